@@ -1,0 +1,80 @@
+# The files that include Kokkos. Only these go through the GPU compiler.
+add_library(partita_kernels OBJECT
+  backend/host_loops.cpp
+  backend/instance.cpp
+  backend/instance_set.cpp
+  backend/kernel_graph.cpp
+  backend/library.cpp
+  backend/machine.cpp
+  backend/yardsticks.cpp
+  workloads/fields.cpp
+  workloads/fusion_study.cpp
+  workloads/sieve/engine.cpp
+  workloads/sieve/host_sieve.cpp
+  workloads/stencil/direct.cpp
+  workloads/stencil/ghosted.cpp
+  workloads/stencil/levels.cpp
+  workloads/stencil/stencil.cpp
+  workloads/triad.cpp)
+
+add_library(partita_host OBJECT
+  backend/host.cpp
+  command_line.cpp
+  commands.cpp
+  input/case.cpp
+  input/document.cpp
+  input/layout_source.cpp
+  input/setting.cpp
+  launch/launchers.cpp
+  measure/comparison.cpp
+  measure/entrants.cpp
+  measure/memory.cpp
+  measure/results.cpp
+  measure/statistics.cpp
+  measure/timing.cpp
+  measure/verdict.cpp
+  output_file.cpp
+  report/csv.cpp
+  report/inspection.cpp
+  report/json.cpp
+  report/report.cpp
+  report/text.cpp
+  report/text_table.cpp
+  strategies/box_loop.cpp
+  strategies/fused.cpp
+  strategies/graph.cpp
+  strategies/instances.cpp
+  strategies/rebuilding.cpp
+  strategies/separate.cpp
+  strategies/stealing_pool.cpp
+  strategies/tasks.cpp
+  units.cpp
+  workloads/sieve/oracle.cpp
+  workloads/sieve/sieve.cpp
+  workloads/stencil/reference.cpp)
+
+# What any code with kernels needs, the tests' too.
+add_library(partita_kokkos INTERFACE)
+target_link_libraries(partita_kokkos INTERFACE Kokkos::kokkos $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>)
+target_compile_definitions(partita_kokkos INTERFACE PARTITA_KOKKOS_KERNELS=$<BOOL:${KokkosKernels_FOUND}>)
+if(PARTITA_BACKEND STREQUAL "serial")
+  target_compile_options(partita_kokkos INTERFACE -fopenmp-simd)
+elseif(PARTITA_BACKEND STREQUAL "cuda" AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_compile_options(partita_kokkos INTERFACE --expt-relaxed-constexpr)
+endif()
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${PARTITA_CPU_FLAG} ${Kokkos_ARCH})
+configure_file(backend/configuration.hpp.in backend/configuration.hpp ESCAPE_QUOTES)
+target_include_directories(partita_kernels PRIVATE "${PROJECT_BINARY_DIR}")
+target_link_libraries(partita_kernels PRIVATE partitions partita_kokkos)
+
+# yaml-cpp's target has a namespace from version 0.8 on.
+set(yaml $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+target_link_libraries(partita_host PRIVATE partitions CLI11::CLI11 nlohmann_json::nlohmann_json ${yaml})
+
+add_library(partita_core STATIC $<TARGET_OBJECTS:partita_kernels> $<TARGET_OBJECTS:partita_host>)
+target_link_libraries(partita_core PUBLIC partitions PRIVATE partita_kokkos ${yaml} Threads::Threads)
+
+add_executable(partita main.cpp)
+target_link_libraries(partita PRIVATE partita_core partita_kokkos)

@@ -1,0 +1,19 @@
+// What Linux says about the host.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace partita {
+
+std::string cpu_name();
+double cpu_cache_bytes();
+
+// The memory this process can still take: the least of what the system, the process's control
+// groups and its address-space limit allow.
+double free_host_bytes();
+
+// Asks for huge pages, since halo copies and large primes touch a new small page at every access.
+void prefer_huge_pages(void* start, std::size_t bytes);
+
+}  // namespace partita

@@ -1,0 +1,62 @@
+#include "miniapp/backend/host_loops.hpp"
+
+#include "miniapp/backend/kokkos.hpp"
+
+namespace partita {
+
+int host_threads() { return HostThreads().concurrency(); }
+
+int host_thread_number() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_get_thread_num();
+#else
+  return 0;
+#endif
+}
+
+void host_for(const std::string& label, int count, Dealing dealing, const HostWork& work) {
+  const auto body = [&work](int index) { work(index); };
+  if (dealing == Dealing::in_blocks)
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<HostThreads>(0, count).set_chunk_size(1), body);
+  else
+    Kokkos::parallel_for(
+        label,
+        Kokkos::RangePolicy<HostThreads, Kokkos::Schedule<Kokkos::Dynamic>>(0, count)
+            .set_chunk_size(1),
+        body);
+}
+
+struct HostWorkGraph::State {
+  using Policy = Kokkos::WorkGraphPolicy<std::int32_t, HostThreads>;
+  Policy::graph_type graph;
+  std::vector<Policy> policies;
+  std::size_t used = 0;
+};
+
+HostWorkGraph::HostWorkGraph(const std::vector<std::vector<int>>& successors)
+    : state_(std::make_unique<State>()) {
+  auto& graph = state_->graph;
+  graph.row_map = decltype(graph.row_map)("partita::work graph rows", successors.size() + 1);
+  for (std::size_t node = 0; node < successors.size(); ++node)
+    graph.row_map(node + 1) = graph.row_map(node) + static_cast<int>(successors[node].size());
+  graph.entries =
+      decltype(graph.entries)("partita::work graph edges", graph.row_map(successors.size()));
+  for (std::size_t node = 0; node < successors.size(); ++node)
+    std::copy(successors[node].begin(), successors[node].end(),
+              graph.entries.data() + graph.row_map(node));
+}
+
+HostWorkGraph::~HostWorkGraph() = default;
+
+void HostWorkGraph::prepare(int runs) {
+  state_->policies.clear();
+  state_->used = 0;
+  for (int run = 0; run < runs; ++run) state_->policies.emplace_back(state_->graph);
+}
+
+void HostWorkGraph::run(const std::string& label, const HostWork& work) {
+  Kokkos::parallel_for(label, state_->policies.at(state_->used++),
+                       [&work](int node) { work(node); });
+}
+
+}  // namespace partita

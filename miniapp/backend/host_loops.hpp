@@ -1,0 +1,38 @@
+// Kokkos loops on the host's threads, for callers that do not include Kokkos.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace partita {
+
+using HostWork = std::function<void(int)>;
+
+int host_threads();
+
+enum class Dealing {
+  in_blocks,  // each thread takes one run of indices
+  on_demand,  // and then steals from the others
+};
+
+void host_for(const std::string& label, int count, Dealing dealing, const HostWork& work);
+
+// A Kokkos::WorkGraphPolicy. One policy serves one run, so they are made in advance.
+class HostWorkGraph {
+ public:
+  explicit HostWorkGraph(const std::vector<std::vector<int>>& successors);
+  ~HostWorkGraph();
+
+  void prepare(int runs);
+  void run(const std::string& label, const HostWork& work);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+int host_thread_number();
+
+}  // namespace partita

@@ -1,0 +1,35 @@
+// Execution-space instances, and the ways to wait for them.
+#pragma once
+
+#include <memory>
+
+namespace partita {
+
+struct Instance;
+
+// The instance that every strategy but `instances` launches on.
+const Instance& main_instance();
+
+void fence(const Instance& instance);
+void fence_all();
+
+// A point in an instance's queue. Host launches block, so there it is reached when it is recorded.
+class Event {
+ public:
+  enum class Purpose { ordering, timing };
+
+  explicit Event(Purpose purpose = Purpose::ordering);
+
+  void record(const Instance& instance);
+
+  // Later launches on `instance` wait for the recorded point; the calling thread does not.
+  void hold(const Instance& instance) const;
+
+  // Both must be timing events that have been reached.
+  double seconds_since(const Event& earlier) const;
+
+ private:
+  std::shared_ptr<void> state_;
+};
+
+}  // namespace partita

@@ -1,0 +1,134 @@
+// The Kokkos that the rest of Partita sees: the same from version 3.4 to 5.x, on every backend.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "miniapp/backend/host.hpp"
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#define PARTITA_GPU 1
+#endif
+
+// Unrolling keeps a GPU thread's small arrays in registers. A host loop that is marked
+// PARTITA_VECTORISE must have independent iterations.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define PARTITA_DEVICE_PASS 1
+#define PARTITA_UNROLL _Pragma("unroll")
+#define PARTITA_VECTORISE
+#elif defined(PARTITA_GPU)
+#define PARTITA_UNROLL
+#define PARTITA_VECTORISE
+#else
+#define PARTITA_UNROLL _Pragma("GCC unroll 16")
+#define PARTITA_VECTORISE _Pragma("omp simd")
+#endif
+
+namespace partita {
+
+using Space = Kokkos::DefaultExecutionSpace;
+using HostThreads = Kokkos::DefaultHostExecutionSpace;
+
+template <class T>
+using Array = Kokkos::View<T*, Space::memory_space>;
+
+// `lanes` threads run in lockstep: a warp, a wavefront, or one host thread.
+#if defined(KOKKOS_ENABLE_CUDA)
+constexpr int lanes = 32;
+#elif defined(KOKKOS_ENABLE_HIP)
+constexpr int lanes = 64;
+#else
+constexpr int lanes = 1;
+#endif
+constexpr bool on_gpu = lanes > 1;
+
+// Caps registers so that `Resident` threads fit on a multiprocessor, in blocks of up to `Threads`.
+#if defined(KOKKOS_ENABLE_CUDA)
+template <unsigned Threads, unsigned Resident>
+using Bounds = Kokkos::LaunchBounds<Threads, Resident / Threads>;
+#else
+template <unsigned Threads, unsigned Resident>
+using Bounds = Kokkos::LaunchBounds<Threads, 1>;
+#endif
+
+// Kokkos 3.4 fails on an MDRange with more blocks than this along its second or third axis.
+constexpr std::int64_t most_mdrange_blocks = on_gpu ? 65535 : std::int64_t{1} << 30;
+
+// Host backends offer only 32 KB at level 0, which is the same memory as level 1 there.
+constexpr int scratch_level = on_gpu ? 0 : 1;
+constexpr int most_scratch_bytes = on_gpu ? 38 << 10 : 2 << 20;
+
+struct Instance {
+  std::shared_ptr<void> stream;  // Kokkos 3.4 does not own the stream of an instance
+  Space space;
+};
+
+// Not initialised, so that the first kernel to write a page decides where it lives.
+template <class T>
+Array<T> allocate(const std::string& name, std::int64_t size) {
+  Array<T> array(Kokkos::view_alloc(Kokkos::WithoutInitializing, "partita::" + name), size);
+  if (!on_gpu) prefer_huge_pages(array.data(), size * sizeof(T));
+  return array;
+}
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+template <class T>
+Array<T> upload(const std::string& name, const std::vector<T>& values) {
+  Array<T> array = allocate<T>(name, static_cast<std::int64_t>(values.size()));
+  Kokkos::deep_copy(array, HostSpan<const T>(values.data(), values.size()));
+  return array;
+}
+
+template <class T>
+std::vector<T> download(const Array<T>& array) {
+  std::vector<T> values(array.size());
+  Kokkos::deep_copy(HostSpan<T>(values.data(), values.size()), array);
+  return values;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int popcount(std::uint64_t bits) {
+#ifdef PARTITA_DEVICE_PASS
+  return __popcll(bits);
+#else
+  return __builtin_popcountll(bits);
+#endif
+}
+
+// `bits` must not be 0.
+KOKKOS_FORCEINLINE_FUNCTION int lowest_set_bit(std::uint64_t bits) {
+#ifdef PARTITA_DEVICE_PASS
+  return __ffsll(static_cast<unsigned long long>(bits)) - 1;
+#else
+  return __builtin_ctzll(bits);
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t high_product(std::uint32_t a, std::uint32_t b) {
+#ifdef PARTITA_DEVICE_PASS
+  return __umulhi(a, b);
+#else
+  return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
+#endif
+}
+
+// Relaxed and with no result. Kokkos 3.4's own goes through a generic address on CUDA.
+KOKKOS_FORCEINLINE_FUNCTION void atomic_set_bits(std::uint32_t* word, std::uint32_t bits) {
+#ifdef PARTITA_DEVICE_PASS
+  atomicOr(word, bits);
+#else
+  __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+#endif
+}
+
+}  // namespace partita

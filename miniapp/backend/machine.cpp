@@ -1,0 +1,100 @@
+#include "miniapp/backend/machine.hpp"
+
+#include <optional>
+
+#include "miniapp/backend/configuration.hpp"
+#include "miniapp/backend/gpu_api.hpp"
+#include "miniapp/backend/instance.hpp"
+
+namespace partita {
+namespace {
+
+std::optional<Instance> the_main_instance;
+
+}  // namespace
+
+Runtime::Runtime(std::vector<std::string> kokkos_arguments) : first_(!the_main_instance) {
+  if (!first_) return;
+#ifdef PARTITA_GPU
+  int devices = 0;  // Kokkos would abort
+  if (GPU_API(GetDeviceCount)(&devices) != GPU_API(Success) || devices == 0)
+    throw std::runtime_error("this is the " + build().backend +
+                             " build, and it finds no GPU with a working driver");
+#endif
+  // Kokkos 3.4 prints its advice on standard output; the report gives the same.
+  kokkos_arguments.insert(kokkos_arguments.begin(), {"partita", "--kokkos-disable-warnings"});
+  std::vector<char*> pointers;
+  pointers.reserve(kokkos_arguments.size() + 1);
+  for (std::string& argument : kokkos_arguments) pointers.push_back(argument.data());
+  auto count = static_cast<int>(pointers.size());
+  pointers.push_back(nullptr);
+  Kokkos::initialize(count, pointers.data());
+#ifdef PARTITA_GPU
+  the_main_instance = gpu::make_instance();
+#else
+  the_main_instance.emplace();
+#endif
+}
+
+Runtime::~Runtime() {
+  if (!first_) return;
+  std::shared_ptr<void> stream = the_main_instance->stream;  // must outlive its instance
+  the_main_instance.reset();
+  stream.reset();
+  Kokkos::finalize();
+}
+
+const Instance& main_instance() { return *the_main_instance; }
+
+const Build& build() {
+  static const Build build{configuration::version,
+                           configuration::backend,
+                           std::to_string(KOKKOS_VERSION / 10000) + "." +
+                               std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
+                               std::to_string(KOKKOS_VERSION % 100),
+                           PARTITA_KOKKOS_KERNELS != 0,
+                           configuration::compiler,
+                           configuration::flags,
+                           on_gpu};
+  return build;
+}
+
+Machine machine() {
+  Machine found;
+  found.cpu = cpu_name();
+  found.threads = Space().concurrency();
+  found.tool_loaded = Kokkos::Profiling::profileLibraryLoaded();
+#ifdef PARTITA_GPU
+  static const gpu::Properties properties = [] {
+    gpu::Properties queried{};
+    gpu::check(GPU_API(GetDeviceProperties)(&queried, gpu::device_of(Space())));
+    return queried;
+  }();
+  found.device = properties.name;
+  found.cache_bytes = properties.l2CacheSize;
+#else
+  found.device = found.cpu;
+  found.cache_bytes = cpu_cache_bytes();
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+  found.threads_bound = omp_get_proc_bind() != omp_proc_bind_false;
+#endif
+  return found;
+}
+
+double free_gpu_bytes() {
+  std::size_t free = 0;
+#ifdef PARTITA_GPU
+  std::size_t total = 0;
+  gpu::check(GPU_API(MemGetInfo)(&free, &total));
+#endif
+  return static_cast<double>(free);
+}
+
+ProfilingRegion::ProfilingRegion(const std::string& name) {
+  Kokkos::Profiling::pushRegion("partita::" + name);
+}
+
+ProfilingRegion::~ProfilingRegion() { Kokkos::Profiling::popRegion(); }
+
+}  // namespace partita

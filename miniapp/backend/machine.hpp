@@ -1,0 +1,57 @@
+// Starts Kokkos and describes the machine. Like most headers here, it does not include Kokkos, so
+// that only the files which launch kernels go through the GPU compiler.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace partita {
+
+// Kokkos runs while the first of these exists. Throws std::runtime_error if the backend's device is
+// missing.
+class Runtime {
+ public:
+  explicit Runtime(std::vector<std::string> kokkos_arguments = {});
+  ~Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+ private:
+  bool first_;
+};
+
+// What is known without a Runtime.
+struct Build {
+  std::string version;
+  std::string backend;
+  std::string kokkos;
+  bool kokkos_kernels;
+  std::string compiler;
+  std::string flags;
+  bool gpu;
+};
+
+struct Machine {
+  std::string device;
+  std::string cpu;
+  int threads = 1;  // that the device runs at once
+  bool threads_bound = false;
+  double cache_bytes = 0;  // the device's last-level cache; 0 if unknown
+  bool tool_loaded = false;
+};
+
+const Build& build();
+Machine machine();
+
+double free_gpu_bytes();  // 0 on a host backend
+
+// Names a stretch of the run for Kokkos Tools.
+class ProfilingRegion {
+ public:
+  explicit ProfilingRegion(const std::string& name);
+  ~ProfilingRegion();
+  ProfilingRegion(const ProfilingRegion&) = delete;
+  ProfilingRegion& operator=(const ProfilingRegion&) = delete;
+};
+
+}  // namespace partita

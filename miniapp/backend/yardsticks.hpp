@@ -1,0 +1,17 @@
+// The kernels that results are measured against.
+#pragma once
+
+#include <cstdint>
+
+#include "miniapp/backend/instance.hpp"
+
+namespace partita {
+
+// Unpartitioned, and written in plain OpenMP, CUDA or HIP. They run on the main instance.
+void plain_triad(double* a, const double* b, double scale, const double* c, std::int64_t size);
+void plain_scale(double* to, double scale, const double* from, std::int64_t size);
+
+// A Kokkos kernel that does nothing.
+void empty_launch();
+
+}  // namespace partita

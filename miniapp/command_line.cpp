@@ -1,0 +1,82 @@
+#include "miniapp/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "miniapp/backend/machine.hpp"
+
+namespace partita {
+namespace {
+
+void add_case_options(CLI::App& command, Request& request) {
+  command.add_option("INPUT", request.input, "A YAML case, a layout file or a plotfile folder")
+      ->required();
+  command
+      .add_option("--set", request.overrides,
+                  "Change the case, as in workloads.sieve.to=1e10; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->take_all();
+  command.add_option("--json", request.json, "Write JSON; - is standard output")->type_name("FILE");
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<std::string>& arguments, const Catalogue& catalogue,
+                     const Console& console) {
+  Request request;
+  CLI::App app(
+      "Partita compares ways to launch many small, uneven kernels on your layout and machine.",
+      "partita");
+  app.require_subcommand(1);
+  app.set_version_flag("--version", "partita " + build().version);
+  app.footer(
+      "Arguments that start with --kokkos- go to Kokkos.\n"
+      "Exit status: 0 success, 1 a wrong answer, 2 bad input, 3 too little memory or a backend "
+      "failure.");
+
+  CLI::App& run = *app.add_subcommand("run", "Check and time every strategy, and say which wins");
+  add_case_options(run, request);
+  run.add_option("--csv", request.csv, "Write a row for each result")->type_name("FILE");
+  run.add_option("--trace", request.trace, "Write a timeline of an untimed step, for Perfetto")
+      ->type_name("FILE");
+  run.add_flag("-q,--quiet", request.quiet, "Show no progress");
+
+  CLI::App& inspect = *app.add_subcommand("inspect", "Describe the layout without running it");
+  add_case_options(inspect, request);
+  inspect.add_option("--parts", request.parts, "Compare the partitioners for this many parts")
+      ->check(CLI::Range(1, most_instances));
+  inspect.add_option("--dot", request.dot, "Write the stencil's task graph for Graphviz")
+      ->type_name("FILE");
+
+  app.add_subcommand("info", "Describe this build and the machine");
+
+  std::vector<std::string> own;
+  for (const std::string& argument : arguments)
+    (argument.rfind("--kokkos-", 0) == 0 ? request.kokkos_arguments : own).push_back(argument);
+  std::reverse(own.begin(), own.end());  // as CLI11 wants them
+
+  const auto fail = [&](const char* message, int status) {
+    console.errors << "partita: " << message << '\n';
+    return status;
+  };
+  try {
+    app.parse(own);
+    return (run.parsed()       ? run_command
+            : inspect.parsed() ? inspect_command
+                               : info_command)(request, catalogue, console);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error, console.out, console.errors) == 0 ? exit_status::success
+                                                             : exit_status::bad_input;
+  } catch (const InputError& error) {
+    return fail(error.what(), exit_status::bad_input);
+  } catch (const Unsupported& error) {
+    return fail(error.what(), exit_status::bad_input);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", exit_status::failure);
+  } catch (const std::exception& error) {
+    return fail(error.what(), exit_status::failure);
+  }
+}
+
+}  // namespace partita

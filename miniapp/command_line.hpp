@@ -1,0 +1,11 @@
+#pragma once
+
+#include "miniapp/commands.hpp"
+
+namespace partita {
+
+// Parses the arguments, less the program's name, runs the command, and turns errors into messages.
+int run_command_line(const std::vector<std::string>& arguments, const Catalogue& catalogue,
+                     const Console& console);
+
+}  // namespace partita

@@ -1,0 +1,235 @@
+#include "miniapp/input/case.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <set>
+
+#include "miniapp/input/layout_source.hpp"
+#include "miniapp/strategies/rebuilding.hpp"
+#include "partitions/readers/scanner.hpp"
+
+namespace partita {
+namespace {
+
+constexpr int most_rebuild_period = 256;
+
+Node list_of(const Names& names) {
+  Node list = Node::empty(Node::Kind::list);
+  for (const std::string& name : names) list.children.push_back(Node::of(name));
+  return list;
+}
+
+template <class Recipe>
+Names names_in(const std::vector<CatalogueEntry<Recipe>>& entries) {
+  Names names;
+  for (const auto& entry : entries) names.push_back(entry.name);
+  return names;
+}
+
+// A workload or strategy as a case may give it: `name`, `{name: n, label: l, ...}`, or `name:
+// {...}`.
+struct Mention {
+  std::string name;
+  std::string label;
+  Options options;
+};
+
+std::string given_options(const Node& map) {
+  std::string text;
+  for (const Node& option : map.children)
+    if (!option.read && option.kind == Node::Kind::scalar)
+      text += fmt::format("-{}={}", option.key, std::get<std::string>(option.value));
+  return text;
+}
+
+// Rewrites every form as a list of maps with a name.
+void normalise(Node& node) {
+  const auto named = [](const std::string& name, Node options) {
+    if (options.kind == Node::Kind::null) options.kind = Node::Kind::map;
+    Node& entry = options.children.emplace_front(Node::of(name));
+    entry.key = "name";
+    entry.line = options.line;
+    return options;
+  };
+  if (node.kind == Node::Kind::scalar || node.find("name") != nullptr) node.children = {node};
+  const bool keyed = node.kind == Node::Kind::map && node.children.size() != 0 &&
+                     node.children.front().key != node.key;
+  if (node.kind != Node::Kind::null) node.kind = Node::Kind::list;
+  for (Node& item : node.children) {
+    if (keyed) {
+      item = named(item.key, item);
+    } else if (item.kind == Node::Kind::scalar) {
+      item.kind = Node::Kind::map;
+      item = named(std::get<std::string>(item.value), item);
+    } else if (item.kind == Node::Kind::map && item.children.size() == 1 &&
+               item.find("name") == nullptr) {
+      item = named(item.children.front().key, item.children.front());
+    }
+  }
+}
+
+// A name that stands more than once is labelled with the options that it was given.
+std::vector<Mention> mentions_in(const Setting& list, const Names& known) {
+  std::vector<Mention> mentions;
+  std::multiset<std::string> names;
+  for (const Setting& item : list.items()) {
+    Options options = item.options();
+    const std::string name = options.required("name").choice(known);
+    names.insert(name);
+    mentions.push_back({name, name, options});
+  }
+  std::set<std::string> labels;
+  for (Mention& mention : mentions) {
+    const Setting& whole = mention.options.whole_map();
+    if (const auto label = mention.options.find("label"))
+      mention.label = label->text();
+    else if (names.count(mention.name) > 1)
+      mention.label += given_options(whole.node());
+    if (mention.label.empty() || mention.label.find('/') != std::string::npos)
+      whole.fail("needs a label that is not empty and has no '/'");
+    if (!labels.insert(mention.label).second)
+      whole.fail(fmt::format("has {} twice; give each its own label", excerpt(mention.label)));
+  }
+  return mentions;
+}
+
+template <class Recipe>
+Recipe read_recipe(const std::vector<CatalogueEntry<Recipe>>& entries, Mention& mention) {
+  return std::find_if(entries.begin(), entries.end(),
+                      [&](const auto& entry) { return entry.name == mention.name; })
+      ->read(mention.options);
+}
+
+LaunchShape read_shape(Options& workload) {
+  const auto given = workload.find("shape");
+  if (!given) return {};
+  Options options = given->options();
+  const auto positive = [&](const char* key) {
+    const auto setting = options.find(key);
+    return setting ? static_cast<int>(setting->whole(1, 1 << 30)) : 0;
+  };
+  const LaunchShape shape{positive("team"), positive("league"), positive("segment")};
+  options.finish();
+  return shape;
+}
+
+WorkloadChoice read_workload(Mention& mention, const Catalogue& catalogue) {
+  WorkloadChoice choice{mention.name,
+                        mention.label,
+                        {},
+                        read_shape(mention.options),
+                        read_recipe(catalogue.workloads, mention)};
+  mention.options.finish();
+  choice.options = mention.options.whole_map().node();
+  choice.options.children.remove_if(
+      [](const Node& option) { return option.key == "name" || option.key == "label"; });
+  return choice;
+}
+
+StrategyChoice read_strategy(Mention& mention, const Catalogue& catalogue) {
+  StrategyChoice choice{mention.name, mention.label, read_recipe(catalogue.strategies, mention)};
+  const Setting rebuild = mention.options.get("rebuild", Node::of(std::string("never")));
+  if (!rebuild.is("never")) {
+    choice.rebuild = static_cast<int>(rebuild.whole(1, most_rebuild_period));
+    for (StrategyFactory& candidate : choice.recipe.candidates)
+      candidate = rebuilding(candidate, choice.recipe.tables, choice.rebuild);
+  }
+  mention.options.finish();
+  return choice;
+}
+
+std::vector<Policy> read_policies(const Setting& list) {
+  const Names& names = policy_names();
+  std::vector<Policy> policies;
+  for (const Setting& item : list.items()) {
+    const auto policy = static_cast<Policy>(
+        std::find(names.begin(), names.end(), item.choice(names)) - names.begin());
+    if (std::count(policies.begin(), policies.end(), policy) > 0)
+      item.fail("has " + excerpt(name_of(policy)) + " twice");
+    policies.push_back(policy);
+  }
+  return policies;
+}
+
+MeasureOptions read_measure(Options options) {
+  const auto count = [&](const char* key) {
+    const Setting setting = options.get(key, Node::of(std::string("auto")));
+    return setting.is("auto") ? 0 : static_cast<int>(setting.whole(1, 1'000'000));
+  };
+  const MeasureOptions measure{count("samples"), count("steps"),
+                               options.get("phases", Node::of(true)).flag(),
+                               options.get("levels", Node::of(true)).flag()};
+  options.finish();
+  return measure;
+}
+
+bool is_yaml(const std::filesystem::path& input) {
+  const std::string extension = lower_case(input.extension().string());
+  if (extension == ".yaml" || extension == ".yml" || extension == ".json") return true;
+  std::string start(1 << 16, '\0');
+  std::ifstream(input).read(start.data(), static_cast<std::streamsize>(start.size()));
+  for (Scanner lines(start, ""); !lines.at_end();) {
+    const std::string line = lower_case(lines.rest_of_line());
+    const std::size_t key = line.find("layout:");
+    const std::string_view value =
+        key == std::string::npos ? "?" : trimmed(std::string_view(line).substr(key + 7));
+    if (value.empty() || value[0] == '{' || value[0] == '#') return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Case resolve_case(Node document, const std::filesystem::path& input,
+                  const std::vector<std::string>& overrides, const Catalogue& catalogue) {
+  Case result;
+  result.source = input.string();
+  if (document.kind == Node::Kind::null)
+    throw InputError({result.source, 1}, "is empty; a case needs at least 'layout'");
+  Options root = Setting(document, "", result.source).options();
+
+  // Filled in first, so that --set workloads.sieve.to=1e6 changes one default and keeps the others.
+  if (document.find("workloads") == nullptr)
+    document.add("workloads", list_of(names_in(catalogue.workloads)));
+  if (document.find("strategies") == nullptr)
+    document.add("strategies", list_of(names_in(catalogue.strategies)));
+  for (const std::string& assignment : overrides) apply_override(document, assignment);
+  for (const char* key : {"workloads", "strategies"}) normalise(*document.find(key));
+
+  const Setting workloads = root.required("workloads");
+  const Setting strategies = root.required("strategies");
+  result.policies = read_policies(root.get("policies", list_of(policy_names())));
+  result.instances = root.integer("instances", 4, 1, most_instances);
+  result.measure = read_measure(root.get("measure", {}).options());
+  Options layout = root.required("layout").options();
+  root.finish();
+  for (Mention& mention : mentions_in(workloads, names_in(catalogue.workloads)))
+    result.workloads.push_back(read_workload(mention, catalogue));
+  for (Mention& mention : mentions_in(strategies, names_in(catalogue.strategies)))
+    result.strategies.push_back(read_strategy(mention, catalogue));
+
+  LayoutFile file = read_layout_source(layout, input.parent_path());
+  result.layout = std::move(file.layout);
+  result.warnings = std::move(file.warnings);
+  result.resolved = std::move(document);
+  return result;
+}
+
+Case read_case(const std::filesystem::path& input, const std::vector<std::string>& overrides,
+               const Catalogue& catalogue) {
+  std::error_code error;
+  if (!std::filesystem::exists(input, error))
+    throw InputError({input.string()}, error ? error.message() : "no such file or folder");
+  if (is_yaml(input))
+    return resolve_case(parse_yaml(read_text(input, limits::yaml_megabytes), input.string()), input,
+                        overrides, catalogue);
+
+  const std::filesystem::path path = input.has_filename() ? input : input.parent_path();
+  Node document = Node::empty(Node::Kind::map);
+  document.add("layout", Node::empty(Node::Kind::map))
+      .add("file", Node::of(path.filename().string()));
+  return resolve_case(std::move(document), path, overrides, catalogue);
+}
+
+}  // namespace partita

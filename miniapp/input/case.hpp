@@ -1,0 +1,52 @@
+// A validated case: everything that a run needs, with nothing allocated yet.
+#pragma once
+
+#include <filesystem>
+
+#include "miniapp/catalogue.hpp"
+
+namespace partita {
+
+struct WorkloadChoice {
+  std::string name;
+  std::string label;  // unique in the case
+  Node options;
+  LaunchShape shape;
+  WorkloadRecipe recipe;
+};
+
+struct StrategyChoice {
+  std::string name;
+  std::string label;
+  StrategyRecipe recipe;
+  int rebuild = 0;  // the steps after which the set-up is built again; 0 for never
+};
+
+struct MeasureOptions {
+  int samples = 0;  // 0 is automatic
+  int steps = 0;
+  bool phases = true;
+  bool levels = true;
+  bool trace = false;
+};
+
+struct Case {
+  std::string source;
+  Layout layout;
+  std::vector<WorkloadChoice> workloads;
+  std::vector<StrategyChoice> strategies;
+  std::vector<Policy> policies;
+  int instances = 0;
+  MeasureOptions measure;
+  Node resolved;  // the case as given, with every default filled in
+  std::vector<std::string> warnings;
+};
+
+// `input` is a YAML case, or a layout file or plotfile, which runs with the defaults.
+// `overrides` are dotted.key=value. Both throw InputError.
+Case read_case(const std::filesystem::path& input, const std::vector<std::string>& overrides,
+               const Catalogue& catalogue);
+Case resolve_case(Node document, const std::filesystem::path& input,
+                  const std::vector<std::string>& overrides, const Catalogue& catalogue);
+
+}  // namespace partita

@@ -1,0 +1,249 @@
+#include "miniapp/input/document.hpp"
+
+#include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <map>
+#include <sstream>
+
+#include "partitions/readers/scanner.hpp"
+#include "partitions/whole_number.hpp"
+
+namespace partita {
+namespace {
+
+// A long text counts for as many nodes as would fill the same memory.
+std::int64_t weight(const Node& node) {
+  const std::size_t text = node.key.size() + std::get<std::string>(node.value).size();
+  auto total = static_cast<std::int64_t>(1 + text / sizeof(Node));
+  for (const Node& child : node.children) total += weight(child);
+  return total;
+}
+
+int depth(const Node& node) {
+  int deepest = 0;
+  for (const Node& child : node.children) deepest = std::max(deepest, depth(child));
+  return deepest + 1;
+}
+
+// Builds from the parser's events: YAML::Node would hide repeated keys and take far more memory.
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(std::string source) : source_(std::move(source)) {}
+
+  Node take_root() { return std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    place(at(mark, Node{}), anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    place(at(mark, Node::of(value)), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto anchored = anchors_.find(anchor);
+    if (anchored == anchors_.end())
+      fail(mark.line + 1, "an alias may not stand inside its own anchor");
+    require_depth(mark, depth(anchored->second));
+    place(counted_copy(anchored->second, mark.line + 1), YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(mark, Node::Kind::list, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(mark, Node::Kind::map, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Open {
+    Node node;
+    YAML::anchor_t anchor;
+    std::optional<Node> key;
+    std::map<std::string, int> key_lines;
+    std::list<Node> merged;
+  };
+
+  [[noreturn]] void fail(int line, const std::string& cause) const {
+    throw InputError({source_, line}, cause);
+  }
+
+  static Node at(const YAML::Mark& mark, Node node) {
+    node.line = mark.line + 1;
+    return node;
+  }
+
+  Node counted_copy(const Node& node, int line) {
+    copied_ += weight(node);
+    if (copied_ > limits::yaml_aliased_nodes)
+      fail(line, fmt::format("aliases expand to more than the limit of {} values",
+                             limits::yaml_aliased_nodes));
+    return node;
+  }
+
+  void require_depth(const YAML::Mark& mark, int more) const {
+    if (static_cast<int>(open_.size()) + more > limits::yaml_depth)
+      fail(mark.line + 1, fmt::format("nested deeper than the limit of {}", limits::yaml_depth));
+  }
+
+  void open(const YAML::Mark& mark, Node::Kind kind, YAML::anchor_t anchor) {
+    require_depth(mark, 1);
+    open_.push_back({at(mark, Node::empty(kind)), anchor, {}, {}, {}});
+  }
+
+  void close() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    for (Node& defaults : done.merged) {
+      if (defaults.kind != Node::Kind::map)
+        fail(defaults.line, "'<<' takes a map, or a list of maps");
+      for (Node& entry : defaults.children)
+        if (done.key_lines.emplace(entry.key, entry.line).second)
+          done.node.children.push_back(std::move(entry));
+    }
+    place(std::move(done.node), done.anchor);
+  }
+
+  void place(Node node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = counted_copy(node, node.line);
+    if (!open_.empty()) {
+      place_in(open_.back(), std::move(node));
+    } else if (node.kind != Node::Kind::null) {
+      if (root_.kind != Node::Kind::null)
+        fail(node.line, "a case file holds one YAML document, and this is a second");
+      root_ = std::move(node);
+    }
+  }
+
+  void place_in(Open& parent, Node node) const {
+    if (parent.node.kind == Node::Kind::list) {
+      parent.node.children.push_back(std::move(node));
+      return;
+    }
+    if (!parent.key) {
+      if (node.kind != Node::Kind::scalar) fail(node.line, "a key must be plain text");
+      parent.key = std::move(node);
+      return;
+    }
+    const std::string key = lower_case(std::get<std::string>(parent.key->value));
+    node.line = parent.key->line;
+    parent.key.reset();
+    const auto [first, is_new] = parent.key_lines.emplace(key, node.line);
+    if (!is_new)
+      fail(node.line,
+           fmt::format("key {} is repeated; it is also on line {}", excerpt(key), first->second));
+    if (key != "<<")
+      parent.node.add(key, std::move(node));
+    else if (node.kind == Node::Kind::list)
+      parent.merged = std::move(node.children);
+    else
+      parent.merged.push_back(std::move(node));
+  }
+
+  std::string source_;
+  Node root_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  std::int64_t copied_ = 0;
+};
+
+void forget_lines(Node& node) {
+  node.line = 0;
+  for (Node& child : node.children) forget_lines(child);
+}
+
+bool says(const Node* node, const std::string& name) {
+  return node != nullptr && node->kind == Node::Kind::scalar &&
+         lower_case(std::get<std::string>(node->value)) == name;
+}
+
+Node& list_entry(Node& list, const std::string& name, const Origin& origin) {
+  for (const char* key : {"label", "name"})
+    for (Node& entry : list.children)
+      if (says(entry.find(key), name)) return entry;
+  for (Node& entry : list.children) {
+    if (!says(&entry, name)) continue;
+    Node named = Node::empty(Node::Kind::map);  // a bare name gains options
+    named.add("name", std::move(entry));
+    return entry = std::move(named);
+  }
+  const std::optional<Wide> position = parse_whole(name);
+  if (!position || *position < 0 || *position >= static_cast<Wide>(list.children.size()))
+    throw InputError(origin, "the list has no entry " + excerpt(name));
+  return *std::next(list.children.begin(), static_cast<std::ptrdiff_t>(*position));
+}
+
+}  // namespace
+
+Node Node::of(Scalar value) {
+  Node node = empty(Kind::scalar);
+  node.value = std::move(value);
+  return node;
+}
+
+Node Node::empty(Kind kind) {
+  Node node;
+  node.kind = kind;
+  return node;
+}
+
+Node* Node::find(std::string_view name) {
+  for (Node& child : children)
+    if (kind == Kind::map && child.key == name) return &child;
+  return nullptr;
+}
+
+Node& Node::add(std::string name, Node child) {
+  child.key = std::move(name);
+  return children.emplace_back(std::move(child));
+}
+
+Node parse_yaml(const std::string& text, const std::string& source) {
+  std::istringstream stream(text);
+  TreeBuilder builder(source);
+  try {
+    // yaml-cpp yields empty documents for ever after a stray comma.
+    constexpr int most_documents = 8;
+    YAML::Parser parser(stream);
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents)
+      if (documents == most_documents)
+        throw InputError({source}, "not valid YAML: stray text after the document");
+  } catch (const YAML::Exception& error) {
+    throw InputError({source, error.mark.line + 1}, "not valid YAML: " + error.msg);
+  }
+  return builder.take_root();
+}
+
+void apply_override(Node& root, const std::string& assignment) {
+  const Origin origin{"--set " + assignment};
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos || equals == 0)
+    throw InputError(origin, "expected dotted.key=value");
+
+  Node* node = &root;
+  std::istringstream path(lower_case(assignment.substr(0, equals)));
+  int steps = 0;
+  for (std::string name; std::getline(path, name, '.');) {
+    if (++steps > limits::yaml_depth) throw InputError(origin, "the key has too many parts");
+    if (node->kind == Node::Kind::list) {
+      node = &list_entry(*node, name, origin);
+      continue;
+    }
+    node->kind = Node::Kind::map;
+    Node* child = node->find(name);
+    node = child != nullptr ? child : &node->add(name, {});
+  }
+  Node value = parse_yaml(assignment.substr(equals + 1), origin.source);
+  forget_lines(value);
+  value.key = node->key;
+  *node = std::move(value);
+}
+
+}  // namespace partita

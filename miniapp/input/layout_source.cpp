@@ -1,0 +1,208 @@
+#include "miniapp/input/layout_source.hpp"
+
+#include <fmt/format.h>
+
+#include "partitions/amr_generator.hpp"
+#include "partitions/generators.hpp"
+
+namespace partita {
+namespace {
+
+struct Coordinates {
+  Point values;
+  int dimensions = 0;
+};
+
+// Axes that the list lacks take `absent`.
+Coordinates coordinates(const Setting& setting, std::int64_t least, std::int64_t absent) {
+  Coordinates result{{absent, absent, absent}};
+  for (const Setting& item : setting.items()) {
+    if (result.dimensions == 3) setting.fail("has more than 3 dimensions");
+    result.values[result.dimensions++] = item.whole(least, limits::index);
+  }
+  return result;
+}
+
+Random seeded(Options& options) {
+  return Random(options.get("seed", Node::of(std::uint64_t{1})).unsigned_whole());
+}
+
+Sizes generated_sizes(Options& options, const std::string& kind, Random& random) {
+  const std::int64_t cells = options.whole("cells", 1'000'000, 1, limits::index);
+  const std::int64_t count = options.whole("count", 1000, 1, limits::partitions);
+  options.finish();
+  if (count > cells)
+    options.required("count").fail(
+        fmt::format("is {}, but {} cells make at most {} parts", count, cells, cells));
+  if (kind == "even") return even_sizes(cells, count);
+  return kind == "geometric" ? geometric_sizes(cells, count) : random_sizes(cells, count, random);
+}
+
+Layout parts(const Setting& source) {
+  Options options = source.options();
+  Random random = seeded(options);
+  const Setting kind = options.get("sizes", Node::of(std::string("geometric")));
+  const std::string order =
+      options.get("order", Node::of(std::string(kind.is_list() ? "listed" : "shuffled")))
+          .choice({"shuffled", "ascending", "descending", "listed"});
+  Sizes sizes;
+  if (kind.is_list()) {
+    for (const char* key : {"cells", "count"})
+      if (const auto extra = options.find(key))
+        extra->fail("cannot be given beside a list of sizes");
+    options.finish();
+    for (const Setting& size : kind.items()) sizes.push_back(size.whole(1, limits::index));
+  } else {
+    sizes = generated_sizes(options, kind.choice({"geometric", "even", "random"}), random);
+  }
+  if (order == "shuffled") random.shuffle(sizes);
+  if (order == "ascending") std::sort(sizes.begin(), sizes.end());
+  if (order == "descending") std::sort(sizes.rbegin(), sizes.rend());
+  return consecutive_parts(sizes, source.origin());
+}
+
+std::pair<std::int64_t, std::int64_t> side_range(const Setting& setting,
+                                                 std::int64_t default_most) {
+  Options range = setting.options();
+  const std::int64_t least = range.whole("min", 8, 1, limits::index);
+  const std::int64_t most = range.whole("max", default_most, least, limits::index);
+  range.finish();
+  return {least, most};
+}
+
+Node default_domain(std::int64_t side) {
+  Node domain = Node::empty(Node::Kind::list);
+  domain.children.assign(3, Node::of(side));
+  return domain;
+}
+
+Layout grid(const Setting& source) {
+  Options options = source.options();
+  const auto [domain, dimensions] = coordinates(options.get("domain", default_domain(256)), 1, 1);
+  const Setting box = options.get("box", Node::of(std::int64_t{16}));
+  Random random = seeded(options);
+  options.finish();
+  if (box.is_map()) {
+    const auto [least, most] = side_range(box, 48);
+    return uneven_grid(domain, dimensions, least, most, random, source.origin());
+  }
+  Coordinates size = coordinates(box, 1, 1);
+  if (!box.is_list())
+    size.values.fill(size.values[0]);
+  else if (size.dimensions != dimensions)
+    box.fail("must have as many dimensions as the domain");
+  return even_grid(domain, dimensions, size.values, source.origin());
+}
+
+Layout boxes(const Setting& source) {
+  Layout layout;
+  for (const Setting& item : source.items()) {
+    Options options = item.options();
+    const int level = options.integer("level", 0, 0, limits::levels - 1);
+    const Coordinates lo = coordinates(options.required("lo"), -limits::index, 0);
+    const Coordinates hi = coordinates(options.required("hi"), -limits::index, 0);
+    options.finish();
+    if (layout.size() == 0) layout = Layout(lo.dimensions);
+    if (lo.dimensions != layout.dimensions() || hi.dimensions != layout.dimensions())
+      item.fail(fmt::format("mixes dimensions: lo has {} and hi has {}, in a {}-D layout",
+                            lo.dimensions, hi.dimensions, layout.dimensions()));
+    layout.add({lo.values, hi.values}, level, item.origin());
+  }
+  return layout;
+}
+
+std::array<double, 3> vector_of(const Setting& setting, int dimensions) {
+  const std::vector<Setting> items = setting.items();
+  if (static_cast<int>(items.size()) != dimensions)
+    setting.fail("must have as many dimensions as the domain");
+  std::array<double, 3> vector{};
+  for (int axis = 0; axis < dimensions; ++axis) vector[axis] = items[axis].real();
+  return vector;
+}
+
+Shape shape_of(const Setting& setting, int dimensions) {
+  Options options = setting.options();
+  const auto sphere = options.find("sphere");
+  const auto plane = options.find("plane");
+  options.finish();
+  if (sphere.has_value() == plane.has_value())
+    setting.fail("must each be one 'sphere' or one 'plane'");
+  Options details = (sphere ? *sphere : *plane).options();
+  Shape shape;
+  if (sphere) {
+    shape.point = vector_of(details.required("centre"), dimensions);
+    shape.radius = details.required("radius").real();
+    if (shape.radius < 0) details.required("radius").fail("must not be negative");
+  } else {
+    shape.kind = Shape::Kind::plane;
+    shape.point = vector_of(details.required("point"), dimensions);
+    shape.normal = vector_of(details.required("normal"), dimensions);
+    if (shape.normal == std::array<double, 3>{})
+      details.required("normal").fail("must not be zero");
+  }
+  details.finish();
+  return shape;
+}
+
+Layout amr(const Setting& source) {
+  Options options = source.options();
+  AmrRecipe recipe;
+  const Setting domain = options.get("domain", default_domain(64));
+  const Coordinates size = coordinates(domain, 1, 1);
+  recipe.domain = size.values;
+  recipe.dimensions = size.dimensions;
+  recipe.levels = options.integer("levels", 3, 1, limits::levels);
+  recipe.ratio = options.integer("ratio", 2, 2, limits::ratio);
+  const Setting box = options.get("box", {});
+  std::tie(recipe.block, recipe.longest) = side_range(box, 32);
+  if (const auto shapes = options.find("shapes"))
+    for (const Setting& shape : shapes->items())
+      recipe.shapes.push_back(shape_of(shape, size.dimensions));
+  else
+    recipe.shapes.push_back({Shape::Kind::sphere, {0.5, 0.5, 0.5}, {}, 0.25});
+  Random random = seeded(options);
+  options.finish();
+
+  if (recipe.block % recipe.ratio != 0) box.fail("needs a 'min' that is a multiple of the ratio");
+  for (int axis = 0; axis < size.dimensions; ++axis)
+    if (size.values[axis] % recipe.block != 0)
+      domain.fail(fmt::format("must be a multiple of box.min, {}, along each axis", recipe.block));
+  return amr_hierarchy(recipe, random, source.origin());
+}
+
+}  // namespace
+
+LayoutFile read_layout_source(Options& layout, const std::filesystem::path& folder) {
+  std::vector<Setting> sources;
+  for (const char* name : {"parts", "grid", "boxes", "amr", "file"})
+    if (const auto source = layout.find(name)) sources.push_back(*source);
+  std::vector<int> ratios;
+  const auto ratio = layout.find("ratio");
+  if (ratio)
+    for (const Setting& item : ratio->items())
+      ratios.push_back(static_cast<int>(item.whole(1, limits::ratio)));
+  layout.finish();
+  if (sources.empty()) layout.whole_map().fail("needs a source: parts, grid, boxes, amr or file");
+  if (sources.size() > 1)
+    sources[1].fail("is a second source beside " + sources[0].node().key + "; give exactly one");
+
+  const Setting& source = sources[0];
+  const std::string& name = source.node().key;
+  if (name == "file") {
+    const std::filesystem::path path = folder / source.text();
+    std::error_code error;
+    if (!std::filesystem::exists(path, error))
+      source.fail(fmt::format("names '{}', which does not exist", path.string()));
+    return read_layout(path, ratios);
+  }
+  if (name != "boxes" && ratio) ratio->fail("goes with 'boxes' or 'file' only");
+  LayoutFile file;
+  file.layout = name == "parts"  ? parts(source)
+                : name == "grid" ? grid(source)
+                : name == "amr"  ? amr(source)
+                                 : boxes(source);
+  apply_ratios(ratios, file.layout);
+  return file;
+}
+
+}  // namespace partita

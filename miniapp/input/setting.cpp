@@ -1,0 +1,178 @@
+#include "miniapp/input/setting.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "partitions/readers/scanner.hpp"
+#include "partitions/whole_number.hpp"
+
+namespace partita {
+namespace {
+
+std::size_t edit_distance(const std::string& a, const std::string& b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t n = 1; n <= b.size(); ++n) {
+      const std::size_t replaced = diagonal + (letter == b[n - 1] ? 0 : 1);
+      diagonal = row[n];
+      row[n] = std::min({replaced, row[n] + 1, row[n - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string suggestion(const std::string& given, const Names& names) {
+  if (names.empty()) return "there are no options here";
+  const std::string start = given.substr(0, 64);
+  const auto nearest =
+      std::min_element(names.begin(), names.end(), [&](const auto& a, const auto& b) {
+        return edit_distance(start, a) < edit_distance(start, b);
+      });
+  if (edit_distance(start, *nearest) <= std::max<std::size_t>(2, nearest->size() / 3))
+    return fmt::format("did you mean '{}'?", *nearest);
+  return fmt::format("expected one of: {}", fmt::join(names, ", "));
+}
+
+bool Setting::is(const std::string& word) const {
+  return node_->kind == Node::Kind::scalar && lower_case(text()) == word;
+}
+
+std::string Setting::text() const {
+  if (node_->kind == Node::Kind::null) fail("has no value");
+  if (node_->kind != Node::Kind::scalar)
+    fail(is_list() ? "takes one value, not a list" : "takes one value, not a map");
+  return std::visit([](const auto& value) { return fmt::format("{}", value); }, node_->value);
+}
+
+std::int64_t Setting::whole(std::int64_t least, std::int64_t most) const {
+  const std::int64_t value = whole_within(trimmed(text()), least, most, path_, origin());
+  node_->value = value;
+  return value;
+}
+
+std::uint64_t Setting::unsigned_whole() const {
+  const std::optional<Wide> value = parse_whole(trimmed(text()));
+  if (!value) fail("must be a whole number, not " + excerpt(text()));
+  if (*value < 0) fail("must not be negative, but is " + excerpt(text()));
+  if (*value > std::numeric_limits<std::uint64_t>::max())
+    fail("must be at most 2^64 - 1 = 18446744073709551615, not " + excerpt(text()));
+  node_->value = static_cast<std::uint64_t>(*value);
+  return static_cast<std::uint64_t>(*value);
+}
+
+double Setting::real() const {
+  const std::string digits = text();
+  const char* const end = digits.data() + digits.size();
+  double value = 0;
+  const auto parsed = std::from_chars(digits.data() + (digits[0] == '+' ? 1 : 0), end, value);
+  if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(value))
+    fail("must be a number, not " + excerpt(digits));
+  node_->value = value;
+  return value;
+}
+
+bool Setting::flag() const {
+  const bool value = is("true") || is("yes") || is("on") || is("1");
+  if (!value && !is("false") && !is("no") && !is("off") && !is("0"))
+    fail("must be true or false, not " + excerpt(text()));
+  node_->value = value;
+  return value;
+}
+
+std::string Setting::choice(const Names& names) const {
+  std::string name = lower_case(trimmed(text()));
+  if (std::find(names.begin(), names.end(), name) == names.end())
+    fail(fmt::format("cannot be {}; {}", excerpt(text()), suggestion(name, names)));
+  node_->value = name;
+  return name;
+}
+
+std::vector<Setting> Setting::items() const {
+  if (!is_list()) return {*this};
+  std::vector<Setting> items;
+  for (Node& item : node_->children) items.emplace_back(item, path_, *source_);
+  if (items.empty()) fail("must not be an empty list");
+  return items;
+}
+
+Options Setting::options() const {
+  if (node_->kind == Node::Kind::null) node_->kind = Node::Kind::map;
+  if (!is_map()) fail("must be a map of keys and values");
+  return Options(*this);
+}
+
+Origin Setting::origin() const {
+  return {node_->line > 0 ? *source_ : *source_ + " (with --set)", node_->line};
+}
+
+void Setting::fail(const std::string& cause) const {
+  throw InputError(origin(), (path_.empty() ? "the case" : path_) + " " + cause);
+}
+
+Setting Options::child(Node& node) const {
+  return {node, map_.path_.empty() ? node.key : map_.path_ + "." + node.key, *map_.source_};
+}
+
+std::optional<Setting> Options::find(const std::string& key) {
+  known_.push_back(key);
+  Node* node = map_.node_->find(key);
+  if (node == nullptr) return std::nullopt;
+  return child(*node);
+}
+
+Setting Options::required(const std::string& key) {
+  if (const auto setting = find(key)) return *setting;
+  for (Node& node : map_.node_->children)
+    if (!node.read &&
+        edit_distance(node.key.substr(0, 64), key) <= std::min<std::size_t>(2, key.size() - 1))
+      child(node).fail("is an unknown key; " + suggestion(node.key, {key}));
+  map_.fail("needs the key '" + key + "'");
+}
+
+Setting Options::get(const std::string& key, Node fallback) {
+  if (const auto setting = find(key)) return *setting;
+  fallback.line = map_.node_->line;
+  return child(map_.node_->add(key, std::move(fallback)));
+}
+
+std::int64_t Options::whole(const std::string& key, std::int64_t fallback, std::int64_t least,
+                            std::int64_t most) {
+  return get(key, Node::of(fallback)).whole(least, most);
+}
+
+int Options::integer(const std::string& key, int fallback, int least, int most) {
+  return static_cast<int>(whole(key, fallback, least, most));
+}
+
+std::string Options::choice(const std::string& key, const Names& names) {
+  return get(key, Node::of(names.front())).choice(names);
+}
+
+Names Options::choice_or_best(const std::string& key, const Names& names, const Names& candidates) {
+  Names allowed{"best"};
+  allowed.insert(allowed.end(), names.begin(), names.end());
+  const std::string chosen = choice(key, allowed);
+  return chosen == "best" ? candidates : Names{chosen};
+}
+
+std::vector<Setting> Options::entries() const {
+  std::vector<Setting> entries;
+  for (Node& node : map_.node_->children) entries.push_back(child(node));
+  return entries;
+}
+
+void Options::finish() const {
+  for (Node& node : map_.node_->children)
+    if (!node.read) child(node).fail("is an unknown key; " + suggestion(node.key, known_));
+}
+
+}  // namespace partita

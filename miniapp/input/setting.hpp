@@ -1,0 +1,80 @@
+// Typed, checked access to a case. Reading writes the typed value or the default back, so that the
+// document ends up as the resolved case. Every failure is an InputError with file and line.
+#pragma once
+
+#include <optional>
+
+#include "miniapp/input/document.hpp"
+
+namespace partita {
+
+using Names = std::vector<std::string>;
+
+class Options;
+
+// One value in the case: a scalar, a list or a map.
+class Setting {
+ public:
+  Setting(Node& node, std::string path, const std::string& source)
+      : node_(&node), path_(std::move(path)), source_(&source) {
+    node.read = true;
+  }
+
+  bool is_list() const { return node_->kind == Node::Kind::list; }
+  bool is_map() const { return node_->kind == Node::Kind::map; }
+  bool is(const std::string& word) const;
+
+  std::int64_t whole(std::int64_t least, std::int64_t most) const;
+  std::uint64_t unsigned_whole() const;
+  double real() const;
+  bool flag() const;
+  std::string text() const;
+  std::string choice(const Names& names) const;
+
+  std::vector<Setting> items() const;  // a single value counts as a list of one
+  Options options() const;             // nothing at all counts as an empty map
+
+  const Node& node() const { return *node_; }
+  Origin origin() const;
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  friend class Options;
+
+  Node* node_;
+  std::string path_;
+  const std::string* source_;
+};
+
+// A map of options. Call finish() last: it rejects the keys that nothing asked for.
+class Options {
+ public:
+  explicit Options(Setting map) : map_(std::move(map)) {}
+
+  std::optional<Setting> find(const std::string& key);
+  Setting required(const std::string& key);
+  Setting get(const std::string& key, Node fallback);
+
+  std::int64_t whole(const std::string& key, std::int64_t fallback, std::int64_t least,
+                     std::int64_t most);
+  int integer(const std::string& key, int fallback, int least, int most);
+  std::string choice(const std::string& key, const Names& names);  // the first is the default
+
+  // The given choice, or else all of `candidates`, among which pilot samples will choose.
+  Names choice_or_best(const std::string& key, const Names& names, const Names& candidates);
+
+  std::vector<Setting> entries() const;
+  void finish() const;
+  const Setting& whole_map() const { return map_; }
+
+ private:
+  Setting child(Node& node) const;
+
+  Setting map_;
+  Names known_;
+};
+
+// "did you mean 'x'?" if one of `names` is close, and otherwise all of them.
+std::string suggestion(const std::string& given, const Names& names);
+
+}  // namespace partita

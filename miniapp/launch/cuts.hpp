@@ -1,0 +1,216 @@
+// A cut divides a piece of work into items, one for each thread (or team). A body names its cut:
+// LineCut for a flat array, BoxCut for a box, SegmentCut for work in scratch memory.
+//
+// Every cut has a constructor from the piece's extents and a grain, the size an item should have
+// where that is free, and:
+//   items()              how many there are
+//   visit(item, f)       calls f with the item's cells, unless it has none
+//   grid()               the same items as a 3-D range, for MDRangePolicy
+//   visit(i, j, k, f)    likewise, for a point of that range
+#pragma once
+
+#include <type_traits>
+
+#include "miniapp/launch/cells.hpp"
+#include "miniapp/launch/divisor.hpp"
+#include "partitions/box.hpp"
+
+namespace partita {
+
+// The size of the parts when `length` is divided evenly into parts of at most `most`.
+inline std::int64_t even_part(std::int64_t length, std::int64_t most) {
+  return ceil_div(length, ceil_div(length, most));
+}
+
+template <int Depth>
+class CombCut {
+ public:
+  static constexpr unsigned resident_threads = 2048;
+
+  CombCut() = default;
+  CombCut(const Point& extents, std::int64_t /*grain*/) : length_(extents[0]) {}
+
+  std::int64_t items() const { return ceil_div(length_, lanes * Depth) * lanes; }
+  Point grid() const { return {lanes, items() / lanes, 1}; }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(std::uint64_t item, const Visit& visit_cells) const {
+    visit(item % lanes, item / lanes, 0, visit_cells);
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int lane, int row, int /*k*/,
+                                         const Visit& visit_cells) const {
+    const std::int64_t first = std::int64_t{row} * (lanes * Depth) + lane;
+    if (first >= length_) return;
+    const auto left = static_cast<unsigned>(lesser<std::int64_t>(length_ - first, lanes * Depth));
+    visit_cells(Comb<Depth>{first, static_cast<int>((left + lanes - 1) / lanes)});
+  }
+
+ private:
+  std::int64_t length_ = 0;
+};
+
+// Spans of equal length that start on a cache line.
+class SpanCut {
+ public:
+  static constexpr unsigned resident_threads = 1024;
+  static constexpr std::int64_t alignment = 64;
+
+  SpanCut() = default;
+  SpanCut(const Point& extents, std::int64_t grain)
+      : length_(extents[0]), span_(ceil_div(even_part(length_, grain), alignment) * alignment) {}
+
+  std::int64_t items() const { return ceil_div(length_, span_); }
+  Point grid() const { return {1, items(), 1}; }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(std::int64_t item, const Visit& visit_cells) const {
+    const std::int64_t first = item * span_;
+    if (first < length_) visit_cells(Span{first, lesser(first + span_, length_)});
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int /*i*/, int item, int /*k*/,
+                                         const Visit& visit_cells) const {
+    visit(item, visit_cells);
+  }
+
+ private:
+  std::int64_t length_ = 0;
+  std::int64_t span_ = alignment;
+};
+
+// Spans that a team works on together. The body is called with a crew (see crew.hpp) and a Span.
+class SegmentCut : public SpanCut {
+ public:
+  using SpanCut::SpanCut;
+};
+
+// One item for each index, for a body that divides the work in its own way.
+class IndexCut {
+ public:
+  static constexpr unsigned resident_threads = 1024;
+
+  IndexCut() = default;
+  IndexCut(const Point& extents, std::int64_t /*grain*/) : count_(extents[0]) {}
+
+  std::int64_t items() const { return count_; }
+  Point grid() const { return {count_, 1, 1}; }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(std::int64_t item, const Visit& visit_index) const {
+    if (item < count_) visit_index(item);
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int item, int /*j*/, int /*k*/,
+                                         const Visit& visit_index) const {
+    visit(item, visit_index);
+  }
+
+ private:
+  std::int64_t count_ = 0;
+};
+
+// Columns are numbered without padding, so that a thin box still fills its warps. A wide box is
+// taken in strips, so that a block of threads covers several rows and finds its neighbours in L1.
+template <int Depth, unsigned ResidentThreads>
+class ColumnCut {
+ public:
+  static constexpr unsigned resident_threads = ResidentThreads;
+
+  ColumnCut() = default;
+  ColumnCut(const Point& extents, std::int64_t /*grain*/)
+      : length_(static_cast<int>(extents[0])),
+        height_(static_cast<int>(extents[2])),
+        width_(length_ >= 4 * lanes || length_ % lanes == 0 ? lanes : length_),
+        rows_(extents[1]),
+        strips_(ceil_div(length_, width_.value())) {}
+
+  std::int64_t items() const {
+    return std::int64_t{width_.value()} * strips_.value() * rows_.value() * grid()[2];
+  }
+  Point grid() const { return {length_, rows_.value(), ceil_div(height_, Depth)}; }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(std::uint32_t item, const Visit& visit_cells) const {
+    const int i_in_strip = width_.split(item);
+    const int j = rows_.split(item);
+    const int strip = strips_.split(item);
+    visit(strip * width_.value() + i_in_strip, j, static_cast<int>(item), visit_cells);
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int i, int j, int layer, const Visit& visit_cells) const {
+    const int k = layer * Depth;
+    if (i < length_ && k < height_) visit_cells(Column<Depth>{i, j, k, lesser(Depth, height_ - k)});
+  }
+
+ private:
+  int length_ = 0;
+  int height_ = 0;
+  Divisor width_;
+  Divisor rows_;
+  Divisor strips_;
+};
+
+// Blocks of whole rows, with planes small enough that a stencil finds the last two in cache.
+class BlockCut {
+ public:
+  static constexpr unsigned resident_threads = 1024;
+
+  BlockCut() = default;
+  BlockCut(const Point& extents, std::int64_t grain) {
+    constexpr std::int64_t plane_cells = 8192;
+    const std::int64_t plane = extents[2] > 1 ? std::min(grain, plane_cells) : grain;
+    const std::int64_t length = even_part(extents[0], plane);
+    const std::int64_t rows = even_part(extents[1], ceil_div(plane, length));
+    const Point size{length, rows, even_part(extents[2], ceil_div(grain, length * rows))};
+    for (int axis = 0; axis < 3; ++axis) {
+      extents_[axis] = static_cast<int>(extents[axis]);
+      size_[axis] = static_cast<int>(size[axis]);
+      counts_[axis] = static_cast<int>(ceil_div(extents[axis], size[axis]));
+    }
+  }
+
+  std::int64_t items() const { return std::int64_t{counts_[0]} * counts_[1] * counts_[2]; }
+  Point grid() const { return {counts_[0], counts_[1], counts_[2]}; }
+
+  // Consecutive items are stacked along k, so a thread marches on where it left off.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int item, const Visit& visit_cells) const {
+    const int stack = item / counts_[2];
+    visit(stack % counts_[0], stack / counts_[0], item % counts_[2], visit_cells);
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int i, int j, int k, const Visit& visit_cells) const {
+    Block block{{i * size_[0], j * size_[1], k * size_[2]}, {}};
+    for (int axis = 0; axis < 3; ++axis)
+      block.end[axis] = lesser(block.lo[axis] + size_[axis], extents_[axis]);
+    if (j < counts_[1]) visit_cells(block);
+  }
+
+ private:
+  int extents_[3]{};
+  int size_[3]{};
+  int counts_[3]{};
+};
+
+// `Depth` is the number of cells for a GPU thread.
+template <int Depth>
+using LineCut = std::conditional_t<on_gpu, CombCut<Depth>, SpanCut>;
+
+template <int Depth, unsigned ResidentThreads = 2048>
+using BoxCut = std::conditional_t<on_gpu, ColumnCut<Depth, ResidentThreads>, BlockCut>;
+
+// BoxCut counts in 32 bits, which is faster. This makes pieces of any box that it can take.
+inline std::vector<Box> box_pieces(const Box& box) {
+  constexpr std::int64_t most_cells = 1 << 28;
+  const std::int64_t length = std::min(box.extent(0), most_cells);
+  const std::int64_t rows = std::min(box.extent(1), most_cells / length);
+  return chop(box, {length, rows, most_cells / (length * rows)});
+}
+
+}  // namespace partita

@@ -1,0 +1,110 @@
+// Builds the Kokkos policy and the kernel for a source of work, and hands both to `emit`, which
+// launches them or makes them a graph node. Launch shapes are explicit: the defaults differ between
+// Kokkos versions, by 20% on a triad.
+#pragma once
+
+#include "miniapp/launch/kernels.hpp"
+#include "miniapp/launch/phase.hpp"
+
+namespace partita {
+
+// A LaunchShape with every choice made.
+struct Dispatch {
+  Policy policy;
+  int team;
+  int league;
+  int segment;
+  int host_threads;
+
+  static constexpr unsigned most_team = 1024;
+  static constexpr unsigned most_range_block = 256;
+
+  // Passes the kernel by value. Larger ones would go through constant memory, one at a time.
+  using Light = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+
+  template <class Source, unsigned Threads>
+  using BoundsOf = Bounds<Threads, Source::Body::Cut::resident_threads>;
+
+  template <class Source, unsigned Rank>
+  using MDRange =
+      Kokkos::MDRangePolicy<Space, Kokkos::Rank<Rank, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
+                            Kokkos::IndexType<int>, typename Source::Schedule,
+                            BoundsOf<Source, most_team>, Light>;
+
+  template <class Source, class Emit>
+  void operator()(const Space& space, const Source& source, const Emit& emit) const {
+    if (policy == Policy::range) return range(space, source, emit);
+    if (policy == Policy::team) return teams(space, source, emit);
+    if constexpr (!needs_crew<typename Source::Body>) mdrange(space, source, emit);
+  }
+
+  template <class Source, class Emit>
+  void range(const Space& space, const Source& source, const Emit& emit) const {
+    Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, typename Source::Schedule,
+                        BoundsOf<Source, most_range_block>, Light>
+        items(space, 0, source.chunk_count * lanes);
+    emit(items.set_chunk_size(host_batch(source.chunk_count)), RangeKernel<Source>{source});
+  }
+
+  template <class Body, class Emit>
+  void mdrange(const Space& space, const OnePiece<Body>& source, const Emit& emit) const {
+    const Point grid = source.piece.cut.grid();
+    const Point tile = tile_for(grid);
+    const auto rows = static_cast<int>(std::min(grid[1], most_mdrange_blocks * tile[1]));
+    const auto layers = static_cast<int>(std::min(grid[2], most_mdrange_blocks * tile[2]));
+    using Grid = MDRange<OnePiece<Body>, 3>;
+    using Indices = typename Grid::point_type;
+    emit(Grid(space, Indices{{0, 0, 0}}, Indices{{grid[0], rows, layers}},
+              Indices{{tile[0], tile[1], tile[2]}}),
+         GridKernel<Body>{source.piece, static_cast<int>(grid[1]), static_cast<int>(grid[2]), rows,
+                          layers});
+  }
+
+  template <class Body, class Emit>
+  void mdrange(const Space& space, const PieceTable<Body>& source, const Emit& emit) const {
+    const int tile = on_gpu ? team / lanes : host_batch(source.chunk_count);
+    const auto chunks = static_cast<int>(std::min(source.chunk_count, most_mdrange_blocks * tile));
+    using Grid = MDRange<PieceTable<Body>, 2>;
+    using Indices = typename Grid::point_type;
+    emit(Grid(space, Indices{{0, 0}}, Indices{{lanes, chunks}}, Indices{{lanes, tile}}),
+         ChunkGridKernel<PieceTable<Body>>{source, chunks});
+  }
+
+  template <class Source, class Emit>
+  void teams(const Space& space, const Source& source, const Emit& emit) const {
+    using Body = typename Source::Body;
+    const std::int64_t shares =
+        needs_crew<Body> ? source.chunk_count : ceil_div(source.chunk_count * lanes, team);
+    const auto count =
+        static_cast<int>(std::min<std::int64_t>(shares, league > 0 ? league : 1 << 30));
+    Kokkos::TeamPolicy<Space, typename Source::Schedule, BoundsOf<Source, most_team>, Light> all(
+        space, count, team);
+    all.set_chunk_size(host_batch(count));
+    if constexpr (needs_crew<Body>) {
+      const int bytes = segment + Body::scratch_margin;
+      emit(all.set_scratch_size(scratch_level, Kokkos::PerTeam(bytes + scratch_alignment)),
+           CrewKernel<Source>{source, bytes});
+    } else {
+      emit(all, TeamKernel<Source>{source});
+    }
+  }
+
+  // How many chunks a host thread takes at once: few enough that stealing can still even them out.
+  int host_batch(std::int64_t chunks) const {
+    return static_cast<int>(1 + chunks / (std::int64_t{256} * host_threads));
+  }
+
+  // Fills the first axis first, and gives what a thin box leaves over to the others.
+  Point tile_for(const Point& grid) const {
+    Point tile{1, 1, 1};
+    if (!on_gpu) return tile;
+    constexpr std::int64_t most_layers = 64;
+    const bool one_row = grid[1] == 1;
+    tile[0] = std::min<std::int64_t>(grid[0], one_row ? team : lanes);
+    tile[1] = std::min(grid[1], team / tile[0]);
+    tile[2] = std::min({grid[2], team / (tile[0] * tile[1]), most_layers});
+    return tile;
+  }
+};
+
+}  // namespace partita

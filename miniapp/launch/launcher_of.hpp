@@ -1,0 +1,215 @@
+// Cuts a phase's pieces for one policy and shape, and launches them alone or fused.
+#pragma once
+
+#include "miniapp/backend/graph_node.hpp"
+#include "miniapp/launch/dispatch.hpp"
+
+namespace partita {
+
+enum class Role {
+  compared,
+  common,  // one task of one piece, which runs as teams whatever the policy and shape
+};
+
+template <class Body>
+struct PhaseWork {
+  std::string label;
+  std::vector<Point> extents;                // of each piece
+  std::array<std::vector<Body>, 2> bodies;   // by parity; the second is empty if both are the same
+  std::vector<std::int64_t> first_piece{0};  // of each task, and the end
+
+  int tasks() const { return static_cast<int>(first_piece.size()) - 1; }
+  int parities() const { return bodies[1].empty() ? 1 : 2; }
+  bool is_one_piece(int slot) const { return first_piece[slot + 1] - first_piece[slot] == 1; }
+  std::int64_t cells(std::int64_t piece) const { return box_of_size(extents[piece]).cells(); }
+};
+
+// Fills in what the shape leaves open, and refuses what cannot run.
+template <class Body>
+Dispatch resolve(Policy policy, const LaunchShape& shape) {
+  const int host_threads = on_gpu ? 1 : Space().concurrency();
+  const auto require = [](bool possible, const char* what, int given, const std::string& reason) {
+    if (!possible)
+      throw Unsupported(std::string("shape.") + what + " is " + std::to_string(given) + ", but " +
+                        reason);
+  };
+  Dispatch dispatch{policy, on_gpu ? 256 : 1, shape.league, 0, host_threads};
+  if constexpr (needs_crew<Body>) {
+    if (policy == Policy::mdrange)
+      throw Unsupported("segments in scratch memory have no second axis for an MDRange");
+    const int most =
+        policy == Policy::team ? most_scratch_bytes - 2 * Body::scratch_margin : Body::lone_segment;
+    require(shape.segment <= most, "segment", shape.segment,
+            "this policy has room for " + std::to_string(most) + " bytes");
+    require(shape.segment % SegmentCut::alignment == 0, "segment", shape.segment,
+            "it must be a multiple of 64");
+    require(on_gpu || shape.team <= 1 || policy != Policy::team, "team", shape.team,
+            "a host thread takes a segment alone");
+    dispatch.team = Body::default_team;
+    dispatch.segment = shape.segment > 0        ? shape.segment
+                       : policy == Policy::team ? Body::team_segment
+                                                : Body::lone_segment;
+  }
+  if (shape.team > 0 && policy == Policy::team) {
+    const int most = on_gpu ? static_cast<int>(Dispatch::most_team) : std::min(host_threads, 64);
+    require(shape.team <= most, "team", shape.team,
+            "a team has at most " + std::to_string(most) + " threads here");
+    dispatch.team = shape.team;
+  }
+  if (shape.team > 0 && policy == Policy::mdrange && on_gpu) {
+    require(shape.team <= 512, "team", shape.team, "an MDRange tile has at most 512 threads");
+    dispatch.team = shape.team;
+  }
+  require(dispatch.team % lanes == 0, "team", shape.team,
+          "it must be a multiple of " + std::to_string(lanes));
+  return dispatch;
+}
+
+template <class Body, Role role>
+class LauncherOf : public Launcher {
+ public:
+  LauncherOf(const PhaseWork<Body>& work, Policy policy, const LaunchShape& shape)
+      : work_(work), dispatch_(resolve<Body>(policy, shape)), alone_(work.tasks()) {
+    std::int64_t cells = 0;
+    for (std::size_t piece = 0; piece < work.extents.size(); ++piece) cells += work.cells(piece);
+    table_grain_ = grain(cells, 8);
+    for (int slot = 0; slot < work.tasks(); ++slot) {
+      if (!work.is_one_piece(slot)) continue;
+      const std::int64_t piece = work.first_piece[slot];
+      alone_[slot].cut = Cut(work.extents[piece], grain(work.cells(piece), 1));
+      alone_[slot].chunk_count = chunks_in(alone_[slot].cut);
+    }
+  }
+
+  void build_table() override {
+    std::vector<Chunk> chunks;
+    std::vector<Piece<Body>> pieces(work_.extents.size());
+    first_chunk_.assign(1, 0);
+    for (int slot = 0; slot < work_.tasks(); ++slot) {
+      for (auto piece = work_.first_piece[slot]; piece < work_.first_piece[slot + 1]; ++piece) {
+        pieces[piece].cut = Cut(work_.extents[piece], table_grain_);
+        for (std::int64_t index = 0, count = chunks_in(pieces[piece].cut); index < count; ++index)
+          chunks.push_back({static_cast<std::uint32_t>(piece), static_cast<std::uint32_t>(index)});
+      }
+      first_chunk_.push_back(static_cast<std::int64_t>(chunks.size()));
+    }
+    chunks_ = upload("chunks", chunks);
+    for (int parity = 0; parity < work_.parities(); ++parity) {
+      for (std::size_t piece = 0; piece < pieces.size(); ++piece)
+        pieces[piece].body = work_.bodies[parity][piece];
+      pieces_[parity] = upload("pieces", pieces);
+    }
+  }
+
+  bool has_task_of_many_pieces() const override { return work_.first_piece.back() > work_.tasks(); }
+
+  void launch_task(const Instance& instance, int slot, int parity) const override {
+    dispatch_task(instance.space, slot, parity, Launch{work_.label});
+  }
+
+  void launch_fused(const Instance& instance, int first_slot, int last_slot,
+                    int parity) const override {
+    if (last_slot - first_slot == 1) return launch_task(instance, first_slot, parity);
+    if constexpr (role == Role::compared)
+      dispatch_(instance.space, table(first_slot, last_slot, parity), Launch{work_.label});
+  }
+
+  void append_task(GraphNode& node, int slot, int parity) const override {
+    dispatch_task(Space(), slot, parity, Append{work_.label, node});
+  }
+
+  int chunk_count(int slot) const override {
+    return static_cast<int>(first_chunk_[slot + 1] - first_chunk_[slot]);
+  }
+
+  void run_chunks([[maybe_unused]] int slot, [[maybe_unused]] int first, [[maybe_unused]] int last,
+                  [[maybe_unused]] int parity) const override {
+    if constexpr (!on_gpu) {
+      const PieceTable<Body> source = table(slot, slot + 1, parity);
+      for (int chunk = first; chunk < last; ++chunk) run_lane(source, chunk, 0);
+    }
+  }
+
+  Facts shape(bool fused) const override {
+    Facts facts;
+    const auto add = [&](bool applies, const char* name, std::int64_t value) {
+      if (applies && role == Role::compared) facts.emplace_back(name, value);
+    };
+    const Policy policy = dispatch_.policy;
+    add(policy == Policy::team, "team", dispatch_.team);
+    add(policy == Policy::team && dispatch_.league > 0, "league", dispatch_.league);
+    add(policy == Policy::mdrange && on_gpu, "tile", dispatch_.team);
+    add(policy == Policy::range && on_gpu, "block_limit", Dispatch::most_range_block);
+    add(needs_crew<Body>, "segment", dispatch_.segment);
+    add(!needs_crew<Body> && !on_gpu && fused, "chunk", table_grain_);
+    return facts;
+  }
+
+ private:
+  using Cut = typename Body::Cut;
+
+  struct Alone {
+    Cut cut;
+    std::int64_t chunk_count = 0;
+  };
+
+  struct Launch {
+    const std::string& label;
+    template <class KokkosPolicy, class Kernel>
+    void operator()(const KokkosPolicy& policy, const Kernel& kernel) const {
+      Kokkos::parallel_for(label, policy, kernel);
+    }
+  };
+
+  struct Append {
+    const std::string& label;
+    GraphNode& node;
+    template <class KokkosPolicy, class Kernel>
+    void operator()(KokkosPolicy policy, const Kernel& kernel) const {
+      node.ref = node.ref.then_parallel_for(label, std::move(policy), kernel);
+    }
+  };
+
+  // On a host, enough items to keep every thread busy, but none too small to be worth sharing out.
+  std::int64_t grain(std::int64_t cells, int items_per_thread) const {
+    if (needs_crew<Body> && (on_gpu || role == Role::common)) return dispatch_.segment;
+    const std::int64_t most = needs_crew<Body> ? dispatch_.segment : 1 << 16;
+    const std::int64_t threads = dispatch_.host_threads;
+    const std::int64_t rounds =
+        std::max<std::int64_t>(items_per_thread, ceil_div(cells, most * threads));
+    return std::min(most, std::max<std::int64_t>(ceil_div(cells, rounds * threads),
+                                                 needs_crew<Body> ? 1 << 15 : 1 << 9));
+  }
+
+  std::int64_t chunks_in(const Cut& cut) const {
+    return needs_crew<Body> && dispatch_.policy == Policy::team ? cut.items()
+                                                                : ceil_div(cut.items(), lanes);
+  }
+
+  PieceTable<Body> table(int first_slot, int last_slot, int parity) const {
+    return {pieces_[parity % work_.parities()].data(), chunks_.data() + first_chunk_[first_slot],
+            first_chunk_[last_slot] - first_chunk_[first_slot]};
+  }
+
+  template <class Emit>
+  void dispatch_task(const Space& space, int slot, int parity, const Emit& emit) const {
+    const Body& body = work_.bodies[parity % work_.parities()][work_.first_piece[slot]];
+    const OnePiece<Body> alone{{body, alone_[slot].cut}, alone_[slot].chunk_count};
+    if constexpr (role == Role::common)
+      dispatch_.teams(space, alone, emit);
+    else if (work_.is_one_piece(slot))
+      dispatch_(space, alone, emit);
+    else
+      dispatch_(space, table(slot, slot + 1, parity), emit);
+  }
+
+  const PhaseWork<Body>& work_;
+  Dispatch dispatch_;
+  std::vector<Alone> alone_;  // for each task of one piece
+  std::int64_t table_grain_ = 0;
+  std::array<Array<Piece<Body>>, 2> pieces_;
+  Array<Chunk> chunks_;
+  std::vector<std::int64_t> first_chunk_;  // of each task, and the end
+};
+
+}  // namespace partita

@@ -1,0 +1,39 @@
+#include "miniapp/launch/launchers.hpp"
+
+#include "miniapp/stopwatch.hpp"
+
+namespace partita {
+
+Launchers::Launchers(const Program& program, Policy policy, const LaunchShape& shape)
+    : policy_(policy), table_seconds_(program.phases.size()) {
+  for (const auto& phase : program.phases) phases_.push_back(phase->prepare(policy, shape));
+}
+
+double Launchers::build_tables(Tables wanted) {
+  double seconds = 0;
+  for (std::size_t phase = 0; phase < phases_.size(); ++phase) {
+    if (wanted != Tables::all && !phases_[phase]->has_task_of_many_pieces()) continue;
+    if (!table_seconds_[phase]) {
+      const Stopwatch stopwatch;
+      phases_[phase]->build_table();
+      table_seconds_[phase] = stopwatch.seconds();
+    }
+    seconds += *table_seconds_[phase];
+  }
+  return seconds;
+}
+
+void Launchers::rebuild_tables(Tables wanted) {
+  table_seconds_.assign(phases_.size(), std::nullopt);
+  build_tables(wanted);
+}
+
+// Phases share a shape, except that host chunks follow a phase's size; the largest is reported.
+Facts Launchers::shape(Tables tables) const {
+  Facts largest;
+  for (const auto& phase : phases_)
+    largest = std::max(largest, phase->shape(tables == Tables::all));
+  return largest;
+}
+
+}  // namespace partita

@@ -1,0 +1,152 @@
+#include "miniapp/measure/entrants.hpp"
+
+#include <numeric>
+
+#include "miniapp/backend/yardsticks.hpp"
+#include "miniapp/stopwatch.hpp"
+
+namespace partita {
+namespace {
+
+// Repeats one call as its step.
+class Repeated : public Strategy {
+ public:
+  explicit Repeated(std::function<void()> step) : step_(std::move(step)) {}
+
+  void run(int first, int last) override {
+    for (int step = first; step < last; ++step) step_();
+  }
+
+  Description describe() const override { return {1}; }
+
+ private:
+  std::function<void()> step_;
+};
+
+}  // namespace
+
+Reference empty_launch_reference() { return {empty_launch_name, empty_launch, false}; }
+
+Entrant EntrantBuilder::build(const StrategyChoice& strategy, Policy policy) {
+  const Program& program = workload_.program();
+  Entrant entrant;
+  entrant.choice = &strategy;
+  entrant.launchers = launchers_for(policy, strategy.rebuild == 0);
+  entrant.job = std::make_unique<Job>(Job{layout_, program.graph, program.neighbours,
+                                          *entrant.launchers, case_.instances,
+                                          cost_model(strategy.recipe.costs, *entrant.launchers)});
+  const double table_seconds = entrant.launchers->build_tables(strategy.recipe.tables);
+  choose_candidate(entrant);
+
+  Result& result = entrant.result;
+  result.id = choice_.label + "/" + strategy.label + "/" + name_of(policy);
+  result.strategy = strategy.name;
+  result.label = strategy.label;
+  result.policy = name_of(policy);
+  result.shape = entrant.launchers->shape(strategy.recipe.tables);
+  result.description = entrant.strategy->describe();
+  result.setup_seconds += table_seconds;
+  return entrant;
+}
+
+Entrant EntrantBuilder::build(Reference reference) const {
+  Entrant entrant;
+  entrant.strategy = std::make_unique<Repeated>(std::move(reference.step));
+  entrant.result.id = choice_.label + "/" + reference.name;
+  entrant.result.label = reference.name;
+  entrant.result.description = entrant.strategy->describe();
+  entrant.result.yardstick_bytes = reference.yardstick_bytes;
+  return entrant;
+}
+
+// These pilot samples are thrown away, so that a lucky one cannot flatter the result.
+void EntrantBuilder::choose_candidate(Entrant& entrant) const {
+  const std::vector<StrategyFactory>& candidates = entrant.choice->recipe.candidates;
+  double best_seconds = 0;
+  for (const StrategyFactory& create : candidates) {
+    const Stopwatch stopwatch;
+    std::unique_ptr<Strategy> strategy = create(*entrant.job);
+    strategy->prime();
+    const double setup_seconds = stopwatch.seconds();
+    fence_all();
+    const double seconds =
+        candidates.size() > 1
+            ? timer_.estimate(*strategy, timer_.find_pace(*strategy, entrant.period()))
+            : 0;
+    if (entrant.strategy && seconds >= best_seconds) continue;
+    best_seconds = seconds;
+    entrant.create = create;
+    entrant.strategy = std::move(strategy);
+    entrant.result.setup_seconds = setup_seconds;
+  }
+}
+
+std::shared_ptr<Launchers> EntrantBuilder::launchers_for(Policy policy, bool shared) {
+  if (shared && launchers_[policy]) return launchers_[policy];
+  auto launchers = std::make_shared<Launchers>(workload_.program(), policy, choice_.shape);
+  if (shared) launchers_[policy] = launchers;
+  return launchers;
+}
+
+// Modelled costs share out the time of a fused step; measured ones time each launch on the device.
+CostModel EntrantBuilder::cost_model(Costs costs, Launchers& launchers) {
+  if (costs == Costs::unused) return {};
+  const TaskGraph& graph = workload_.program().graph;
+  const auto seconds_of = [&](Repeated step) {
+    return timer_.estimate(step, timer_.find_pace(step));
+  };
+  if (!launch_seconds_) launch_seconds_ = seconds_of(Repeated(empty_launch));
+  CostModel model{*launch_seconds_, graph.costs()};
+  launchers.build_tables(Tables::all);
+
+  if (costs == Costs::measured) {
+    Repeated separate([&] {
+      for (const Task& task : graph.tasks) launchers.launch(main_instance(), 0, task, 0);
+    });
+    const std::vector<TraceSpan> spans = timer_.trace(separate, launchers, graph.size());
+    for (int task = 0; task < graph.size(); ++task)
+      model.work_seconds[task] =
+          std::max(0.0, spans[task].end - spans[task].start - model.launch_seconds);
+    return model;
+  }
+
+  const auto [fused, is_new] = fused_seconds_.try_emplace(launchers.policy());
+  if (is_new) {
+    fused->second = seconds_of(Repeated([&, phases = graph.phase_ranges()] {
+      for (const auto& [first, last] : phases)
+        launchers.launch_fused(graph.tasks[first], last - first, 0);
+    }));
+  }
+  const double total = std::accumulate(model.work_seconds.begin(), model.work_seconds.end(), 0.0);
+  for (double& seconds : model.work_seconds) seconds *= fused->second / total;
+  return model;
+}
+
+std::vector<std::pair<std::string, double>> EntrantBuilder::time_phases(
+    const Entrant& entrant) const {
+  const Job& whole = *entrant.job;
+  std::vector<std::pair<std::string, double>> phases;
+  for (const auto& [first, last] : whole.graph.phase_ranges()) {
+    const std::string& name = whole.graph.phases[whole.graph.tasks[first].phase];
+    if (phases.empty() || phases.back().first != name) phases.emplace_back(name, 0);
+  }
+  if (phases.size() == 1) return {{phases[0].first, entrant.result.seconds().median}};
+
+  for (auto& phase : phases) {
+    const auto in_phase = [&](const Task& task) {
+      return whole.graph.phases[task.phase] == phase.first;
+    };
+    const TaskGraph graph = whole.graph.subgraph(in_phase);
+    Job job{layout_,         graph,           whole.neighbours,
+            whole.launchers, whole.instances, {whole.costs.launch_seconds, {}}};
+    for (std::size_t task = 0; task < whole.costs.work_seconds.size(); ++task)
+      if (in_phase(whole.graph.tasks[task]))
+        job.costs.work_seconds.push_back(whole.costs.work_seconds[task]);
+    const std::unique_ptr<Strategy> strategy = entrant.create(job);
+    strategy->prime();
+    phase.second = timer_.estimate(*strategy, timer_.find_pace(*strategy, entrant.period()));
+  }
+  return phases;
+}
+
+}  // namespace partita

@@ -1,0 +1,36 @@
+#include "miniapp/measure/memory.hpp"
+
+#include <fmt/format.h>
+
+#include "miniapp/backend/machine.hpp"
+#include "miniapp/units.hpp"
+
+namespace partita {
+
+Memory memory_needed(const Case& run, const WorkloadChoice& workload) {
+  // Graph nodes, schedules and the like, for each strategy and policy.
+  constexpr double strategy_bytes_per_partition = 400;
+  const Footprint footprint = workload.recipe.footprint(run.layout);
+  const auto policies = static_cast<double>(run.policies.size());
+  const double device = footprint.data + footprint.checking + footprint.tables * policies;
+  const double host = footprint.host_checking + footprint.tables +
+                      strategy_bytes_per_partition * run.layout.size() * policies *
+                          static_cast<double>(run.strategies.size());
+  return build().gpu ? Memory{host, device} : Memory{host + device, 0};
+}
+
+void require_memory(const Case& run, const Memory& available) {
+  for (const WorkloadChoice& workload : run.workloads) {
+    const Memory needed = memory_needed(run, workload);
+    const auto require = [&](const char* where, double bytes, double room) {
+      if (bytes > room)
+        throw std::runtime_error(
+            fmt::format("{}: {} needs about {} of {} memory, but {} is available", run.source,
+                        workload.label, as_bytes(bytes), where, as_bytes(room)));
+    };
+    require("GPU", needed.gpu, available.gpu);
+    require("host", needed.host, available.host);
+  }
+}
+
+}  // namespace partita

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "miniapp/input/case.hpp"
+
+namespace partita {
+
+struct Memory {
+  double host = 0;
+  double gpu = 0;
+};
+
+// The most that a run of this workload holds at once. Workloads run one after another.
+Memory memory_needed(const Case& run, const WorkloadChoice& workload);
+
+// Throws std::runtime_error if some workload needs more than is available.
+void require_memory(const Case& run, const Memory& available);
+
+}  // namespace partita

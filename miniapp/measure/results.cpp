@@ -1,0 +1,29 @@
+#include "miniapp/measure/results.hpp"
+
+namespace partita {
+
+const Result* Comparison::find(const std::string& id) const {
+  for (const auto* list : {&results, &references})
+    for (const Result& result : *list)
+      if (result.id == id) return &result;
+  return nullptr;
+}
+
+bool Comparison::any_wrong() const {
+  const auto wrong = std::mem_fn(&Result::wrong);
+  return std::any_of(results.begin(), results.end(), wrong) ||
+         std::any_of(references.begin(), references.end(), wrong) ||
+         std::any_of(levels.begin(), levels.end(), std::mem_fn(&Comparison::any_wrong));
+}
+
+const Result* fastest(const std::vector<Result>& results,
+                      const std::function<bool(const Result&)>& wanted) {
+  const Result* best = nullptr;
+  for (const Result& result : results)
+    if (result.timed() && wanted(result) &&
+        (best == nullptr || result.seconds().median < best->seconds().median))
+      best = &result;
+  return best;
+}
+
+}  // namespace partita

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+namespace partita {
+
+// A median and its 95% confidence interval.
+struct Interval {
+  double median;
+  double low;
+  double high;
+};
+
+// From six values on, the interval is two order statistics and assumes no distribution. Fewer
+// cannot give 95% that way, so it is then Student's interval of the logarithms. One value has no
+// interval: both bounds are that value. Values must be positive.
+Interval median_interval(std::vector<double> values);
+
+// How many times as fast `contender` is, from the ratios of samples taken in the same round.
+Interval paired_speedup(const std::vector<double>& baseline, const std::vector<double>& contender);
+
+// Whether the paired interval lies wholly beyond 2%.
+bool clearly_faster(const std::vector<double>& contender, const std::vector<double>& other);
+
+}  // namespace partita

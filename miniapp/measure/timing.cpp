@@ -1,0 +1,110 @@
+#include "miniapp/measure/timing.hpp"
+
+#include <cmath>
+#include <csignal>
+
+#include "miniapp/backend/machine.hpp"
+#include "miniapp/measure/statistics.hpp"
+#include "miniapp/stopwatch.hpp"
+
+namespace partita {
+namespace {
+
+// Long enough that the two fences and the clock are lost in it.
+constexpr double sample_seconds = 5e-3;
+
+volatile std::sig_atomic_t caught_signal = 0;
+
+void stop_if_interrupted() {
+  if (caught_signal != 0) throw Interrupted{caught_signal};
+}
+
+class Running {
+ public:
+  Running(Strategy& strategy, int steps) : strategy_(strategy) {
+    stop_if_interrupted();
+    fence_all();
+    strategy.begin(steps);
+  }
+  ~Running() { strategy_.end(); }
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+
+  void untimed(int steps) const {
+    strategy_.run(0, steps);
+    fence_all();
+  }
+
+ private:
+  Strategy& strategy_;
+};
+
+}  // namespace
+
+void catch_interruptions() {
+  caught_signal = 0;
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { caught_signal = signal; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+Check Timer::check(Strategy& strategy) const {
+  const ProfilingRegion region("check");
+  const int steps = workload_.traits().checked_steps;
+  workload_.poison();
+  Running(strategy, steps).untimed(steps);
+  return workload_.check();
+}
+
+Sample Timer::sample(Strategy& strategy, const Pace& pace) const {
+  workload_.reseed();
+  const Running running(strategy, pace.steps + (pace.warm_step ? 1 : 0));
+  if (pace.warm_step) running.untimed(1);
+
+  const ProfilingRegion region("timed");
+  const Stopwatch stopwatch;
+  strategy.run(0, pace.steps);
+  const double submitted = stopwatch.seconds();
+  fence_all();
+  return {stopwatch.seconds() / pace.steps, submitted / pace.steps};
+}
+
+Pace Timer::find_pace(Strategy& strategy, int period) const {
+  const int most_periods = std::max(1, workload_.traits().most_steps / period);
+  const auto steps_near = [&](double steps) {
+    return period *
+           static_cast<int>(std::clamp<double>(std::ceil(steps / period), 1, most_periods));
+  };
+  Pace pace{period};
+  // One step is mostly its fences if it is short, so a second, longer try corrects the first.
+  for (int attempt = 0; attempt < 2 && pace.seconds * period < sample_seconds; ++attempt) {
+    pace.seconds = sample(strategy, pace).seconds;
+    pace.steps = steps_near(options_.steps > 0 ? options_.steps : sample_seconds / pace.seconds);
+    pace.warm_step = pace.seconds < sample_seconds;
+  }
+  return pace;
+}
+
+double Timer::estimate(Strategy& strategy, const Pace& pace) const {
+  constexpr double enough_seconds = 0.25;
+  std::vector<double> samples;
+  for (const Stopwatch spent;
+       samples.empty() || (samples.size() < 3 && spent.seconds() < enough_seconds);)
+    samples.push_back(sample(strategy, pace).seconds);
+  return median_interval(samples).median;
+}
+
+std::vector<TraceSpan> Timer::trace(Strategy& strategy, Launchers& launchers,
+                                    std::size_t most_spans) const {
+  workload_.reseed();
+  const Running running(strategy, 2);
+  running.untimed(1);
+  Trace trace(most_spans);
+  launchers.trace_into(&trace);
+  running.untimed(1);
+  launchers.trace_into(nullptr);
+  return trace.spans();
+}
+
+}  // namespace partita

@@ -1,0 +1,216 @@
+#include "miniapp/report/inspection.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "miniapp/measure/memory.hpp"
+#include "miniapp/report/json_values.hpp"
+#include "miniapp/report/report.hpp"
+#include "miniapp/report/text_table.hpp"
+#include "miniapp/stopwatch.hpp"
+#include "miniapp/units.hpp"
+#include "partitions/schedule.hpp"
+#include "partitions/stencil_graph.hpp"
+
+namespace partita {
+namespace {
+
+double total_cost(const TaskGraph& graph) {
+  const std::vector<double> costs = graph.costs();
+  return std::accumulate(costs.begin(), costs.end(), 0.0);
+}
+
+double critical_share(const TaskGraph& graph) {
+  return graph.critical_path(graph.costs()) / total_cost(graph);
+}
+
+std::int64_t bin_start(int bin) { return std::int64_t{1} << (3 * bin); }
+
+void print_levels(std::ostream& out, const Layout& layout, const LayoutSummary& summary) {
+  std::vector<Row> rows{{"level", "ratio", "boxes", "cells", "least", "median", "largest", "ghosts",
+                         "neighbours", "at most", "overlaps"}};
+  std::map<int, Row> bins;
+  Row header{"cells in a box"};
+  for (int number = 0; number < layout.level_count(); ++number) {
+    const Level& level = layout.levels()[number];
+    const LevelSummary& sizes = summary.levels[number];
+    if (!is_listed(level)) continue;
+    Row& row =
+        rows.emplace_back(Row{std::to_string(number), number > 0 ? std::to_string(level.ratio) : "",
+                              with_commas(level.boxes), with_commas(level.cells)});
+    if (level.boxes == 0) continue;
+    row.insert(
+        row.end(),
+        {with_commas(sizes.least_cells), with_commas(sizes.median_cells),
+         with_commas(sizes.most_cells), fmt::format("+{:.0f}%", 100 * sizes.ghost_overhead),
+         summary.complete ? fmt::format("{:.1f}", sizes.mean_neighbours) : "",
+         summary.complete ? with_commas(sizes.most_neighbours) : "", with_commas(sizes.overlaps)});
+    for (const auto& [bin, boxes] : sizes.histogram) {
+      bins[bin].resize(header.size());
+      bins[bin][0] = with_commas(bin_start(bin)) + " to " +
+                     with_commas(bin_start(bin) - 1 + 7 * bin_start(bin));
+      bins[bin].push_back(with_commas(boxes));
+    }
+    header.push_back(fmt::format("level {}", number));
+  }
+  print_table(out << '\n', rows, std::string(rows[0].size(), '>'));
+  rows = {header};
+  for (const auto& bin : bins) rows.push_back(bin.second);
+  print_table(out << '\n', rows, std::string(header.size(), '>'));
+}
+
+void print_overlaps(std::ostream& out, const Layout& layout, const LayoutSummary& summary) {
+  constexpr std::size_t most_shown = 10;
+  if (summary.overlaps.empty()) return;
+  out << fmt::format("\n{}{} of boxes overlap, so `partita run` will refuse this layout:\n",
+                     summary.complete ? "" : "At least ",
+                     counted(static_cast<std::int64_t>(summary.overlaps.size()), "pair", "pairs"));
+  for (std::size_t n = 0; n < std::min(most_shown, summary.overlaps.size()); ++n)
+    out << "  " << layout.origin(summary.overlaps[n].later).text() << ": "
+        << describe(layout, summary.overlaps[n]) << '\n';
+}
+
+void print_graph(std::ostream& out, const GraphInspection& inspection) {
+  const TaskGraph& graph = inspection.graph;
+  out << fmt::format("\n{}: {} and {}, built in {}; the critical path is {}% of the work\n",
+                     inspection.label, counted(graph.size(), "task", "tasks"),
+                     counted(graph.edge_count(), "edge", "edges"), as_seconds(inspection.seconds),
+                     three_digits(100 * critical_share(graph)));
+  std::vector<Row> rows{{counted(inspection.parts, "part", "parts"), "imbalance", "edge cut",
+                         "of all halos", "predicted speed-up", "took"}};
+  for (const PartitionerTrial& trial : inspection.trials)
+    rows.push_back(
+        {trial.name, fmt::format("{:.2f}%", 100 * trial.quality.imbalance),
+         as_bytes(trial.quality.cut_bytes),
+         inspection.halo_bytes > 0
+             ? fmt::format("{:.1f}%", 100 * trial.quality.cut_bytes / inspection.halo_bytes)
+             : "",
+         three_digits(trial.speedup), as_seconds(trial.seconds)});
+  if (rows.size() > 1) print_table(out, rows, "<>>>>>");
+}
+
+Json graph_json(const GraphInspection& inspection) {
+  Json json{{"workload", inspection.label},
+            {"tasks", inspection.graph.size()},
+            {"edges", inspection.graph.edge_count()},
+            {"critical_path_share", critical_share(inspection.graph)},
+            {"halo_bytes", inspection.halo_bytes},
+            {"seconds", inspection.seconds}};
+  for (const PartitionerTrial& trial : inspection.trials)
+    json["partitioners"].push_back({{"name", trial.name},
+                                    {"parts", inspection.parts},
+                                    {"imbalance", trial.quality.imbalance},
+                                    {"cut_bytes", trial.quality.cut_bytes},
+                                    {"predicted_speedup", trial.speedup},
+                                    {"seconds", trial.seconds},
+                                    {"loads", trial.quality.loads}});
+  return json;
+}
+
+}  // namespace
+
+GraphInspection inspect_graph(const Case& run, int parts) {
+  const Stopwatch building;
+  const auto chosen =
+      std::find_if(run.workloads.begin(), run.workloads.end(),
+                   [](const auto& workload) { return bool(workload.recipe.outline); });
+  const auto default_stencil = [&] {
+    const HaloPlan plan = plan_halos(run.layout, {});
+    return Program{
+        stencil_graph(run.layout, plan, true), neighbour_graph(plan, sizeof(double)), {}};
+  };
+  Program program =
+      chosen != run.workloads.end() ? chosen->recipe.outline(run.layout) : default_stencil();
+  GraphInspection inspection{chosen != run.workloads.end() ? chosen->label : "stencil",
+                             std::move(program.graph),
+                             building.seconds(),
+                             0,
+                             parts,
+                             {}};
+  for (const auto& neighbours : program.neighbours)
+    for (const Neighbour& neighbour : neighbours) inspection.halo_bytes += neighbour.bytes / 2;
+  if (parts == 0) return inspection;
+
+  const TaskGraph& graph = inspection.graph;
+  const AssignmentProblem problem{run.layout, program.neighbours,
+                                  partition_costs(graph, graph.costs(), run.layout.size()), parts};
+  for (const std::string& name : partitioner_names()) {
+    const Stopwatch partitioning;
+    const Assignment assignment = assign(name, problem);
+    const double seconds = partitioning.seconds();
+    const double makespan =
+        make_schedule(graph, assignment, parts, Join::edges).makespan(graph.costs());
+    inspection.trials.push_back(
+        {name, assess(assignment, problem), total_cost(graph) / makespan, seconds, assignment});
+  }
+  return inspection;
+}
+
+void write_text(std::ostream& out, const Inspection& inspection) {
+  const Case& run = inspection.run;
+  out << describe_layout(run) << '\n';
+  for (const std::string& warning : run.warnings) print_paragraph(out, "note: ", warning);
+  print_levels(out, run.layout, inspection.summary);
+
+  std::vector<Row> rows{{"workload", "data", "host memory for a run", "GPU memory"}};
+  for (const WorkloadChoice& workload : run.workloads) {
+    const Memory memory = memory_needed(run, workload);
+    rows.push_back({workload.label, as_bytes(workload.recipe.footprint(run.layout).data),
+                    as_bytes(memory.host), memory.gpu > 0 ? as_bytes(memory.gpu) : ""});
+  }
+  print_table(out << '\n', rows, "<>>>");
+  print_overlaps(out, run.layout, inspection.summary);
+  if (inspection.graph) print_graph(out, *inspection.graph);
+}
+
+void write_json(std::ostream& out, const Inspection& inspection) {
+  const Case& run = inspection.run;
+  const bool complete = inspection.summary.complete;
+  Json json{{"format", json_format}, {"layout", json_of(run.layout)}, {"notes", run.warnings}};
+  json["layout"]["overlaps"] = inspection.summary.overlaps.size();
+  for (Json& level : json["layout"]["levels"]) {
+    const LevelSummary& summary = inspection.summary.levels[level["level"].get<int>()];
+    level.update({{"least_cells", summary.least_cells},
+                  {"median_cells", summary.median_cells},
+                  {"most_cells", summary.most_cells},
+                  {"ghost_overhead", summary.ghost_overhead},
+                  {"mean_neighbours", complete ? Json(summary.mean_neighbours) : Json()},
+                  {"most_neighbours", complete ? Json(summary.most_neighbours) : Json()},
+                  {"overlaps", summary.overlaps},
+                  {"histogram", Json::array()}});
+    for (const auto& [bin, boxes] : summary.histogram)
+      level["histogram"].push_back({{"from_cells", bin_start(bin)}, {"boxes", boxes}});
+  }
+  for (const WorkloadChoice& workload : run.workloads) {
+    const Memory memory = memory_needed(run, workload);
+    json["workloads"].push_back({{"workload", workload.name},
+                                 {"label", workload.label},
+                                 {"data_bytes", workload.recipe.footprint(run.layout).data},
+                                 {"host_bytes", memory.host},
+                                 {"gpu_bytes", memory.gpu}});
+  }
+  if (inspection.graph) json["graph"] = graph_json(*inspection.graph);
+  out << text_of(json, 1) << '\n';
+}
+
+// Edges from the step before are dashed. With parts, tasks are coloured by the last partitioner's.
+void write_dot(std::ostream& out, const GraphInspection& inspection) {
+  constexpr int colours = 12;
+  const TaskGraph& graph = inspection.graph;
+  out << "digraph step {\n  rankdir=LR;\n  node [shape=box, style=filled, colorscheme=set312];\n";
+  for (int number = 0; number < graph.size(); ++number) {
+    const Task& task = graph.tasks[number];
+    const int part =
+        inspection.trials.empty() ? 0 : inspection.trials.back().assignment[task.partition];
+    out << fmt::format("  t{} [label=\"{} {}\", fillcolor={}];\n", number, graph.phases[task.phase],
+                       task.partition, 1 + part % colours);
+  }
+  for (int number = 0; number < graph.size(); ++number)
+    for (const Edge& edge : graph.edges_into[number])
+      out << fmt::format("  t{} -> t{}{};\n", edge.from, number,
+                         edge.lag == 1 ? " [style=dashed, constraint=false]" : "");
+  out << "}\n";
+}
+
+}  // namespace partita

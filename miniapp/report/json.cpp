@@ -1,0 +1,201 @@
+// The JSON report, and the timeline in the Trace Event format that Perfetto opens.
+#include <set>
+
+#include "miniapp/report/json_values.hpp"
+#include "miniapp/report/report.hpp"
+
+namespace partita {
+namespace {
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json json_of(const Facts& facts) {
+  Json json = Json::object();
+  for (const auto& [name, value] : facts) json[name] = partita::json_of(value);
+  return json;
+}
+
+Json json_of(const std::optional<Interval>& interval) {
+  if (!interval) return nullptr;
+  return {{"median", interval->median}, {"low", interval->low}, {"high", interval->high}};
+}
+
+Json seconds_json(const Result& result) {
+  if (!result.timed()) return nullptr;
+  Json json = json_of(result.seconds());
+  json["min"] = *std::min_element(result.samples.begin(), result.samples.end());
+  json["samples"] = result.samples;
+  return json;
+}
+
+// What results and references have in common.
+Json timing_json(const Result& result, const Comparison& comparison) {
+  const Rates rates = rates_of(result, comparison);
+  const std::optional<Check>& check = result.check;
+  return {{"id", result.id},
+          {"workload", comparison.workload->name},
+          {"label", comparison.workload->label},
+          {"variant", json_of(result.description.facts)},
+          {"verified", check ? Json(!result.wrong()) : Json()},
+          {"answer", check ? partita::json_of(check->answer) : Json()},
+          {"largest_error", check ? or_null(check->largest_error) : Json()},
+          {"fault", check ? or_null(check->fault) : Json()},
+          {"launches", result.description.launches},
+          {"steps", result.timed() ? Json(result.steps) : Json()},
+          {"seconds", seconds_json(result)},
+          {"baseline", or_null(comparison.baseline)},
+          {"speedup", json_of(result.speedup)},
+          {"bytes_per_second", or_null(rates.bytes_per_second)},
+          {"items_per_second", or_null(rates.items_per_second)},
+          {"share_of_limit", or_null(rates.share_of_limit)}};
+}
+
+Json result_json(const Result& result, const Comparison& comparison) {
+  Json json = timing_json(result, comparison);
+  json.update({{"strategy", result.strategy},
+               {"policy", result.policy},
+               {"options", partita::json_of(comparison.workload->options)},
+               {"shape", json_of(result.shape)},
+               {"setup_seconds", result.wrong() ? Json() : Json(result.setup_seconds)},
+               {"submit_seconds",
+                result.timed() ? Json(median_interval(result.submit_samples).median) : Json()},
+               {"break_even_steps", or_null(result.break_even_steps)},
+               {"speedup_over_box_loop", json_of(result.over_box_loop)}});
+  for (const auto& [name, seconds] : result.phase_seconds) json["phase_seconds"][name] = seconds;
+  if (const auto& balance = result.description.balance)
+    json["balance"] = {{"imbalance", balance->imbalance},
+                       {"cut_bytes", balance->cut_bytes},
+                       {"critical_path_seconds", balance->critical_path_seconds},
+                       {"predicted_seconds", balance->predicted_seconds}};
+  return json;
+}
+
+void add_results(const Comparison& comparison, Json& json) {
+  for (const char* list : {"results", "references", "skipped"}) json.emplace(list, Json::array());
+  for (const Result& result : comparison.results)
+    json["results"].push_back(result_json(result, comparison));
+  for (const Result& reference : comparison.references)
+    json["references"].push_back(timing_json(reference, comparison));
+  const WorkloadChoice& workload = *comparison.workload;
+  for (const Skipped& skipped : comparison.skipped)
+    json["skipped"].push_back({{"id", workload.label + "/" + skipped.label + "/" + skipped.policy},
+                               {"workload", workload.name},
+                               {"strategy", skipped.strategy},
+                               {"policy", skipped.policy},
+                               {"reason", skipped.reason}});
+}
+
+Json verdict_json(const Comparison& comparison) {
+  const Verdict& verdict = comparison.verdict;
+  Json json{{"workload", comparison.workload->name},
+            {"label", comparison.workload->label},
+            {"best", or_null(verdict.best)},
+            {"tied", verdict.tied},
+            {"text", verdict.text}};
+  for (const Comparison& level : comparison.levels) {
+    Json& entry = json["levels"].emplace_back(verdict_json(level));
+    entry["level"] = *level.level;
+    add_results(level, entry);
+  }
+  return json;
+}
+
+Json workload_json(const Comparison& comparison, const Machine& machine) {
+  const Traits& traits = comparison.traits;
+  Json json{{"workload", comparison.workload->name},
+            {"label", comparison.workload->label},
+            {"data_bytes", comparison.footprint.data},
+            {"setup_seconds", comparison.setup_seconds},
+            {"unit", traits.unit},
+            {"items", traits.items},
+            {"limit_bytes_per_second",
+             comparison.limit_bandwidth > 0 ? Json(comparison.limit_bandwidth) : Json()},
+            {"checks", traits.checks},
+            {"notes", notes_on(comparison, machine)}};
+  if (!traits.partition_counts.empty()) json["partition_counts"] = traits.partition_counts;
+  return json;
+}
+
+Json machine_json(const Machine& machine) {
+  return {{"backend", build().backend},
+          {"kokkos", build().kokkos},
+          {"kokkos_kernels", build().kokkos_kernels},
+          {"device", machine.device},
+          {"cpu", machine.cpu},
+          {"threads", machine.threads},
+          {"threads_bound", machine.threads_bound},
+          {"ranks", 1},
+          {"cache_bytes", machine.cache_bytes},
+          {"compiler", build().compiler},
+          {"flags", build().flags}};
+}
+
+Json span_json(const TraceSpan& span, const Timeline& timeline, int process) {
+  const bool alone = span.tasks == 1;
+  Json json{{"name", span.tasks == 0 ? "graph" : timeline.phases[span.task.phase]},
+            {"ph", "X"},
+            {"pid", process},
+            {"tid", span.row + 1},
+            {"ts", span.start * 1e6},
+            {"dur", (span.end - span.start) * 1e6}};
+  if (span.tasks > 1) json["args"]["tasks"] = span.tasks;
+  if (alone && span.task.partition != no_partition) json["args"]["partition"] = span.task.partition;
+  return json;
+}
+
+}  // namespace
+
+void write_json(std::ostream& out, const Report& report) {
+  Json json{{"format", json_format},
+            {"partita", build().version},
+            {"partial", report.outcome.interrupted_by != 0},
+            {"machine", machine_json(report.machine)},
+            {"layout", json_of(report.run.layout)},
+            {"notes", notes_on(report)}};
+  for (const Comparison& comparison : report.outcome.comparisons) {
+    json["verdicts"].push_back(verdict_json(comparison));
+    add_results(comparison, json);
+    json["workloads"].push_back(workload_json(comparison, report.machine));
+  }
+  json["case"] = json_of(report.run.resolved);
+  out << text_of(json, 1) << '\n';
+}
+
+// Written an event at a time: a large layout has hundreds of thousands.
+void write_trace(std::ostream& out, const Report& report) {
+  const char* separator = "\n";
+  const auto write = [&](const Json& event) {
+    out << std::exchange(separator, ",\n") << text_of(event);
+  };
+  int process = 0;
+  const auto name = [&](const char* what, int row, const std::string& text) {
+    write({{"name", what},
+           {"ph", "M"},
+           {"pid", process},
+           {"tid", row + 1},
+           {"args", {{"name", text}}}});
+  };
+  out << R"({"traceEvents": [)";
+  for (const Comparison& comparison : report.outcome.comparisons) {
+    for (const Timeline& timeline : comparison.timelines) {
+      ++process;
+      name("process_name", 0, timeline.id);
+      const std::string row_kind =
+          comparison.find(timeline.id)->strategy == "tasks" ? "thread " : "instance ";
+      std::set<int> rows;
+      for (const TraceSpan& span : timeline.spans) {
+        if (rows.insert(span.row).second)
+          name("thread_name", span.row, row_kind + std::to_string(span.row));
+        write(span_json(span, timeline, process));
+      }
+    }
+  }
+  out << "\n]}\n";
+}
+
+}  // namespace partita

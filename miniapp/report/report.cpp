@@ -1,0 +1,78 @@
+// What the formats have in common.
+#include "miniapp/report/report.hpp"
+
+#include <fmt/format.h>
+
+#include "miniapp/units.hpp"
+
+namespace partita {
+
+std::string describe_machine(const Machine& machine) {
+  const std::string threads =
+      build().gpu ? "" : ", " + counted(machine.threads, "thread", "threads");
+  return fmt::format("{}{} ({}, Kokkos {})", machine.device, threads, build().backend,
+                     build().kokkos);
+}
+
+std::string describe_layout(const Case& run) {
+  const Layout& layout = run.layout;
+  const auto levels = std::count_if(layout.levels().begin(), layout.levels().end(),
+                                    [](const Level& level) { return level.boxes > 0; });
+  return fmt::format("{}: {}, {}, {}-D, {}", run.source, counted(layout.size(), "box", "boxes"),
+                     counted(layout.cells(), "cell", "cells"), layout.dimensions(),
+                     counted(levels, "level", "levels"));
+}
+
+std::string to_string(const Facts& facts) {
+  std::string text;
+  for (const auto& fact : facts)
+    text += std::visit(
+        [&](const auto& value) {
+          return fmt::format("{}{}={}", text.empty() ? "" : " ", fact.first, value);
+        },
+        fact.second);
+  return text;
+}
+
+std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine) {
+  std::vector<std::string> notes = comparison.traits.notes;
+  if (comparison.traits.bytes > 0 && comparison.footprint.data <= machine.cache_bytes)
+    notes.push_back(
+        fmt::format("the data fits in the {} cache, so these are not main-memory speeds",
+                    as_bytes(machine.cache_bytes)));
+  for (const Result& result : comparison.results)
+    for (const std::string& note : result.description.notes)
+      if (std::count(notes.begin(), notes.end(), note) == 0) notes.push_back(note);
+  return notes;
+}
+
+std::vector<std::string> notes_on(const Report& report) {
+  std::vector<std::string> notes = report.run.warnings;
+  if (report.outcome.interrupted_by != 0)
+    notes.emplace_back(
+        "PARTIAL: the run was interrupted, and these are the rounds that had finished");
+  if (report.machine.tool_loaded)
+    notes.emplace_back("a Kokkos tool is loaded, and may fence around every launch");
+  if (!build().gpu && report.machine.threads > 1 && !report.machine.threads_bound)
+    notes.emplace_back(
+        "threads are not pinned; for steadier times set OMP_PROC_BIND=spread OMP_PLACES=threads");
+  if (!build().kokkos_kernels)
+    notes.emplace_back("built without Kokkos Kernels, so the library triad is left out");
+  return notes;
+}
+
+Rates rates_of(const Result& result, const Comparison& comparison) {
+  Rates rates;
+  if (!result.timed()) return rates;
+  const double seconds = result.seconds().median;
+  const double bytes = result.yardstick_bytes > 0 ? result.yardstick_bytes
+                       : result.check             ? comparison.traits.bytes
+                                                  : 0;
+  if (result.check) rates.items_per_second = comparison.traits.items / seconds;
+  if (bytes > 0) rates.bytes_per_second = bytes / seconds;
+  if (bytes > 0 && comparison.limit_bandwidth > 0)
+    rates.share_of_limit = bytes / seconds / comparison.limit_bandwidth;
+  return rates;
+}
+
+}  // namespace partita

@@ -1,0 +1,39 @@
+// Writes what a run found, for people and for programs. docs/reports.md describes each format.
+#pragma once
+
+#include <ostream>
+
+#include "miniapp/backend/machine.hpp"
+#include "miniapp/measure/comparison.hpp"
+
+namespace partita {
+
+struct Report {
+  const Case& run;
+  Machine machine;
+  Outcome outcome;
+};
+
+void write_text(std::ostream& out, const Report& report);
+void write_json(std::ostream& out, const Report& report);
+void write_csv(std::ostream& out, const Report& report);
+void write_trace(std::ostream& out, const Report& report);
+
+std::string describe_machine(const Machine& machine);
+std::string describe_layout(const Case& run);
+std::string to_string(const Facts& facts);
+
+// What a reader should know before trusting the figures.
+std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine);
+std::vector<std::string> notes_on(const Report& report);
+
+// A result's rates. Each is missing where it has no meaning.
+struct Rates {
+  std::optional<double> bytes_per_second;
+  std::optional<double> items_per_second;
+  std::optional<double> share_of_limit;
+};
+
+Rates rates_of(const Result& result, const Comparison& comparison);
+
+}  // namespace partita

@@ -1,0 +1,167 @@
+// The terminal report: verdicts first, then a table for each workload.
+#include <fmt/format.h>
+
+#include <map>
+
+#include "miniapp/report/report.hpp"
+#include "miniapp/report/text_table.hpp"
+#include "miniapp/units.hpp"
+
+namespace partita {
+namespace {
+
+std::string row_name(const Result& result) {
+  return result.policy.empty() ? "(" + result.label + ")" : result.label + "/" + result.policy;
+}
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+Row timing_row(const Result& result, const Comparison& comparison) {
+  if (!result.timed()) return {row_name(result), result.wrong() ? "WRONG" : "not timed"};
+  const Interval seconds = result.seconds();
+  const Rates rates = rates_of(result, comparison);
+  const std::optional<double> rate =
+      comparison.traits.bytes > 0 ? rates.bytes_per_second : rates.items_per_second;
+  const bool is_strategy = !result.policy.empty();
+  const bool competes = is_strategy && result.speedup && result.strategy != "separate";
+  return {row_name(result),
+          as_seconds(seconds.median),
+          result.samples.size() > 1
+              ? fmt::format("-{} +{}", percent(1 - seconds.low / seconds.median),
+                            percent(seconds.high / seconds.median - 1))
+              : "",
+          result.id == comparison.baseline ? "baseline"
+          : result.speedup                 ? three_digits(result.speedup->median)
+                                           : "",
+          rate ? three_digits(*rate / 1e9) : "",
+          rates.share_of_limit ? percent(*rates.share_of_limit) : "",
+          with_commas(result.description.launches),
+          is_strategy ? as_seconds(median_interval(result.submit_samples).median) : "",
+          is_strategy ? as_seconds(result.setup_seconds) : "",
+          !competes ? ""
+          : result.break_even_steps
+              ? counted(static_cast<std::int64_t>(*result.break_even_steps), "step", "steps")
+              : "never"};
+}
+
+void print_timings(std::ostream& out, const Comparison& comparison) {
+  const std::string rate =
+      comparison.traits.bytes > 0 ? "GB/s" : "G " + comparison.traits.unit + "/s";
+  std::vector<Row> rows{{"", "step", "95%", "speed-up", rate, "of limit", "launches", "submit",
+                         "set-up", "pays off in"}};
+  for (const auto* results : {&comparison.results, &comparison.references})
+    for (const Result& result : *results) rows.push_back(timing_row(result, comparison));
+  print_table(out, rows, "<>>>>>>>>>");
+}
+
+// Each strategy at its best policy: what it really used, and where its time went.
+void print_details(std::ostream& out, const Comparison& comparison) {
+  std::vector<Row> rows{{""}};
+  std::vector<Row> balances{
+      {"", "imbalance", "edge cut", "critical path", "predicted", "measured"}};
+  std::size_t phases = 0;
+  for (const Result& result : comparison.results)
+    phases = std::max(phases, result.phase_seconds.size());
+  rows[0].resize(1 + phases);
+  for (const Result& result : comparison.results) {
+    if (&result != fastest(comparison.results,
+                           [&](const Result& other) { return other.label == result.label; }))
+      continue;
+    Row& row = rows.emplace_back(Row{row_name(result)});
+    for (const auto& [name, seconds] : result.phase_seconds) {
+      rows[0][row.size()] = phases > 1 ? name : "";
+      row.push_back(phases > 1 ? as_seconds(seconds) : "");
+    }
+    Facts used = result.shape;
+    used.insert(used.end(), result.description.facts.begin(), result.description.facts.end());
+    row.resize(1 + phases);
+    row.push_back(to_string(used));
+    if (const auto& balance = result.description.balance)
+      balances.push_back({row_name(result), fmt::format("{:.1f}%", 100 * balance->imbalance),
+                          as_bytes(balance->cut_bytes), as_seconds(balance->critical_path_seconds),
+                          as_seconds(balance->predicted_seconds),
+                          as_seconds(result.seconds().median)});
+  }
+  rows[0].emplace_back("used");
+  if (rows.size() > 1) print_table(out << '\n', rows, "<" + std::string(phases, '>') + "<");
+  if (balances.size() > 1) print_table(out << '\n', balances, "<>>>>>");
+}
+
+// Sets the two yardsticks against the baseline's time.
+std::string what_bounds(const Comparison& comparison) {
+  const Result* baseline = comparison.find(comparison.baseline);
+  const Result* empty = comparison.reference(empty_launch_name);
+  if (baseline == nullptr || empty == nullptr || !empty->timed()) return "";
+  const double launching =
+      empty->seconds().median * static_cast<double>(baseline->description.launches);
+  std::string text = fmt::format("of the baseline's {}, empty launches would take {}",
+                                 as_seconds(baseline->seconds().median), as_seconds(launching));
+  if (comparison.limit_bandwidth == 0) return text;
+  const double moving = comparison.traits.bytes / comparison.limit_bandwidth;
+  return text + fmt::format(" and the data {}: it is bound more by {}", as_seconds(moving),
+                            launching > moving ? "launches" : "memory");
+}
+
+void print_faults(std::ostream& out, const Comparison& comparison) {
+  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
+  for (const auto* results : {&comparison.results, &comparison.references})
+    for (const Result& result : *results)
+      if (result.wrong())
+        print_paragraph(out, "  WRONG:   ", result.id + where + ": " + result.check->fault);
+  for (const Comparison& level : comparison.levels) print_faults(out, level);
+}
+
+void print_remarks(std::ostream& out, const Comparison& comparison, const Machine& machine) {
+  out << '\n';
+  print_faults(out, comparison);
+  if (const Result* best = comparison.find(comparison.verdict.best)) {
+    const std::string answer =
+        std::visit([](const auto& value) { return fmt::format("{}", value); }, best->check->answer);
+    print_paragraph(
+        out, "  checked: ",
+        fmt::format("{}; the answer is {}", fmt::join(comparison.traits.checks, "; "), answer));
+  }
+  if (const std::string bound = what_bounds(comparison); !bound.empty())
+    print_paragraph(out, "  bound:   ", bound);
+  for (const std::string& note : notes_on(comparison, machine))
+    print_paragraph(out, "  note:    ", note);
+
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const Skipped& skipped : comparison.skipped)
+    by_reason[skipped.reason].push_back(skipped.label + "/" + skipped.policy);
+  for (const auto& [reason, names] : by_reason)
+    print_paragraph(out, "  skipped: ", fmt::format("{}: {}", fmt::join(names, ", "), reason));
+}
+
+}  // namespace
+
+void write_text(std::ostream& out, const Report& report) {
+  const std::vector<Comparison>& comparisons = report.outcome.comparisons;
+  std::size_t width = 0;
+  for (const Comparison& comparison : comparisons)
+    width = std::max({width, comparison.workload->label.size(),
+                      comparison.levels.empty() ? 0 : sizeof("  level 0")});
+  for (const Comparison& comparison : comparisons) {
+    print_paragraph(out, fmt::format("{:<{}}  ", comparison.workload->label, width),
+                    comparison.verdict.text);
+    for (const Comparison& level : comparison.levels)
+      print_paragraph(out, fmt::format("  level {:<{}}  ", *level.level, width - 8),
+                      level.verdict.text);
+  }
+
+  out << '\n' << describe_layout(report.run) << '\n' << describe_machine(report.machine) << '\n';
+  for (const std::string& note : notes_on(report)) print_paragraph(out, "note: ", note);
+
+  for (const Comparison& comparison : comparisons) {
+    out << '\n' << comparison.workload->label;
+    if (!comparison.results.empty()) {
+      out << fmt::format(": {} of data, set up in {}\n", as_bytes(comparison.footprint.data),
+                         as_seconds(comparison.setup_seconds));
+      print_timings(out, comparison);
+      print_details(out, comparison);
+    }
+    print_remarks(out, comparison, report.machine);
+  }
+}
+
+}  // namespace partita

@@ -1,0 +1,80 @@
+// A strategy launches the tasks of a graph, in any way that respects its edges.
+#pragma once
+
+#include <functional>
+
+#include "miniapp/input/setting.hpp"
+#include "miniapp/launch/launchers.hpp"
+#include "partitions/layout.hpp"
+
+namespace partita {
+
+constexpr int most_instances = 1024;
+
+// What each task is expected to take with the whole device to itself.
+struct CostModel {
+  double launch_seconds = 0;
+  std::vector<double> work_seconds;
+};
+
+// Everything here outlives the strategy.
+struct Job {
+  const Layout& layout;
+  const TaskGraph& graph;
+  const NeighbourGraph& neighbours;
+  Launchers& launchers;
+  int instances;    // the case's default
+  CostModel costs;  // empty unless the recipe asks for it
+};
+
+// How well the graph was dealt to instances.
+struct Balance {
+  double imbalance;
+  double cut_bytes;
+  double critical_path_seconds;
+  double predicted_seconds;
+};
+
+struct Description {
+  std::int64_t launches = 0;  // in one step
+  Facts facts = {};
+  std::vector<std::string> notes = {};
+  std::optional<Balance> balance = {};
+};
+
+class Strategy {
+ public:
+  virtual ~Strategy() = default;
+
+  // Finishes any set-up that the backend does only at the first launch. It may spoil the data.
+  virtual void prime() {}
+
+  // These bracket calls of run() that add up to `steps`, and are not timed.
+  virtual void begin(int /*steps*/) {}
+  virtual void end() {}
+
+  // Submits steps [first, last), and need not wait for them. The caller fences before and after.
+  virtual void run(int first, int last) = 0;
+
+  virtual Description describe() const = 0;
+};
+
+using StrategyFactory =
+    std::function<std::unique_ptr<Strategy>(const Job&)>;  // may throw Unsupported
+
+enum class Costs { unused, modelled, measured };
+
+// A strategy with its options read.
+struct StrategyRecipe {
+  Tables tables;
+  std::vector<StrategyFactory> candidates;  // if there are several, pilot samples choose one
+  Costs costs = Costs::unused;
+};
+
+// A factory for Type(job, options...).
+template <class Type, class... Arguments>
+StrategyFactory factory(Arguments... options) {
+  return [options...](const Job& job) { return std::make_unique<Type>(job, options...); };
+}
+
+}  // namespace partita

@@ -1,0 +1,109 @@
+#include "miniapp/workloads/fields.hpp"
+
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+#include "miniapp/backend/library.hpp"
+
+namespace partita {
+namespace {
+
+constexpr std::int64_t run_cells = 8192;
+
+// Values are near 1, and orders of summation differ by a few units in the last place.
+constexpr double tolerance = 1e-11;
+
+struct SetToSeed {
+  double* values;
+  int component;
+  KOKKOS_FUNCTION void operator()(const Cell& cell) const {
+    values[cell.stored] = seed(cell.i, cell.j, cell.k, component);
+  }
+};
+
+struct SetTo {
+  double* values;
+  double value;
+  KOKKOS_FUNCTION void operator()(const Cell& cell) const { values[cell.stored] = value; }
+};
+
+struct WeightedSum {
+  const Cells::Run* runs;
+  const double* values;
+  int component;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread, double& total) const {
+    double sum = 0;  // a partial sum keeps the rounding error far below the tolerance
+    runs[thread / lanes].for_each(static_cast<int>(thread % lanes), [&](const Cell& cell) {
+      sum += values[cell.stored] * seed(cell.i, cell.j, cell.k, component);
+    });
+    total += sum;
+  }
+};
+
+}  // namespace
+
+Array<double> make_field(const std::string& name, const Storage& storage, int components) {
+  Array<double> field = allocate<double>(name, storage.size() * components);
+  Kokkos::parallel_for(
+      "partita::first touch",
+      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, field.size()),
+      KOKKOS_LAMBDA(std::int64_t i) { field(i) = 0; });
+  return field;
+}
+
+Cells::Cells(const Storage& storage) : arena_(storage.size()), count_(storage.layout().cells()) {
+  std::vector<Run> runs;
+  std::int64_t number = 0;
+  for (int p = 0; p < storage.layout().size(); ++p) {
+    const Box& box = storage.layout()[p].box;
+    const Point strides = storage.strides(p);
+    for (std::int64_t first = 0; first < box.cells(); first += run_cells)
+      runs.push_back({{box.lo[0], box.lo[1], box.lo[2]},
+                      box.extent(0),
+                      box.extent(1),
+                      strides[1],
+                      strides[2],
+                      storage.first_cell(p),
+                      number,
+                      first,
+                      std::min(first + run_cells, box.cells())});
+    number += box.cells();
+  }
+  runs_ = upload("cell runs", runs);
+}
+
+void Cells::seed_field(const Array<double>& field, int first_seed) const {
+  for (int c = 0; c < components_in(field); ++c)
+    for_each(SetToSeed{field.data() + c * arena_, first_seed + c});
+}
+
+void Cells::poison(const Array<double>& field) const {
+  for (int c = 0; c < components_in(field); ++c)
+    for_each(SetTo{field.data() + c * arena_, std::numeric_limits<double>::quiet_NaN()});
+}
+
+double Cells::weighted_sum(const Array<double>& field) const {
+  double total = 0;
+  for (int c = 0; c < components_in(field); ++c) {
+    double sum = 0;
+    Kokkos::parallel_reduce(
+        "partita::answer",
+        Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, threads().end()),
+        WeightedSum{runs_.data(), field.data() + c * arena_, c}, sum);
+    total += sum;
+  }
+  return total;
+}
+
+Check Cells::judge(double answer, const Array<double>& errors) {
+  const Norms norms = norms_of(errors);
+  if (!std::isfinite(norms.two))
+    return {answer, "a cell was never written, or is not a number", std::nullopt};
+  std::ostringstream fault;
+  if (norms.largest > tolerance) fault << "a cell differs from the reference by " << norms.largest;
+  return {answer, fault.str(), norms.largest};
+}
+
+}  // namespace partita

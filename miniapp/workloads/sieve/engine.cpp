@@ -1,0 +1,282 @@
+// A step makes the sieving primes, then works through the range a window at a time: it crosses off
+// the large primes in the whole window, then counts each interval's part, segment by segment.
+#include "miniapp/workloads/sieve/engine.hpp"
+
+#include "miniapp/backend/machine.hpp"
+#include "miniapp/launch/launchers.hpp"
+#include "miniapp/launch/phase_of.hpp"
+#include "miniapp/workloads/sieve/bodies.hpp"
+
+namespace partita::sieve {
+namespace {
+
+constexpr std::int64_t line_bytes = SegmentCut::alignment;
+
+std::uint64_t square_root(std::uint64_t number) {
+  auto root = static_cast<std::uint64_t>(std::sqrt(static_cast<double>(number))) + 1;
+  while (Wide{root} * root > number) --root;
+  return root;
+}
+
+// Dusart's bound on the number of primes.
+std::int64_t most_primes_up_to(std::uint64_t limit) {
+  const double x = std::max(static_cast<double>(limit), 2.0);
+  return static_cast<std::int64_t>(x / std::log(x) * (1 + 1.2762 / std::log(x))) + 1;
+}
+
+std::int64_t first_line(Wide number) {
+  return static_cast<std::int64_t>(number / wheel / line_bytes) * line_bytes;
+}
+std::int64_t whole_segments(std::int64_t bytes) {
+  return ceil_div(bytes, Stretch::team_segment) * Stretch::team_segment;
+}
+std::int64_t bitmap_bytes(std::uint64_t root) {
+  return whole_segments(static_cast<std::int64_t>(root / wheel) + 1);
+}
+bool needs_windows(std::uint64_t to) { return square_root(to) > largest_segment_prime; }
+
+constexpr std::int64_t most_window_bytes = on_gpu ? most_span_bytes : 256 << 20;
+
+// The range in equal windows: on a GPU, that fit in L2; on a host, with a part for each thread.
+std::int64_t window_bytes(std::uint64_t from, std::uint64_t to) {
+  const std::int64_t bytes = static_cast<std::int64_t>(to / wheel) + 1 - first_line(from);
+  if (!needs_windows(to)) return bytes;
+  auto wanted = on_gpu ? static_cast<std::int64_t>(machine().cache_bytes / 2)
+                       : std::int64_t{Space().concurrency()} * most_span_bytes;
+  if (getenv("WIN")) wanted = atol(getenv("WIN")) << 20;
+  return ceil_div(even_part(bytes, std::clamp<std::int64_t>(wanted, 4 << 20, most_window_bytes)),
+                  line_bytes) *
+         line_bytes;
+}
+
+// Adds phases to a program and their tasks to its graph. The common tasks form a chain: each
+// rewrites what the counting tasks before it read.
+class ProgramBuilder {
+ public:
+  template <class Body>
+  void add_common(const char* name, std::int64_t extent, const Body& body, double cost) {
+    auto& phase = add_phase<Body, Role::common>(program_, std::string("sieve ") + name);
+    phase.add_piece({extent, 1, 1}, body);
+    phase.end_task();
+    graph_.begin_phase(name);
+    graph_.add_task(no_partition, cost, {}, {shared});
+  }
+
+  void begin_counting() {
+    counting_ = &add_phase<CountPrimes>(program_, "sieve count");
+    graph_.begin_phase("count");
+  }
+
+  void add_count(int interval, const CountPrimes& body, double cost) {
+    counting_->add_piece({body.bytes(), 1, 1}, body);
+    counting_->end_task();
+    graph_.add_task(interval, cost, {shared}, {});
+  }
+
+  Program build(std::size_t intervals) && {
+    program_.graph = std::move(graph_).build();
+    program_.neighbours.resize(intervals);
+    return std::move(program_);
+  }
+
+ private:
+  static constexpr Datum shared{0};
+
+  Program program_;
+  TaskGraphBuilder graph_;
+  PhaseOf<CountPrimes>* counting_ = nullptr;
+};
+
+void run_fused(const Program& program, const LaunchShape& shape) {
+  Launchers launchers(program, Policy::team, shape);
+  launchers.build_tables(Tables::all);
+  fence_all();
+  for (const auto& [first, last] : program.graph.phase_ranges())
+    launchers.launch_fused(program.graph.tasks[first], last - first, 0);
+  fence_all();
+}
+
+}  // namespace
+
+class Engine::State {
+ public:
+  State(std::uint64_t from, std::uint64_t to, std::size_t most_intervals)
+      : from(from),
+        to(to),
+        window_size(window_bytes(from, to)),
+        counts(allocate<unsigned long long>("sieve counts",
+                                            static_cast<std::int64_t>(most_intervals))),
+        window(allocate<std::uint8_t>("sieve window", needs_windows(to) ? window_size : 0)) {}
+
+  // The numbers from `first` up to, but not including, `end`.
+  Stretch stretch(Wide first, Wide end, const std::uint8_t* large = nullptr) const {
+    const std::int64_t first_byte = first_line(first);
+    const auto bit = [&](Wide number) {
+      return static_cast<std::int64_t>(
+          bits_below(static_cast<std::uint64_t>(number / wheel) - first_byte,
+                     static_cast<std::uint64_t>(number % wheel)));
+    };
+    // An interval with no number on the wheel still gets a word, for it may hold 2, 3 or 5.
+    const std::int64_t end_bit = std::max<std::int64_t>(bit(end), 1);
+    return {{patterns.data()},
+            list(),
+            large,
+            static_cast<std::uint64_t>(first_byte),
+            bit(end) == 0 ? 1 : bit(first),
+            end_bit};
+  }
+
+  // The primes up to a limit are sieved by those up to its root, which are made the same way.
+  void add_sieving_primes(ProgramBuilder& builder) const {
+    builder.add_common("clear", static_cast<std::int64_t>(counts.size()),
+                       Clear{counts.data(), list().count}, 1);
+    std::vector<std::uint64_t> limits;
+    for (std::uint64_t limit = square_root(to); limit >= first_sieving_prime;
+         limit = square_root(limit))
+      limits.push_back(limit);
+    for (auto limit = limits.rbegin(); limit != limits.rend(); ++limit) {
+      const MapPrimes map{stretch(first_sieving_prime, Wide{*limit} + 1), bitmap.data(),
+                          segment_counts.data()};
+      builder.add_common("map primes", whole_segments(map.bytes()), map,
+                         static_cast<double>(map.bytes()));
+      builder.add_common("list primes", whole_segments(map.bytes()), ListPrimes{map},
+                         static_cast<double>(map.bytes()));
+    }
+  }
+
+  // Calls visit(first byte, first number, end number) for each window's part of the range.
+  template <class Visit>
+  void for_each_window(const Visit& visit) const {
+    for (std::int64_t byte = first_line(from); Wide{byte} * wheel <= to; byte += window_size)
+      visit(byte, std::max<Wide>(from, Wide{byte} * wheel),
+            std::min(Wide{to} + 1, Wide{byte + window_size} * wheel));
+  }
+
+  void add_large_primes(ProgramBuilder& builder, std::int64_t first_byte) const {
+    if (window.size() == 0) return;
+    constexpr int gpu_rounds =
+        8;  // the first primes have the most multiples; later blocks even that out
+    const int threads = Space().concurrency() * (on_gpu ? gpu_rounds : 1);
+    const std::int64_t share =
+        on_gpu ? threads : ceil_div(window_size, threads * line_bytes) * line_bytes;
+    builder.add_common("clear", window_size / 8, Clear{window.data(), nullptr},
+                       static_cast<double>(window_size) / 64);
+    builder.add_common("large primes", on_gpu ? threads : ceil_div(window_size, share),
+                       CrossOffLarge{list(), window.data(), static_cast<std::uint64_t>(first_byte),
+                                     window_size, share},
+                       static_cast<double>(window_size + primes.size()));
+  }
+
+  const std::uint8_t* window_at(std::int64_t window_byte, Wide number) const {
+    return window.size() == 0 ? nullptr : window.data() + (first_line(number) - window_byte);
+  }
+
+  // A segment costs about a byte's work for each byte, and for each prime.
+  double cost(const Stretch& part) const {
+    const auto primes_tried =
+        std::min<std::int64_t>(segment_prime_count, static_cast<std::int64_t>(primes.size()));
+    return static_cast<double>(part.bytes() +
+                               ceil_div(part.bytes(), Stretch::team_segment) * primes_tried);
+  }
+
+  PrimeList list() const { return {primes.data(), prime_count.data()}; }
+
+  std::uint64_t from;
+  std::uint64_t to;
+  std::int64_t window_size;
+  Array<unsigned long long> counts;
+  Array<std::uint8_t> window;
+  Array<std::uint8_t> patterns = upload("sieve patterns", Patterns::make());
+  Array<std::uint32_t> primes =
+      allocate<std::uint32_t>("sieve primes", most_primes_up_to(square_root(to)));
+  Array<std::uint32_t> prime_count = allocate<std::uint32_t>("sieve prime count", 1);
+  Array<std::uint64_t> bitmap =
+      allocate<std::uint64_t>("sieve bitmap", bitmap_bytes(square_root(to)) / 8);
+  Array<std::uint32_t> segment_counts = allocate<std::uint32_t>(
+      "sieve segment counts", bitmap_bytes(square_root(to)) / Stretch::team_segment);
+};
+
+double engine_bytes(std::uint64_t from, std::uint64_t to) {
+  const std::uint64_t root = square_root(to);
+  const auto window =
+      needs_windows(to) ? std::min<std::uint64_t>(most_window_bytes, (to - from) / wheel) : 0;
+  return static_cast<double>(4 * most_primes_up_to(root) + bitmap_bytes(root) + window);
+}
+
+Engine::Engine(std::uint64_t from, std::uint64_t to, std::size_t most_intervals)
+    : state_(std::make_unique<State>(from, to, most_intervals)) {}
+
+Engine::~Engine() = default;
+
+bool Engine::has_windows() const { return needs_windows(state_->to); }
+
+Program Engine::counting_program(const Boundaries& boundaries) const {
+  ProgramBuilder builder;
+  state_->add_sieving_primes(builder);
+  state_->for_each_window([&](std::int64_t window_byte, Wide window_first, Wide window_end) {
+    state_->add_large_primes(builder, window_byte);
+    builder.begin_counting();
+    const auto after = std::upper_bound(boundaries.begin(), boundaries.end(), window_first);
+    for (auto n = static_cast<int>(after - boundaries.begin()) - 1; boundaries[n] < window_end;
+         ++n) {
+      const Wide first = std::max(boundaries[n], window_first);
+      const Wide end = std::min(boundaries[n + 1], window_end);
+      if (first == end) continue;
+      int off_wheel = 0;
+      for (const int prime : {2, 3, 5}) off_wheel += first <= prime && prime < end ? 1 : 0;
+      const Stretch part = state_->stretch(first, end, state_->window_at(window_byte, first));
+      builder.add_count(n, {part, state_->counts.data() + n, off_wheel}, state_->cost(part));
+    }
+  });
+  return std::move(builder).build(boundaries.size() - 1);
+}
+
+std::vector<std::uint64_t> Engine::count_once(const Boundaries& boundaries) const {
+  run_fused(counting_program(boundaries), {0, 0, Stretch::team_segment / 8 * 7});
+  return counts();
+}
+
+std::vector<std::uint64_t> Engine::counts() const {
+  const std::vector<unsigned long long> counts = download(state_->counts);
+  return {counts.begin(), counts.end()};
+}
+
+void Engine::poison() const {
+  Kokkos::deep_copy(state_->counts, ~0ULL >> 24);
+  Kokkos::deep_copy(state_->window, std::uint8_t{0xFF});
+  Kokkos::deep_copy(state_->bitmap, std::uint64_t{0});
+  Kokkos::deep_copy(state_->primes, first_sieving_prime);
+}
+
+void Engine::write_primes(std::ostream& out) const {
+  for (const std::uint64_t prime : {2, 3, 5})
+    if (state_->from <= prime && prime <= state_->to) out << prime << '\n';
+  const auto run = [](const auto& add_phases) {
+    ProgramBuilder builder;
+    add_phases(builder);
+    run_fused(std::move(builder).build(0), {});
+  };
+  run([&](ProgramBuilder& builder) { state_->add_sieving_primes(builder); });
+
+  constexpr std::int64_t slice_bytes = 4 << 20;
+  const auto bitmap = allocate<std::uint64_t>("sieve listing", slice_bytes / 8);
+  const auto segment_counts =
+      allocate<std::uint32_t>("sieve listing counts", slice_bytes / Stretch::team_segment);
+  state_->for_each_window([&](std::int64_t window_byte, Wide first, Wide window_end) {
+    run([&](ProgramBuilder& builder) { state_->add_large_primes(builder, window_byte); });
+    for (Wide end = 0; first < window_end; first = end) {
+      end = std::min(window_end, Wide{first_line(first) + slice_bytes} * wheel);
+      const MapPrimes map{state_->stretch(first, end, state_->window_at(window_byte, first)),
+                          bitmap.data(), segment_counts.data()};
+      run([&](ProgramBuilder& builder) {
+        builder.add_common("map primes", whole_segments(map.bytes()), map, 1);
+      });
+      const std::vector<std::uint64_t> words = download(bitmap);
+      for (std::int64_t word = 0; word < map.bytes() / 8; ++word)
+        for (std::uint64_t bits = words[word]; bits != 0; bits &= bits - 1)
+          out << wheel * map.first_byte + number_of(64 * word + lowest_set_bit(bits)) << '\n';
+    }
+  });
+}
+
+}  // namespace partita::sieve

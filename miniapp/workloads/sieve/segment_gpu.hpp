@@ -1,0 +1,93 @@
+// Sieves a segment in a GPU team's scratch memory.
+#pragma once
+
+#include "miniapp/workloads/sieve/segment.hpp"
+
+namespace partita::sieve {
+
+#ifndef SIEVE_SHARED
+#define SIEVE_SHARED 256
+#endif
+constexpr std::uint32_t shared_prime_count = SIEVE_SHARED;
+
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void set_bits(HalfWord* word, std::uint32_t bits) {
+  if constexpr (Crew::shares_scratch)
+    atomic_set_bits(word, bits);
+  else
+    *word |= bits;
+}
+
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void presieve_words(const Crew& crew, const Segment& segment,
+                                                const Patterns& patterns) {
+  auto* words = static_cast<HalfWord*>(crew.scratch());
+  const auto* large = reinterpret_cast<const HalfWord*>(segment.large);
+  const HalfWord* pattern[Patterns::groups];
+  patterns.locate(segment.first_byte, pattern);
+  for (int word = crew.rank(); word < static_cast<int>(segment.bytes / 4); word += crew.size()) {
+    std::uint32_t bits = large != nullptr ? large[word] : 0;
+    PARTITA_UNROLL
+    for (const HalfWord* group : pattern) bits |= group[word];
+    constexpr std::uint64_t first_word = first_sieve_word();
+    words[word] = segment.first_byte == 0 && word < 2
+                      ? static_cast<std::uint32_t>(first_word >> 32 * word)
+                      : bits;
+  }
+}
+
+// A small prime has many multiples, so 32 threads share it. Thirty-two steps of the wheel are
+// exactly `prime` words, so each thread keeps one mask and one stride.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void cross_off_shared(const Crew& crew, const Segment& segment,
+                                                  const std::uint32_t* primes,
+                                                  std::uint32_t count) {
+  auto* words = static_cast<HalfWord*>(crew.scratch());
+  const Start start(segment.first_byte);
+  for (std::uint32_t share = crew.rank(); share < 32 * count; share += crew.size()) {
+    const std::uint32_t prime = primes[share / 32];
+    const Multiple first = first_multiple(prime, start);
+    const auto ahead =
+        static_cast<std::uint32_t>(number_of(first.index + share % 32)) - residue(first.index);
+    const std::uint32_t bit = bit_of(static_cast<std::uint32_t>(first.offset) + ahead * prime);
+    for (std::uint32_t word = bit / 32; word < segment.bytes / 4; word += prime)
+      set_bits<Crew>(words + word, 1U << bit % 32);
+  }
+}
+
+// A thread for each prime. Neighbouring primes have about as many multiples, so warps stay
+// together.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void cross_off_each(const Crew& crew, const Segment& segment,
+                                                const std::uint32_t* primes, std::uint32_t first,
+                                                std::uint32_t count) {
+  auto* words = static_cast<HalfWord*>(crew.scratch());
+  const Start start(segment.first_byte);
+  const std::uint32_t limit = segment.prime_limit();
+  const std::uint32_t end = wheel * segment.bytes;
+  for (std::uint32_t n = first + crew.rank(); n < count; n += crew.size()) {
+    const std::uint32_t prime = primes[n];
+    if (prime > limit) break;
+    const Multiple multiple = first_multiple(prime, start);
+    Gaps gaps = Gaps::from(multiple.index);
+    for (auto offset = static_cast<std::uint32_t>(multiple.offset); offset < end;
+         offset += gaps.next() * prime) {
+      const std::uint32_t bit = bit_of(offset);
+      set_bits<Crew>(words + bit / 32, 1U << bit % 32);
+    }
+  }
+}
+
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void sieve_on_gpu(const Crew& crew, const Segment& segment,
+                                              const Patterns& patterns, const PrimeList& list) {
+  const std::uint32_t count = *list.count;
+  const std::uint32_t shared = Crew::shares_scratch ? lesser(shared_prime_count, count) : 0;
+  presieve_words(crew, segment, patterns);
+  crew.barrier();
+  cross_off_shared(crew, segment, list.primes, shared);
+  cross_off_each(crew, segment, list.primes, shared, count);
+  crew.barrier();
+}
+
+}  // namespace partita::sieve

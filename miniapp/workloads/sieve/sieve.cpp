@@ -1,0 +1,93 @@
+// Counts the primes of a range, which is shared among the partitions in proportion to their cells.
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "miniapp/backend/machine.hpp"
+#include "miniapp/catalogue.hpp"
+#include "miniapp/output_file.hpp"
+#include "miniapp/workloads/sieve/oracle.hpp"
+
+namespace partita {
+namespace {
+
+struct SieveOptions {
+  std::uint64_t from;
+  std::uint64_t to;
+  std::optional<std::string> list;
+};
+
+class Sieve : public Workload {
+ public:
+  Sieve(const Layout& layout, const SieveOptions& options)
+      : boundaries_(sieve::partition_boundaries(layout, options.from, options.to)),
+        oracle_(boundaries_),
+        engine_(options.from, options.to, oracle_.interval_count()) {
+    if (options.list) list_.emplace(*options.list);
+    program_ = engine_.counting_program(boundaries_);
+    traits_.items = static_cast<double>(boundaries_.back() - boundaries_.front());
+    traits_.unit = "numbers";
+    traits_.checks = oracle_.methods();
+    if (engine_.has_windows())
+      traits_.notes.emplace_back(
+          "the pass for primes above 2^21 is shared between partitions, and is the same under "
+          "every strategy");
+  }
+
+  void poison() override {
+    if (!right_) {
+      right_ = oracle_.consult(engine_);
+      if (right_->fault.empty()) traits_.partition_counts = right_->counts;
+    }
+    engine_.poison();
+  }
+
+  Check check() override {
+    std::vector<std::uint64_t> counts = engine_.counts();
+    counts.resize(right_->counts.size());
+    Check result{std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}), right_->fault,
+                 std::nullopt};
+    const auto [found, right] = std::mismatch(counts.begin(), counts.end(), right_->counts.begin());
+    if (found != counts.end() && result.fault.empty())
+      result.fault =
+          fmt::format("partition {} has {} primes, not {}", found - counts.begin(), *right, *found);
+    return result;
+  }
+
+  void write_outputs() override {
+    if (!list_) return;
+    engine_.write_primes(list_->stream());
+    list_->commit();
+  }
+
+ private:
+  sieve::Boundaries boundaries_;
+  sieve::Oracle oracle_;
+  sieve::Engine engine_;
+  std::optional<sieve::Oracle::Finding> right_;
+  std::optional<OutputFile> list_;
+};
+
+Footprint sieve_footprint(const Layout& layout, const SieveOptions& options) {
+  // The tables have an entry for each segment, and a few for each window.
+  const double table_bytes_per_number = build().gpu ? 4e-5 : 2e-6;
+  return {sieve::engine_bytes(options.from, options.to), 0, 0,
+          table_bytes_per_number * static_cast<double>(options.to - options.from) +
+              400.0 * layout.size()};
+}
+
+}  // namespace
+
+WorkloadRecipe sieve_recipe(Options& given) {
+  const Setting from = given.get("from", Node::of(std::uint64_t{0}));
+  SieveOptions options{from.unsigned_whole(),
+                       given.get("to", Node::of(std::uint64_t{1'000'000'000})).unsigned_whole(),
+                       {}};
+  if (const auto list = given.find("list")) options.list = list->text();
+  if (options.from > options.to)
+    from.fail(fmt::format("is {}, which is above 'to', {}", options.from, options.to));
+  return {[options](const Layout& layout) { return sieve_footprint(layout, options); },
+          [options](const Layout& layout) { return std::make_unique<Sieve>(layout, options); }};
+}
+
+}  // namespace partita

@@ -1,0 +1,89 @@
+// halo: copy. One phase copies neighbours' cells into ghost cells, and the next updates each box.
+#include "miniapp/workloads/stencil/buffers.hpp"
+#include "miniapp/workloads/stencil/update.hpp"
+
+namespace partita {
+namespace {
+
+struct HaloCopy {
+  using Cut = BoxCut<4>;
+
+  const double* from;
+  double* to;
+  std::int64_t component_stride;
+  int from_strides[3];
+  int to_strides[3];
+  int components;
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t offset(const int* strides, std::int64_t i,
+                                                         std::int64_t j, std::int64_t k) {
+    return i * strides[0] + j * strides[1] + k * strides[2];
+  }
+
+  template <class Region>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
+    for (std::int64_t c = 0; c < components; ++c)
+      cells.assign(
+          [&](int i, int j, int k) -> double& {
+            return to[c * component_stride + offset(to_strides, i, j, k)];
+          },
+          [&](int i, int j, int k) {
+            return from[c * component_stride + offset(from_strides, i, j, k)];
+          });
+  }
+};
+
+// A face is flat along one axis. Making that the middle one gives a host long inner loops, and a
+// GPU both adjacent lanes and several cells for each thread.
+std::array<int, 3> copy_axes(const Box& cells) {
+  std::array<int, 3> axes{0, 1, 2};
+  std::stable_partition(axes.begin(), axes.end(), [&](int axis) { return cells.extent(axis) > 1; });
+  if (cells.extent(axes[2]) == 1) std::swap(axes[1], axes[2]);
+  return axes;
+}
+
+void add_copy_piece(PhaseOf<HaloCopy>& phase, const StencilBuffers& buffers, int partition,
+                    const GhostRegion& region, const Box& piece) {
+  const Storage& storage = buffers.storage;
+  HaloCopy body{nullptr, nullptr, storage.size(), {}, {}, buffers.options.components};
+  Point extents;
+  const std::array<int, 3> axes = copy_axes(piece);
+  for (int n = 0; n < 3; ++n) {
+    extents[n] = piece.extent(axes[n]);
+    body.from_strides[n] = static_cast<int>(storage.strides(region.source)[axes[n]]);
+    body.to_strides[n] = static_cast<int>(storage.strides(partition)[axes[n]]);
+  }
+  const auto within = [&](double* field) {
+    body.from = field + storage.offset(region.source, region.source_cell(piece.lo));
+    body.to = field + storage.offset(partition, piece.lo);
+    return body;
+  };
+  phase.add_piece(extents, within(buffers.fields[0]), within(buffers.fields[1]));
+}
+
+}  // namespace
+
+void add_halo_copy(Program& program, const StencilBuffers& buffers,
+                   const std::vector<int>& partitions) {
+  auto& phase = add_phase<HaloCopy>(program, "stencil halo");
+  for (const int p : partitions) {
+    for (const GhostRegion& region : buffers.plan.ghosts[p])
+      if (region.ratio == 1)
+        for (const Box& piece : box_pieces(region.cells))
+          add_copy_piece(phase, buffers, p, region, piece);
+    phase.end_task();
+  }
+}
+
+void add_ghosted_update(Program& program, const StencilBuffers& buffers,
+                        const std::vector<int>& partitions) {
+  auto& phase = add_phase<Update<GhostedBox>>(program, "stencil update");
+  for (const int p : partitions) {
+    const std::array<int, 3> strides = buffers.kernel_strides(p);
+    for (const Box& piece : box_pieces(buffers.layout()[p].box))
+      add_update_piece(phase, buffers, p, piece, GhostedBox{strides[1], strides[2]});
+    phase.end_task();
+  }
+}
+
+}  // namespace partita

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "partitions/halo_plan.hpp"
+
+namespace partita {
+
+struct StencilOptions {
+  HaloRules halo;
+  bool ghost_cells = true;  // halo: copy
+  int components = 1;
+  int multiply_adds = 0;  // of extra arithmetic for each cell
+
+  int ghost_width() const { return ghost_cells ? halo.radius : 0; }
+};
+
+constexpr int checked_stencil_steps = 3;
+
+// One multiply-add of the extra arithmetic. It contracts, so rounding errors do not grow.
+constexpr double relax(double value) { return value * (1 - 1.0 / 1024) + 1.0 / 1024; }
+
+}  // namespace partita

@@ -1,0 +1,110 @@
+// a = b + 0.4 c on every cell.
+#include "miniapp/backend/library.hpp"
+#include "miniapp/backend/yardsticks.hpp"
+#include "miniapp/catalogue.hpp"
+#include "miniapp/launch/phase_of.hpp"
+#include "miniapp/workloads/fields.hpp"
+#include "miniapp/workloads/fusion_study.hpp"
+
+namespace partita {
+namespace {
+
+constexpr double triad_scale = 0.4;
+constexpr double triad_cell_bytes = 3 * sizeof(double);
+
+// A box has no ghost cells here, so its cells are one flat array.
+struct TriadBody {
+  using Cut = LineCut<4>;
+
+  double* a;
+  const double* b;
+  const double* c;
+
+  template <class Line>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Line& cells) const {
+    cells.assign([&](std::int64_t i) -> double& { return a[i]; },
+                 [&](std::int64_t i) { return b[i] + triad_scale * c[i]; });
+  }
+};
+
+struct ExpectedTriad {
+  KOKKOS_FUNCTION double operator()(const Cell& cell, int /*component*/) const {
+    return seed(cell.i, cell.j, cell.k, 0) + triad_scale * seed(cell.i, cell.j, cell.k, 1);
+  }
+};
+
+class Triad : public Workload {
+ public:
+  Triad(const Layout& layout, std::vector<FusionVariant> study)
+      : storage_(layout, 0), study_(std::move(study)) {
+    enum Field { a };
+    TaskGraphBuilder graph;
+    graph.begin_phase("triad");
+    auto& phase = add_phase<TriadBody>(program_, "triad");
+    for (int p = 0; p < layout.size(); ++p) {
+      const TriadPart part = part_of(p);
+      phase.add_piece({part.cells, 1, 1}, {part.a, part.b, part.c});
+      phase.end_task();
+      graph.add_task(p, static_cast<double>(part.cells), {}, {{a, p}});
+    }
+    program_.graph = std::move(graph).build();
+    program_.neighbours.resize(layout.size());
+
+    traits_.items = static_cast<double>(layout.cells());
+    traits_.bytes = triad_cell_bytes * traits_.items;
+    traits_.checks = {"every cell against its formula"};
+    cells_.seed_field(b_, 0);
+    cells_.seed_field(c_, 1);
+  }
+
+  void poison() override { cells_.poison(a_); }
+
+  Check check() override { return cells_.check(a_, ExpectedTriad{}, errors_); }
+
+  std::vector<Reference> references() override {
+    const double arena_bytes = triad_cell_bytes * static_cast<double>(storage_.size());
+    std::vector<Reference> found{
+        {"unpartitioned",
+         [this] { plain_triad(a_.data(), b_.data(), triad_scale, c_.data(), storage_.size()); },
+         true, arena_bytes}};
+    if (auto step = library_triad(a_, b_, triad_scale, c_))
+      found.push_back({"kokkos-kernels", std::move(step), true, arena_bytes});
+
+    std::vector<TriadPart> parts;
+    for (int p = 0; p < storage_.layout().size() && !study_.empty(); ++p)
+      parts.push_back(part_of(p));
+    for (const FusionVariant& variant : study_)
+      found.push_back({variant.name(), fused_triad(variant, parts, triad_scale)});
+    return found;
+  }
+
+ private:
+  TriadPart part_of(int partition) const {
+    const std::int64_t first = storage_.first_cell(partition);
+    return {a_.data() + first, b_.data() + first, c_.data() + first,
+            storage_.layout()[partition].box.cells()};
+  }
+
+  Storage storage_;
+  std::vector<FusionVariant> study_;
+  Cells cells_{storage_};
+  Array<double> a_ = make_field("triad a", storage_);
+  Array<double> b_ = make_field("triad b", storage_);
+  Array<double> c_ = make_field("triad c", storage_);
+  Array<double> errors_ = allocate<double>("triad errors", storage_.layout().cells());
+};
+
+}  // namespace
+
+WorkloadRecipe triad_recipe(Options& options) {
+  return {
+      [](const Layout& layout) {
+        const double field = sizeof(double) * Storage::estimate(layout, 0);
+        return Footprint{3 * field, field, 0, 64.0 * layout.size() + (on_gpu ? field / 128 : 0)};
+      },
+      [study = read_fusion_study(options)](const Layout& layout) {
+        return std::make_unique<Triad>(layout, study);
+      }};
+}
+
+}  // namespace partita

@@ -1,0 +1,81 @@
+// What a workload gives the rest of Partita: its step as a Program, and a way to check the result.
+#pragma once
+
+#include <functional>
+
+#include "miniapp/input/setting.hpp"
+#include "miniapp/launch/phase.hpp"
+#include "partitions/layout.hpp"
+
+namespace partita {
+
+struct Check {
+  Scalar answer;
+  std::string fault;  // empty if the result is right
+  std::optional<double> largest_error;
+};
+
+// Another way to do a step, or something like it, timed beside the strategies.
+struct Reference {
+  std::string name;
+  std::function<void()> step;
+  bool does_the_step = true;   // and is therefore checked
+  double yardstick_bytes = 0;  // what it moves, if its bandwidth may set the limit
+};
+
+struct Traits {
+  int checked_steps = 1;
+  int most_steps = 4096;  // in one sample
+  double bytes = 0;       // that a step must move, if memory is what bounds it
+  double items = 0;       // that a step works through
+  std::string unit = "cells";
+  bool time_each_phase = false;
+  std::vector<std::string> checks;  // how results are checked, in words
+  std::vector<std::string> notes;
+  std::vector<std::uint64_t> partition_counts;
+};
+
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  const Program& program() const { return program_; }
+  const Traits& traits() const { return traits_; }
+
+  // Sets the inputs and spoils the outputs. check() follows `checked_steps` steps later.
+  virtual void poison() = 0;
+  virtual Check check() = 0;
+
+  // Called before each sample, untimed.
+  virtual void reseed() {}
+
+  virtual std::vector<Reference> references() { return {}; }
+
+  // Writes what the options ask for besides the report.
+  virtual void write_outputs() {}
+
+ protected:
+  Program program_;
+  Traits traits_;
+};
+
+// Bytes, estimated before anything is allocated.
+struct Footprint {
+  double data = 0;      // fields, in the device's memory
+  double checking = 0;  // the verification copy, in the device's memory
+  double host_checking = 0;
+  double tables = 0;  // for each policy, in the device's memory
+};
+
+// A workload with its options read, ready for any layout.
+struct WorkloadRecipe {
+  std::function<Footprint(const Layout&)> footprint;
+  std::function<std::unique_ptr<Workload>(const Layout&)> create;  // may throw Unsupported
+
+  // The step's graphs without its phases, from the geometry alone; empty if tasks are independent.
+  std::function<Program(const Layout&)> outline = {};
+
+  bool verdict_for_each_level = false;
+};
+
+}  // namespace partita

@@ -1,0 +1,146 @@
+#include "partitions/assignment.hpp"
+
+#include <metis.h>
+
+#include <numeric>
+#include <queue>
+
+#include "partitions/space_filling_curve.hpp"
+
+namespace partita {
+namespace {
+
+double total(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+Assignment round_robin(const AssignmentProblem& problem) {
+  Assignment assignment(problem.costs.size());
+  for (int p = 0; p < problem.layout.size(); ++p) assignment[p] = p % problem.parts;
+  return assignment;
+}
+
+// The costliest partition first, each to the lightest part.
+Assignment knapsack(const AssignmentProblem& problem) {
+  std::vector<int> order(problem.costs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return problem.costs[a] > problem.costs[b]; });
+
+  using Load = std::pair<double, int>;
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> lightest;
+  for (int part = 0; part < problem.parts; ++part) lightest.emplace(0, part);
+  Assignment assignment(order.size());
+  for (const int p : order) {
+    const auto [load, part] = lightest.top();
+    lightest.pop();
+    lightest.emplace(load + problem.costs[p], part);
+    assignment[p] = part;
+  }
+  return assignment;
+}
+
+// Cuts the curve into stretches of equal cost; a partition goes where its middle falls.
+Assignment along_curve(const AssignmentProblem& problem) {
+  const double share = total(problem.costs) / problem.parts;
+  Assignment assignment(problem.costs.size());
+  double before = 0;
+  for (const int p : morton_order(problem.layout)) {
+    const double middle = before + problem.costs[p] / 2;
+    assignment[p] = share > 0 ? std::min(static_cast<int>(middle / share), problem.parts - 1) : 0;
+    before += problem.costs[p];
+  }
+  return assignment;
+}
+
+// METIS adds weights up in 32 bits.
+std::vector<idx_t> metis_weights(const std::vector<double>& weights) {
+  const double sum = total(weights);
+  const double scale = sum > 0 ? (1 << 28) / sum : 0;
+  std::vector<idx_t> scaled;
+  scaled.reserve(weights.size());
+  for (const double weight : weights) scaled.push_back(1 + static_cast<idx_t>(weight * scale));
+  return scaled;
+}
+
+Assignment metis(const AssignmentProblem& problem) {
+  std::vector<idx_t> starts{0};
+  std::vector<idx_t> adjacent;
+  std::vector<double> bytes;
+  for (const auto& neighbours : problem.neighbours) {
+    for (const Neighbour& neighbour : neighbours) {
+      adjacent.push_back(neighbour.partition);
+      bytes.push_back(neighbour.bytes);
+    }
+    starts.push_back(static_cast<idx_t>(adjacent.size()));
+  }
+  // With no cut to choose, balance is all that is left, and METIS mishandles these cases.
+  const double heaviest = *std::max_element(problem.costs.begin(), problem.costs.end());
+  if (problem.parts == 1 || adjacent.empty() || heaviest * problem.parts > total(problem.costs))
+    return knapsack(problem);
+
+  std::array<idx_t, METIS_NOPTIONS> options{};
+  METIS_SetDefaultOptions(options.data());
+  options[METIS_OPTION_SEED] = 1;
+  idx_t vertices = problem.layout.size();
+  idx_t constraints = 1;
+  idx_t parts = problem.parts;
+  idx_t cut = 0;
+  std::vector<idx_t> assignment(vertices);
+  const int status =
+      METIS_PartGraphKway(&vertices, &constraints, starts.data(), adjacent.data(),
+                          metis_weights(problem.costs).data(), nullptr, metis_weights(bytes).data(),
+                          &parts, nullptr, nullptr, options.data(), &cut, assignment.data());
+  if (status != METIS_OK)
+    throw std::runtime_error("METIS failed with status " + std::to_string(status));
+  return {assignment.begin(), assignment.end()};
+}
+
+struct Partitioner {
+  const char* name;
+  Assignment (*assign)(const AssignmentProblem&);
+};
+
+constexpr std::array<Partitioner, 4> partitioners{
+    {{"round-robin", round_robin}, {"knapsack", knapsack}, {"sfc", along_curve}, {"metis", metis}}};
+
+}  // namespace
+
+std::vector<std::string> partitioner_names() {
+  std::vector<std::string> names;
+  names.reserve(partitioners.size());
+  for (const Partitioner& partitioner : partitioners) names.emplace_back(partitioner.name);
+  return names;
+}
+
+Assignment assign(const std::string& partitioner, const AssignmentProblem& problem) {
+  for (const Partitioner& known : partitioners)
+    if (partitioner == known.name) return known.assign(problem);
+  throw std::invalid_argument("no partitioner is called " + partitioner);
+}
+
+AssignmentQuality assess(const Assignment& assignment, const AssignmentProblem& problem) {
+  AssignmentQuality quality;
+  quality.loads.resize(problem.parts);
+  for (int p = 0; p < problem.layout.size(); ++p) {
+    quality.loads[assignment[p]] += problem.costs[p];
+    for (const Neighbour& neighbour : problem.neighbours[p])
+      if (neighbour.partition < p && assignment[neighbour.partition] != assignment[p])
+        quality.cut_bytes += neighbour.bytes;
+  }
+  const double mean = total(quality.loads) / problem.parts;
+  if (mean > 0)
+    quality.imbalance = *std::max_element(quality.loads.begin(), quality.loads.end()) / mean - 1;
+  return quality;
+}
+
+std::vector<double> partition_costs(const TaskGraph& graph, const std::vector<double>& task_costs,
+                                    int partitions) {
+  std::vector<double> costs(partitions);
+  for (int task = 0; task < graph.size(); ++task)
+    if (graph.tasks[task].partition != no_partition)
+      costs[graph.tasks[task].partition] += task_costs[task];
+  return costs;
+}
+
+}  // namespace partita

@@ -1,0 +1,35 @@
+// Deals partitions to parts, which are execution-space instances or ranks.
+#pragma once
+
+#include "partitions/neighbour_graph.hpp"
+#include "partitions/task_graph.hpp"
+
+namespace partita {
+
+struct AssignmentProblem {
+  const Layout& layout;
+  const NeighbourGraph& neighbours;
+  std::vector<double> costs;  // of each partition
+  int parts;
+};
+
+using Assignment = std::vector<int>;  // each partition's part
+
+// round-robin, knapsack, sfc and metis.
+std::vector<std::string> partitioner_names();
+
+Assignment assign(const std::string& partitioner, const AssignmentProblem& problem);
+
+struct AssignmentQuality {
+  std::vector<double> loads;  // of each part
+  double imbalance = 0;       // the heaviest load over the mean, less 1
+  double cut_bytes = 0;       // what crosses between parts in a step
+};
+
+AssignmentQuality assess(const Assignment& assignment, const AssignmentProblem& problem);
+
+// Adds up the costs of each partition's tasks.
+std::vector<double> partition_costs(const TaskGraph& graph, const std::vector<double>& task_costs,
+                                    int partitions);
+
+}  // namespace partita

@@ -1,0 +1,99 @@
+#include "partitions/box.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace partita {
+
+Box hull(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a.lo[axis] = std::min(a.lo[axis], b.lo[axis]);
+    a.hi[axis] = std::max(a.hi[axis], b.hi[axis]);
+  }
+  return a;
+}
+
+Box shifted(Box box, const Point& shift) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.lo[axis] += shift[axis];
+    box.hi[axis] += shift[axis];
+  }
+  return box;
+}
+
+Box grown(Box box, std::int64_t width, int dimensions) {
+  for (int axis = 0; axis < dimensions; ++axis) {
+    box.lo[axis] -= width;
+    box.hi[axis] += width;
+  }
+  return box;
+}
+
+Box refined(Box box, std::int64_t ratio, int dimensions) {
+  for (int axis = 0; axis < dimensions; ++axis) {
+    box.lo[axis] *= ratio;
+    box.hi[axis] = (box.hi[axis] + 1) * ratio - 1;
+  }
+  return box;
+}
+
+Box coarsened(Box box, std::int64_t ratio) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.lo[axis] = floor_div(box.lo[axis], ratio);
+    box.hi[axis] = floor_div(box.hi[axis], ratio);
+  }
+  return box;
+}
+
+Box beyond_face(Box box, int axis, int side, std::int64_t width) {
+  const std::int64_t first = side < 0 ? box.lo[axis] - width : box.hi[axis] + 1;
+  box.lo[axis] = first;
+  box.hi[axis] = first + width - 1;
+  return box;
+}
+
+std::vector<Box> chop(const Box& box, const Point& longest) {
+  Point counts;
+  for (int axis = 0; axis < 3; ++axis) counts[axis] = ceil_div(box.extent(axis), longest[axis]);
+  const auto boundary = [&](int axis, std::int64_t n) {
+    const std::int64_t extent = box.extent(axis);
+    return box.lo[axis] + extent / counts[axis] * n + std::min(n, extent % counts[axis]);
+  };
+  std::vector<Box> pieces;
+  for_each_point(box_of_size(counts), [&](const Point& position) {
+    Box& piece = pieces.emplace_back();
+    for (int axis = 0; axis < 3; ++axis) {
+      piece.lo[axis] = boundary(axis, position[axis]);
+      piece.hi[axis] = boundary(axis, position[axis] + 1) - 1;
+    }
+  });
+  return pieces;
+}
+
+void subtract(std::vector<Box>& boxes, const Box& hole) {
+  std::vector<Box> rest;
+  for (Box box : boxes) {
+    if (!intersects(box, hole)) {
+      rest.push_back(box);
+      continue;
+    }
+    for (int axis = 2; axis >= 0; --axis) {  // the last axis first keeps rows long
+      if (box.lo[axis] < hole.lo[axis]) {
+        rest.emplace_back(box).hi[axis] = hole.lo[axis] - 1;
+        box.lo[axis] = hole.lo[axis];
+      }
+      if (box.hi[axis] > hole.hi[axis]) {
+        rest.emplace_back(box).lo[axis] = hole.hi[axis] + 1;
+        box.hi[axis] = hole.hi[axis];
+      }
+    }
+  }
+  boxes = std::move(rest);
+}
+
+std::string to_string(const Box& box, int dimensions) {
+  return fmt::format("({}) to ({})", fmt::join(box.lo.begin(), box.lo.begin() + dimensions, ","),
+                     fmt::join(box.hi.begin(), box.hi.begin() + dimensions, ","));
+}
+
+}  // namespace partita

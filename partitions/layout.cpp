@@ -1,0 +1,97 @@
+#include "partitions/layout.hpp"
+
+#include <fmt/format.h>
+
+namespace partita {
+
+void require_valid(const Box& box, int dimensions, const Origin& origin) {
+  const auto fail = [&](const std::string& cause) {
+    throw InputError(origin, fmt::format("box {} {}", to_string(box, dimensions), cause));
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.hi[axis] < box.lo[axis]) fail(fmt::format("has hi below lo along {}", "ijk"[axis]));
+    if (box.lo[axis] < -limits::index || box.hi[axis] > limits::index)
+      fail("has an index beyond the limit of 2^56");
+  }
+  if (box.volume() > limits::cells) fail("has more cells than the limit of 2^60");
+}
+
+void require_partitions_within_limit(double count, const Origin& origin) {
+  if (count > limits::partitions)
+    throw InputError(origin,
+                     fmt::format("more partitions than the limit of {}", limits::partitions));
+}
+
+bool can_refine(const Box& box, std::int64_t ratio) {
+  const std::int64_t most = limits::index / ratio;
+  return *std::min_element(box.lo.begin(), box.lo.end()) >= -most &&
+         *std::max_element(box.hi.begin(), box.hi.end()) < most;
+}
+
+void Layout::add(const Box& box, int level_number, const Origin& origin) {
+  require_valid(box, dimensions_, origin);
+  require_partitions_within_limit(size() + 1, origin);
+  if (level_number < 0 || level_number >= limits::levels)
+    throw InputError(origin,
+                     fmt::format("level {} is not from 0 to {}", level_number, limits::levels - 1));
+  if (box.cells() > limits::cells - cells_)
+    throw InputError(origin, "the layout has more cells than the limit of 2^60");
+
+  Level& home = level(level_number);
+  if (home.boxes == 0) home.source = origin.source;
+  home.boxes += 1;
+  home.cells += box.cells();
+  cells_ += box.cells();
+  partitions_.push_back({box, level_number, origin.line});
+}
+
+Level& Layout::level(int number) {
+  if (number >= level_count()) levels_.resize(number + 1);
+  return levels_[number];
+}
+
+Origin Layout::origin(int partition) const {
+  return {levels_[partitions_[partition].level].source, partitions_[partition].line};
+}
+
+std::vector<Box> Layout::domains() const {
+  std::vector<std::optional<Box>> bounds(levels_.size());
+  for (const Partition& partition : partitions_) {
+    auto& bound = bounds[partition.level];
+    bound = hull(bound.value_or(partition.box), partition.box);
+  }
+  std::vector<Box> domains;
+  std::optional<Box> domain;
+  for (int number = 0; number < level_count(); ++number) {
+    const Level& level = levels_[number];
+    if (level.domain)
+      domain = level.domain;
+    else if (domain && can_refine(*domain, level.ratio))
+      domain = refined(*domain, level.ratio, dimensions_);
+    else
+      domain = bounds[number];
+    domains.push_back(domain.value_or(Box{}));
+  }
+  return domains;
+}
+
+Layout Layout::subset(const std::vector<int>& partitions) const {
+  Layout result(dimensions_);
+  const std::vector<Box> all_domains = domains();
+  for (int number = 0; number < level_count(); ++number) {
+    result.level(number).ratio = levels_[number].ratio;
+    result.level(number).domain = all_domains[number];
+  }
+  for (const int partition : partitions)
+    result.add(partitions_[partition].box, partitions_[partition].level, origin(partition));
+  return result;
+}
+
+std::vector<int> Layout::partitions_on(int level) const {
+  std::vector<int> found;
+  for (int partition = 0; partition < size(); ++partition)
+    if (partitions_[partition].level == level) found.push_back(partition);
+  return found;
+}
+
+}  // namespace partita

@@ -1,0 +1,79 @@
+// A layout is the boxes of one or more refinement levels. Each box is a partition.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "partitions/box.hpp"
+#include "partitions/input_error.hpp"
+
+namespace partita {
+
+namespace limits {
+constexpr std::int64_t partitions = 1 << 22;
+constexpr int levels = 64;
+constexpr int ratio = 1024;
+// These two leave room to grow, refine and sum boxes in 64 bits.
+constexpr std::int64_t index = std::int64_t{1} << 56;
+constexpr std::int64_t cells = std::int64_t{1} << 60;
+}  // namespace limits
+
+struct Partition {
+  Box box;
+  int level = 0;
+  int line = 0;  // in its level's source, for messages
+};
+
+struct Level {
+  int ratio = 2;  // refinement relative to the next coarser level
+  std::optional<Box> domain;
+  std::string source;
+  std::int64_t boxes = 0;
+  std::int64_t cells = 0;
+};
+
+class Layout {
+ public:
+  explicit Layout(int dimensions = 3) : dimensions_(dimensions) {}
+
+  // Throws InputError if the box is inside out or a limit is passed.
+  void add(const Box& box, int level, const Origin& origin);
+
+  // Creates the level, and any coarser ones, if need be.
+  Level& level(int number);
+
+  int dimensions() const { return dimensions_; }
+  int size() const { return static_cast<int>(partitions_.size()); }
+  std::int64_t cells() const { return cells_; }
+  const Partition& operator[](int partition) const { return partitions_[partition]; }
+  const std::vector<Partition>& partitions() const { return partitions_; }
+  const std::vector<Level>& levels() const { return levels_; }
+  int level_count() const { return static_cast<int>(levels_.size()); }
+  Origin origin(int partition) const;
+
+  // Each level's domain. Where none is stated, it is the bounding box of the coarsest boxes,
+  // refined.
+  std::vector<Box> domains() const;
+
+  // The given partitions alone, with the same levels and domains.
+  Layout subset(const std::vector<int>& partitions) const;
+  std::vector<int> partitions_on(int level) const;
+
+ private:
+  int dimensions_;
+  std::int64_t cells_ = 0;
+  std::vector<Partition> partitions_;
+  std::vector<Level> levels_;
+};
+
+// Throws InputError unless 0 < extents, and the indices and the cell count are within the limits.
+void require_valid(const Box& box, int dimensions, const Origin& origin);
+
+// Throws InputError if `count` partitions are too many.
+void require_partitions_within_limit(double count, const Origin& origin);
+
+// Whether `box` can be refined by `ratio` and keep its indices within the limit.
+bool can_refine(const Box& box, std::int64_t ratio);
+
+}  // namespace partita

@@ -1,0 +1,48 @@
+#include "partitions/space_filling_curve.hpp"
+
+#include <limits>
+
+namespace partita {
+
+std::vector<int> morton_order(const Layout& layout) {
+  std::vector<double> cell_width{1};
+  for (int level = 1; level < layout.level_count(); ++level)
+    cell_width.push_back(cell_width.back() / layout.levels()[level].ratio);
+  const auto position = [&](const Partition& partition, std::int64_t index) {
+    return static_cast<double>(index) * cell_width[partition.level];
+  };
+
+  const int dimensions = layout.dimensions();
+  std::array<double, 3> corner;
+  corner.fill(std::numeric_limits<double>::max());
+  for (const Partition& partition : layout.partitions())
+    for (int axis = 0; axis < dimensions; ++axis)
+      corner[axis] = std::min(corner[axis], position(partition, partition.box.lo[axis]));
+  double side = 0;
+  for (const Partition& partition : layout.partitions())
+    for (int axis = 0; axis < dimensions; ++axis)
+      side = std::max(side, position(partition, partition.box.hi[axis] + 1) - corner[axis]);
+
+  const int bits = 60 / dimensions;
+  const double scale = side > 0 ? static_cast<double>(std::uint64_t{1} << bits) / side : 0;
+  std::vector<std::pair<std::uint64_t, int>> keyed;
+  for (int p = 0; p < layout.size(); ++p) {
+    const Box& box = layout[p].box;
+    std::uint64_t key = 0;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const double centre = position(layout[p], box.lo[axis] + box.hi[axis] + 1) / 2;
+      const auto coordinate = static_cast<std::uint64_t>((centre - corner[axis]) * scale);
+      for (int bit = 0; bit <= bits; ++bit)
+        key |= (coordinate >> bit & 1) << (bit * dimensions + axis);
+    }
+    keyed.emplace_back(key, p);
+  }
+  std::sort(keyed.begin(), keyed.end());
+
+  std::vector<int> order;
+  order.reserve(keyed.size());
+  for (const auto& entry : keyed) order.push_back(entry.second);
+  return order;
+}
+
+}  // namespace partita

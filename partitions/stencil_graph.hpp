@@ -1,0 +1,20 @@
+// The task graph of a double-buffered stencil step. It needs the geometry alone.
+#pragma once
+
+#include "partitions/halo_plan.hpp"
+#include "partitions/task_graph.hpp"
+
+namespace partita {
+
+namespace stencil_phase {
+constexpr const char* halo = "halo";                // ghost cells from the same level
+constexpr const char* coarse_halo = "coarse halo";  // ghost cells from coarser levels
+constexpr const char* update = "update";
+constexpr const char* average = "average down";  // one phase for each level, finest first
+}  // namespace stencil_phase
+
+// Without `ghost_cells` there are no halo phases: the update reads its neighbours itself.
+// A partition has no task in a phase that gives it nothing to do. Costs are in cells.
+TaskGraph stencil_graph(const Layout& layout, const HaloPlan& plan, bool ghost_cells);
+
+}  // namespace partita
