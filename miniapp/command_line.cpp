@@ -48,6 +48,8 @@ int run_command_line(const std::vector<std::string>& arguments, const Catalogue&
       ->check(CLI::Range(1, most_instances));
   inspect.add_option("--dot", request.dot, "Write the stencil's task graph for Graphviz")
       ->type_name("FILE");
+  inspect.add_option("--boxes", request.boxes, "Write the layout as a table of boxes")
+      ->type_name("FILE");
 
   app.add_subcommand("info", "Describe this build and the machine");
 

@@ -1,6 +1,7 @@
 #include "miniapp/commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <list>
 
@@ -102,6 +103,7 @@ int inspect_command(const Request& request, const Catalogue& catalogue, const Co
   outputs.add(request.dot, [](std::ostream& out, const Inspection& inspection) {
     write_dot(out, *inspection.graph);
   });
+  outputs.add(request.boxes, write_boxes);
 
   Inspection inspection{run, summarise(run.layout), {}};
   if (request.parts > 0 || !request.dot.empty()) {

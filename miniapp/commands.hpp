@@ -24,6 +24,7 @@ struct Request {
   std::string csv;
   std::string trace;
   std::string dot;
+  std::string boxes;
   int parts = 0;
   bool quiet = false;
 };

@@ -4,7 +4,7 @@
 
 namespace partita {
 
-std::vector<int> morton_order(const Layout& layout) {
+std::vector<int> morton_order(const Layout& layout, int row_bias) {
   std::vector<double> cell_width{1};
   for (int level = 1; level < layout.level_count(); ++level)
     cell_width.push_back(cell_width.back() / layout.levels()[level].ratio);
@@ -31,7 +31,8 @@ std::vector<int> morton_order(const Layout& layout) {
     std::uint64_t key = 0;
     for (int axis = 0; axis < dimensions; ++axis) {
       const double centre = position(layout[p], box.lo[axis] + box.hi[axis] + 1) / 2;
-      const auto coordinate = static_cast<std::uint64_t>((centre - corner[axis]) * scale);
+      const auto coordinate =
+          static_cast<std::uint64_t>((centre - corner[axis]) * scale / (axis == 0 ? row_bias : 1));
       for (int bit = 0; bit <= bits; ++bit)
         key |= (coordinate >> bit & 1) << (bit * dimensions + axis);
     }

@@ -15,6 +15,7 @@ constexpr const char* average = "average down";  // one phase for each level, fi
 
 // Without `ghost_cells` there are no halo phases: the update reads its neighbours itself.
 // A partition has no task in a phase that gives it nothing to do. Costs are in cells.
+// Within a phase, tasks are ordered so that neighbours meet in cache.
 TaskGraph stencil_graph(const Layout& layout, const HaloPlan& plan, bool ghost_cells);
 
 }  // namespace partita

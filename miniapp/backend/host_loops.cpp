@@ -1,5 +1,7 @@
 #include "miniapp/backend/host_loops.hpp"
 
+#include <atomic>
+
 #include "miniapp/backend/kokkos.hpp"
 
 namespace partita {
@@ -15,15 +17,15 @@ int host_thread_number() {
 }
 
 void host_for(const std::string& label, int count, Dealing dealing, const HostWork& work) {
-  const auto body = [&work](int index) { work(index); };
-  if (dealing == Dealing::in_blocks)
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<HostThreads>(0, count).set_chunk_size(1), body);
-  else
-    Kokkos::parallel_for(
-        label,
-        Kokkos::RangePolicy<HostThreads, Kokkos::Schedule<Kokkos::Dynamic>>(0, count)
-            .set_chunk_size(1),
-        body);
+  const auto run = [&](int indices, const auto& body) {
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<HostThreads>(0, indices).set_chunk_size(1),
+                         body);
+  };
+  if (dealing == Dealing::in_blocks) return run(count, [&work](int index) { work(index); });
+  std::atomic<int> next = 0;
+  run(host_threads(), [&](int /*thread*/) {
+    for (int index = next++; index < count; index = next++) work(index);
+  });
 }
 
 struct HostWorkGraph::State {

@@ -14,7 +14,7 @@ int host_threads();
 
 enum class Dealing {
   in_blocks,  // each thread takes one run of indices
-  on_demand,  // and then steals from the others
+  on_demand,  // each takes the next index when it is free
 };
 
 void host_for(const std::string& label, int count, Dealing dealing, const HostWork& work);

@@ -14,17 +14,20 @@
 #define PARTITA_GPU 1
 #endif
 
-// Unrolling keeps a GPU thread's small arrays in registers. A host loop that is marked
-// PARTITA_VECTORISE must have independent iterations.
+// Unrolling keeps a GPU thread's small arrays in registers; keeping a loop saves registers. A host
+// loop that is marked PARTITA_VECTORISE must have independent iterations.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define PARTITA_DEVICE_PASS 1
 #define PARTITA_UNROLL _Pragma("unroll")
+#define PARTITA_KEEP_LOOP _Pragma("unroll 1")
 #define PARTITA_VECTORISE
 #elif defined(PARTITA_GPU)
 #define PARTITA_UNROLL
+#define PARTITA_KEEP_LOOP
 #define PARTITA_VECTORISE
 #else
 #define PARTITA_UNROLL _Pragma("GCC unroll 16")
+#define PARTITA_KEEP_LOOP
 #define PARTITA_VECTORISE _Pragma("omp simd")
 #endif
 
@@ -119,6 +122,32 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t high_product(std::uint32_t a, std::uin
   return __umulhi(a, b);
 #else
   return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
+#endif
+}
+
+// Returns `pointer`, which must be to device memory, and hides how it was computed. Otherwise nvcc
+// repeats that 64-bit arithmetic for every element reached through it, and runs out of registers.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* settled(T* pointer) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
+// Starts fetching into a GPU's L2 cache, at no cost in registers.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
+// Every lane must call this. After a loop of atomics, CUDA otherwise lets lanes drift apart for
+// good.
+KOKKOS_FORCEINLINE_FUNCTION void rejoin_lanes() {
+#ifdef __CUDA_ARCH__
+  __syncwarp();
 #endif
 }
 

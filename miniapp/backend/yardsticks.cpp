@@ -33,6 +33,7 @@ template <class Value>
 __global__ void fill_kernel(double* to, Value value, std::int64_t size) {
   const std::int64_t first =
       std::int64_t{blockIdx.x} * block_threads * cells_per_thread + threadIdx.x;
+  if (first >= size) return;
   double values[cells_per_thread];
   for (int n = 0; n < cells_per_thread; ++n)
     values[n] = value(lesser(first + n * block_threads, size - 1));
@@ -68,6 +69,8 @@ void plain_triad(double* a, const double* b, double scale, const double* c, std:
 void plain_scale(double* to, double scale, const double* from, std::int64_t size) {
   fill(to, ScaledValue{scale, from}, size);
 }
+
+void plain_empty_launch() { fill(nullptr, ScaledValue{}, 0); }
 
 void empty_launch() {
   static const std::string label = "partita::empty";

@@ -14,4 +14,7 @@ void plain_scale(double* to, double scale, const double* from, std::int64_t size
 // A Kokkos kernel that does nothing.
 void empty_launch();
 
+// The same in plain OpenMP, CUDA or HIP, which shows how much of a launch is the machine's.
+void plain_empty_launch();
+
 }  // namespace partita

@@ -43,28 +43,30 @@ std::string given_options(const Node& map) {
   return text;
 }
 
+Node with_name(const std::string& name, Node options) {
+  if (options.kind == Node::Kind::null) options.kind = Node::Kind::map;
+  Node& entry = options.children.emplace_front(Node::of(name));
+  entry.key = "name";
+  entry.line = options.line;
+  return options;
+}
+
 // Rewrites every form as a list of maps with a name.
-void normalise(Node& node) {
-  const auto named = [](const std::string& name, Node options) {
-    if (options.kind == Node::Kind::null) options.kind = Node::Kind::map;
-    Node& entry = options.children.emplace_front(Node::of(name));
-    entry.key = "name";
-    entry.line = options.line;
-    return options;
-  };
-  if (node.kind == Node::Kind::scalar || node.find("name") != nullptr) node.children = {node};
-  const bool keyed = node.kind == Node::Kind::map && node.children.size() != 0 &&
-                     node.children.front().key != node.key;
-  if (node.kind != Node::Kind::null) node.kind = Node::Kind::list;
-  for (Node& item : node.children) {
-    if (keyed) {
-      item = named(item.key, item);
-    } else if (item.kind == Node::Kind::scalar) {
+void normalise(Node& list) {
+  if (list.kind == Node::Kind::null) return;
+  const bool is_one_entry = list.kind == Node::Kind::scalar || list.find("name") != nullptr;
+  const bool keyed_by_name = list.kind == Node::Kind::map && !is_one_entry;
+  if (is_one_entry) list.children = {list};
+  list.kind = Node::Kind::list;
+  for (Node& item : list.children) {
+    if (keyed_by_name) {
+      item = with_name(item.key, item);
+    } else if (item.kind == Node::Kind::scalar && item.children.empty()) {
       item.kind = Node::Kind::map;
-      item = named(std::get<std::string>(item.value), item);
+      item = with_name(std::get<std::string>(item.value), item);
     } else if (item.kind == Node::Kind::map && item.children.size() == 1 &&
                item.find("name") == nullptr) {
-      item = named(item.children.front().key, item.children.front());
+      item = with_name(item.children.front().key, item.children.front());
     }
   }
 }
@@ -194,8 +196,14 @@ Case resolve_case(Node document, const std::filesystem::path& input,
     document.add("workloads", list_of(names_in(catalogue.workloads)));
   if (document.find("strategies") == nullptr)
     document.add("strategies", list_of(names_in(catalogue.strategies)));
-  for (const std::string& assignment : overrides) apply_override(document, assignment);
-  for (const char* key : {"workloads", "strategies"}) normalise(*document.find(key));
+  const auto normalise_lists = [&] {
+    for (const char* key : {"workloads", "strategies"}) normalise(*document.find(key));
+  };
+  normalise_lists();
+  for (const std::string& assignment : overrides) {
+    apply_override(document, assignment);
+    normalise_lists();
+  }
 
   const Setting workloads = root.required("workloads");
   const Setting strategies = root.required("strategies");

@@ -168,13 +168,13 @@ Node& list_entry(Node& list, const std::string& name, const Origin& origin) {
   for (const char* key : {"label", "name"})
     for (Node& entry : list.children)
       if (says(entry.find(key), name)) return entry;
-  for (Node& entry : list.children) {
-    if (!says(&entry, name)) continue;
-    Node named = Node::empty(Node::Kind::map);  // a bare name gains options
-    named.add("name", std::move(entry));
-    return entry = std::move(named);
-  }
   const std::optional<Wide> position = parse_whole(name);
+  if (!position && !list.children.empty() &&
+      list.children.front().find("name") != nullptr) {  // a workload or strategy more
+    Node& entry = list.children.emplace_back(Node::empty(Node::Kind::map));
+    entry.add("name", Node::of(name));
+    return entry;
+  }
   if (!position || *position < 0 || *position >= static_cast<Wide>(list.children.size()))
     throw InputError(origin, "the list has no entry " + excerpt(name));
   return *std::next(list.children.begin(), static_cast<std::ptrdiff_t>(*position));
@@ -243,6 +243,9 @@ void apply_override(Node& root, const std::string& assignment) {
   Node value = parse_yaml(assignment.substr(equals + 1), origin.source);
   forget_lines(value);
   value.key = node->key;
+  if (value.kind == Node::Kind::map && value.find("name") == nullptr &&
+      node->find("name") != nullptr)
+    value.add("name", *node->find("name"));
   *node = std::move(value);
 }
 

@@ -99,7 +99,11 @@ std::string Setting::choice(const Names& names) const {
 std::vector<Setting> Setting::items() const {
   if (!is_list()) return {*this};
   std::vector<Setting> items;
-  for (Node& item : node_->children) items.emplace_back(item, path_, *source_);
+  for (Node& item : node_->children) {
+    const Node* name = item.find("name");
+    const std::string* text = name != nullptr ? std::get_if<std::string>(&name->value) : nullptr;
+    items.emplace_back(item, text != nullptr ? path_ + "." + lower_case(*text) : path_, *source_);
+  }
   if (items.empty()) fail("must not be an empty list");
   return items;
 }

@@ -46,6 +46,7 @@ struct Column {
   int j;
   int k;
   int count;
+  int component;
 
   template <class Target, class Value>
   KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
@@ -62,6 +63,7 @@ struct Column {
 struct Block {
   int lo[3];
   int end[3];
+  int component;
 
   template <class Target, class Value>
   KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {

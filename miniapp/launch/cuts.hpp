@@ -17,6 +17,20 @@
 
 namespace partita {
 
+// A flat array has only `i`. Each component of a box is more work of the same shape: a loop over
+// them in the body would cost a GPU thread its registers.
+struct Extents {
+  std::int64_t i;
+  std::int64_t j = 1;
+  std::int64_t k = 1;
+  int components = 1;
+
+  static Extents of(const Point& sides, int components = 1) {
+    return {sides[0], sides[1], sides[2], components};
+  }
+  std::int64_t cells() const { return i * j * k * components; }
+};
+
 // The size of the parts when `length` is divided evenly into parts of at most `most`.
 inline std::int64_t even_part(std::int64_t length, std::int64_t most) {
   return ceil_div(length, ceil_div(length, most));
@@ -28,7 +42,7 @@ class CombCut {
   static constexpr unsigned resident_threads = 2048;
 
   CombCut() = default;
-  CombCut(const Point& extents, std::int64_t /*grain*/) : length_(extents[0]) {}
+  CombCut(const Extents& extents, std::int64_t /*grain*/) : length_(extents.i) {}
 
   std::int64_t items() const { return ceil_div(length_, lanes * Depth) * lanes; }
   Point grid() const { return {lanes, items() / lanes, 1}; }
@@ -58,8 +72,8 @@ class SpanCut {
   static constexpr std::int64_t alignment = 64;
 
   SpanCut() = default;
-  SpanCut(const Point& extents, std::int64_t grain)
-      : length_(extents[0]), span_(ceil_div(even_part(length_, grain), alignment) * alignment) {}
+  SpanCut(const Extents& extents, std::int64_t grain)
+      : length_(extents.i), span_(ceil_div(even_part(length_, grain), alignment) * alignment) {}
 
   std::int64_t items() const { return ceil_div(length_, span_); }
   Point grid() const { return {1, items(), 1}; }
@@ -93,7 +107,7 @@ class IndexCut {
   static constexpr unsigned resident_threads = 1024;
 
   IndexCut() = default;
-  IndexCut(const Point& extents, std::int64_t /*grain*/) : count_(extents[0]) {}
+  IndexCut(const Extents& extents, std::int64_t /*grain*/) : count_(extents.i) {}
 
   std::int64_t items() const { return count_; }
   Point grid() const { return {count_, 1, 1}; }
@@ -121,30 +135,37 @@ class ColumnCut {
   static constexpr unsigned resident_threads = ResidentThreads;
 
   ColumnCut() = default;
-  ColumnCut(const Point& extents, std::int64_t /*grain*/)
-      : length_(static_cast<int>(extents[0])),
-        height_(static_cast<int>(extents[2])),
+  ColumnCut(const Extents& extents, std::int64_t /*grain*/)
+      : length_(static_cast<int>(extents.i)),
+        height_(static_cast<int>(extents.k)),
         width_(length_ >= 4 * lanes || length_ % lanes == 0 ? lanes : length_),
-        rows_(extents[1]),
-        strips_(ceil_div(length_, width_.value())) {}
+        rows_(extents.j),
+        strips_(ceil_div(length_, width_.value())),
+        layers_(ceil_div(height_, Depth)),
+        components_(extents.components) {}
 
   std::int64_t items() const {
     return std::int64_t{width_.value()} * strips_.value() * rows_.value() * grid()[2];
   }
-  Point grid() const { return {length_, rows_.value(), ceil_div(height_, Depth)}; }
+  Point grid() const {
+    return {length_, rows_.value(), std::int64_t{layers_.value()} * components_};
+  }
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void visit(std::uint32_t item, const Visit& visit_cells) const {
     const int i_in_strip = width_.split(item);
     const int j = rows_.split(item);
     const int strip = strips_.split(item);
-    visit(strip * width_.value() + i_in_strip, j, static_cast<int>(item), visit_cells);
+    visit(strip * width_.value() + i_in_strip, j, item, visit_cells);
   }
 
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(int i, int j, int layer, const Visit& visit_cells) const {
-    const int k = layer * Depth;
-    if (i < length_ && k < height_) visit_cells(Column<Depth>{i, j, k, lesser(Depth, height_ - k)});
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int i, int j, std::uint32_t layer,
+                                         const Visit& visit_cells) const {
+    const int k = layers_.split(layer) * Depth;
+    const auto component = static_cast<int>(layer);
+    if (i < length_ && component < components_)
+      visit_cells(Column<Depth>{i, j, k, lesser(Depth, height_ - k), component});
   }
 
  private:
@@ -153,6 +174,8 @@ class ColumnCut {
   Divisor width_;
   Divisor rows_;
   Divisor strips_;
+  Divisor layers_;
+  int components_ = 0;
 };
 
 // Blocks of whole rows, with planes small enough that a stencil finds the last two in cache.
@@ -161,53 +184,57 @@ class BlockCut {
   static constexpr unsigned resident_threads = 1024;
 
   BlockCut() = default;
-  BlockCut(const Point& extents, std::int64_t grain) {
+  BlockCut(const Extents& extents, std::int64_t grain) : components_(extents.components) {
     constexpr std::int64_t plane_cells = 8192;
-    const std::int64_t plane = extents[2] > 1 ? std::min(grain, plane_cells) : grain;
-    const std::int64_t length = even_part(extents[0], plane);
-    const std::int64_t rows = even_part(extents[1], ceil_div(plane, length));
-    const Point size{length, rows, even_part(extents[2], ceil_div(grain, length * rows))};
+    const std::int64_t plane = extents.k > 1 ? std::min(grain, plane_cells) : grain;
+    const std::int64_t length = even_part(extents.i, plane);
+    const std::int64_t rows = even_part(extents.j, ceil_div(plane, length));
+    const Point size{length, rows, even_part(extents.k, ceil_div(grain, length * rows))};
+    const Point sides{extents.i, extents.j, extents.k};
     for (int axis = 0; axis < 3; ++axis) {
-      extents_[axis] = static_cast<int>(extents[axis]);
+      sides_[axis] = static_cast<int>(sides[axis]);
       size_[axis] = static_cast<int>(size[axis]);
-      counts_[axis] = static_cast<int>(ceil_div(extents[axis], size[axis]));
+      counts_[axis] = static_cast<int>(ceil_div(sides[axis], size[axis]));
     }
   }
 
-  std::int64_t items() const { return std::int64_t{counts_[0]} * counts_[1] * counts_[2]; }
-  Point grid() const { return {counts_[0], counts_[1], counts_[2]}; }
+  std::int64_t items() const { return box_of_size(grid()).cells(); }
+  Point grid() const { return {counts_[0], counts_[1], std::int64_t{counts_[2]} * components_}; }
 
   // Consecutive items are stacked along k, so a thread marches on where it left off.
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void visit(int item, const Visit& visit_cells) const {
-    const int stack = item / counts_[2];
-    visit(stack % counts_[0], stack / counts_[0], item % counts_[2], visit_cells);
+    const int layers = counts_[2] * components_;
+    const int stack = item / layers;
+    visit(stack % counts_[0], stack / counts_[0], item % layers, visit_cells);
   }
 
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(int i, int j, int k, const Visit& visit_cells) const {
-    Block block{{i * size_[0], j * size_[1], k * size_[2]}, {}};
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int i, int j, int layer, const Visit& visit_cells) const {
+    Block block{
+        {i * size_[0], j * size_[1], layer % counts_[2] * size_[2]}, {}, layer / counts_[2]};
     for (int axis = 0; axis < 3; ++axis)
-      block.end[axis] = lesser(block.lo[axis] + size_[axis], extents_[axis]);
+      block.end[axis] = lesser(block.lo[axis] + size_[axis], sides_[axis]);
     if (j < counts_[1]) visit_cells(block);
   }
 
  private:
-  int extents_[3]{};
+  int sides_[3]{};
   int size_[3]{};
   int counts_[3]{};
+  int components_ = 0;
 };
 
 // `Depth` is the number of cells for a GPU thread.
 template <int Depth>
 using LineCut = std::conditional_t<on_gpu, CombCut<Depth>, SpanCut>;
 
-template <int Depth, unsigned ResidentThreads = 2048>
+template <int Depth, unsigned ResidentThreads = 1536>
 using BoxCut = std::conditional_t<on_gpu, ColumnCut<Depth, ResidentThreads>, BlockCut>;
 
 // BoxCut counts in 32 bits, which is faster. This makes pieces of any box that it can take.
-inline std::vector<Box> box_pieces(const Box& box) {
-  constexpr std::int64_t most_cells = 1 << 28;
+inline std::vector<Box> box_pieces(const Box& box, int components = 1) {
+  const std::int64_t most_cells = (1 << 28) / components;
   const std::int64_t length = std::min(box.extent(0), most_cells);
   const std::int64_t rows = std::min(box.extent(1), most_cells / length);
   return chop(box, {length, rows, most_cells / (length * rows)});

@@ -16,7 +16,8 @@ struct Dispatch {
   int segment;
   int host_threads;
 
-  static constexpr unsigned most_team = 1024;
+  template <class Body>
+  static constexpr unsigned most_team = needs_crew<Body> ? 1024 : 512;
   static constexpr unsigned most_range_block = 256;
 
   // Passes the kernel by value. Larger ones would go through constant memory, one at a time.
@@ -28,8 +29,8 @@ struct Dispatch {
   template <class Source, unsigned Rank>
   using MDRange =
       Kokkos::MDRangePolicy<Space, Kokkos::Rank<Rank, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
-                            Kokkos::IndexType<int>, typename Source::Schedule,
-                            BoundsOf<Source, most_team>, Light>;
+                            Kokkos::IndexType<int>,
+                            BoundsOf<Source, most_team<typename Source::Body>>, Light>;
 
   template <class Source, class Emit>
   void operator()(const Space& space, const Source& source, const Emit& emit) const {
@@ -40,10 +41,10 @@ struct Dispatch {
 
   template <class Source, class Emit>
   void range(const Space& space, const Source& source, const Emit& emit) const {
-    Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, typename Source::Schedule,
-                        BoundsOf<Source, most_range_block>, Light>
+    Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, BoundsOf<Source, most_range_block>,
+                        Light>
         items(space, 0, source.chunk_count * lanes);
-    emit(items.set_chunk_size(host_batch(source.chunk_count)), RangeKernel<Source>{source});
+    emit(items.set_chunk_size(1), RangeKernel<Source>{source});
   }
 
   template <class Body, class Emit>
@@ -60,14 +61,14 @@ struct Dispatch {
                           layers});
   }
 
-  template <class Body, class Emit>
-  void mdrange(const Space& space, const PieceTable<Body>& source, const Emit& emit) const {
-    const int tile = on_gpu ? team / lanes : host_batch(source.chunk_count);
+  template <class Table, class Emit>
+  void mdrange(const Space& space, const Table& source, const Emit& emit) const {
+    const int tile = on_gpu ? team / lanes : 1;
     const auto chunks = static_cast<int>(std::min(source.chunk_count, most_mdrange_blocks * tile));
-    using Grid = MDRange<PieceTable<Body>, 2>;
+    using Grid = MDRange<Table, 2>;
     using Indices = typename Grid::point_type;
     emit(Grid(space, Indices{{0, 0}}, Indices{{lanes, chunks}}, Indices{{lanes, tile}}),
-         ChunkGridKernel<PieceTable<Body>>{source, chunks});
+         ChunkGridKernel<Table>{source, chunks});
   }
 
   template <class Source, class Emit>
@@ -77,9 +78,9 @@ struct Dispatch {
         needs_crew<Body> ? source.chunk_count : ceil_div(source.chunk_count * lanes, team);
     const auto count =
         static_cast<int>(std::min<std::int64_t>(shares, league > 0 ? league : 1 << 30));
-    Kokkos::TeamPolicy<Space, typename Source::Schedule, BoundsOf<Source, most_team>, Light> all(
+    Kokkos::TeamPolicy<Space, BoundsOf<Source, most_team<typename Source::Body>>, Light> all(
         space, count, team);
-    all.set_chunk_size(host_batch(count));
+    all.set_chunk_size(1);
     if constexpr (needs_crew<Body>) {
       const int bytes = segment + Body::scratch_margin;
       emit(all.set_scratch_size(scratch_level, Kokkos::PerTeam(bytes + scratch_alignment)),
@@ -87,11 +88,6 @@ struct Dispatch {
     } else {
       emit(all, TeamKernel<Source>{source});
     }
-  }
-
-  // How many chunks a host thread takes at once: few enough that stealing can still even them out.
-  int host_batch(std::int64_t chunks) const {
-    return static_cast<int>(1 + chunks / (std::int64_t{256} * host_threads));
   }
 
   // Fills the first axis first, and gives what a thin box leaves over to the others.

@@ -8,6 +8,7 @@
 
 #include "miniapp/launch/crew.hpp"
 #include "miniapp/launch/cuts.hpp"
+#include "miniapp/launch/host_shares.hpp"
 
 namespace partita {
 
@@ -40,7 +41,6 @@ struct alignas(8) Chunk {
 template <class B>
 struct OnePiece {
   using Body = B;
-  using Schedule = Kokkos::Schedule<Kokkos::Static>;
 
   Piece<Body> piece;
   std::int64_t chunk_count;
@@ -54,8 +54,6 @@ struct OnePiece {
 template <class B>
 struct PieceTable {
   using Body = B;
-  // Host chunks are uneven, since a small piece is one chunk.
-  using Schedule = Kokkos::Schedule<std::conditional_t<on_gpu, Kokkos::Static, Kokkos::Dynamic>>;
 
   const Piece<Body>* pieces;
   const Chunk* chunks;
@@ -66,6 +64,21 @@ struct PieceTable {
     const Chunk entry = chunks[chunk];
     const Piece<Body> piece = pieces[entry.piece];  // a copy, which no store can alias
     visit_chunk(piece, entry.index);
+  }
+};
+
+// A table for a fused launch on a host, where chunks are uneven. To Kokkos, each share is a chunk.
+template <class B>
+struct SharedTable {
+  using Body = B;
+
+  PieceTable<Body> table;
+  HostShares* shares;
+  std::int64_t chunk_count;
+
+  template <class Visit>
+  void visit(std::uint32_t share, const Visit& visit_chunk) const {
+    shares->work(share, [&](std::uint32_t chunk) { table.visit(chunk, visit_chunk); });
   }
 };
 
@@ -95,8 +108,11 @@ struct GridKernel {
   int launched_layers;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int first_row, int first_layer) const {
-    for (int k = first_layer; k < layers; k += launched_layers)
+    PARTITA_KEEP_LOOP
+    for (int k = first_layer; k < layers; k += launched_layers) {
+      PARTITA_KEEP_LOOP
       for (int j = first_row; j < rows; j += launched_rows) piece.run(i, j, k);
+    }
   }
 };
 
@@ -107,6 +123,7 @@ struct ChunkGridKernel {
   int launched_chunks;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int lane, int first_chunk) const {
+    PARTITA_KEEP_LOOP
     for (std::int64_t chunk = first_chunk; chunk < source.chunk_count; chunk += launched_chunks)
       run_lane(source, chunk, lane);
   }
@@ -120,6 +137,7 @@ struct TeamKernel {
   template <class Member>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& team) const {
     const std::uint64_t size = team.team_size();
+    PARTITA_KEEP_LOOP
     for (std::uint64_t item = team.league_rank() * size + team.team_rank();
          item < static_cast<std::uint64_t>(source.chunk_count) * lanes;
          item += team.league_size() * size)

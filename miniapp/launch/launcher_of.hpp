@@ -14,14 +14,13 @@ enum class Role {
 template <class Body>
 struct PhaseWork {
   std::string label;
-  std::vector<Point> extents;                // of each piece
+  std::vector<Extents> extents;              // of each piece
   std::array<std::vector<Body>, 2> bodies;   // by parity; the second is empty if both are the same
   std::vector<std::int64_t> first_piece{0};  // of each task, and the end
 
   int tasks() const { return static_cast<int>(first_piece.size()) - 1; }
   int parities() const { return bodies[1].empty() ? 1 : 2; }
   bool is_one_piece(int slot) const { return first_piece[slot + 1] - first_piece[slot] == 1; }
-  std::int64_t cells(std::int64_t piece) const { return box_of_size(extents[piece]).cells(); }
 };
 
 // Fills in what the shape leaves open, and refuses what cannot run.
@@ -51,7 +50,8 @@ Dispatch resolve(Policy policy, const LaunchShape& shape) {
                                                 : Body::lone_segment;
   }
   if (shape.team > 0 && policy == Policy::team) {
-    const int most = on_gpu ? static_cast<int>(Dispatch::most_team) : std::min(host_threads, 64);
+    const int most =
+        on_gpu ? static_cast<int>(Dispatch::most_team<Body>) : std::min(host_threads, 64);
     require(shape.team <= most, "team", shape.team,
             "a team has at most " + std::to_string(most) + " threads here");
     dispatch.team = shape.team;
@@ -71,12 +71,12 @@ class LauncherOf : public Launcher {
   LauncherOf(const PhaseWork<Body>& work, Policy policy, const LaunchShape& shape)
       : work_(work), dispatch_(resolve<Body>(policy, shape)), alone_(work.tasks()) {
     std::int64_t cells = 0;
-    for (std::size_t piece = 0; piece < work.extents.size(); ++piece) cells += work.cells(piece);
-    table_grain_ = grain(cells, 8);
+    for (const Extents& extents : work.extents) cells += extents.cells();
+    table_grain_ = grain(cells, 16);
     for (int slot = 0; slot < work.tasks(); ++slot) {
       if (!work.is_one_piece(slot)) continue;
       const std::int64_t piece = work.first_piece[slot];
-      alone_[slot].cut = Cut(work.extents[piece], grain(work.cells(piece), 1));
+      alone_[slot].cut = Cut(work.extents[piece], grain(work.extents[piece].cells(), 1));
       alone_[slot].chunk_count = chunks_in(alone_[slot].cut);
     }
   }
@@ -85,11 +85,17 @@ class LauncherOf : public Launcher {
     std::vector<Chunk> chunks;
     std::vector<Piece<Body>> pieces(work_.extents.size());
     first_chunk_.assign(1, 0);
+    cost_before_.assign(1, 0);
     for (int slot = 0; slot < work_.tasks(); ++slot) {
       for (auto piece = work_.first_piece[slot]; piece < work_.first_piece[slot + 1]; ++piece) {
         pieces[piece].cut = Cut(work_.extents[piece], table_grain_);
-        for (std::int64_t index = 0, count = chunks_in(pieces[piece].cut); index < count; ++index)
+        const std::int64_t count = chunks_in(pieces[piece].cut);
+        const double cost = chunk_overhead + static_cast<double>(work_.extents[piece].cells()) /
+                                                 static_cast<double>(count);
+        for (std::int64_t index = 0; index < count; ++index) {
           chunks.push_back({static_cast<std::uint32_t>(piece), static_cast<std::uint32_t>(index)});
+          if (!on_gpu) cost_before_.push_back(cost_before_.back() + cost);
+        }
       }
       first_chunk_.push_back(static_cast<std::int64_t>(chunks.size()));
     }
@@ -110,8 +116,14 @@ class LauncherOf : public Launcher {
   void launch_fused(const Instance& instance, int first_slot, int last_slot,
                     int parity) const override {
     if (last_slot - first_slot == 1) return launch_task(instance, first_slot, parity);
-    if constexpr (role == Role::compared)
-      dispatch_(instance.space, table(first_slot, last_slot, parity), Launch{work_.label});
+    [[maybe_unused]] const PieceTable<Body> all = table(first_slot, last_slot, parity);
+    if constexpr (role == Role::compared && on_gpu) {
+      dispatch_(instance.space, all, Launch{work_.label});
+    } else if constexpr (role == Role::compared) {
+      shares_.deal(&cost_before_[first_chunk_[first_slot]], all.chunk_count);
+      dispatch_(instance.space, SharedTable<Body>{all, &shares_, shares_.size()},
+                Launch{work_.label});
+    }
   }
 
   void append_task(GraphNode& node, int slot, int parity) const override {
@@ -147,6 +159,8 @@ class LauncherOf : public Launcher {
 
  private:
   using Cut = typename Body::Cut;
+
+  static constexpr double chunk_overhead = 64;  // in cells
 
   struct Alone {
     Cut cut;
@@ -210,6 +224,8 @@ class LauncherOf : public Launcher {
   std::array<Array<Piece<Body>>, 2> pieces_;
   Array<Chunk> chunks_;
   std::vector<std::int64_t> first_chunk_;  // of each task, and the end
+  std::vector<double> cost_before_;        // each chunk, on a host
+  mutable HostShares shares_{dispatch_.host_threads};
 };
 
 }  // namespace partita

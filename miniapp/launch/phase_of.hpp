@@ -15,13 +15,13 @@ class PhaseOf : public Phase {
  public:
   explicit PhaseOf(const std::string& name) { work_.label = "partita::" + name; }
 
-  void add_piece(const Point& extents, const Body& body) {
+  void add_piece(const Extents& extents, const Body& body) {
     work_.extents.push_back(extents);
     work_.bodies[0].push_back(body);
   }
 
   // For double buffering: one body for even steps, and one for odd ones.
-  void add_piece(const Point& extents, const Body& even, const Body& odd) {
+  void add_piece(const Extents& extents, const Body& even, const Body& odd) {
     add_piece(extents, even);
     work_.bodies[1].push_back(odd);
   }

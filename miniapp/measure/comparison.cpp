@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/measure/entrants.hpp"
 #include "miniapp/measure/verdict.hpp"
 #include "miniapp/stopwatch.hpp"
@@ -88,7 +89,8 @@ class Contest {
     tell("checking the references");
     if (!build().gpu) enter_box_loop();
     std::vector<Reference> references = workload_.references();
-    references.push_back(empty_launch_reference());
+    references.push_back({empty_launch_name, empty_launch, false});
+    references.push_back({"plain-empty-launch", plain_empty_launch, false});
     for (const Reference& reference : references)
       enter(builder_.build(reference), reference.does_the_step);
   }

@@ -25,8 +25,6 @@ class Repeated : public Strategy {
 
 }  // namespace
 
-Reference empty_launch_reference() { return {empty_launch_name, empty_launch, false}; }
-
 Entrant EntrantBuilder::build(const StrategyChoice& strategy, Policy policy) {
   const Program& program = workload_.program();
   Entrant entrant;

@@ -54,6 +54,4 @@ class EntrantBuilder {
   std::optional<double> launch_seconds_;
 };
 
-Reference empty_launch_reference();
-
 }  // namespace partita

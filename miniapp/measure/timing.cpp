@@ -88,6 +88,7 @@ Pace Timer::find_pace(Strategy& strategy, int period) const {
 
 double Timer::estimate(Strategy& strategy, const Pace& pace) const {
   constexpr double enough_seconds = 0.25;
+  if (pace.seconds > enough_seconds) return pace.seconds;
   std::vector<double> samples;
   for (const Stopwatch spent;
        samples.empty() || (samples.size() < 3 && spent.seconds() < enough_seconds);)

@@ -1,6 +1,7 @@
 #include "miniapp/measure/verdict.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,6 +1,7 @@
 // One row for each result and reference. Every row names its machine and case, so files can be
 // joined.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/report/report.hpp"

@@ -1,6 +1,7 @@
 #include "miniapp/report/inspection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 
@@ -192,6 +193,20 @@ void write_json(std::ostream& out, const Inspection& inspection) {
   }
   if (inspection.graph) json["graph"] = graph_json(*inspection.graph);
   out << text_of(json, 1) << '\n';
+}
+
+void write_boxes(std::ostream& out, const Inspection& inspection) {
+  const int dimensions = inspection.run.layout.dimensions();
+  out << "level";
+  for (const char* bound : {"lo", "hi"})
+    for (int axis = 0; axis < dimensions; ++axis) out << ',' << bound << '_' << "ijk"[axis];
+  const auto indices = [&](const Point& point) {
+    return fmt::join(point.begin(), point.begin() + dimensions, ",");
+  };
+  for (const Partition& partition : inspection.run.layout.partitions())
+    out << fmt::format("\n{},{},{}", partition.level, indices(partition.box.lo),
+                       indices(partition.box.hi));
+  out << '\n';
 }
 
 // Edges from the step before are dashed. With parts, tasks are coloured by the last partitioner's.

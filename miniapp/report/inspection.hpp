@@ -37,6 +37,7 @@ GraphInspection inspect_graph(const Case& run, int parts);
 
 void write_text(std::ostream& out, const Inspection& inspection);
 void write_json(std::ostream& out, const Inspection& inspection);
+void write_boxes(std::ostream& out, const Inspection& inspection);
 void write_dot(std::ostream& out, const GraphInspection& inspection);
 
 }  // namespace partita

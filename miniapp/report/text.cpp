@@ -1,5 +1,6 @@
 // The terminal report: verdicts first, then a table for each workload.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

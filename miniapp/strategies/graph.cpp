@@ -13,7 +13,7 @@ struct Stretch {
 // Without native graphs, Kokkos recurses along every path from each sink at every submit, so wide
 // layers multiply and long chains can overflow the stack. It runs one node at a time there anyway,
 // so nothing is lost by cutting the step into several graphs where either would happen.
-std::vector<Stretch> stretches_of(const TaskGraph& graph) {
+std::vector<Stretch> stretches_of(const TaskGraph& graph, int most_nodes) {
   constexpr double most_paths_per_task = 64;
   constexpr int longest_chain = 1000;
   std::vector<Stretch> stretches{{0, {}}};
@@ -30,8 +30,9 @@ std::vector<Stretch> stretches_of(const TaskGraph& graph) {
       depth[task] = std::max(depth[task], depth[edge.from] + 1);
     }
     all_paths += paths[task];
-    if (!KernelGraph::is_native() &&
-        (all_paths > most_paths_per_task * (task - first + 1) || depth[task] > longest_chain)) {
+    const bool too_tangled =
+        all_paths > most_paths_per_task * (task - first + 1) || depth[task] > longest_chain;
+    if (task - first == most_nodes || (too_tangled && !KernelGraph::is_native())) {
       stretches.push_back({task, {}});
       predecessors.clear();
       all_paths = paths[task] = depth[task] = 1;
@@ -41,10 +42,14 @@ std::vector<Stretch> stretches_of(const TaskGraph& graph) {
   return stretches;
 }
 
+// CUDA's time to instantiate a graph grows with the square of its nodes, so a huge step is cut too.
+int automatic_nodes(const TaskGraph& graph) { return graph.size() <= 32768 ? graph.size() : 2048; }
+
 class Graph : public Strategy {
  public:
-  explicit Graph(const Job& job) : job_(job), graphs_(job.graph.parities) {
-    for (const Stretch& stretch : stretches_of(job.graph)) {
+  Graph(const Job& job, int most_nodes) : job_(job), graphs_(job.graph.parities) {
+    for (const Stretch& stretch :
+         stretches_of(job.graph, most_nodes > 0 ? most_nodes : automatic_nodes(job.graph))) {
       for (int parity = 0; parity < job.graph.parities; ++parity) {
         graphs_[parity].push_back(
             std::make_unique<KernelGraph>(stretch.predecessors, [&](int kernel, GraphNode& node) {
@@ -85,8 +90,10 @@ class Graph : public Strategy {
 
 }  // namespace
 
-StrategyRecipe graph_recipe(Options& /*options*/) {
-  return {Tables::where_needed, {factory<Graph>()}};
+StrategyRecipe graph_recipe(Options& options) {
+  const Setting nodes = options.get("nodes", Node::of(std::string("auto")));
+  return {Tables::where_needed,
+          {factory<Graph>(nodes.is("auto") ? 0 : static_cast<int>(nodes.whole(1, 1 << 30)))}};
 }
 
 }  // namespace partita

@@ -7,21 +7,34 @@ namespace partita {
 
 class Storage {
  public:
-  // Each block holds its box and `ghosts` layers of cells around it, as AMReX's do.
+  // An arena starts with a cell that belongs to no box, and so stays 0.
+  static constexpr std::int64_t zero_cell = 0;
+
+  // Each block holds its box and `ghosts` layers of cells around it, as AMReX's do. The box's first
+  // own cell is aligned.
   Storage(const Layout& layout, int ghosts) : layout_(layout), ghosts_(ghosts) {
     for (int p = 0; p < layout.size(); ++p) {
       const std::int64_t cells = block(p).cells();
-      starts_.push_back(round_up(size_, cells));
+      const std::int64_t lead = offset_in(block(p), layout[p].box.lo);
+      starts_.push_back(round_up(size_ + lead, cells) - lead);
       size_ = starts_.back() + cells;
     }
     size_ = round_up(size_, size_);
   }
 
+  // Long rows are padded so that each starts on a sector: a GPU is slow to write part of one.
+  static Box block_of(const Box& box, int ghosts, int dimensions) {
+    Box block = grown(box, ghosts, dimensions);
+    if (ghosts > 0 && block.extent(0) >= line)
+      block.hi[0] = block.lo[0] + ceil_div(block.extent(0), sector) * sector - 1;
+    return block;
+  }
+
   // An upper bound on size() that cannot overflow.
   static double estimate(const Layout& layout, int ghosts) {
-    double size = 0;
+    double size = line;
     for (const Partition& partition : layout.partitions()) {
-      const double cells = grown(partition.box, ghosts, layout.dimensions()).volume();
+      const double cells = block_of(partition.box, ghosts, layout.dimensions()).volume();
       size += cells + (cells < large_block ? sector : line);
     }
     return size;
@@ -30,7 +43,7 @@ class Storage {
   const Layout& layout() const { return layout_; }
   std::int64_t size() const { return size_; }
   Box block(int partition) const {
-    return grown(layout_[partition].box, ghosts_, layout_.dimensions());
+    return block_of(layout_[partition].box, ghosts_, layout_.dimensions());
   }
   std::int64_t offset(int partition, const Point& cell) const {
     return starts_[partition] + offset_in(block(partition), cell);
@@ -60,7 +73,7 @@ class Storage {
   const Layout& layout_;
   int ghosts_;
   std::vector<std::int64_t> starts_;
-  std::int64_t size_ = 0;
+  std::int64_t size_ = zero_cell + 1;
 };
 
 }  // namespace partita

@@ -43,7 +43,7 @@ class Triad : public Workload {
     auto& phase = add_phase<TriadBody>(program_, "triad");
     for (int p = 0; p < layout.size(); ++p) {
       const TriadPart part = part_of(p);
-      phase.add_piece({part.cells, 1, 1}, {part.a, part.b, part.c});
+      phase.add_piece({part.cells}, {part.a, part.b, part.c});
       phase.end_task();
       graph.add_task(p, static_cast<double>(part.cells), {}, {{a, p}});
     }

@@ -14,7 +14,6 @@ struct Columns {
   std::array<int, 3> lo{absent, absent, absent};
   std::array<int, 3> hi{absent, absent, absent};
   int level = absent;
-  int rank = absent;
   int dimensions = 0;
   std::size_t count = 0;
 };
@@ -46,14 +45,13 @@ Fields split(std::string_view line) {
   return fields;
 }
 
-// Understands lo_i, ilo, "Lo X", xmin, hi0, a bare lo, level and rank.
+// Understands lo_i, ilo, "Lo X", xmin, hi0, a bare lo, and level.
 int* column_named(std::string_view heading, Columns& columns) {
   std::string name = lower_case(heading);
   name.erase(std::remove_if(name.begin(), name.end(),
                             [](unsigned char c) { return std::isalnum(c) == 0; }),
              name.end());
   if (name == "level" || name == "lev") return &columns.level;
-  if (name == "rank" || name == "owner") return &columns.rank;
   for (const std::string bound : {"lo", "min", "hi", "max"}) {
     auto& bounds = bound == "lo" || bound == "min" ? columns.lo : columns.hi;
     if (name == bound) return bounds.data();
@@ -119,8 +117,6 @@ void add_row(const Fields& fields, const Columns& columns, const Origin& origin,
   const auto level =
       columns.level == absent ? 0 : whole(columns.level, 0, limits::levels - 1, "the level");
   file.layout.add(box, static_cast<int>(level), origin);
-  if (columns.rank != absent)
-    file.ranks.push_back(static_cast<int>(whole(columns.rank, 0, limits::partitions, "the rank")));
 }
 
 }  // namespace

@@ -161,7 +161,7 @@ LayoutFile read_enzo_hierarchy(Scanner& scanner) {
     }
     layout.add(box, grid.level, grid.origin);
   }
-  return {std::move(layout), {}, {}};
+  return {std::move(layout), {}};
 }
 
 }  // namespace partita

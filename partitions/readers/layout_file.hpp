@@ -13,7 +13,6 @@ constexpr std::uintmax_t layout_megabytes = 1024;
 
 struct LayoutFile {
   Layout layout;
-  std::vector<int> ranks;  // each box's owner, if the file says
   std::vector<std::string> warnings;
 };
 

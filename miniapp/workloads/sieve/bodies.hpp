@@ -5,16 +5,12 @@
 #include "miniapp/workloads/sieve/host_sieve.hpp"
 #include "miniapp/workloads/sieve/segment_gpu.hpp"
 
-#ifndef SIEVE_TEAM
-#define SIEVE_TEAM 512
-#endif
-
 namespace partita::sieve {
 
 // The numbers of one interval, as bits counted from `first_byte`.
 struct Stretch {
   using Cut = SegmentCut;
-  static constexpr int default_team = on_gpu ? SIEVE_TEAM : 1;
+  static constexpr int default_team = on_gpu ? 512 : 1;
   static constexpr int team_segment = on_gpu ? 32 << 10 : 512 << 10;
   static constexpr int lone_segment = on_gpu ? 256 : team_segment;
   static constexpr int scratch_margin = 64;
@@ -144,22 +140,16 @@ struct CrossOffLarge {
     if constexpr (on_gpu) {
       const Start start(first_byte);
       const std::uint32_t count = *list.count;
-      for (std::int64_t n = segment_prime_count + thread; n < count; n += share)
-        cross_off(list.primes[n], start);
+      for (std::int64_t round = segment_prime_count; round < count; round += share) {
+        if (round + thread < count)
+          cross_off_multiples<true>(reinterpret_cast<HalfWord*>(window), wheel * bytes,
+                                    list.primes[round + thread], start);
+        rejoin_lanes();
+      }
     } else {
       const std::int64_t first = thread * share;
       cross_off_large_on_host(window + first, first_byte + first,
                               static_cast<std::uint32_t>(lesser(share, bytes - first)), list);
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void cross_off(std::uint32_t prime, const Start& start) const {
-    const Multiple first = first_multiple(prime, start);
-    Gaps gaps = Gaps::from(first.index);
-    for (std::uint64_t offset = first.offset; offset < wheel * static_cast<std::uint64_t>(bytes);
-         offset += std::uint64_t{gaps.next()} * prime) {
-      const std::uint32_t bit = bit_of(static_cast<std::uint32_t>(offset));
-      atomic_set_bits(reinterpret_cast<HalfWord*>(window) + bit / 32, 1U << bit % 32);
     }
   }
 };

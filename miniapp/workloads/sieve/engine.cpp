@@ -41,9 +41,8 @@ constexpr std::int64_t most_window_bytes = on_gpu ? most_span_bytes : 256 << 20;
 std::int64_t window_bytes(std::uint64_t from, std::uint64_t to) {
   const std::int64_t bytes = static_cast<std::int64_t>(to / wheel) + 1 - first_line(from);
   if (!needs_windows(to)) return bytes;
-  auto wanted = on_gpu ? static_cast<std::int64_t>(machine().cache_bytes / 2)
-                       : std::int64_t{Space().concurrency()} * most_span_bytes;
-  if (getenv("WIN")) wanted = atol(getenv("WIN")) << 20;
+  const auto wanted = on_gpu ? static_cast<std::int64_t>(machine().cache_bytes / 2)
+                             : std::int64_t{Space().concurrency()} * most_span_bytes;
   return ceil_div(even_part(bytes, std::clamp<std::int64_t>(wanted, 4 << 20, most_window_bytes)),
                   line_bytes) *
          line_bytes;
@@ -56,7 +55,7 @@ class ProgramBuilder {
   template <class Body>
   void add_common(const char* name, std::int64_t extent, const Body& body, double cost) {
     auto& phase = add_phase<Body, Role::common>(program_, std::string("sieve ") + name);
-    phase.add_piece({extent, 1, 1}, body);
+    phase.add_piece({extent}, body);
     phase.end_task();
     graph_.begin_phase(name);
     graph_.add_task(no_partition, cost, {}, {shared});
@@ -68,7 +67,7 @@ class ProgramBuilder {
   }
 
   void add_count(int interval, const CountPrimes& body, double cost) {
-    counting_->add_piece({body.bytes(), 1, 1}, body);
+    counting_->add_piece({body.bytes()}, body);
     counting_->end_task();
     graph_.add_task(interval, cost, {shared}, {});
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace partita::sieve {
 namespace {
@@ -68,65 +69,65 @@ void presieve(std::uint8_t* sieve, const Segment& segment, std::uint32_t first, 
   }
 }
 
-// The next multiples of a batch of primes. Each round crosses off one multiple of every prime and
-// drops the primes that have left, so that no branch depends on how many multiples a prime has.
-class Batch {
+// Sets bits in a sieve that is larger than the cache. It asks for each bit's line at once, and sets
+// the bit only after many more have been asked for, so that the misses overlap.
+class DelayedWriter {
  public:
-  static constexpr std::uint32_t capacity = 1024;
+  explicit DelayedWriter(std::uint8_t* sieve) : sieve_(sieve) { pending_.fill(nothing); }
 
-  Batch(const std::uint32_t* primes, std::uint32_t count, const Start& start, std::uint32_t end)
-      : end_(end) {
-    std::uint32_t kept = 0;
-    for (std::uint32_t n = 0; n < count; ++n) {
-      const Multiple first = first_multiple(primes[n], start);
-      entries_[kept] = {static_cast<std::uint32_t>(first.offset), primes[n],
-                        Gaps::from(first.index)};
-      kept += first.offset < end ? 1 : 0;
-    }
-    size_ = kept;
+  void set(std::uint32_t bit) {
+    __builtin_prefetch(sieve_ + bit / 8, 1, 2);
+    const std::uint32_t due = std::exchange(pending_[next_++ % pending_.size()], bit);
+    if (due != nothing) sieve_[due / 8] |= 1U << due % 8;
   }
 
-  template <bool Prefetch>
-  void cross_off(std::uint8_t* sieve) {
-    constexpr std::uint32_t lookahead = 32;
-    const std::uint32_t end = end_;
-    for (std::uint32_t size = size_, kept = 0; size > 0; size = kept) {
-      kept = 0;
-      for (std::uint32_t n = 0; n < size; ++n) {
-        if (Prefetch)
-          __builtin_prefetch(sieve + bit_of(entries_[std::min(n + lookahead, size - 1)].offset) / 8,
-                             1);
-        Entry entry = entries_[n];
-        const std::uint32_t bit = bit_of(entry.offset);
-        sieve[bit / 8] |= 1U << bit % 8;
-        const std::uint64_t next = entry.offset + std::uint64_t{entry.gaps.next()} * entry.prime;
-        entry.offset = static_cast<std::uint32_t>(next);
-        entries_[kept] = entry;
-        kept += next < end ? 1 : 0;
-      }
-    }
+  void flush() const {
+    for (const std::uint32_t due : pending_)
+      if (due != nothing) sieve_[due / 8] |= 1U << due % 8;
   }
 
  private:
+  static constexpr std::uint32_t nothing = ~0U;
+
+  std::uint8_t* sieve_;
+  std::array<std::uint32_t, 64> pending_;
+  std::size_t next_ = 0;
+};
+
+// For primes with few multiples. Each round takes one multiple of every prime in a batch and drops
+// the primes that have left, so that no branch depends on how many multiples a prime has.
+template <class SetBit>
+[[gnu::always_inline]] inline void cross_off_sparse(std::uint32_t bytes, const Start start,
+                                                    const std::uint32_t* primes,
+                                                    const std::uint32_t* primes_end,
+                                                    const SetBit& set_bit) {
+  constexpr std::ptrdiff_t batch = 1024;
   struct Entry {
     std::uint32_t offset;
     std::uint32_t prime;
     Gaps gaps;
   };
-
-  std::array<Entry, capacity> entries_;
-  std::uint32_t size_;
-  std::uint32_t end_;
-};
-
-template <bool Prefetch>
-void cross_off_in_batches(std::uint8_t* sieve, std::uint32_t bytes, const Start& start,
-                          const std::uint32_t* first, const std::uint32_t* last) {
-  for (; first < last; first += Batch::capacity)
-    Batch(first,
-          static_cast<std::uint32_t>(std::min<std::ptrdiff_t>(Batch::capacity, last - first)),
-          start, wheel * bytes)
-        .cross_off<Prefetch>(sieve);
+  std::array<Entry, batch> entries;
+  const std::uint32_t end = wheel * bytes;
+  while (primes < primes_end) {
+    std::size_t size = 0;
+    for (const std::uint32_t* last = primes + std::min(batch, primes_end - primes); primes < last;
+         ++primes) {
+      const Multiple first = first_multiple(*primes, start);
+      entries[size] = {static_cast<std::uint32_t>(first.offset), *primes, Gaps::from(first.index)};
+      size += first.offset < end ? 1 : 0;
+    }
+    for (std::size_t kept = 0; size > 0; size = std::exchange(kept, 0)) {
+      for (std::size_t n = 0; n < size; ++n) {
+        Entry entry = entries[n];
+        set_bit(bit_of(entry.offset));
+        const std::uint64_t next = entry.offset + std::uint64_t{entry.gaps.next()} * entry.prime;
+        entry.offset = static_cast<std::uint32_t>(next);
+        entries[kept] = entry;
+        kept += next < end ? 1 : 0;
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -150,14 +151,18 @@ void sieve_on_host(std::uint8_t* scratch, const Segment& segment, const Patterns
   for (std::size_t n = 0; n < small_count; ++n) small[n].finish(scratch, segment.bytes);
   for (const std::uint32_t* prime = primes + small_count; prime < sparse; ++prime)
     Turn(*prime, start).finish(scratch, segment.bytes);
-  cross_off_in_batches<false>(scratch, segment.bytes, start, sparse, end);
+  cross_off_sparse(segment.bytes, start, sparse, end,
+                   [scratch](std::uint32_t bit) { scratch[bit / 8] |= 1U << bit % 8; });
   if (segment.first_byte == 0) *reinterpret_cast<Word*>(scratch) = first_sieve_word();
 }
 
 void cross_off_large_on_host(std::uint8_t* window, std::uint64_t first_byte, std::uint32_t bytes,
                              const PrimeList& list) {
   const std::uint32_t* first = list.primes + std::min(segment_prime_count, *list.count);
-  cross_off_in_batches<true>(window, bytes, Start(first_byte), first, list.primes + *list.count);
+  DelayedWriter writer(window);
+  cross_off_sparse(bytes, Start(first_byte), first, list.primes + *list.count,
+                   [&](std::uint32_t bit) { writer.set(bit); });
+  writer.flush();
 }
 
 }  // namespace partita::sieve

@@ -5,17 +5,24 @@
 
 namespace partita::sieve {
 
-#ifndef SIEVE_SHARED
-#define SIEVE_SHARED 256
-#endif
-constexpr std::uint32_t shared_prime_count = SIEVE_SHARED;
+constexpr std::uint32_t shared_prime_count = 256;
 
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void set_bits(HalfWord* word, std::uint32_t bits) {
-  if constexpr (Crew::shares_scratch)
-    atomic_set_bits(word, bits);
-  else
-    *word |= bits;
+// Crosses off the multiples of one prime among the first `end` numbers.
+template <bool Atomically>
+KOKKOS_FORCEINLINE_FUNCTION void cross_off_multiples(HalfWord* words, std::uint32_t end,
+                                                     std::uint32_t prime, const Start& start) {
+  const Multiple first = first_multiple(prime, start);
+  if (first.offset >= end) return;
+  Gaps gaps = Gaps::from(first.index);
+  const std::uint32_t stride = lesser(prime, end / 2);  // gaps are 2 to 6, so no sum overflows
+  for (auto offset = static_cast<std::uint32_t>(first.offset); offset < end;
+       offset += gaps.next() * stride) {
+    const std::uint32_t bit = bit_of(offset);
+    if constexpr (Atomically)
+      atomic_set_bits(words + bit / 32, 1U << bit % 32);
+    else
+      words[bit / 32] |= 1U << bit % 32;
+  }
 }
 
 template <class Crew>
@@ -51,7 +58,8 @@ KOKKOS_FORCEINLINE_FUNCTION void cross_off_shared(const Crew& crew, const Segmen
         static_cast<std::uint32_t>(number_of(first.index + share % 32)) - residue(first.index);
     const std::uint32_t bit = bit_of(static_cast<std::uint32_t>(first.offset) + ahead * prime);
     for (std::uint32_t word = bit / 32; word < segment.bytes / 4; word += prime)
-      set_bits<Crew>(words + word, 1U << bit % 32);
+      atomic_set_bits(words + word, 1U << bit % 32);
+    rejoin_lanes();
   }
 }
 
@@ -65,16 +73,11 @@ KOKKOS_FORCEINLINE_FUNCTION void cross_off_each(const Crew& crew, const Segment&
   const Start start(segment.first_byte);
   const std::uint32_t limit = segment.prime_limit();
   const std::uint32_t end = wheel * segment.bytes;
-  for (std::uint32_t n = first + crew.rank(); n < count; n += crew.size()) {
-    const std::uint32_t prime = primes[n];
-    if (prime > limit) break;
-    const Multiple multiple = first_multiple(prime, start);
-    Gaps gaps = Gaps::from(multiple.index);
-    for (auto offset = static_cast<std::uint32_t>(multiple.offset); offset < end;
-         offset += gaps.next() * prime) {
-      const std::uint32_t bit = bit_of(offset);
-      set_bits<Crew>(words + bit / 32, 1U << bit % 32);
-    }
+  for (std::uint32_t round = first; round < count && primes[round] <= limit; round += crew.size()) {
+    const std::uint32_t n = round + crew.rank();
+    if (n < count && primes[n] <= limit)
+      cross_off_multiples<Crew::shares_scratch>(words, end, primes[n], start);
+    if constexpr (Crew::shares_scratch) rejoin_lanes();
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "miniapp/launch/phase_of.hpp"
-#include "miniapp/workloads/stencil/options.hpp"
+#include "miniapp/workloads/stencil/update.hpp"
 #include "miniapp/workloads/storage.hpp"
 
 namespace partita {
@@ -20,6 +20,11 @@ struct StencilBuffers {
     return layout().dimensions() == 2 ? Point{values[0], values[2], values[1]} : values;
   }
 
+  std::vector<Box> pieces(const Box& box) const { return box_pieces(box, options.components); }
+  Extents extents(const Box& piece) const {
+    return Extents::of(kernel_axes(piece.extents()), options.components);
+  }
+
   std::array<int, 3> kernel_strides(int partition) const {
     const Point strides = kernel_axes(storage.strides(partition));
     return {1, static_cast<int>(strides[1]), static_cast<int>(strides[2])};
@@ -27,7 +32,7 @@ struct StencilBuffers {
 };
 
 // Strides are 32-bit, and are multiplied by a few cells.
-constexpr std::int64_t most_stencil_stride = (1 << 27) - 2;
+constexpr std::int64_t most_stencil_stride = (1 << 27) - 1;
 
 // Each appends the phase for these partitions' tasks to the program.
 void add_halo_copy(Program& program, const StencilBuffers& buffers,
@@ -43,22 +48,37 @@ void add_average_down(Program& program, const StencilBuffers& buffers,
 std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& buffers,
                                         const std::vector<int>& partitions);
 
-template <class UpdateBody, class Surroundings>
-void add_update_piece(PhaseOf<UpdateBody>& phase, const StencilBuffers& buffers, int partition,
-                      const Box& piece, const Surroundings& surroundings) {
-  const std::int64_t offset = buffers.storage.offset(partition, piece.lo);
+template <class Surroundings>
+struct UpdatePiece {
+  int partition;
+  Box cells;
+  Surroundings surroundings;
+};
+
+// The pieces of one partition follow each other, and make one task.
+template <bool Wide = false, class Surroundings>
+void add_update(Program& program, const StencilBuffers& buffers,
+                const std::vector<UpdatePiece<Surroundings>>& pieces) {
   const StencilOptions& options = buffers.options;
-  const auto body = [&](int parity) {
-    return UpdateBody{buffers.fields[parity] + offset,
-                      buffers.fields[1 - parity] + offset,
-                      buffers.storage.size(),
-                      1.0 / (8 * options.halo.radius),
-                      surroundings,
-                      static_cast<std::int8_t>(options.halo.radius),
-                      static_cast<std::int8_t>(options.components),
-                      static_cast<std::int16_t>(options.multiply_adds)};
-  };
-  phase.add_piece(buffers.kernel_axes(piece.extents()), body(0), body(1));
+  if constexpr (on_gpu && !Wide) {
+    if (options.halo.radius > 1) return add_update<true>(program, buffers, pieces);
+  }
+  using Body = Update<Surroundings, Wide>;
+  auto& phase = add_phase<Body>(program, "stencil update");
+  for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
+    const std::int64_t offset = buffers.storage.offset(piece->partition, piece->cells.lo);
+    const auto body = [&](int parity) {
+      return Body{buffers.fields[parity] + offset,
+                  buffers.fields[1 - parity] + offset,
+                  buffers.storage.size(),
+                  1.0 / (8 * options.halo.radius),
+                  piece->surroundings,
+                  options.halo.radius,
+                  options.multiply_adds};
+    };
+    phase.add_piece(buffers.extents(piece->cells), body(0), body(1));
+    if (piece + 1 == pieces.end() || piece[1].partition != piece->partition) phase.end_task();
+  }
 }
 
 }  // namespace partita

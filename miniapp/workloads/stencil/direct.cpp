@@ -53,7 +53,7 @@ class BoxLinker {
 
   std::vector<Slab> slabs() const {
     std::vector<Slab> found;
-    for (const Box& whole : box_pieces(buffers_.layout()[partition_].box)) {
+    for (const Box& whole : buffers_.pieces(buffers_.layout()[partition_].box)) {
       const std::size_t below = tables_.add(end_links(whole, -1));
       const std::size_t above = tables_.add(end_links(whole, +1));
       Box cells = whole;
@@ -88,7 +88,7 @@ class BoxLinker {
 
   std::vector<Link> side_links(Box slab) const {
     slab.hi[march_] = slab.lo[march_];
-    std::vector<Link> table;
+    std::vector<Link> table{Link::to(0, buffers_.storage.strides(partition_)[march_])};
     for (int layer = 0; layer < buffers_.options.halo.radius; ++layer)
       for (int axis = 0; axis < std::max(1, dimensions_ - 1); ++axis)
         for (const int side : {-1, +1}) append_layer(slab, axis, side, layer, table);
@@ -108,7 +108,9 @@ class BoxLinker {
     outward[axis] = std::int64_t{side} * layer;
     const Box cells = shifted(beyond_face(box, axis, side, 1), outward);
     const std::size_t start = table.size();
-    table.resize(start + cells.cells());
+    for_each_point(cells, [&](const Point& cell) {
+      table.push_back(Link::to(Storage::zero_cell - storage.offset(partition_, cell), 0));
+    });
     for (const GhostRegion& region : regions_) {
       if (!intersects(cells, region.cells)) continue;
       const std::int64_t step = region.ratio == 1 ? storage.strides(region.source)[march_] : 0;
@@ -138,11 +140,10 @@ std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& 
   std::vector<std::vector<Slab>> slabs;
   slabs.reserve(partitions.size());
   for (const int p : partitions) slabs.push_back(BoxLinker(buffers, p, tables).slabs());
-  const auto owned = std::make_shared<std::pair<Array<Link>, Array<double>>>(
-      upload("stencil links", tables.all()), upload("stencil zero", std::vector{0.0}));
-  const Link* links = owned->first.data();
+  const auto owned = std::make_shared<Array<Link>>(upload("stencil links", tables.all()));
+  const Link* links = owned->data();
 
-  auto& phase = add_phase<Update<LinkedBox>>(program, "stencil update");
+  std::vector<UpdatePiece<LinkedBox>> pieces;
   for (std::size_t task = 0; task < partitions.size(); ++task) {
     const std::array<int, 3> strides = buffers.kernel_strides(partitions[task]);
     for (const Slab& slab : slabs[task]) {
@@ -152,15 +153,15 @@ std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& 
                             ? grown(slab.whole, buffers.options.halo.radius, 3)
                             : slab.whole;
       const std::int64_t k = buffers.kernel_axes(slab.cells.lo)[2];
-      add_update_piece(phase, buffers, partitions[task], slab.cells,
-                       LinkedBox{links + slab.sides, links + slab.below, links + slab.above,
-                                 owned->second.data(), strides[1], strides[2],
-                                 static_cast<int>(extents[0]), static_cast<int>(extents[1]),
-                                 static_cast<int>(buffers.kernel_axes(whole.lo)[2] - k),
-                                 static_cast<int>(buffers.kernel_axes(whole.hi)[2] + 1 - k)});
+      pieces.push_back(
+          {partitions[task], slab.cells,
+           LinkedBox{links + slab.sides, links + slab.below, links + slab.above, strides[1],
+                     strides[2], static_cast<int>(extents[0]), static_cast<int>(extents[1]),
+                     static_cast<int>(buffers.kernel_axes(whole.lo)[2] - k),
+                     static_cast<int>(buffers.kernel_axes(whole.hi)[2] + 1 - k)}});
     }
-    phase.end_task();
   }
+  add_update(program, buffers, pieces);
   return owned;
 }
 

@@ -1,35 +1,42 @@
 // halo: copy. One phase copies neighbours' cells into ghost cells, and the next updates each box.
 #include "miniapp/workloads/stencil/buffers.hpp"
-#include "miniapp/workloads/stencil/update.hpp"
 
 namespace partita {
 namespace {
 
 struct HaloCopy {
-  using Cut = BoxCut<4>;
+  using Cut = BoxCut<2>;
 
   const double* from;
   double* to;
   std::int64_t component_stride;
   int from_strides[3];
   int to_strides[3];
-  int components;
 
   KOKKOS_FORCEINLINE_FUNCTION static std::int64_t offset(const int* strides, std::int64_t i,
                                                          std::int64_t j, std::int64_t k) {
     return i * strides[0] + j * strides[1] + k * strides[2];
   }
 
-  template <class Region>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
-    for (std::int64_t c = 0; c < components; ++c)
-      cells.assign(
-          [&](int i, int j, int k) -> double& {
-            return to[c * component_stride + offset(to_strides, i, j, k)];
-          },
-          [&](int i, int j, int k) {
-            return from[c * component_stride + offset(from_strides, i, j, k)];
-          });
+  template <int Depth>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Column<Depth>& cells) const {
+    const std::int64_t c = cells.component * component_stride;
+    const Strand<const double> source(from + c + offset(from_strides, cells.i, cells.j, cells.k),
+                                      from_strides[2]);
+    const Strand<double> target(to + c + offset(to_strides, cells.i, cells.j, cells.k),
+                                to_strides[2]);
+    PARTITA_UNROLL  // a store to part of a sector is slow unless the rest is in cache
+        for (int n = 0; n < Depth; ++n) prefetch(&target[lesser(n, cells.count - 1)]);
+    cells.assign([&](int, int, int k) -> double& { return target[k - cells.k]; },
+                 [&](int, int, int k) { return source[k - cells.k]; });
+  }
+
+  template <class HostBlock>
+  void operator()(const HostBlock& cells) const {
+    const std::int64_t c = cells.component * component_stride;
+    cells.assign(
+        [&](int i, int j, int k) -> double& { return to[c + offset(to_strides, i, j, k)]; },
+        [&](int i, int j, int k) { return from[c + offset(from_strides, i, j, k)]; });
   }
 };
 
@@ -45,7 +52,7 @@ std::array<int, 3> copy_axes(const Box& cells) {
 void add_copy_piece(PhaseOf<HaloCopy>& phase, const StencilBuffers& buffers, int partition,
                     const GhostRegion& region, const Box& piece) {
   const Storage& storage = buffers.storage;
-  HaloCopy body{nullptr, nullptr, storage.size(), {}, {}, buffers.options.components};
+  HaloCopy body{nullptr, nullptr, storage.size(), {}, {}};
   Point extents;
   const std::array<int, 3> axes = copy_axes(piece);
   for (int n = 0; n < 3; ++n) {
@@ -58,7 +65,8 @@ void add_copy_piece(PhaseOf<HaloCopy>& phase, const StencilBuffers& buffers, int
     body.to = field + storage.offset(partition, piece.lo);
     return body;
   };
-  phase.add_piece(extents, within(buffers.fields[0]), within(buffers.fields[1]));
+  phase.add_piece(Extents::of(extents, buffers.options.components), within(buffers.fields[0]),
+                  within(buffers.fields[1]));
 }
 
 }  // namespace
@@ -69,7 +77,7 @@ void add_halo_copy(Program& program, const StencilBuffers& buffers,
   for (const int p : partitions) {
     for (const GhostRegion& region : buffers.plan.ghosts[p])
       if (region.ratio == 1)
-        for (const Box& piece : box_pieces(region.cells))
+        for (const Box& piece : buffers.pieces(region.cells))
           add_copy_piece(phase, buffers, p, region, piece);
     phase.end_task();
   }
@@ -77,13 +85,13 @@ void add_halo_copy(Program& program, const StencilBuffers& buffers,
 
 void add_ghosted_update(Program& program, const StencilBuffers& buffers,
                         const std::vector<int>& partitions) {
-  auto& phase = add_phase<Update<GhostedBox>>(program, "stencil update");
+  std::vector<UpdatePiece<GhostedBox>> pieces;
   for (const int p : partitions) {
     const std::array<int, 3> strides = buffers.kernel_strides(p);
-    for (const Box& piece : box_pieces(buffers.layout()[p].box))
-      add_update_piece(phase, buffers, p, piece, GhostedBox{strides[1], strides[2]});
-    phase.end_task();
+    for (const Box& piece : buffers.pieces(buffers.layout()[p].box))
+      pieces.push_back({p, piece, {strides[1], strides[2]}});
   }
+  add_update(program, buffers, pieces);
 }
 
 }  // namespace partita

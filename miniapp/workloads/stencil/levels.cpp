@@ -27,7 +27,6 @@ struct CoarseHalo {
   Window coarse;
   Window fine;
   std::int64_t component_stride;
-  int components;
   Divisor ratio;
   int skipped[3];  // the fine cells of the first coarse cell that come before the piece
 
@@ -39,10 +38,10 @@ struct CoarseHalo {
 
   template <class Region>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
-    for (std::int64_t c = 0; c < components * component_stride; c += component_stride)
-      cells.assign(
-          [&](int i, int j, int k) -> double& { return fine(c, i, j, k); },
-          [&](int i, int j, int k) { return coarse(c, parent(0, i), parent(1, j), parent(2, k)); });
+    const std::int64_t c = cells.component * component_stride;
+    cells.assign(
+        [&](int i, int j, int k) -> double& { return fine(c, i, j, k); },
+        [&](int i, int j, int k) { return coarse(c, parent(0, i), parent(1, j), parent(2, k)); });
   }
 };
 
@@ -52,7 +51,6 @@ struct AverageDown {
   Window coarse;
   Window fine;
   std::int64_t component_stride;
-  int components;
   int ratio[3];  // 1 along a missing axis
 
   KOKKOS_FORCEINLINE_FUNCTION double mean_of_children(std::int64_t c, std::int64_t i,
@@ -67,9 +65,9 @@ struct AverageDown {
 
   template <class Region>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
-    for (std::int64_t c = 0; c < components * component_stride; c += component_stride)
-      cells.assign([&](int i, int j, int k) -> double& { return coarse(c, i, j, k); },
-                   [&](int i, int j, int k) { return mean_of_children(c, i, j, k); });
+    const std::int64_t c = cells.component * component_stride;
+    cells.assign([&](int i, int j, int k) -> double& { return coarse(c, i, j, k); },
+                 [&](int i, int j, int k) { return mean_of_children(c, i, j, k); });
   }
 };
 
@@ -81,7 +79,7 @@ void add_coarse_halo(Program& program, const StencilBuffers& buffers,
   for (const int p : partitions) {
     for (const GhostRegion& region : buffers.plan.ghosts[p]) {
       if (region.ratio == 1) continue;
-      for (const Box& piece : box_pieces(region.cells)) {
+      for (const Box& piece : buffers.pieces(region.cells)) {
         const Point parent = region.source_cell(piece.lo);
         const auto skipped = [&](int axis) {
           return static_cast<int>(buffers.kernel_axes(region.wrapped(piece.lo))[axis] -
@@ -91,11 +89,11 @@ void add_coarse_halo(Program& program, const StencilBuffers& buffers,
           return CoarseHalo{window(buffers, parity, region.source, parent),
                             window(buffers, parity, p, piece.lo),
                             buffers.storage.size(),
-                            buffers.options.components,
+
                             Divisor(region.ratio),
                             {skipped(0), skipped(1), skipped(2)}};
         };
-        phase.add_piece(buffers.kernel_axes(piece.extents()), body(0), body(1));
+        phase.add_piece(buffers.extents(piece), body(0), body(1));
       }
     }
     phase.end_task();
@@ -110,16 +108,16 @@ void add_average_down(Program& program, const StencilBuffers& buffers,
     const int ratio = layout.levels()[layout[p].level + 1].ratio;
     const Point children = buffers.kernel_axes(refined({}, ratio, layout.dimensions()).extents());
     for (const CoveredRegion& region : buffers.plan.covered[p]) {
-      for (const Box& piece : box_pieces(region.cells)) {
+      for (const Box& piece : buffers.pieces(region.cells)) {
         const Point first_child = refined(piece, ratio, layout.dimensions()).lo;
         const auto body = [&](int parity) {
           return AverageDown{window(buffers, 1 - parity, p, piece.lo),
                              window(buffers, 1 - parity, region.fine, first_child),
                              buffers.storage.size(),
-                             buffers.options.components,
+
                              {ratio, static_cast<int>(children[1]), static_cast<int>(children[2])}};
         };
-        phase.add_piece(buffers.kernel_axes(piece.extents()), body(0), body(1));
+        phase.add_piece(buffers.extents(piece), body(0), body(1));
       }
     }
     phase.end_task();

@@ -35,7 +35,7 @@ HaloPlan checked_plan(const Layout& layout, const StencilOptions& options) {
     };
     if (periodic && !(intersection(box, domains[layout[p].level]) == box))
       refuse("lies outside the periodic domain");
-    const Box block = grown(box, options.ghost_width(), layout.dimensions());
+    const Box block = Storage::block_of(box, options.ghost_width(), layout.dimensions());
     if (block.volume() / static_cast<double>(block.extent(layout.dimensions() - 1)) >
         most_stencil_stride)
       refuse("has a cross-section of 2^27 cells or more");

@@ -1,0 +1,79 @@
+// Partita's stencil step as an AMReX code writes it: FillBoundary, then a tiled loop over the
+// boxes. scripts/benchmark builds this against an installed AMReX.
+//
+//   amrex_stencil BOXES    where BOXES has a row "lo_i lo_j lo_k hi_i hi_j hi_k" for each box
+//
+// Prints the answer after three steps, then the median seconds of a step.
+#include <AMReX.H>
+#include <AMReX_MultiFab.H>
+
+#include <algorithm>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+
+#include "miniapp/stopwatch.hpp"
+#include "miniapp/workloads/seed.hpp"
+
+namespace {
+
+amrex::BoxArray read_boxes(const char* path) {
+  std::ifstream file(path);
+  amrex::BoxList boxes;
+  for (amrex::IntVect lo, hi; file >> lo[0] >> lo[1] >> lo[2] >> hi[0] >> hi[1] >> hi[2];)
+    boxes.push_back(amrex::Box(lo, hi));
+  return amrex::BoxArray(boxes);
+}
+
+void step(amrex::MultiFab& from, amrex::MultiFab& to) {
+  constexpr bool faces_only = true;
+  from.FillBoundary(faces_only);
+#pragma omp parallel
+  for (amrex::MFIter tile(to, true); tile.isValid(); ++tile) {
+    const auto u = from.const_array(tile);
+    const auto next = to.array(tile);
+    amrex::ParallelFor(tile.tilebox(), [=](int i, int j, int k) {
+      const double sum = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) +
+                         u(i, j, k - 1) + u(i, j, k + 1);
+      next(i, j, k) = 0.25 * u(i, j, k) + 0.125 * sum;
+    });
+  }
+  std::swap(from, to);
+}
+
+void measure(const amrex::BoxArray& boxes) {
+  const amrex::DistributionMapping owners(boxes);
+  amrex::MultiFab seeds(boxes, owners, 1, 0);
+  amrex::MultiFab current(boxes, owners, 1, 1);
+  amrex::MultiFab next(boxes, owners, 1, 1);
+  current.setVal(0);
+  next.setVal(0);
+  for (amrex::MFIter box(seeds); box.isValid(); ++box) {
+    const auto values = seeds.array(box);
+    amrex::LoopOnCpu(box.validbox(),
+                     [&](int i, int j, int k) { values(i, j, k) = partita::seed(i, j, k, 0); });
+  }
+  amrex::MultiFab::Copy(current, seeds, 0, 0, 1, 0);
+  for (int n = 0; n < 3; ++n) step(current, next);
+  std::cout << std::setprecision(17) << amrex::MultiFab::Dot(current, 0, seeds, 0, 1, 0) << '\n';
+
+  std::array<double, 9> samples{};
+  for (double& seconds : samples) {
+    const partita::Stopwatch stopwatch;
+    step(current, next);
+    seconds = stopwatch.seconds();
+  }
+  std::sort(samples.begin(), samples.end());
+  std::cout << samples[samples.size() / 2] << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  std::ostringstream banner;
+  constexpr bool parse_arguments = false;
+  amrex::Initialize(argc, argv, parse_arguments, MPI_COMM_WORLD, {}, banner);
+  measure(read_boxes(argv[1]));
+  amrex::Finalize();
+}

@@ -1,0 +1,54 @@
+"""Times other programs on the same problems, and checks that they give the same answers."""
+
+import math
+import os
+import re
+import statistics
+import subprocess
+from pathlib import Path
+
+from lib.partita import ROOT, RunError, pinned_environment
+
+
+def output_of(*command: object) -> str:
+    words = [str(word) for word in command]
+    return subprocess.check_output(words, text=True, env=pinned_environment())
+
+
+def time_primesieve(start: int, width: int, threads: int, expected: int) -> float:
+    """The median of three runs, by primesieve's own clock."""
+    times = []
+    for _ in range(3):
+        text = output_of("primesieve", start, start + width, f"-t{threads}", "--time", "--quiet")
+        if str(expected) not in text.split():
+            raise RunError(1, f"primesieve does not count {expected} primes:\n{text}")
+        times.append(float(re.findall(r"Seconds: (\S+)", text)[0]))
+    return statistics.median(times)
+
+
+def build_amrex_stencil(prefix: Path, folder: Path) -> Path:
+    program = folder / "amrex_stencil"
+    prefix = prefix.resolve()
+    output_of(
+        os.environ.get("CXX", "g++"),
+        *("-std=c++17", "-O3", "-march=native", "-fopenmp", "-DNDEBUG", "-DAMREX_SPACEDIM=3"),
+        *(f"-I{ROOT}", f"-I{prefix}/include", ROOT / "benchmarks/amrex_stencil.cpp"),
+        *(f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lamrex_3d", "-o", program),
+    )
+    return program
+
+
+def export_boxes(partita: Path, case: Path) -> Path:
+    """The case's boxes, as rows of lo and hi."""
+    boxes = case.with_suffix(".boxes")
+    output_of(partita, "inspect", case, "--boxes", boxes)
+    rows = boxes.read_text(encoding="utf-8").splitlines()[1:]
+    boxes.write_text("\n".join(" ".join(row.split(",")[1:]) for row in rows), encoding="utf-8")
+    return boxes
+
+
+def time_amrex(program: Path, boxes: Path, expected: float) -> float:
+    answer, seconds = map(float, output_of(program, boxes).split())
+    if not math.isclose(answer, expected, rel_tol=1e-10):
+        raise RunError(1, f"AMReX's answer is {answer}, and Partita's {expected}")
+    return seconds

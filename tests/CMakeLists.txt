@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_path(PRIMESIEVE_INCLUDE_DIR primesieve.hpp REQUIRED)
+find_library(PRIMESIEVE_LIBRARY primesieve REQUIRED)
+set(PARTITA_LAYOUTS "${PROJECT_SOURCE_DIR}/../shared/layouts" CACHE PATH
+  "Layouts from real AMR codes; the tests that read them are skipped if they are absent")
+
+add_library(kernel_tests OBJECT
+  coverage_test.cpp
+  ordering_test.cpp
+  spmv_test.cpp
+  tools_test.cpp)
+target_link_libraries(kernel_tests PRIVATE partitions partita_kokkos GTest::gmock)
+
+add_library(host_tests OBJECT
+  answers_test.cpp
+  faults_test.cpp
+  geometry_test.cpp
+  graph_test.cpp
+  input_test.cpp
+  main.cpp
+  readers_test.cpp
+  report_test.cpp
+  sieve_test.cpp
+  statistics_test.cpp
+  stencil_test.cpp
+  support.cpp)
+target_include_directories(host_tests SYSTEM PRIVATE "${PRIMESIEVE_INCLUDE_DIR}")
+target_link_libraries(host_tests PRIVATE partitions GTest::gmock nlohmann_json::nlohmann_json)
+
+add_executable(partita_tests $<TARGET_OBJECTS:kernel_tests> $<TARGET_OBJECTS:host_tests>)
+target_link_libraries(partita_tests PRIVATE partita_core partita_kokkos GTest::gmock "${PRIMESIEVE_LIBRARY}")
+
+include(GoogleTest)
+gtest_discover_tests(partita_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  PROPERTIES TIMEOUT 600 ENVIRONMENT "PARTITA_LAYOUTS=${PARTITA_LAYOUTS}")
+
+add_test(NAME Scripts COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.py")
+set_tests_properties(Scripts PROPERTIES ENVIRONMENT "PARTITA=$<TARGET_FILE:partita>")

@@ -1,0 +1,136 @@
+// A triad hides a cell that is done twice, so this kernel counts its visits.
+#include "miniapp/launch/phase_of.hpp"
+#include "partitions/generators.hpp"
+#include "tests/random_layouts.hpp"
+#include "tests/support.hpp"
+
+namespace partita::test {
+namespace {
+
+struct Visit {
+  int* count;
+  KOKKOS_FUNCTION void operator=(double /*value*/) const {
+    Kokkos::atomic_add(count, 1);
+  }  // NOLINT: assign() stores through this
+};
+
+struct CountBoxVisits {
+  using Cut = BoxCut<8>;
+
+  int* counts;
+  std::int64_t row;
+  std::int64_t plane;
+
+  static CountBoxVisits of(int* first, const Box& box) {
+    return {first, box.extent(0), box.extent(0) * box.extent(1)};
+  }
+  static Extents extents(const Box& box) { return Extents::of(box.extents()); }
+
+  template <class Cells>
+  KOKKOS_FUNCTION void operator()(const Cells& cells) const {
+    cells.assign([&](int i, int j, int k) { return Visit{counts + i + j * row + k * plane}; },
+                 [](int, int, int) { return 0.0; });
+  }
+};
+
+struct CountLineVisits {
+  using Cut = LineCut<4>;
+
+  int* counts;
+
+  static CountLineVisits of(int* first, const Box& /*box*/) { return {first}; }
+  static Extents extents(const Box& box) { return {box.cells()}; }
+
+  template <class Cells>
+  KOKKOS_FUNCTION void operator()(const Cells& cells) const {
+    cells.assign([&](std::int64_t i) { return Visit{counts + i}; },
+                 [](std::int64_t) { return 0.0; });
+  }
+};
+
+// A spare cell after each box catches overruns.
+template <class Body>
+void expect_each_cell_once_by(const Layout& layout, const std::string& yaml) {
+  const Array<int> counts("counts", layout.cells() + layout.size());
+  std::vector<int> expected;
+  Program program;
+  TaskGraphBuilder graph;
+  graph.begin_phase("count");
+  auto& phase = add_phase<Body>(program, "count");
+  for (int p = 0; p < layout.size(); ++p) {
+    const Box& box = layout[p].box;
+    phase.add_piece(Body::extents(box), Body::of(counts.data() + expected.size(), box));
+    phase.end_task();
+    graph.add_task(p, box.volume(), {}, {{0, p}});
+    expected.insert(expected.end(), box.cells(), 1);
+    expected.push_back(0);
+  }
+  program.graph = std::move(graph).build();
+  program.neighbours.resize(layout.size());
+
+  for_each_strategy(yaml, layout, program, [&](const std::string& name, const RunSteps& run) {
+    Kokkos::deep_copy(counts, 0);
+    run(1);
+    EXPECT_TRUE(download(counts) == expected) << name;
+  });
+}
+
+void expect_each_cell_once(const Layout& layout, const std::string& yaml = "") {
+  expect_each_cell_once_by<CountBoxVisits>(layout, yaml);
+  expect_each_cell_once_by<CountLineVisits>(layout, yaml);
+}
+
+// Twice, since a fused launch of one task needs no table.
+Layout two_boxes(const Point& size) {
+  return even_grid({2 * size[0], size[1], size[2]}, 3, size, {});
+}
+
+TEST(Coverage, SeventyThousandTinyBoxes) {
+  expect_each_cell_once(even_grid({140, 100, 40}, 3, {2, 2, 2}, {}));
+}
+
+TEST(Coverage, LongThinBoxes) {
+  for (const Point& size :
+       {Point{2, 131072, 1}, {1, 1, 5'000'000}, {5'000'000, 1, 1}, {33, 600'000, 1}})
+    expect_each_cell_once(two_boxes(size));
+}
+
+TEST(Coverage, RandomBoxesWithNegativeBounds) {
+  for (int seed = 0; seed < 4; ++seed)
+    expect_each_cell_once(random_cut({{-200, -30, -20}, {99, -1, 16}}, 3, seed), every_variant);
+}
+
+TEST(Coverage, AGivenTeamAndLeague) {
+  const std::string team = std::to_string(on_gpu ? 3 * lanes : std::min(2, Space().concurrency()));
+  expect_each_cell_once(
+      two_boxes({131, 17, 70}),
+      "strategies: [separate, fused]\nworkloads: {triad: {shape: {league: 3, team: " + team +
+          "}}}");
+}
+
+TEST(Coverage, HugeBoxesAreCutIntoPiecesThatCountIn32Bits) {
+  for (const Point& size : {Point{5'000'000'000, 1, 1}, {2000, 2000, 2000}, {1, 70'000, 70'000}}) {
+    std::int64_t cells = 0;
+    for (const Box& piece : box_pieces(box_of_size(size))) {
+      EXPECT_LE(piece.cells(), 1 << 28);
+      cells += piece.cells();
+    }
+    EXPECT_EQ(cells, box_of_size(size).cells());
+  }
+}
+
+TEST(Divisor, IsExactBelowTwoToThe31) {
+  Random random(1);
+  for (int trial = 0; trial < 100'000; ++trial) {
+    const auto divisor = static_cast<std::uint32_t>(random.between(1, 1 << trial % 29));
+    const auto number =
+        static_cast<std::uint32_t>(random.between(0, 0x7FFFFFFF) / divisor * divisor - trial % 2) &
+        0x7FFFFFFFU;
+    std::uint32_t quotient = number;
+    ASSERT_EQ(static_cast<std::uint32_t>(Divisor(divisor).split(quotient)), number % divisor);
+    ASSERT_EQ(quotient, number / divisor);
+  }
+}
+
+}  // namespace
+}  // namespace partita::test

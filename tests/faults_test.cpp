@@ -1,0 +1,86 @@
+// A strategy that cheats must end in exit status 1, with no timing.
+#include <nlohmann/json.hpp>
+
+#include "tests/support.hpp"
+
+namespace partita::test {
+namespace {
+
+// Launches each task once, except the third of one phase, which it launches `times` times.
+class Cheat : public Strategy {
+ public:
+  Cheat(const Job& job, std::string phase, int times)
+      : job_(job), phase_(std::move(phase)), times_(times) {}
+
+  void run(int first, int last) override {
+    for (int step = first; step < last; ++step) {
+      for (const Task& task : job_.graph.tasks) {
+        const bool victim = job_.graph.phases[task.phase] == phase_ &&
+                            task.slot == (task.partition == no_partition ? 0 : 2);
+        for (int n = 0; n < (victim ? times_ : 1); ++n)
+          job_.launchers.launch(main_instance(), 0, task, step);
+      }
+    }
+  }
+
+  Description describe() const override { return {}; }
+
+ private:
+  const Job& job_;
+  std::string phase_;
+  int times_;
+};
+
+void expect_caught(const std::string& workload, const std::string& phase, int times,
+                   const std::string& fault) {
+  SCOPED_TRACE(workload + ", " + phase);
+  Catalogue catalogue = built_in_catalogue();
+  catalogue.strategies.push_back(
+      {"cheat", [&](Options&) {
+         return StrategyRecipe{Tables::where_needed, {factory<Cheat>(phase, times)}};
+       }});
+  // The honest strategy goes first, so the cheat would inherit right values if they were not
+  // poisoned.
+  const Exit exit = run_yaml(
+      "layout: {amr: {domain: [32, 32], levels: 2, box: {min: 4, max: 8}}}\n"
+      "strategies: [separate, cheat, fused]\npolicies: [team]\nworkloads: [" +
+          workload + "]\n" + briefly,
+      catalogue);
+  EXPECT_EQ(exit.status, 1);
+  EXPECT_THAT(exit.out, testing::HasSubstr("WRONG"));
+  const auto results = nlohmann::json::parse(exit.json)["results"];
+  EXPECT_EQ(results[0]["verified"], true);
+  EXPECT_EQ(results[1]["verified"], false);
+  EXPECT_THAT(results[1]["fault"], testing::HasSubstr(fault));
+  EXPECT_TRUE(results[1]["seconds"].is_null());
+  EXPECT_TRUE(results[1]["speedup"].is_null());
+  EXPECT_EQ(results[2]["verified"], true);
+}
+
+TEST(Faults, ASkippedTaskLeavesNaNs) {
+  expect_caught("triad", "triad", 0, "not a number");
+  expect_caught("stencil", "update", 0, "not a number");
+  expect_caught("{name: stencil, halo: direct}", "update", 0, "not a number");
+}
+
+TEST(Faults, AMissedHalo) {
+  expect_caught("stencil", "halo", 0, "differs");
+  expect_caught("{name: stencil, levels: coupled}", "coarse halo", 0, "differs");
+}
+
+TEST(Faults, AMissedAverage) {
+  expect_caught("{name: stencil, levels: coupled}", "average down", 0, "differs");
+}
+
+TEST(Faults, ASievePartitionSkippedOrCountedTwice) {
+  expect_caught("{name: sieve, to: 1e6}", "count", 0, "partition 2");
+  expect_caught("{name: sieve, to: 1e6}", "count", 2, "partition 2");
+}
+
+TEST(Faults, SievingPrimesOrLargePrimesLeftOut) {
+  expect_caught("{name: sieve, to: 1e6}", "list primes", 0, "partition");
+  expect_caught("{name: sieve, from: 1e13, to: 1.0000001e13}", "large primes", 0, "partition");
+}
+
+}  // namespace
+}  // namespace partita::test

@@ -1,0 +1,179 @@
+#include "miniapp/input/case.hpp"
+#include "tests/support.hpp"
+
+namespace partita::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string small = "layout: {parts: {cells: 100, count: 4}}\n";
+
+Case read(const std::string& yaml, const Names& overrides = {}) {
+  const TemporaryFolder folder;
+  return read_case(folder.write("case", yaml), overrides, built_in_catalogue());
+}
+
+template <class Choices>
+Names labels_of(const Choices& choices) {
+  Names labels;
+  for (const auto& choice : choices) labels.push_back(choice.label);
+  return labels;
+}
+
+std::uint64_t sieve_end(Case run) {
+  return std::get<std::uint64_t>(run.workloads.back().options.find("to")->value);
+}
+
+TEST(Input, EverythingButTheLayoutHasADefault) {
+  const Case run = read("layout: {parts: {}}");
+  EXPECT_EQ(run.layout.size(), 1000);
+  EXPECT_EQ(run.layout.cells(), 1'000'000);
+  EXPECT_THAT(labels_of(run.workloads), ElementsAre("triad", "stencil", "sieve"));
+  EXPECT_THAT(labels_of(run.strategies),
+              ElementsAre("separate", "instances", "graph", "tasks", "fused"));
+  EXPECT_EQ(run.policies.size(), 3U);
+  EXPECT_EQ(run.instances, 4);
+  EXPECT_EQ(sieve_end(run), 1'000'000'000U);
+}
+
+TEST(Input, ListedSizesKeepTheirOrderUnlessAnotherIsGiven) {
+  EXPECT_EQ(read("layout: {parts: {sizes: [1000, 50, 3e5]}}").layout[1].box, (Box{{1000}, {1049}}));
+  EXPECT_EQ(
+      read("layout: {parts: {sizes: [1000, 50, 3e5], order: descending}}").layout[0].box.cells(),
+      300'000);
+}
+
+TEST(Input, WorkloadsAndStrategiesTakeSeveralForms) {
+  for (const std::string form : {"sieve", "[sieve]", "{sieve: }", "{sieve: {from: 0}}",
+                                 "{name: sieve}", "[{name: Sieve}]", "[{sieve: {}}]"}) {
+    EXPECT_THAT(labels_of(read(small + "workloads: " + form).workloads), ElementsAre("sieve"))
+        << form;
+    EXPECT_EQ(sieve_end(read(small + "workloads: " + form, {"workloads.sieve.to=77"})), 77U)
+        << form;
+  }
+  EXPECT_THAT(
+      labels_of(
+          read(small + "strategies: [fused, {name: fused, batch: 8}, {name: graph, label: g}]")
+              .strategies),
+      ElementsAre("fused", "fused-batch=8", "g"));
+}
+
+TEST(Input, SetChangesOneValueAndKeepsTheRest) {
+  const Case run = read(small, {"layout.parts.count=7", "workloads.sieve.to=9007199254740993",
+                                "strategies=[separate, fused]"});
+  EXPECT_EQ(run.layout.size(), 7);
+  EXPECT_EQ(run.layout.cells(), 100);
+  EXPECT_EQ(run.workloads.size(), 3U);
+  EXPECT_EQ(sieve_end(run), 9007199254740993U);
+  EXPECT_EQ(run.strategies.size(), 2U);
+}
+
+TEST(Input, AnchorsCommentsLetterCaseAndWindowsFiles) {
+  const Case run = read(
+      "\xEF\xBB\xBF# a case\r\nLayout:\r\n  Boxes:\r\n    - &first {lo: [0], hi: [010]}\r\n    - "
+      "{<<: *first, level: 1}\r\nPOLICIES: [Team]\r\n");
+  EXPECT_EQ(run.layout[1].box.cells(), 11);
+  EXPECT_EQ(run.layout[1].level, 1);
+  EXPECT_THAT(run.policies, ElementsAre(Policy::team));
+}
+
+TEST(Input, AFileIsRelativeToTheCase) {
+  const TemporaryFolder folder;
+  folder.write("a/boxes", "(1 0 ((0) (9)))");
+  EXPECT_EQ(
+      read_case(folder.write("a/case.yaml", "layout: {file: boxes}"), {}, built_in_catalogue())
+          .layout.cells(),
+      10);
+}
+
+TEST(Input, ErrorsNameFileLineAndCause) {
+  std::string bomb = "a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n";
+  for (char n = '1'; n <= '9'; ++n) {
+    const std::string alias = std::string("*a") + static_cast<char>(n - 1) + ", ";
+    bomb += std::string("a") + n + ": &a" + n + " [";
+    for (int copy = 0; copy < 9; ++copy) bomb += alias;
+    bomb += "]\n";
+  }
+  const std::vector<std::pair<std::string, std::string>> faults{
+      {small + "stratgies: [fused]", ":2: stratgies is an unknown key; did you mean 'strategies'?"},
+      {"layuot: {grid: {}}", ":1: layuot is an unknown key; did you mean 'layout'?"},
+      {small + "workloads:\n  stencil:\n    hallo: copy",
+       ":4: workloads.stencil.hallo is an unknown key; did you mean 'halo'?"},
+      {small + "strategies: [fussed]", "did you mean 'fused'?"},
+      {small + "instances: 2\n\ninstances: 3",
+       ":4: key 'instances' is repeated; it is also on line 2"},
+      {"layout:\n  parts:\n    count: 2.5",
+       ":3: layout.parts.count must be a whole number, not '2.5'"},
+      {"layout: {parts: {cells: 3, count: 4}}", "3 cells make at most 3 parts"},
+      {"layout:\n  boxes:\n    - {lo: [0], hi: [3]}\n    - {lo: [9], hi: [8]}",
+       ":4: box (9) to (8) has hi below lo"},
+      {"layout:\n  boxes:\n    - {lo: [0], hi: [3]}\n    - {lo: [3], hi: [8]}",
+       ":4: box (3) to (8) overlaps box (0) to (3)"},
+      {"layout: {boxes: [{lo: [0, 0], hi: [3]}]}", "mixes dimensions"},
+      {"layout:\n  grid: {}\n  parts: {}", "second source"},
+      {"layout: {file: absent}", "does not exist"},
+      {"layout: {grid: {domain: [1e6, 1e6, 1e6], box: 1}}", "more partitions than the limit"},
+      {"layout: {grid: {domain: [1e9, 1e9, 1e9]}}", "more cells than the limit"},
+      {small + "workloads: {sieve: {from: 9, to: 8}}",
+       ":2: workloads.sieve.from is 9, which is above 'to', 8"},
+      {small + "workloads: {sieve: {from: -1}}", "must not be negative"},
+      {small + "workloads: {sieve: {to: 18446744073709551616}}", "at most 2^64 - 1"},
+      {small + "workloads: {stencil: {radius: 5}}", "must be from 1 to 4"},
+      {small + "workloads: {stencil: direct}", ":2: workloads must be a map"},
+      {small + "workloads: [triad, triad]", "twice"},
+      {small + "workloads: []", "must not be an empty list"},
+      {small + "measure: {samples: 0}", "must be from 1"},
+      {small + "policies: [range", "not valid YAML"},
+      {small + "---\n" + small, ":3: a case file holds one YAML document"},
+      {"", "is empty"},
+      {",", "not valid YAML"},
+      {std::string(100, '[') + std::string(100, ']'), "nested deeper"},
+      {bomb, "aliases expand"}};
+  for (const auto& [yaml, message] : faults) {
+    const Exit exit = run_yaml(yaml);
+    EXPECT_EQ(exit.status, 2) << yaml;
+    EXPECT_THAT(exit.errors, testing::AllOf(HasSubstr("case.yaml"), HasSubstr(message)));
+    EXPECT_EQ(exit.json, "");
+  }
+}
+
+TEST(Input, UsageErrorsExitWithTwo) {
+  const TemporaryFolder folder;
+  const std::string file = folder.write("case.yaml", small);
+  for (const Names& arguments :
+       std::vector<Names>{{},
+                          {"run"},
+                          {"walk", file},
+                          {"run", "absent.yaml"},
+                          {"run", file, "--set", "instances"},
+                          {"run", file, "--set", "instances=0"},
+                          {"run", file, "--csv", folder.path("no/such.csv")},
+                          {"run", file, "--csv", file},
+                          {"inspect", file, "--parts", "0"}})
+    EXPECT_EQ(partita(arguments).status, 2) << testing::PrintToString(arguments);
+  EXPECT_EQ(folder.read("case.yaml"), small);
+}
+
+TEST(Input, ACaseTooLargeForMemoryIsRefusedButCanBeInspected) {
+  const TemporaryFolder folder;
+  const std::string file = folder.write("case.yaml", "layout: {parts: {sizes: [5e14, 3e9]}}");
+  const Exit exit = partita({"run", file});
+  EXPECT_EQ(exit.status, 3);
+  EXPECT_THAT(exit.errors, HasSubstr("triad needs about 16.0 PB"));
+  EXPECT_THAT(partita({"inspect", file}).json, HasSubstr("500003000000000"));
+}
+
+TEST(Input, EveryShippedCaseIsValid) {
+  int cases = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator("inputs")) {
+    if (entry.path().extension() != ".yaml") continue;
+    const Exit exit = partita({"inspect", entry.path()});
+    EXPECT_EQ(exit.status, 0) << exit.errors;
+    ++cases;
+  }
+  EXPECT_GT(cases, 5);
+}
+
+}  // namespace
+}  // namespace partita::test

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "partitions/generators.hpp"
+
+namespace partita::test {
+
+// Cuts `domain` into boxes from one cell thick up, in random order, and drops `holes` percent.
+inline Layout random_cut(const Box& domain, int dimensions, std::uint64_t seed, int holes = 0) {
+  Random random(seed);
+  const std::int64_t most = random.between(domain.extent(0) / 4 + 1, domain.extent(0));
+  std::vector<Partition> boxes =
+      uneven_grid(domain.extents(), dimensions, 1, most, random, {}).partitions();
+  random.shuffle(boxes);
+  Layout layout(dimensions);
+  for (const Partition& partition : boxes)
+    if (layout.size() == 0 || random.between(0, 99) >= holes)
+      layout.add(shifted(partition.box, domain.lo), 0, {"random"});
+  return layout;
+}
+
+}  // namespace partita::test

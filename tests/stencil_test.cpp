@@ -1,0 +1,175 @@
+// The stencil's options against a model that looks up every neighbour, cell by cell.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "miniapp/workloads/seed.hpp"
+#include "partitions/amr_generator.hpp"
+#include "tests/random_layouts.hpp"
+#include "tests/support.hpp"
+
+namespace partita::test {
+namespace {
+
+struct Model {
+  const Layout& layout;
+  int radius = 1;
+  int components = 1;
+  int flops = 0;
+  std::array<bool, 3> periodic{};
+  bool coupled = false;
+
+  using Cells = std::map<std::pair<int, Point>, double>;
+
+  double look_up(const Cells& u, int level, const Point& cell) const {
+    if (const auto found = u.find({level, cell}); found != u.end()) return found->second;
+    return coupled && level > 0
+               ? look_up(u, level - 1, coarsened({cell, cell}, layout.levels()[level].ratio).lo)
+               : 0;
+  }
+
+  Cells step(const Cells& u) const {
+    const std::vector<Box> domains = layout.domains();
+    const int dimensions = layout.dimensions();
+    Cells next;
+    for (const auto& [key, value] : u) {
+      const Box& domain = domains[key.first];
+      double sum = 0;
+      for (int axis = 0; axis < dimensions; ++axis) {
+        for (int distance = -radius; distance <= radius; ++distance) {
+          Point cell = key.second;
+          cell[axis] += distance;
+          if (periodic[axis])
+            cell[axis] -=
+                floor_div(cell[axis] - domain.lo[axis], domain.extent(axis)) * domain.extent(axis);
+          if (distance != 0) sum += look_up(u, key.first, cell);
+        }
+      }
+      double& result = next[key] = value + (sum - 2 * dimensions * radius * value) / (8 * radius);
+      for (int done = 0; done < flops; done += 2) result = result * 1023 / 1024 + 1.0 / 1024;
+    }
+    for (int level = layout.level_count() - 1; level > 0 && coupled; --level)
+      average_down(next, level);
+    return next;
+  }
+
+  void average_down(Cells& u, int level) const {
+    const int ratio = layout.levels()[level].ratio;
+    Cells means;
+    for (const auto& [key, value] : u)
+      if (key.first == level)
+        means[{level - 1, coarsened({key.second, key.second}, ratio).lo}] +=
+            value / std::pow(ratio, layout.dimensions());
+    for (const auto& [key, mean] : means)
+      if (u.count(key) > 0) u[key] = mean;
+  }
+
+  double answer() const {
+    double total = 0;
+    for (int c = 0; c < components; ++c) {
+      Cells start;
+      for (const Partition& partition : layout.partitions())
+        for_each_point(partition.box, [&](const Point& cell) {
+          start[{partition.level, cell}] = seed(cell[0], cell[1], cell[2], c);
+        });
+      for (const auto& [key, value] : step(step(step(start)))) total += value * start[key];
+    }
+    return total;
+  }
+
+  void expect_match(const std::string& strategies) const {
+    const std::string options = fmt::format(
+        "name: stencil, radius: {}, components: {}, flops: {}, periodic: [{}], levels: {}", radius,
+        components, flops, fmt::join(periodic, ", "), coupled ? "coupled" : "independent");
+    SCOPED_TRACE(options);
+    const Exit exit = run_yaml(
+        yaml_of(layout) +
+        fmt::format("workloads: [{{label: copy, {0}}}, {{label: direct, halo: direct, {0}}}]\n",
+                    options) +
+        strategies + briefly);
+    const double expected = answer();
+    expect_answer(exit, "copy", expected);
+    expect_answer(exit, "direct", expected);
+  }
+};
+
+const std::string two_strategies = "strategies: [separate, fused]\n";
+
+Layout hierarchy(int dimensions, int ratio, std::uint64_t seed) {
+  const std::int64_t block = ratio == 3 ? 3 : 4;
+  const std::int64_t side = block * (dimensions == 3 ? 2 : 5);
+  const AmrRecipe recipe{{side, dimensions > 1 ? side : 1, dimensions > 2 ? side : 1},
+                         dimensions,
+                         3,
+                         ratio,
+                         block,
+                         3 * block,
+                         {{Shape::Kind::sphere, {0.1, 0.2, 0.1}, {}, 0.08}}};
+  Random random(seed);
+  return amr_hierarchy(recipe, random, {});
+}
+
+TEST(Stencil, RandomOptionsOnLayoutsWithHoles) {
+  for (int seed = 0; seed < 36; ++seed) {
+    Random random(seed);
+    const int dimensions = 1 + seed % 3;
+    Box domain;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      domain.lo[axis] = random.between(-9, 3);
+      domain.hi[axis] =
+          domain.lo[axis] + random.between(axis == 0 ? 6 : 0, dimensions == 3 ? 18 : 40);
+    }
+    const Layout layout = random_cut(domain, dimensions, seed, 20);
+    const auto up_to = [&](int most) { return static_cast<int>(random.between(0, most)); };
+    Model{layout,
+          1 + up_to(3),
+          1 + up_to(1),
+          6 * up_to(1),
+          {up_to(1) == 1, up_to(1) == 1, up_to(1) == 1}}
+        .expect_match(two_strategies);
+  }
+}
+
+TEST(Stencil, APeriodicDomainThinnerThanTheRadius) {
+  const Layout layout = even_grid({5, 1, 2}, 3, {2, 1, 1}, {});
+  Model{layout, 4, 1, 0, {true, true, true}}.expect_match(two_strategies);
+}
+
+TEST(Stencil, RowsLongerThanAHostBlock) {
+  const Layout layout = random_cut({{0, 0, 0}, {1500, 9, 0}}, 2, 3);
+  Model{layout, 2}.expect_match(two_strategies);
+}
+
+TEST(Stencil, CoupledLevelsUnderEveryVariant) {
+  const Layout layout = hierarchy(3, 2, 1);
+  Model{layout, 1, 1, 0, {}, true}.expect_match(every_variant);
+}
+
+TEST(Stencil, CoupledLevelsAtOtherRatiosAndRadii) {
+  for (const int dimensions : {1, 2, 3}) {
+    for (const int ratio : {2, 3, 4}) {
+      const Layout layout = hierarchy(dimensions, ratio, ratio);
+      Model{layout, 5 - ratio, dimensions == 2 ? 2 : 1, 0, {ratio == 3, ratio == 3, false}, true}
+          .expect_match(two_strategies);
+    }
+  }
+}
+
+TEST(Stencil, CouplingReachesPastALevelThatIsNotNested) {
+  Layout layout(2);
+  layout.add({{-4, -4, 0}, {3, 3, 0}}, 0, {});
+  layout.add({{-4, -4, 0}, {1, 1, 0}}, 1, {});
+  layout.add({{-8, -2, 0}, {7, 5, 0}}, 2, {});
+  Model{layout, 2, 1, 0, {}, true}.expect_match(two_strategies);
+}
+
+TEST(Stencil, CouplingIsSkippedIfAFineBoxCoversPartOfACoarseCell) {
+  const Exit exit = run_yaml(R"(
+layout: {boxes: [{lo: [0], hi: [7]}, {lo: [3], hi: [6], level: 1}]}
+workloads: {stencil: {levels: coupled}, triad: {}}
+)" + briefly);
+  EXPECT_THAT(exit.json, testing::HasSubstr("does not cover whole coarse cells"));
+  EXPECT_EQ(answers_of(exit).count("triad/fused/range"), 1U);
+}
+
+}  // namespace
+}  // namespace partita::test
