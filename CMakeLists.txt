@@ -4,6 +4,7 @@ project(Partita VERSION 0.1.0 LANGUAGES CXX)
 set(PARTITA_BACKEND openmp CACHE STRING "serial, openmp, cuda or hip")
 set(PARTITA_GPU_ARCH "" CACHE STRING "Such as sm_90 or gfx908; detected if empty")
 option(PARTITA_NATIVE "Use this CPU's vector instructions; off for a binary that runs elsewhere" ON)
+option(PARTITA_MPI "Run on several MPI ranks" OFF)
 option(PARTITA_TESTS "Build the test suite" OFF)
 option(PARTITA_WERROR "Treat warnings as errors" OFF)
 

@@ -18,12 +18,14 @@ add_library(partita_kernels OBJECT
   workloads/triad.cpp)
 
 add_library(partita_host OBJECT
+  backend/courier.cpp
   backend/host.cpp
   command_line.cpp
   commands.cpp
   input/case.cpp
   input/document.cpp
   input/layout_source.cpp
+  input/selection.cpp
   input/setting.cpp
   launch/launchers.cpp
   measure/comparison.cpp
@@ -73,8 +75,20 @@ target_link_libraries(partita_kernels PRIVATE partitions partita_kokkos)
 set(yaml $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 target_link_libraries(partita_host PRIVATE partitions CLI11::CLI11 nlohmann_json::nlohmann_json ${yaml})
 
+# A library of its own, so that switching MPI on compiles one file.
+if(PARTITA_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  add_library(partita_ranks STATIC backend/ranks_mpi.cpp)
+  target_link_libraries(partita_ranks PRIVATE MPI::MPI_CXX)
+else()
+  add_library(partita_ranks STATIC backend/ranks_single.cpp)
+endif()
+target_link_libraries(partita_ranks PRIVATE partitions)
+
 add_library(partita_core STATIC $<TARGET_OBJECTS:partita_kernels> $<TARGET_OBJECTS:partita_host>)
-target_link_libraries(partita_core PUBLIC partitions PRIVATE partita_kokkos ${yaml} Threads::Threads)
+target_link_libraries(partita_core
+  PUBLIC partitions partita_ranks PRIVATE partita_kokkos ${yaml} Threads::Threads)
 
 add_executable(partita main.cpp)
 target_link_libraries(partita PRIVATE partita_core partita_kokkos)

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/backend/ranks.hpp"
 
 namespace partita {
 namespace {
@@ -59,17 +60,19 @@ int run_command_line(const std::vector<std::string>& arguments, const Catalogue&
   std::reverse(own.begin(), own.end());  // as CLI11 wants them
 
   const auto fail = [&](const char* message, int status) {
-    console.errors << "partita: " << message << '\n';
+    ranks::fail(status, [&] { console.errors << "partita: " << message << std::endl; });
     return status;
   };
+  std::ostream nowhere(nullptr);
+  const Console shown = ranks::self() == 0 ? console : Console{nowhere, nowhere};
   try {
     app.parse(own);
     return (run.parsed()       ? run_command
             : inspect.parsed() ? inspect_command
-                               : info_command)(request, catalogue, console);
+                               : info_command)(request, catalogue, shown);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error, console.out, console.errors) == 0 ? exit_status::success
-                                                             : exit_status::bad_input;
+    return app.exit(error, shown.out, shown.errors) == 0 ? exit_status::success
+                                                         : exit_status::bad_input;
   } catch (const InputError& error) {
     return fail(error.what(), exit_status::bad_input);
   } catch (const Unsupported& error) {

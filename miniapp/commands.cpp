@@ -6,6 +6,7 @@
 #include <list>
 
 #include "miniapp/backend/host.hpp"
+#include "miniapp/backend/ranks.hpp"
 #include "miniapp/measure/memory.hpp"
 #include "miniapp/measure/timing.hpp"
 #include "miniapp/output_file.hpp"
@@ -27,7 +28,7 @@ class Outputs {
   explicit Outputs(const std::string& input) : taken_{std::filesystem::weakly_canonical(input)} {}
 
   void add(const std::string& name, Writer write) {
-    if (name.empty()) return;
+    if (name.empty() || ranks::self() != 0) return;
     std::error_code ignored;
     const std::filesystem::path path =
         std::filesystem::weakly_canonical(std::filesystem::absolute(name), ignored);
@@ -75,7 +76,7 @@ std::string names_of(const Entries& entries) {
 int run_command(const Request& request, const Catalogue& catalogue, const Console& console) {
   Case run = read_case(request.input, request.overrides, catalogue);
   run.measure.trace = !request.trace.empty();
-  require_disjoint(run.layout);
+  require_disjoint(run.layout.whole());
   catch_interruptions();
   Outputs<Report> outputs(request.input);
   outputs.add(request.json, write_json);
@@ -83,7 +84,7 @@ int run_command(const Request& request, const Catalogue& catalogue, const Consol
   outputs.add(request.trace, write_trace);
 
   const Runtime runtime(request.kokkos_arguments);
-  require_memory(run, {free_host_bytes(), free_gpu_bytes()});
+  require_memory(run, {free_host_bytes() / ranks::count_on_node(), free_gpu_bytes()});
   const Report report{
       run, machine(),
       run_case(run, request.quiet ? [](const std::string&) {} : progress_on(console.errors))};
@@ -107,7 +108,7 @@ int inspect_command(const Request& request, const Catalogue& catalogue, const Co
 
   Inspection inspection{run, summarise(run.layout), {}};
   if (request.parts > 0 || !request.dot.empty()) {
-    require_disjoint(run.layout);
+    require_disjoint(run.layout.whole());
     inspection.graph = inspect_graph(run, request.parts);
   }
   outputs.write(inspection, console);
@@ -123,6 +124,7 @@ int info_command(const Request& request, const Catalogue& catalogue, const Conso
                                             : build().backend);
   print("Kokkos", build().kokkos);
   print("Kokkos Kernels", build().kokkos_kernels ? "yes" : "no: the library triad is left out");
+  print("MPI", ranks::built_with_mpi() ? "yes" : "no");
   print("compiler", build().compiler + " " + build().flags);
   print("workloads", names_of(catalogue.workloads));
   print("strategies", names_of(catalogue.strategies));

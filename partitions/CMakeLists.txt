@@ -14,8 +14,10 @@ add_library(partitions STATIC
   readers/box_table.cpp
   readers/enzo.cpp
   readers/layout_file.cpp
+  readers/mapping.cpp
   readers/scanner.cpp
   schedule.cpp
+  shared_halos.cpp
   space_filling_curve.cpp
   stencil_graph.cpp
   task_graph.cpp

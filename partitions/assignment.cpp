@@ -75,8 +75,9 @@ Assignment metis(const AssignmentProblem& problem) {
     starts.push_back(static_cast<idx_t>(adjacent.size()));
   }
   // With no cut to choose, balance is all that is left, and METIS mishandles these cases.
-  const double heaviest = *std::max_element(problem.costs.begin(), problem.costs.end());
-  if (problem.parts == 1 || adjacent.empty() || heaviest * problem.parts > total(problem.costs))
+  const std::vector<double>& costs = problem.costs;
+  if (problem.parts == 1 || adjacent.empty() ||
+      *std::max_element(costs.begin(), costs.end()) * problem.parts > total(costs))
     return knapsack(problem);
 
   std::array<idx_t, METIS_NOPTIONS> options{};
@@ -114,9 +115,19 @@ std::vector<std::string> partitioner_names() {
 }
 
 Assignment assign(const std::string& partitioner, const AssignmentProblem& problem) {
+  if (problem.costs.empty()) return {};
   for (const Partitioner& known : partitioners)
     if (partitioner == known.name) return known.assign(problem);
   throw std::invalid_argument("no partitioner is called " + partitioner);
+}
+
+Assignment deal_to_ranks(const std::string& partitioner, const Layout& layout, int ranks) {
+  const NeighbourGraph neighbours =
+      partitioner == "metis" ? neighbour_graph(plan_halos(layout, {}), 1) : NeighbourGraph();
+  AssignmentProblem problem{layout, neighbours, {}, ranks};
+  for (const Partition& partition : layout.partitions())
+    problem.costs.push_back(partition.box.volume());
+  return assign(partitioner, problem);
 }
 
 AssignmentQuality assess(const Assignment& assignment, const AssignmentProblem& problem) {

@@ -20,6 +20,9 @@ std::vector<std::string> partitioner_names();
 
 Assignment assign(const std::string& partitioner, const AssignmentProblem& problem);
 
+// Deals boxes to ranks by their cells. METIS cuts the halos of a stencil of radius 1.
+Assignment deal_to_ranks(const std::string& partitioner, const Layout& layout, int ranks);
+
 struct AssignmentQuality {
   std::vector<double> loads;  // of each part
   double imbalance = 0;       // the heaviest load over the mean, less 1

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "partitions/box_index.hpp"
+#include "partitions/shared_halos.hpp"
 
 namespace partita {
 namespace {
@@ -88,6 +89,8 @@ class Planner {
 }  // namespace
 
 HaloPlan plan_halos(const Layout& layout, const HaloRules& rules) {
+  if (layout.share() != nullptr)
+    return share_of_plan(plan_halos(layout.whole(), rules), *layout.share(), rules.coupled);
   const Planner planner(layout, rules);
   HaloPlan plan;
   for (const Partition& partition : layout.partitions()) {

@@ -32,6 +32,8 @@ struct GhostRegion {
       for (auto& index : cell) index = floor_div(index, ratio);
     return cell;
   }
+
+  Box source_cells() const { return {source_cell(cells.lo), source_cell(cells.hi)}; }
 };
 
 // Coarse cells that become the mean of their children in one fine box.
@@ -40,10 +42,35 @@ struct CoveredRegion {
   int fine;
 };
 
-// Both have an entry for each partition. Ghost cells that are in no region are 0.
+// A copy of cells that pass between two ranks. Mirrors are numbered on from a share's partitions,
+// so a region can name one as its source, and kernels need not know the difference.
+struct Mirror {
+  Box cells;
+  int packed_from;  // the own partition that fills it, if it is sent
+};
+
+// Mirrors [first, last), which travel together.
+struct Message {
+  int rank;
+  int first;
+  int last;
+};
+
+// At most one message each way for each other rank.
+struct Exchange {
+  std::vector<Message> sent;
+  std::vector<Message> received;
+};
+
+// Ghost cells that are in no region are 0.
 struct HaloPlan {
-  std::vector<std::vector<GhostRegion>> ghosts;
-  std::vector<std::vector<CoveredRegion>> covered;
+  std::vector<std::vector<GhostRegion>> ghosts;     // for each partition
+  std::vector<std::vector<CoveredRegion>> covered;  // likewise
+  std::vector<Mirror> mirrors;
+
+  // Only where other ranks run: first for the ghost cells and then, if levels are coupled, for the
+  // covered cells of each level but the finest.
+  std::vector<Exchange> exchanges;
 };
 
 HaloPlan plan_halos(const Layout& layout, const HaloRules& rules);

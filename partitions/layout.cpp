@@ -28,6 +28,14 @@ bool can_refine(const Box& box, std::int64_t ratio) {
          *std::max_element(box.hi.begin(), box.hi.end()) < most;
 }
 
+Layout::Layout(Share share) {
+  share.own.clear();
+  for (int partition = 0; partition < share.whole->size(); ++partition)
+    if (share.owners[partition] == share.rank) share.own.push_back(partition);
+  *this = share.whole->subset(share.own);
+  share_ = std::make_shared<const Share>(std::move(share));
+}
+
 void Layout::add(const Box& box, int level_number, const Origin& origin) {
   require_valid(box, dimensions_, origin);
   require_partitions_within_limit(size() + 1, origin);
@@ -92,6 +100,16 @@ std::vector<int> Layout::partitions_on(int level) const {
   for (int partition = 0; partition < size(); ++partition)
     if (partitions_[partition].level == level) found.push_back(partition);
   return found;
+}
+
+Layout Layout::only_level(int level) const {
+  const std::vector<int> kept = whole().partitions_on(level);
+  if (!share_) return subset(kept);
+  Share share = *share_;
+  share.whole = std::make_shared<const Layout>(whole().subset(kept));
+  share.owners.clear();
+  for (const int partition : kept) share.owners.push_back(share_->owners[partition]);
+  return Layout(std::move(share));
 }
 
 }  // namespace partita

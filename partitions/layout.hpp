@@ -1,6 +1,7 @@
 // A layout is the boxes of one or more refinement levels. Each box is a partition.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,9 +34,24 @@ struct Level {
   std::int64_t cells = 0;
 };
 
+class Layout;
+
+// Where one rank's boxes stand among all the boxes.
+struct Share {
+  std::shared_ptr<const Layout> whole;
+  std::vector<int> owners;  // the rank of each of the whole's partitions
+  int ranks = 1;
+  int rank = 0;
+  bool others_run = false;    // as MPI ranks; if not, their cells keep their first values
+  std::vector<int> own = {};  // each of this rank's partitions, numbered as in the whole
+};
+
 class Layout {
  public:
   explicit Layout(int dimensions = 3) : dimensions_(dimensions) {}
+
+  // The boxes that `share.rank` owns, which may be none.
+  explicit Layout(Share share);
 
   // Throws InputError if the box is inside out or a limit is passed.
   void add(const Box& box, int level, const Origin& origin);
@@ -60,8 +76,19 @@ class Layout {
   Layout subset(const std::vector<int>& partitions) const;
   std::vector<int> partitions_on(int level) const;
 
+  // One level alone. Of a share, it is the same rank's share of that level.
+  Layout only_level(int level) const;
+
+  const Share* share() const { return share_.get(); }  // null unless this is one
+  const Layout& whole() const { return share_ ? *share_->whole : *this; }
+  int number_in_whole(int partition) const { return share_ ? share_->own[partition] : partition; }
+
+  // Whether this is a share whose other ranks do not run.
+  bool stands_alone() const { return share_ && !share_->others_run; }
+
  private:
-  int dimensions_;
+  std::shared_ptr<const Share> share_;
+  int dimensions_ = 3;
   std::int64_t cells_ = 0;
   std::vector<Partition> partitions_;
   std::vector<Level> levels_;

@@ -8,7 +8,19 @@
 namespace partita {
 namespace {
 
-enum Field { current, next, ghosts, next_ghosts, coarse_ghosts, next_coarse_ghosts };
+// `inbox` and `outbox` are the mirrors of an exchange. `wire` keeps all ranks' messages in one
+// order.
+enum Field {
+  current,
+  next,
+  ghosts,
+  next_ghosts,
+  coarse_ghosts,
+  next_coarse_ghosts,
+  inbox,
+  outbox,
+  wire
+};
 
 // Ghost cells are scattered, so one costs about as much as this many updated cells.
 constexpr double ghost_cost = 2;
@@ -27,7 +39,8 @@ double distant_ghosts(const Layout& layout, const HaloPlan& plan, const std::vec
     for (const GhostRegion& region : plan.ghosts[p]) {
       const double cells_per_line =
           region.axis == 0 ? 8 : 1;  // each cell of an i face has a line to itself
-      if (std::abs(position[region.source] - position[p]) > cached_cells)
+      if (region.source < layout.size() &&
+          std::abs(position[region.source] - position[p]) > cached_cells)
         distant += cells_per_line * region.cells.volume();
     }
   }
@@ -38,72 +51,131 @@ double distant_ghosts(const Layout& layout, const HaloPlan& plan, const std::vec
 std::vector<int> launch_order(const Layout& layout, const HaloPlan& plan) {
   std::vector<int> own(layout.size());
   std::iota(own.begin(), own.end(), 0);
+  if (own.empty()) return own;
   constexpr int row_bias = 4;
   const std::vector<int> curve = morton_order(layout, row_bias);
   return distant_ghosts(layout, plan, curve) < 0.75 * distant_ghosts(layout, plan, own) ? curve
                                                                                         : own;
 }
 
-void add_halo_phase(TaskGraphBuilder& builder, const std::vector<int>& order, const HaloPlan& plan,
-                    bool from_coarser) {
-  builder.begin_phase(from_coarser ? stencil_phase::coarse_halo : stencil_phase::halo);
-  for (const int p : order) {
+class StencilGraphBuilder {
+ public:
+  StencilGraphBuilder(const Layout& layout, const HaloPlan& plan, bool ghost_cells)
+      : layout_(layout), plan_(plan), ghost_cells_(ghost_cells) {
+    builder_.double_buffer(current, next);
+    builder_.double_buffer(ghosts, next_ghosts);
+    builder_.double_buffer(coarse_ghosts, next_coarse_ghosts);
+  }
+
+  TaskGraph build() && {
+    std::vector<int> order = launch_order(layout_, plan_);
+    if (!plan_.exchanges.empty()) {
+      const auto outer = std::stable_partition(order.begin(), order.end(), [&](int p) {
+        return std::all_of(plan_.ghosts[p].begin(), plan_.ghosts[p].end(),
+                           [&](const GhostRegion& region) { return is_own(region.source); });
+      });
+      add_pack_and_post(0, current);
+      add_updates({order.begin(), outer});
+      add_message_call(0);
+      order.erase(order.begin(), outer);
+    }
+    add_updates(order);
+    for (int level = layout_.level_count() - 2; level >= 0; --level) {
+      if (plan_.exchanges.size() > 1) {
+        add_pack_and_post(1 + level, next);
+        add_message_call(1 + level);
+      }
+      add_averages(level);
+    }
+    return std::move(builder_).build();
+  }
+
+ private:
+  bool is_own(int source) const { return source < layout_.size(); }
+
+  Datum cells_of(int source, Field field, int exchange) const {
+    return is_own(source) ? Datum{field, source} : Datum{inbox, exchange};
+  }
+
+  void add_pack_and_post(int exchange, Field field) {
     std::vector<Datum> reads;
     double cost = 0;
-    for (const GhostRegion& region : plan.ghosts[p]) {
-      if ((region.ratio > 1) != from_coarser) continue;
-      reads.push_back({current, region.source});
-      cost += ghost_cost * static_cast<double>(region.cells.cells());
+    for (const Message& message : plan_.exchanges[exchange].sent) {
+      for (int number = message.first; number < message.last; ++number) {
+        const Mirror& mirror = plan_.mirrors[number - layout_.size()];
+        reads.push_back({field, mirror.packed_from});
+        cost += ghost_cost * mirror.cells.volume();
+      }
     }
+    builder_.begin_phase(stencil_phase::pack);
     if (!reads.empty())
-      builder.add_task(p, cost, std::move(reads), {{from_coarser ? coarse_ghosts : ghosts, p}});
+      builder_.add_task(no_partition, cost, std::move(reads), {{outbox, exchange}});
+    add_message_call(exchange);
   }
-}
 
-void add_update_phase(TaskGraphBuilder& builder, const std::vector<int>& order,
-                      const Layout& layout, const HaloPlan& plan, bool ghost_cells) {
-  builder.begin_phase(stencil_phase::update);
-  for (const int p : order) {
-    std::vector<Datum> reads{{current, p}};
-    if (ghost_cells)
-      reads.insert(reads.end(), {{ghosts, p}, {coarse_ghosts, p}});
-    else
-      for (const GhostRegion& region : plan.ghosts[p]) reads.push_back({current, region.source});
-    builder.add_task(p, static_cast<double>(layout[p].box.cells()), std::move(reads), {{next, p}});
+  // Posting the messages, or waiting for them.
+  void add_message_call(int exchange) {
+    builder_.begin_phase(stencil_phase::messages);
+    builder_.add_host_task({}, {{outbox, exchange}, {inbox, exchange}, {wire}});
   }
-}
 
-void add_average_phase(TaskGraphBuilder& builder, const Layout& layout, const HaloPlan& plan,
-                       int coarse_level) {
-  const double children = std::pow(layout.levels()[coarse_level + 1].ratio, layout.dimensions());
-  builder.begin_phase(stencil_phase::average);
-  for (const int p : layout.partitions_on(coarse_level)) {
-    std::vector<Datum> reads;
-    double cost = 0;
-    for (const CoveredRegion& region : plan.covered[p]) {
-      reads.push_back({next, region.fine});
-      cost += children / 2 * static_cast<double>(region.cells.cells());
+  void add_halos(const std::vector<int>& partitions, bool from_coarser) {
+    builder_.begin_phase(from_coarser ? stencil_phase::coarse_halo : stencil_phase::halo);
+    for (const int p : partitions) {
+      std::vector<Datum> reads;
+      double cost = 0;
+      for (const GhostRegion& region : plan_.ghosts[p]) {
+        if ((region.ratio > 1) != from_coarser) continue;
+        reads.push_back(cells_of(region.source, current, 0));
+        cost += ghost_cost * region.cells.volume();
+      }
+      if (!reads.empty())
+        builder_.add_task(p, cost, std::move(reads), {{from_coarser ? coarse_ghosts : ghosts, p}});
     }
-    if (!reads.empty()) builder.add_task(p, cost, std::move(reads), {{next, p}});
   }
-}
+
+  void add_updates(const std::vector<int>& partitions) {
+    if (ghost_cells_) {
+      add_halos(partitions, false);
+      add_halos(partitions, true);
+    }
+    builder_.begin_phase(stencil_phase::update);
+    for (const int p : partitions) {
+      std::vector<Datum> reads{{current, p}};
+      if (ghost_cells_)
+        reads.insert(reads.end(), {{ghosts, p}, {coarse_ghosts, p}});
+      else
+        for (const GhostRegion& region : plan_.ghosts[p])
+          reads.push_back(cells_of(region.source, current, 0));
+      builder_.add_task(p, layout_[p].box.volume(), std::move(reads), {{next, p}});
+    }
+  }
+
+  void add_averages(int coarse_level) {
+    const double children =
+        std::pow(layout_.levels()[coarse_level + 1].ratio, layout_.dimensions());
+    builder_.begin_phase(stencil_phase::average);
+    for (const int p : layout_.partitions_on(coarse_level)) {
+      std::vector<Datum> reads;
+      double cost = 0;
+      for (const CoveredRegion& region : plan_.covered[p]) {
+        reads.push_back(cells_of(region.fine, next, 1 + coarse_level));
+        cost += children / 2 * region.cells.volume();
+      }
+      if (!reads.empty()) builder_.add_task(p, cost, std::move(reads), {{next, p}});
+    }
+  }
+
+  const Layout& layout_;
+  const HaloPlan& plan_;
+  bool ghost_cells_;
+  TaskGraphBuilder builder_;
+};
 
 }  // namespace
 
 TaskGraph stencil_graph(const Layout& layout, const HaloPlan& plan, bool ghost_cells) {
-  const std::vector<int> order = launch_order(layout, plan);
-  TaskGraphBuilder builder;
-  builder.double_buffer(current, next);
-  builder.double_buffer(ghosts, next_ghosts);
-  builder.double_buffer(coarse_ghosts, next_coarse_ghosts);
-  if (ghost_cells) {
-    add_halo_phase(builder, order, plan, false);
-    add_halo_phase(builder, order, plan, true);
-  }
-  add_update_phase(builder, order, layout, plan, ghost_cells);
-  for (int level = layout.level_count() - 2; level >= 0; --level)
-    add_average_phase(builder, layout, plan, level);
-  return std::move(builder).build();
+  return StencilGraphBuilder(layout, plan, ghost_cells).build();
 }
 
 }  // namespace partita

@@ -11,11 +11,14 @@ constexpr const char* halo = "halo";                // ghost cells from the same
 constexpr const char* coarse_halo = "coarse halo";  // ghost cells from coarser levels
 constexpr const char* update = "update";
 constexpr const char* average = "average down";  // one phase for each level, finest first
+constexpr const char* pack = "pack";             // into the mirrors that an exchange sends
+constexpr const char* messages = "messages";     // twice for each exchange: to post, and to wait
 }  // namespace stencil_phase
 
 // Without `ghost_cells` there are no halo phases: the update reads its neighbours itself.
 // A partition has no task in a phase that gives it nothing to do. Costs are in cells.
-// Within a phase, tasks are ordered so that neighbours meet in cache.
+// Within a phase, tasks are ordered so that neighbours meet in cache. Where other ranks run, boxes
+// that need nothing from them are updated while the messages travel.
 TaskGraph stencil_graph(const Layout& layout, const HaloPlan& plan, bool ghost_cells);
 
 }  // namespace partita

@@ -100,6 +100,11 @@ void TaskGraphBuilder::add_task(int partition, double cost, std::vector<Datum> r
   accesses_.push_back({std::move(reads), std::move(writes)});
 }
 
+void TaskGraphBuilder::add_host_task(std::vector<Datum> reads, std::vector<Datum> writes) {
+  add_task(no_partition, 1, std::move(reads), std::move(writes));
+  graph_.tasks.back().on_host = true;
+}
+
 int TaskGraphBuilder::field_in_step(int field, int step) const {
   for (const auto& [one, other] : swapped_)
     if (step % 2 == 1 && (field == one || field == other)) return one + other - field;

@@ -15,7 +15,8 @@ struct Task {
   int phase = 0;
   int slot = 0;  // its position within the phase
   int partition = no_partition;
-  double cost = 0;  // relative to the workload's other tasks
+  double cost = 0;       // relative to the workload's other tasks
+  bool on_host = false;  // a call that the host makes, such as sending messages, and not a kernel
 };
 
 // A task must wait for task `from` of `lag` steps earlier, which is 0 or 1.
@@ -64,6 +65,7 @@ class TaskGraphBuilder {
 
   void begin_phase(std::string name);
   void add_task(int partition, double cost, std::vector<Datum> reads, std::vector<Datum> writes);
+  void add_host_task(std::vector<Datum> reads, std::vector<Datum> writes);
 
   TaskGraph build() &&;
 

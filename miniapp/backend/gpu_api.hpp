@@ -19,10 +19,18 @@ namespace partita::gpu {
 using Properties = cudaDeviceProp;
 inline cudaStream_t stream_of(const Instance& instance) { return instance.space.cuda_stream(); }
 inline int device_of(const Space& space) { return space.cuda_device(); }
+inline cudaError_t allocate_pinned(void** memory, std::size_t bytes) {
+  return cudaMallocHost(memory, bytes);
+}
+inline cudaError_t free_pinned(void* memory) { return cudaFreeHost(memory); }
 #else
 using Properties = hipDeviceProp_t;
 inline hipStream_t stream_of(const Instance& instance) { return instance.space.hip_stream(); }
 inline int device_of(const Space& space) { return space.hip_device(); }
+inline hipError_t allocate_pinned(void** memory, std::size_t bytes) {
+  return hipHostMalloc(memory, bytes, hipHostMallocDefault);
+}
+inline hipError_t free_pinned(void* memory) { return hipHostFree(memory); }
 #endif
 
 inline void check(GPU_API(Error_t) status) {

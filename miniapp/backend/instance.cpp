@@ -33,7 +33,22 @@ void fence_all() {
 #endif
 }
 
+void finish_queued_work(const Instance& instance) {
+  if (on_gpu) fence(instance);
+}
+
 #ifdef PARTITA_GPU
+
+std::shared_ptr<double> pinned_doubles(std::int64_t count) {
+  void* values = nullptr;
+  gpu::check(gpu::allocate_pinned(&values, count * sizeof(double)));
+  return {static_cast<double*>(values), [](double* owned) { (void)gpu::free_pinned(owned); }};
+}
+
+void copy_doubles(const Instance& instance, double* to, const double* from, std::int64_t count) {
+  gpu::check(GPU_API(MemcpyAsync)(to, from, count * sizeof(double), GPU_API(MemcpyDefault),
+                                  gpu::stream_of(instance)));
+}
 
 using NativeEvent = GPU_API(Event_t);
 
@@ -63,6 +78,15 @@ double Event::seconds_since(const Event& earlier) const {
 }
 
 #else
+
+std::shared_ptr<double> pinned_doubles(std::int64_t count) {
+  return {new double[count], std::default_delete<double[]>()};
+}
+
+void copy_doubles(const Instance& /*instance*/, double* to, const double* from,
+                  std::int64_t count) {
+  std::copy_n(from, count, to);
+}
 
 using Moment = std::chrono::steady_clock::time_point;
 

@@ -1,6 +1,7 @@
 // Execution-space instances, and the ways to wait for them.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 namespace partita {
@@ -12,6 +13,16 @@ const Instance& main_instance();
 
 void fence(const Instance& instance);
 void fence_all();
+
+// A fence that a host thread may call inside a parallel loop. Host launches block, so there it is
+// nothing.
+void finish_queued_work(const Instance& instance);
+
+// Host memory that a GPU can copy to and from while the host goes on.
+std::shared_ptr<double> pinned_doubles(std::int64_t count);
+
+// Queues a copy between the device's memory and pinned memory, either way.
+void copy_doubles(const Instance& instance, double* to, const double* from, std::int64_t count);
 
 // A point in an instance's queue. Host launches block, so there it is reached when it is recorded.
 class Event {

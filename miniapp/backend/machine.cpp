@@ -5,6 +5,7 @@
 #include "miniapp/backend/configuration.hpp"
 #include "miniapp/backend/gpu_api.hpp"
 #include "miniapp/backend/instance.hpp"
+#include "miniapp/backend/ranks.hpp"
 
 namespace partita {
 namespace {
@@ -20,6 +21,10 @@ Runtime::Runtime(std::vector<std::string> kokkos_arguments) : first_(!the_main_i
   if (GPU_API(GetDeviceCount)(&devices) != GPU_API(Success) || devices == 0)
     throw std::runtime_error("this is the " + build().backend +
                              " build, and it finds no GPU with a working driver");
+  if (ranks::count() > 1)  // first, so that the user's own choice overrides it
+    kokkos_arguments.insert(
+        kokkos_arguments.begin(),
+        "--kokkos-device-id=" + std::to_string(ranks::number_on_node() % devices));
 #endif
   // Kokkos 3.4 prints its advice on standard output; the report gives the same.
   kokkos_arguments.insert(kokkos_arguments.begin(), {"partita", "--kokkos-disable-warnings"});
@@ -63,6 +68,7 @@ Machine machine() {
   Machine found;
   found.cpu = cpu_name();
   found.threads = Space().concurrency();
+  found.ranks = ranks::count();
   found.tool_loaded = Kokkos::Profiling::profileLibraryLoaded();
 #ifdef PARTITA_GPU
   static const gpu::Properties properties = [] {

@@ -35,6 +35,7 @@ struct Machine {
   std::string device;
   std::string cpu;
   int threads = 1;  // that the device runs at once
+  int ranks = 1;
   bool threads_bound = false;
   double cache_bytes = 0;  // the device's last-level cache; 0 if unknown
   bool tool_loaded = false;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "miniapp/input/layout_source.hpp"
+#include "miniapp/input/selection.hpp"
 #include "miniapp/strategies/rebuilding.hpp"
 #include "partitions/readers/scanner.hpp"
 
@@ -211,14 +212,18 @@ Case resolve_case(Node document, const std::filesystem::path& input,
   result.instances = root.integer("instances", 4, 1, most_instances);
   result.measure = read_measure(root.get("measure", {}).options());
   Options layout = root.required("layout").options();
+  const Options ranks = root.get("ranks", {}).options();
   root.finish();
   for (Mention& mention : mentions_in(workloads, names_in(catalogue.workloads)))
     result.workloads.push_back(read_workload(mention, catalogue));
   for (Mention& mention : mentions_in(strategies, names_in(catalogue.strategies)))
     result.strategies.push_back(read_strategy(mention, catalogue));
 
+  const bool halos = std::any_of(result.workloads.begin(), result.workloads.end(),
+                                 [](const auto& choice) { return bool(choice.recipe.outline); });
+  const Selection selection(layout, ranks, halos, input.parent_path());
   LayoutFile file = read_layout_source(layout, input.parent_path());
-  result.layout = std::move(file.layout);
+  result.layout = selection.apply(std::move(file.layout));
   result.warnings = std::move(file.warnings);
   result.resolved = std::move(document);
   return result;

@@ -32,7 +32,7 @@ struct MeasureOptions {
 
 struct Case {
   std::string source;
-  Layout layout;
+  Layout layout;  // under MPI, this rank's share
   std::vector<WorkloadChoice> workloads;
   std::vector<StrategyChoice> strategies;
   std::vector<Policy> policies;
@@ -40,6 +40,9 @@ struct Case {
   MeasureOptions measure;
   Node resolved;  // the case as given, with every default filled in
   std::vector<std::string> warnings;
+
+  // What all the ranks that run hold between them.
+  const Layout& all_boxes() const { return layout.stands_alone() ? layout : layout.whole(); }
 };
 
 // `input` is a YAML case, or a layout file or plotfile, which runs with the defaults.

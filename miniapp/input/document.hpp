@@ -20,6 +20,7 @@ struct Node {
 
   Kind kind = Kind::null;
   bool read = false;         // whether anything asked for it
+  bool is_path = false;      // relative to the case's folder
   int line = 0;              // 0 if it came from the command line, or is a default
   std::string key;           // in its parent map, in lower case
   Scalar value;              // text as written, until it is read as something else

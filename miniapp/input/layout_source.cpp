@@ -188,13 +188,7 @@ LayoutFile read_layout_source(Options& layout, const std::filesystem::path& fold
 
   const Setting& source = sources[0];
   const std::string& name = source.node().key;
-  if (name == "file") {
-    const std::filesystem::path path = folder / source.text();
-    std::error_code error;
-    if (!std::filesystem::exists(path, error))
-      source.fail(fmt::format("names '{}', which does not exist", path.string()));
-    return read_layout(path, ratios);
-  }
+  if (name == "file") return read_layout(source.existing_path(folder), ratios);
   if (name != "boxes" && ratio) ratio->fail("goes with 'boxes' or 'file' only");
   LayoutFile file;
   file.layout = name == "parts"  ? parts(source)

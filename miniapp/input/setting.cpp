@@ -114,6 +114,23 @@ Options Setting::options() const {
   return Options(*this);
 }
 
+Options Setting::options_or(const std::string& key) const {
+  if (node_->kind == Node::Kind::scalar) {
+    node_->add(key, Node::of(node_->value)).line = node_->line;
+    node_->kind = Node::Kind::map;
+  }
+  return options();
+}
+
+std::filesystem::path Setting::existing_path(const std::filesystem::path& folder) const {
+  std::filesystem::path path = folder / text();
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored))
+    fail(fmt::format("names '{}', which does not exist", path.string()));
+  node_->is_path = true;
+  return path;
+}
+
 Origin Setting::origin() const {
   return {node_->line > 0 ? *source_ : *source_ + " (with --set)", node_->line};
 }

@@ -2,6 +2,7 @@
 // document ends up as the resolved case. Every failure is an InputError with file and line.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 
 #include "miniapp/input/document.hpp"
@@ -31,8 +32,12 @@ class Setting {
   std::string text() const;
   std::string choice(const Names& names) const;
 
-  std::vector<Setting> items() const;  // a single value counts as a list of one
-  Options options() const;             // nothing at all counts as an empty map
+  std::vector<Setting> items() const;                // a single value counts as a list of one
+  Options options() const;                           // nothing at all counts as an empty map
+  Options options_or(const std::string& key) const;  // a single value stands for that key's
+
+  // A file or folder, named relative to `folder`.
+  std::filesystem::path existing_path(const std::filesystem::path& folder) const;
 
   const Node& node() const { return *node_; }
   Origin origin() const;

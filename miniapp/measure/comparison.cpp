@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/measure/entrants.hpp"
 #include "miniapp/measure/verdict.hpp"
@@ -120,11 +121,10 @@ class Contest {
       random.shuffle(order);
       for (Entrant* entrant : order) {
         const ProfilingRegion region(entrant->result.id);
-        const Sample sample = timer_.sample(*entrant->strategy, entrant->pace);
-        entrant->result.samples.push_back(sample.seconds);
-        entrant->result.submit_samples.push_back(sample.submit_seconds);
+        entrant->samples.push_back(timer_.sample(*entrant->strategy, entrant->pace));
       }
     }
+    for (Entrant& entrant : entrants_) entrant.conclude(rounds_done_);
   }
 
   bool is_best_of_its_strategy(const Result& result) const {
@@ -140,7 +140,7 @@ class Contest {
       Result& result = entrant.result;
       if (result.policy.empty() || !result.timed()) continue;
       if (case_.measure.trace && is_best_of_its_strategy(result)) {
-        std::size_t most_spans = graph.size();
+        std::size_t most_spans = graph.size() + 1;
         if (!build().gpu && entrant.choice->recipe.tables == Tables::all)
           for (const Task& task : graph.tasks) most_spans += entrant.launchers->chunk_count(task);
         comparison_.timelines.push_back(
@@ -158,13 +158,13 @@ class Contest {
   void conclude() {
     for (Entrant& entrant : entrants_) {
       Result& result = entrant.result;
-      for (auto* samples :
-           {&result.samples, &result.submit_samples})  // only whole rounds can be paired
-        samples->resize(std::min<std::size_t>(samples->size(), rounds_done_));
+      entrant.conclude(rounds_done_);
       (result.policy.empty() ? comparison_.references : comparison_.results)
           .push_back(std::move(result));
     }
     comparison_.traits = workload_.traits();
+    comparison_.traits.bytes = ranks::sum(comparison_.traits.bytes);
+    comparison_.traits.items = ranks::sum(comparison_.traits.items);
     if (case_.measure.steps > comparison_.traits.most_steps)
       comparison_.traits.notes.push_back(
           fmt::format("a sample has {} steps, the most for this workload, not {}",
@@ -189,12 +189,13 @@ void compare(const Case& run, const Layout& layout, Comparison& comparison,
   const ProfilingRegion region(choice.label);
   progress(choice.label + ": setting up");
   comparison.footprint = choice.recipe.footprint(layout);
+  comparison.footprint.data = ranks::sum(comparison.footprint.data);
   std::unique_ptr<Workload> workload;
   try {
     const Stopwatch stopwatch;
     workload = choice.recipe.create(layout);
     fence_all();
-    comparison.setup_seconds = stopwatch.seconds();
+    comparison.setup_seconds = ranks::largest(stopwatch.seconds());
   } catch (const Unsupported& reason) {
     return skip_everything(run, reason.what(), comparison);
   }
@@ -205,12 +206,12 @@ void compare(const Case& run, const Layout& layout, Comparison& comparison,
 // AMR codes subcycle, so each level is launched on its own and may have its own winner.
 void compare_levels(const Case& run, Comparison& whole, const Progress& progress) {
   for (int level = 0; level < run.layout.level_count(); ++level) {
-    const std::int64_t boxes = run.layout.levels()[level].boxes;
-    if (boxes == 0 || boxes == run.layout.size()) continue;
+    const std::int64_t boxes = run.all_boxes().levels()[level].boxes;
+    if (boxes == 0 || boxes == run.all_boxes().size()) continue;
     Comparison& part = whole.levels.emplace_back();
     part.workload = whole.workload;
     part.level = level;
-    compare(run, run.layout.subset(run.layout.partitions_on(level)), part, progress);
+    compare(run, run.layout.only_level(level), part, progress);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/stopwatch.hpp"
 
@@ -25,6 +26,20 @@ class Repeated : public Strategy {
 
 }  // namespace
 
+void Entrant::conclude(int rounds) {
+  samples.resize(std::min<std::size_t>(samples.size(), rounds));
+  const auto all = [&](double Sample::*part) {
+    std::vector<double> values;
+    for (const Sample& sample : samples) values.push_back(sample.*part);
+    return values;
+  };
+  result.samples = all(&Sample::seconds);
+  if (samples.empty()) return;
+  for (const auto part :
+       {&Sample::seconds, &Sample::submit_seconds, &Sample::message_seconds, &Sample::imbalance})
+    result.typical.*part = median_of(all(part));
+}
+
 Entrant EntrantBuilder::build(const StrategyChoice& strategy, Policy policy) {
   const Program& program = workload_.program();
   Entrant entrant;
@@ -43,7 +58,8 @@ Entrant EntrantBuilder::build(const StrategyChoice& strategy, Policy policy) {
   result.policy = name_of(policy);
   result.shape = entrant.launchers->shape(strategy.recipe.tables);
   result.description = entrant.strategy->describe();
-  result.setup_seconds += table_seconds;
+  result.description.launches = ranks::largest(result.description.launches);
+  result.setup_seconds = ranks::largest(result.setup_seconds + table_seconds);
   return entrant;
 }
 
@@ -53,7 +69,7 @@ Entrant EntrantBuilder::build(Reference reference) const {
   entrant.result.id = choice_.label + "/" + reference.name;
   entrant.result.label = reference.name;
   entrant.result.description = entrant.strategy->describe();
-  entrant.result.yardstick_bytes = reference.yardstick_bytes;
+  entrant.result.yardstick_bytes = ranks::sum(reference.yardstick_bytes);
   return entrant;
 }
 
@@ -124,9 +140,12 @@ std::vector<std::pair<std::string, double>> EntrantBuilder::time_phases(
     const Entrant& entrant) const {
   const Job& whole = *entrant.job;
   std::vector<std::pair<std::string, double>> phases;
-  for (const auto& [first, last] : whole.graph.phase_ranges()) {
-    const std::string& name = whole.graph.phases[whole.graph.tasks[first].phase];
-    if (phases.empty() || phases.back().first != name) phases.emplace_back(name, 0);
+  std::vector<int> tasks_in(whole.graph.phases.size());
+  for (const Task& task : whole.graph.tasks) ++tasks_in[task.phase];
+  for (std::size_t phase = 0; phase < tasks_in.size(); ++phase) {
+    const std::pair<std::string, double> entry(whole.graph.phases[phase], 0);
+    if (ranks::largest(tasks_in[phase]) > 0 && std::count(phases.begin(), phases.end(), entry) == 0)
+      phases.push_back(entry);
   }
   if (phases.size() == 1) return {{phases[0].first, entrant.result.seconds().median}};
 

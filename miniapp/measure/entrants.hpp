@@ -17,6 +17,10 @@ struct Entrant {
   std::unique_ptr<Job> job;
   std::unique_ptr<Strategy> strategy;
   Pace pace;
+  std::vector<Sample> samples;
+
+  // Fills in the result's times from the first `rounds` samples: only whole rounds can be paired.
+  void conclude(int rounds);
 
   int period() const { return choice != nullptr ? std::max(1, choice->rebuild) : 1; }
 };

@@ -2,10 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/backend/ranks.hpp"
 #include "miniapp/units.hpp"
 
 namespace partita {
+namespace {
+
+// A share leaves room to spare, since it has mirrors, and later workloads may need more.
+std::string advice(const Layout& layout, double excess) {
+  if (ranks::count() > 1) return " to each rank";
+  const double present = layout.share() != nullptr ? layout.share()->ranks : 1;
+  const double ranks = present * std::exp2(std::ceil(std::log2(4 * excess)));
+  if (!(ranks <= layout.whole().size())) return "";
+  return fmt::format("; run one rank's share of it, as with --set layout.share.ranks={:.0f}",
+                     ranks);
+}
+
+}  // namespace
 
 Memory memory_needed(const Case& run, const WorkloadChoice& workload) {
   // Graph nodes, schedules and the like, for each strategy and policy.
@@ -24,9 +40,9 @@ void require_memory(const Case& run, const Memory& available) {
     const Memory needed = memory_needed(run, workload);
     const auto require = [&](const char* where, double bytes, double room) {
       if (bytes > room)
-        throw std::runtime_error(
-            fmt::format("{}: {} needs about {} of {} memory, but {} is available", run.source,
-                        workload.label, as_bytes(bytes), where, as_bytes(room)));
+        throw std::runtime_error(fmt::format(
+            "{}: {} needs about {} of {} memory, but {} is available{}", run.source, workload.label,
+            as_bytes(bytes), where, as_bytes(room), advice(run.layout, bytes / room)));
     };
     require("GPU", needed.gpu, available.gpu);
     require("host", needed.host, available.host);

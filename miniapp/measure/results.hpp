@@ -1,8 +1,8 @@
 // What a run found. Times are seconds for one step.
 #pragma once
 
-#include "miniapp/input/case.hpp"
 #include "miniapp/measure/statistics.hpp"
+#include "miniapp/measure/timing.hpp"
 
 namespace partita {
 
@@ -20,7 +20,7 @@ struct Result {
 
   int steps = 0;                // in each sample
   std::vector<double> samples;  // one for each round; none if the result is wrong
-  std::vector<double> submit_samples;
+  Sample typical{};             // the median of each of a sample's parts
   std::vector<std::pair<std::string, double>> phase_seconds;
 
   std::optional<Interval> speedup;         // over the baseline

@@ -33,10 +33,15 @@ Interval student_interval(const std::vector<double>& values, double median) {
 
 }  // namespace
 
+double median_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
 Interval median_interval(std::vector<double> values) {
   std::sort(values.begin(), values.end());
   const auto n = static_cast<int>(values.size());
-  const double median = (values[(n - 1) / 2] + values[n / 2]) / 2;
+  const double median = median_of(values);
   if (n == 1) return {median, median, median};
   const int dropped = values_to_drop(n);
   if (dropped < 0) return student_interval(values, median);

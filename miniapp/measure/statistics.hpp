@@ -11,6 +11,8 @@ struct Interval {
   double high;
 };
 
+double median_of(std::vector<double> values);
+
 // From six values on, the interval is two order statistics and assumes no distribution. Fewer
 // cannot give 95% that way, so it is then Student's interval of the logarithms. One value has no
 // interval: both bounds are that value. Values must be positive.

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/backend/ranks.hpp"
 #include "miniapp/measure/statistics.hpp"
 #include "miniapp/stopwatch.hpp"
 
@@ -16,7 +17,39 @@ constexpr double sample_seconds = 5e-3;
 volatile std::sig_atomic_t caught_signal = 0;
 
 void stop_if_interrupted() {
-  if (caught_signal != 0) throw Interrupted{caught_signal};
+  if (const int signal = ranks::largest(int{caught_signal}); signal != 0) throw Interrupted{signal};
+}
+
+// Answers add up, and the first fault is everyone's.
+Check over_all_ranks(Check check) {
+  if (ranks::count() == 1) return check;
+  if (auto* count = std::get_if<std::uint64_t>(&check.answer)) *count = ranks::sum(*count);
+  if (auto* sum = std::get_if<double>(&check.answer)) *sum = ranks::sum(*sum);
+  const double error = ranks::largest(check.largest_error.value_or(0));
+  if (check.largest_error) check.largest_error = error;
+
+  std::array<char, 256> fault{};
+  check.fault.copy(fault.data(), fault.size() - 1);
+  const auto faults = ranks::gather(fault);
+  for (int rank = ranks::count() - 1; rank >= 0; --rank)
+    if (faults[rank][0] != 0)
+      check.fault = "on rank " + std::to_string(rank) + ", " + faults[rank].data();
+  return check;
+}
+
+Sample over_all_ranks(const Sample& own) {
+  Sample all{};
+  double most_work = 0;
+  double mean_work = 0;
+  for (const Sample& one : ranks::gather(own)) {
+    all.seconds = std::max(all.seconds, one.seconds);
+    all.submit_seconds = std::max(all.submit_seconds, one.submit_seconds);
+    all.message_seconds += one.message_seconds / ranks::count();
+    most_work = std::max(most_work, one.seconds - one.message_seconds);
+    mean_work += (one.seconds - one.message_seconds) / ranks::count();
+  }
+  all.imbalance = most_work / mean_work - 1;
+  return all;
 }
 
 class Running {
@@ -39,6 +72,17 @@ class Running {
   Strategy& strategy_;
 };
 
+Sample timed_steps(Strategy& strategy, int steps) {
+  const ProfilingRegion region("timed");
+  const double earlier_messages = ranks::seconds_in_messages();
+  const Stopwatch stopwatch;
+  strategy.run(0, steps);
+  const double submitted = stopwatch.seconds();
+  fence_all();
+  return {stopwatch.seconds() / steps, submitted / steps,
+          (ranks::seconds_in_messages() - earlier_messages) / steps};
+}
+
 }  // namespace
 
 void catch_interruptions() {
@@ -54,7 +98,7 @@ Check Timer::check(Strategy& strategy) const {
   const int steps = workload_.traits().checked_steps;
   workload_.poison();
   Running(strategy, steps).untimed(steps);
-  return workload_.check();
+  return over_all_ranks(workload_.check());
 }
 
 Sample Timer::sample(Strategy& strategy, const Pace& pace) const {
@@ -62,12 +106,8 @@ Sample Timer::sample(Strategy& strategy, const Pace& pace) const {
   const Running running(strategy, pace.steps + (pace.warm_step ? 1 : 0));
   if (pace.warm_step) running.untimed(1);
 
-  const ProfilingRegion region("timed");
-  const Stopwatch stopwatch;
-  strategy.run(0, pace.steps);
-  const double submitted = stopwatch.seconds();
-  fence_all();
-  return {stopwatch.seconds() / pace.steps, submitted / pace.steps};
+  ranks::barrier();
+  return over_all_ranks(timed_steps(strategy, pace.steps));
 }
 
 Pace Timer::find_pace(Strategy& strategy, int period) const {
@@ -90,8 +130,8 @@ double Timer::estimate(Strategy& strategy, const Pace& pace) const {
   constexpr double enough_seconds = 0.25;
   if (pace.seconds > enough_seconds) return pace.seconds;
   std::vector<double> samples;
-  for (const Stopwatch spent;
-       samples.empty() || (samples.size() < 3 && spent.seconds() < enough_seconds);)
+  for (double spent = 0; samples.size() < 3 && spent < enough_seconds;
+       spent += samples.back() * pace.steps)
     samples.push_back(sample(strategy, pace).seconds);
   return median_interval(samples).median;
 }

@@ -5,9 +5,12 @@
 
 namespace partita {
 
+// The same on every rank, so that all of them decide alike. The first two are the slowest rank's.
 struct Sample {
-  double seconds;         // for one step
-  double submit_seconds;  // until the host had handed the step over
+  double seconds;              // for one step
+  double submit_seconds;       // until the host had handed the step over
+  double message_seconds = 0;  // posting and waiting, averaged over the ranks
+  double imbalance = 0;        // the rest of the step: the slowest rank's over the mean, less 1
 };
 
 // How a strategy is sampled.

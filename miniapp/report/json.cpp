@@ -1,6 +1,7 @@
 // The JSON report, and the timeline in the Trace Event format that Perfetto opens.
 #include <set>
 
+#include "miniapp/backend/ranks.hpp"
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/report/report.hpp"
 
@@ -62,11 +63,13 @@ Json result_json(const Result& result, const Comparison& comparison) {
                {"options", partita::json_of(comparison.workload->options)},
                {"shape", json_of(result.shape)},
                {"setup_seconds", result.wrong() ? Json() : Json(result.setup_seconds)},
-               {"submit_seconds",
-                result.timed() ? Json(median_interval(result.submit_samples).median) : Json()},
+               {"submit_seconds", result.timed() ? Json(result.typical.submit_seconds) : Json()},
                {"break_even_steps", or_null(result.break_even_steps)},
                {"speedup_over_box_loop", json_of(result.over_box_loop)}});
   for (const auto& [name, seconds] : result.phase_seconds) json["phase_seconds"][name] = seconds;
+  if (ranks::count() > 1 && result.timed())
+    json["ranks"] = {{"message_seconds", result.typical.message_seconds},
+                     {"imbalance", result.typical.imbalance}};
   if (const auto& balance = result.description.balance)
     json["balance"] = {{"imbalance", balance->imbalance},
                        {"cut_bytes", balance->cut_bytes},
@@ -129,7 +132,7 @@ Json machine_json(const Machine& machine) {
           {"cpu", machine.cpu},
           {"threads", machine.threads},
           {"threads_bound", machine.threads_bound},
-          {"ranks", 1},
+          {"ranks", machine.ranks},
           {"cache_bytes", machine.cache_bytes},
           {"compiler", build().compiler},
           {"flags", build().flags}};
@@ -155,7 +158,7 @@ void write_json(std::ostream& out, const Report& report) {
             {"partita", build().version},
             {"partial", report.outcome.interrupted_by != 0},
             {"machine", machine_json(report.machine)},
-            {"layout", json_of(report.run.layout)},
+            {"layout", json_of(report.run.all_boxes())},
             {"notes", notes_on(report)}};
   for (const Comparison& comparison : report.outcome.comparisons) {
     json["verdicts"].push_back(verdict_json(comparison));

@@ -39,10 +39,16 @@ inline Json json_of(const Layout& layout) {
                         {"cells", level.cells},
                         {"ratio", number > 0 ? Json(level.ratio) : Json()}});
   }
-  return {{"partitions", layout.size()},
-          {"cells", layout.cells()},
-          {"dimensions", layout.dimensions()},
-          {"levels", levels}};
+  Json json{{"partitions", layout.size()},
+            {"cells", layout.cells()},
+            {"dimensions", layout.dimensions()},
+            {"levels", levels}};
+  if (const Share* share = layout.share())
+    json["share"] = {{"rank", share->rank},
+                     {"ranks", share->ranks},
+                     {"of_partitions", share->whole->size()},
+                     {"of_cells", share->whole->cells()}};
+  return json;
 }
 
 // A file name need not be valid UTF-8.

@@ -8,17 +8,23 @@
 namespace partita {
 
 std::string describe_machine(const Machine& machine) {
+  const std::string ranks = machine.ranks > 1 ? fmt::format(", {} ranks", machine.ranks) : "";
   const std::string threads =
-      build().gpu ? "" : ", " + counted(machine.threads, "thread", "threads");
-  return fmt::format("{}{} ({}, Kokkos {})", machine.device, threads, build().backend,
-                     build().kokkos);
+      (machine.ranks > 1 ? " of " : ", ") + counted(machine.threads, "thread", "threads");
+  return fmt::format("{}{}{} ({}, Kokkos {})", machine.device, ranks, build().gpu ? "" : threads,
+                     build().backend, build().kokkos);
 }
 
 std::string describe_layout(const Case& run) {
-  const Layout& layout = run.layout;
+  const Layout& layout = run.all_boxes();
   const auto levels = std::count_if(layout.levels().begin(), layout.levels().end(),
                                     [](const Level& level) { return level.boxes > 0; });
-  return fmt::format("{}: {}, {}, {}-D, {}", run.source, counted(layout.size(), "box", "boxes"),
+  const Share* share = layout.share();
+  const std::string part = share == nullptr ? ""
+                                            : fmt::format(", rank {}'s share of {}", share->rank,
+                                                          counted(share->ranks, "rank", "ranks"));
+  return fmt::format("{}{}: {}, {}, {}-D, {}", run.source, part,
+                     counted(layout.size(), "box", "boxes"),
                      counted(layout.cells(), "cell", "cells"), layout.dimensions(),
                      counted(levels, "level", "levels"));
 }

@@ -37,7 +37,7 @@ Row timing_row(const Result& result, const Comparison& comparison) {
           rate ? three_digits(*rate / 1e9) : "",
           rates.share_of_limit ? percent(*rates.share_of_limit) : "",
           with_commas(result.description.launches),
-          is_strategy ? as_seconds(median_interval(result.submit_samples).median) : "",
+          is_strategy ? as_seconds(result.typical.submit_seconds) : "",
           is_strategy ? as_seconds(result.setup_seconds) : "",
           !competes ? ""
           : result.break_even_steps
@@ -56,10 +56,11 @@ void print_timings(std::ostream& out, const Comparison& comparison) {
 }
 
 // Each strategy at its best policy: what it really used, and where its time went.
-void print_details(std::ostream& out, const Comparison& comparison) {
+void print_details(std::ostream& out, const Comparison& comparison, const Machine& machine) {
   std::vector<Row> rows{{""}};
   std::vector<Row> balances{
       {"", "imbalance", "edge cut", "critical path", "predicted", "measured"}};
+  std::vector<Row> between_ranks{{"", "in messages", "of the step", "imbalance of the rest"}};
   std::size_t phases = 0;
   for (const Result& result : comparison.results)
     phases = std::max(phases, result.phase_seconds.size());
@@ -77,6 +78,10 @@ void print_details(std::ostream& out, const Comparison& comparison) {
     used.insert(used.end(), result.description.facts.begin(), result.description.facts.end());
     row.resize(1 + phases);
     row.push_back(to_string(used));
+    const Sample& typical = result.typical;
+    between_ranks.push_back({row_name(result), as_seconds(typical.message_seconds),
+                             percent(typical.message_seconds / typical.seconds),
+                             percent(typical.imbalance)});
     if (const auto& balance = result.description.balance)
       balances.push_back({row_name(result), fmt::format("{:.1f}%", 100 * balance->imbalance),
                           as_bytes(balance->cut_bytes), as_seconds(balance->critical_path_seconds),
@@ -86,6 +91,8 @@ void print_details(std::ostream& out, const Comparison& comparison) {
   rows[0].emplace_back("used");
   if (rows.size() > 1) print_table(out << '\n', rows, "<" + std::string(phases, '>') + "<");
   if (balances.size() > 1) print_table(out << '\n', balances, "<>>>>>");
+  if (machine.ranks > 1 && between_ranks.size() > 1)
+    print_table(out << '\n', between_ranks, "<>>>");
 }
 
 // Sets the two yardsticks against the baseline's time.
@@ -159,7 +166,7 @@ void write_text(std::ostream& out, const Report& report) {
       out << fmt::format(": {} of data, set up in {}\n", as_bytes(comparison.footprint.data),
                          as_seconds(comparison.setup_seconds));
       print_timings(out, comparison);
-      print_details(out, comparison);
+      print_details(out, comparison, report.machine);
     }
     print_remarks(out, comparison, report.machine);
   }

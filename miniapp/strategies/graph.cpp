@@ -4,7 +4,8 @@
 namespace partita {
 namespace {
 
-// The predecessors of each task of one stretch, counted from the stretch's first task.
+// The predecessors of each task of one stretch, counted from the stretch's first task. A host task
+// cannot be a node, so it is a stretch by itself.
 struct Stretch {
   int first;
   std::vector<std::vector<int>> predecessors;
@@ -16,12 +17,12 @@ struct Stretch {
 std::vector<Stretch> stretches_of(const TaskGraph& graph, int most_nodes) {
   constexpr double most_paths_per_task = 64;
   constexpr int longest_chain = 1000;
-  std::vector<Stretch> stretches{{0, {}}};
+  std::vector<Stretch> stretches;
   std::vector<double> paths(graph.size(), 1);
   std::vector<int> depth(graph.size(), 1);
   double all_paths = 0;
   for (int task = 0; task < graph.size(); ++task) {
-    const int first = stretches.back().first;
+    const int first = task > 0 ? stretches.back().first : 0;
     std::vector<int> predecessors;
     for (const Edge& edge : graph.edges_into[task]) {
       if (edge.lag != 0 || edge.from < first) continue;
@@ -32,7 +33,9 @@ std::vector<Stretch> stretches_of(const TaskGraph& graph, int most_nodes) {
     all_paths += paths[task];
     const bool too_tangled =
         all_paths > most_paths_per_task * (task - first + 1) || depth[task] > longest_chain;
-    if (task - first == most_nodes || (too_tangled && !KernelGraph::is_native())) {
+    const bool at_host_task = graph.tasks[task].on_host || graph.tasks[first].on_host;
+    if (task == 0 || at_host_task || task - first == most_nodes ||
+        (too_tangled && !KernelGraph::is_native())) {
       stretches.push_back({task, {}});
       predecessors.clear();
       all_paths = paths[task] = depth[task] = 1;
@@ -47,15 +50,16 @@ int automatic_nodes(const TaskGraph& graph) { return graph.size() <= 32768 ? gra
 
 class Graph : public Strategy {
  public:
-  Graph(const Job& job, int most_nodes) : job_(job), graphs_(job.graph.parities) {
+  Graph(const Job& job, int most_nodes) : job_(job) {
     for (const Stretch& stretch :
          stretches_of(job.graph, most_nodes > 0 ? most_nodes : automatic_nodes(job.graph))) {
-      for (int parity = 0; parity < job.graph.parities; ++parity) {
-        graphs_[parity].push_back(
+      const Task* tasks = &job.graph.tasks[stretch.first];
+      Part& part = parts_.emplace_back(Part{tasks, {}});
+      for (int parity = 0; parity < job.graph.parities && !tasks->on_host; ++parity)
+        part.graphs.push_back(
             std::make_unique<KernelGraph>(stretch.predecessors, [&](int kernel, GraphNode& node) {
-              job.launchers.append(node, job.graph.tasks[stretch.first + kernel], parity);
+              job.launchers.append(node, tasks[kernel], parity);
             }));
-      }
     }
   }
 
@@ -67,15 +71,24 @@ class Graph : public Strategy {
   void run(int first, int last) override {
     for (int step = first; step < last; ++step) {
       job_.launchers.traced(main_instance(), {0, {}, 0}, [&] {
-        for (const auto& graph : graphs_[step % graphs_.size()]) graph->submit();
+        for (const Part& part : parts_) {
+          if (part.first->on_host)
+            job_.launchers.launch(main_instance(), 0, *part.first, step);
+          else
+            part.graphs[step % part.graphs.size()]->submit();
+        }
       });
     }
   }
 
   Description describe() const override {
-    const auto submits = static_cast<std::int64_t>(graphs_[0].size());
+    std::int64_t submits = 0;
     std::int64_t joins = 0;
-    for (const auto& graph : graphs_[0]) joins += graph->join_nodes();
+    for (const Part& part : parts_) {
+      if (part.first->on_host) continue;
+      submits += 1;
+      joins += part.graphs[0]->join_nodes();
+    }
     Description description{job_.graph.size(), {{"submits", submits}, {"joins", joins}}};
     if (!KernelGraph::is_native())
       description.notes.emplace_back(
@@ -84,8 +97,13 @@ class Graph : public Strategy {
   }
 
  private:
+  struct Part {
+    const Task* first;
+    std::vector<std::unique_ptr<KernelGraph>> graphs;  // by parity
+  };
+
   const Job& job_;
-  std::vector<std::vector<std::unique_ptr<KernelGraph>>> graphs_;  // by parity
+  std::vector<Part> parts_;
 };
 
 }  // namespace

@@ -53,11 +53,10 @@ Array<double> make_field(const std::string& name, const Storage& storage, int co
   return field;
 }
 
-Cells::Cells(const Storage& storage) : arena_(storage.size()), count_(storage.layout().cells()) {
+Cells::Cells(const Storage& storage, int first_block, int last_block) : arena_(storage.size()) {
   std::vector<Run> runs;
-  std::int64_t number = 0;
-  for (int p = 0; p < storage.layout().size(); ++p) {
-    const Box& box = storage.layout()[p].box;
+  for (int p = first_block; p < last_block; ++p) {
+    const Box& box = storage.box(p);
     const Point strides = storage.strides(p);
     for (std::int64_t first = 0; first < box.cells(); first += run_cells)
       runs.push_back({{box.lo[0], box.lo[1], box.lo[2]},
@@ -66,10 +65,10 @@ Cells::Cells(const Storage& storage) : arena_(storage.size()), count_(storage.la
                       strides[1],
                       strides[2],
                       storage.first_cell(p),
-                      number,
+                      count_,
                       first,
                       std::min(first + run_cells, box.cells())});
-    number += box.cells();
+    count_ += box.cells();
   }
   runs_ = upload("cell runs", runs);
 }

@@ -20,7 +20,10 @@ Array<double> make_field(const std::string& name, const Storage& storage, int co
 
 class Cells {
  public:
-  explicit Cells(const Storage& storage);
+  explicit Cells(const Storage& storage) : Cells(storage, 0, storage.layout().size()) {}
+
+  // The cells of blocks [first_block, last_block).
+  Cells(const Storage& storage, int first_block, int last_block);
 
   // Sets field(cell) = seed(cell, first_seed + c) in each component c.
   void seed_field(const Array<double>& field, int first_seed) const;
@@ -100,7 +103,7 @@ class Cells {
 
   Array<Run> runs_;
   std::int64_t arena_;
-  std::int64_t count_;
+  std::int64_t count_ = 0;
 };
 
 }  // namespace partita

@@ -206,6 +206,7 @@ std::vector<FusionVariant> read_fusion_study(Options& triad) {
 
 std::function<void()> fused_triad(const FusionVariant& variant, const std::vector<TriadPart>& parts,
                                   double scale) {
+  if (parts.empty()) return [] {};  // a rank with no boxes
   Owned owned;
   const auto with_call = [&](auto call) {
     return variant.descriptors == "aos"

@@ -1,7 +1,7 @@
 // Where each partition's cells lie in a field: one arena of aligned blocks, i running fastest.
 #pragma once
 
-#include "partitions/layout.hpp"
+#include "partitions/halo_plan.hpp"
 
 namespace partita {
 
@@ -11,13 +11,18 @@ class Storage {
   static constexpr std::int64_t zero_cell = 0;
 
   // Each block holds its box and `ghosts` layers of cells around it, as AMReX's do. The box's first
-  // own cell is aligned.
-  Storage(const Layout& layout, int ghosts) : layout_(layout), ghosts_(ghosts) {
+  // own cell is aligned. Mirrors follow with no gaps, so that a message is one stretch of a field.
+  Storage(const Layout& layout, int ghosts, std::vector<Mirror> mirrors = {})
+      : layout_(layout), ghosts_(ghosts), mirrors_(std::move(mirrors)) {
     for (int p = 0; p < layout.size(); ++p) {
       const std::int64_t cells = block(p).cells();
       const std::int64_t lead = offset_in(block(p), layout[p].box.lo);
       starts_.push_back(round_up(size_ + lead, cells) - lead);
       size_ = starts_.back() + cells;
+    }
+    for (const Mirror& mirror : mirrors_) {
+      starts_.push_back(size_);
+      size_ += mirror.cells.cells();
     }
     size_ = round_up(size_, size_);
   }
@@ -42,15 +47,20 @@ class Storage {
 
   const Layout& layout() const { return layout_; }
   std::int64_t size() const { return size_; }
+  int block_count() const { return static_cast<int>(starts_.size()); }
+
+  // Here and below, a partition may be a mirror.
+  const Box& box(int partition) const {
+    return partition < layout_.size() ? layout_[partition].box
+                                      : mirrors_[partition - layout_.size()].cells;
+  }
   Box block(int partition) const {
-    return block_of(layout_[partition].box, ghosts_, layout_.dimensions());
+    return block_of(box(partition), partition < layout_.size() ? ghosts_ : 0, layout_.dimensions());
   }
   std::int64_t offset(int partition, const Point& cell) const {
     return starts_[partition] + offset_in(block(partition), cell);
   }
-  std::int64_t first_cell(int partition) const {
-    return offset(partition, layout_[partition].box.lo);
-  }
+  std::int64_t first_cell(int partition) const { return offset(partition, box(partition).lo); }
 
   // The distance between neighbours along each axis; 0 along an axis that the layout lacks.
   Point strides(int partition) const {
@@ -72,6 +82,7 @@ class Storage {
 
   const Layout& layout_;
   int ghosts_;
+  std::vector<Mirror> mirrors_;
   std::vector<std::int64_t> starts_;
   std::int64_t size_ = zero_cell + 1;
 };

@@ -209,17 +209,23 @@ Engine::~Engine() = default;
 
 bool Engine::has_windows() const { return needs_windows(state_->to); }
 
-Program Engine::counting_program(const Boundaries& boundaries) const {
+Program Engine::counting_program(const Intervals& intervals) const {
   ProgramBuilder builder;
   state_->add_sieving_primes(builder);
   state_->for_each_window([&](std::int64_t window_byte, Wide window_first, Wide window_end) {
+    auto interval =
+        std::partition_point(intervals.begin(), intervals.end(),
+                             [&](const Interval& one) { return one.end <= window_first; });
+    const auto in_window = [&] {
+      return interval != intervals.end() && interval->first < window_end;
+    };
+    if (!in_window()) return;  // it is all other ranks'
     state_->add_large_primes(builder, window_byte);
     builder.begin_counting();
-    const auto after = std::upper_bound(boundaries.begin(), boundaries.end(), window_first);
-    for (auto n = static_cast<int>(after - boundaries.begin()) - 1; boundaries[n] < window_end;
-         ++n) {
-      const Wide first = std::max(boundaries[n], window_first);
-      const Wide end = std::min(boundaries[n + 1], window_end);
+    for (; in_window(); ++interval) {
+      const auto n = static_cast<int>(interval - intervals.begin());
+      const Wide first = std::max(interval->first, window_first);
+      const Wide end = std::min(interval->end, window_end);
       if (first == end) continue;
       int off_wheel = 0;
       for (const int prime : {2, 3, 5}) off_wheel += first <= prime && prime < end ? 1 : 0;
@@ -227,11 +233,11 @@ Program Engine::counting_program(const Boundaries& boundaries) const {
       builder.add_count(n, {part, state_->counts.data() + n, off_wheel}, state_->cost(part));
     }
   });
-  return std::move(builder).build(boundaries.size() - 1);
+  return std::move(builder).build(intervals.size());
 }
 
-std::vector<std::uint64_t> Engine::count_once(const Boundaries& boundaries) const {
-  run_fused(counting_program(boundaries), {0, 0, Stretch::team_segment / 8 * 7});
+std::vector<std::uint64_t> Engine::count_once(const Intervals& intervals) const {
+  run_fused(counting_program(intervals), {0, 0, Stretch::team_segment / 8 * 7});
   return counts();
 }
 

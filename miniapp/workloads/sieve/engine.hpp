@@ -20,10 +20,10 @@ class Engine {
   bool has_windows() const;
 
   // A step that counts the primes of each interval. Interval n is partition n.
-  Program counting_program(const Boundaries& boundaries) const;
+  Program counting_program(const Intervals& intervals) const;
 
   // Runs such a step once, fused, with segments of another size than the default.
-  std::vector<std::uint64_t> count_once(const Boundaries& boundaries) const;
+  std::vector<std::uint64_t> count_once(const Intervals& intervals) const;
 
   std::vector<std::uint64_t> counts() const;
   void poison() const;

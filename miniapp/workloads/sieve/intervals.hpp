@@ -8,20 +8,30 @@
 
 namespace partita::sieve {
 
-// Interval n runs from boundaries[n] up to, but not including, boundaries[n + 1]. The last boundary
-// may be 2^64.
-using Boundaries = std::vector<Wide>;
+// The numbers from `first` up to, but not including, `end`, which may be 2^64.
+struct Interval {
+  Wide first;
+  Wide end;
+};
 
-// Shares the numbers from `from` to `to` in proportion to the partitions' cells.
-inline Boundaries partition_boundaries(const Layout& layout, std::uint64_t from, std::uint64_t to) {
-  const Wide width = Wide{to} - from + 1;
-  Boundaries boundaries{from};
+using Intervals = std::vector<Interval>;  // ascending and disjoint
+
+// Shares a range among the whole layout's partitions in proportion to their cells, and returns the
+// intervals of those in `layout`.
+inline Intervals partition_intervals(const Layout& layout, const Interval& range) {
+  const Layout& whole = layout.whole();
+  std::vector<Wide> boundaries{range.first};
   std::int64_t cells = 0;
-  for (const Partition& partition : layout.partitions()) {
+  for (const Partition& partition : whole.partitions()) {
     cells += partition.box.cells();
-    boundaries.push_back(from + width * cells / layout.cells());
+    boundaries.push_back(range.first + (range.end - range.first) * cells / whole.cells());
   }
-  return boundaries;
+  Intervals intervals;
+  for (int p = 0; p < layout.size(); ++p) {
+    const int number = layout.number_in_whole(p);
+    intervals.push_back({boundaries[number], boundaries[number + 1]});
+  }
+  return intervals;
 }
 
 }  // namespace partita::sieve

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <numeric>
+
+#include "miniapp/backend/ranks.hpp"
 
 namespace partita::sieve {
 namespace {
@@ -33,9 +36,9 @@ constexpr std::array<KnownCount, 13> known_counts{{
     {~std::uint64_t{0} - e9, e9, 22537866},
 }};
 
-std::optional<std::uint64_t> known_count(const Boundaries& range) {
+std::optional<std::uint64_t> known_count(const Interval& range) {
   for (const KnownCount& known : known_counts)
-    if (range.front() == known.from && range.back() - 1 - range.front() == known.width)
+    if (range.first == known.from && range.end - 1 - range.first == known.width)
       return known.primes;
   return std::nullopt;
 }
@@ -65,17 +68,34 @@ bool is_prime(std::uint64_t number) {
 
 }  // namespace
 
-Oracle::Oracle(const Boundaries& partitions) : partitions_(partitions), cuts_(partitions) {
-  for (std::size_t p = 0; p + 1 < partitions.size(); ++p)
-    cuts_.push_back(partitions[p] + (partitions[p + 1] - partitions[p]) * 5 / 13);
-  const Wide width = std::min<Wide>(window_width, partitions.back() - partitions.front());
-  const Wide slack = partitions.back() - partitions.front() - width;
-  for (int window = 0; window < sampled_windows; ++window) {
-    const Wide first = partitions.front() + slack * window / (sampled_windows - 1);
-    windows_.emplace_back(first, first + width);
-    cuts_.insert(cuts_.end(), {first, first + width});
+Oracle::Oracle(const Interval& range, const Intervals& partitions, bool complete)
+    : range_(range),
+      partitions_(partitions),
+      known_total_(complete ? known_count(range) : std::nullopt) {
+  std::map<Wide, int> opened;  // at each cut, the intervals that start there less those that end
+  const auto cover = [&](Wide first, Wide end) {
+    ++opened[first];
+    --opened[end];
+  };
+  for (const auto& [first, end] : partitions) {
+    const Wide split = first + (end - first) * 5 / 13;
+    cover(first, split);
+    cover(split, end);
   }
-  std::sort(cuts_.begin(), cuts_.end());
+  const Wide width = std::min<Wide>(window_width, range.end - range.first);
+  const Wide slack = range.end - range.first - width;
+  for (int window = 0; window < sampled_windows; ++window) {
+    const Wide first = range.first + slack * window / (sampled_windows - 1);
+    windows_.push_back({first, first + width});
+    cover(first, first + width);
+  }
+  int open = 0;
+  Wide last_cut = 0;
+  for (const auto& [cut, change] : opened) {
+    if (open > 0) pieces_.push_back({last_cut, cut});
+    open += change;
+    last_cut = cut;
+  }
 }
 
 std::vector<std::string> Oracle::methods() const {
@@ -83,37 +103,41 @@ std::vector<std::string> Oracle::methods() const {
       "each partition's count against a second cut of the range",
       fmt::format("{} windows of that cut against a deterministic primality test",
                   sampled_windows)};
-  if (known_count(partitions_)) methods.emplace_back("the total against its known value");
+  if (known_total_) methods.emplace_back("the total against its known value");
   return methods;
 }
 
 Oracle::Finding Oracle::consult(const Engine& engine) const {
-  std::vector<std::uint64_t> before = engine.count_once(cuts_);
+  std::vector<std::uint64_t> before = engine.count_once(pieces_);
   before.insert(before.begin(), 0);
   std::partial_sum(before.begin(), before.end(), before.begin());
   const auto primes_in = [&](Wide first, Wide end) {
     const auto below = [&](Wide cut) {
-      return before[std::lower_bound(cuts_.begin(), cuts_.end(), cut) - cuts_.begin()];
+      const auto is_below = [&](const Interval& piece) { return piece.first < cut; };
+      return before[std::partition_point(pieces_.begin(), pieces_.end(), is_below) -
+                    pieces_.begin()];
     };
     return below(end) - below(first);
   };
 
   Finding finding;
-  for (std::size_t p = 0; p + 1 < partitions_.size(); ++p)
-    finding.counts.push_back(primes_in(partitions_[p], partitions_[p + 1]));
-  const auto compare = [&](Wide first, Wide end, std::uint64_t right) {
-    if (primes_in(first, end) != right)
+  for (const auto& [first, end] : partitions_) finding.counts.push_back(primes_in(first, end));
+  const auto compare = [&](const Interval& numbers, std::uint64_t found, std::uint64_t right) {
+    if (found != right)
       finding.fault = fmt::format("the sieve finds {} primes from {} to {}, where there are {}",
-                                  primes_in(first, end), first, end - 1, right);
+                                  found, numbers.first, numbers.end - 1, right);
   };
-  for (const auto& [first, end] : windows_) {
+  for (const Interval& window : windows_) {
     std::uint64_t tested = 0;
-    for (Wide number = first; number < end; ++number)
+    for (Wide number = window.first; number < window.end; ++number)
       tested += is_prime(static_cast<std::uint64_t>(number)) ? 1 : 0;
-    compare(first, end, tested);
+    compare(window, primes_in(window.first, window.end), tested);
   }
-  if (const auto known = known_count(partitions_))
-    compare(partitions_.front(), partitions_.back(), *known);
+  if (known_total_)
+    compare(
+        range_,
+        ranks::sum(std::accumulate(finding.counts.begin(), finding.counts.end(), std::uint64_t{0})),
+        *known_total_);
   return finding;
 }
 

@@ -1,6 +1,7 @@
 // The right count for each partition, found in about the time of one step.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "miniapp/workloads/sieve/engine.hpp"
@@ -12,9 +13,10 @@ namespace partita::sieve {
 // one.
 class Oracle {
  public:
-  explicit Oracle(const Boundaries& partitions);
+  // `complete` says that the partitions of all ranks together cover the range.
+  Oracle(const Interval& range, const Intervals& partitions, bool complete);
 
-  std::size_t interval_count() const { return cuts_.size() - 1; }
+  std::size_t interval_count() const { return pieces_.size(); }
   std::vector<std::string> methods() const;
 
   struct Finding {
@@ -25,9 +27,11 @@ class Oracle {
   Finding consult(const Engine& engine) const;
 
  private:
-  Boundaries partitions_;
-  Boundaries cuts_;
-  std::vector<std::pair<Wide, Wide>> windows_;
+  Interval range_;
+  Intervals partitions_;
+  std::optional<std::uint64_t> known_total_;
+  std::vector<Interval> windows_;
+  Intervals pieces_;  // of the second cut
 };
 
 }  // namespace partita::sieve

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/backend/ranks.hpp"
 #include "miniapp/catalogue.hpp"
 #include "miniapp/output_file.hpp"
 #include "miniapp/workloads/sieve/oracle.hpp"
@@ -15,17 +16,20 @@ struct SieveOptions {
   std::uint64_t from;
   std::uint64_t to;
   std::optional<std::string> list;
+
+  sieve::Interval range() const { return {from, Wide{to} + 1}; }
 };
 
 class Sieve : public Workload {
  public:
   Sieve(const Layout& layout, const SieveOptions& options)
-      : boundaries_(sieve::partition_boundaries(layout, options.from, options.to)),
-        oracle_(boundaries_),
+      : layout_(layout),
+        intervals_(sieve::partition_intervals(layout, options.range())),
+        oracle_(options.range(), intervals_, !layout.stands_alone()),
         engine_(options.from, options.to, oracle_.interval_count()) {
-    if (options.list) list_.emplace(*options.list);
-    program_ = engine_.counting_program(boundaries_);
-    traits_.items = static_cast<double>(boundaries_.back() - boundaries_.front());
+    if (options.list && ranks::self() == 0) list_.emplace(*options.list);
+    program_ = engine_.counting_program(intervals_);
+    for (const auto& [first, end] : intervals_) traits_.items += static_cast<double>(end - first);
     traits_.unit = "numbers";
     traits_.checks = oracle_.methods();
     if (engine_.has_windows())
@@ -37,7 +41,8 @@ class Sieve : public Workload {
   void poison() override {
     if (!right_) {
       right_ = oracle_.consult(engine_);
-      if (right_->fault.empty()) traits_.partition_counts = right_->counts;
+      traits_.partition_counts = counts_of_all_ranks();
+      if (!right_->fault.empty()) traits_.partition_counts.clear();
     }
     engine_.poison();
   }
@@ -49,8 +54,9 @@ class Sieve : public Workload {
                  std::nullopt};
     const auto [found, right] = std::mismatch(counts.begin(), counts.end(), right_->counts.begin());
     if (found != counts.end() && result.fault.empty())
-      result.fault =
-          fmt::format("partition {} has {} primes, not {}", found - counts.begin(), *right, *found);
+      result.fault = fmt::format("partition {} has {} primes, not {}",
+                                 layout_.number_in_whole(static_cast<int>(found - counts.begin())),
+                                 *right, *found);
     return result;
   }
 
@@ -61,7 +67,22 @@ class Sieve : public Workload {
   }
 
  private:
-  sieve::Boundaries boundaries_;
+  // Complete on rank 0, which reports them.
+  std::vector<std::uint64_t> counts_of_all_ranks() const {
+    if (ranks::count() == 1) return right_->counts;
+    std::vector<std::vector<std::uint64_t>> for_each(ranks::count());
+    for_each[0] = right_->counts;
+    const auto from_each = ranks::trade(for_each);
+    std::vector<std::size_t> taken(ranks::count());
+    std::vector<std::uint64_t> counts;
+    if (ranks::self() == 0)
+      for (const int owner : layout_.share()->owners)
+        counts.push_back(from_each[owner][taken[owner]++]);
+    return counts;
+  }
+
+  const Layout& layout_;
+  sieve::Intervals intervals_;
   sieve::Oracle oracle_;
   sieve::Engine engine_;
   std::optional<sieve::Oracle::Finding> right_;
@@ -71,8 +92,10 @@ class Sieve : public Workload {
 Footprint sieve_footprint(const Layout& layout, const SieveOptions& options) {
   // The tables have an entry for each segment, and a few for each window.
   const double table_bytes_per_number = build().gpu ? 4e-5 : 2e-6;
+  const double own_share =
+      static_cast<double>(layout.cells()) / static_cast<double>(layout.whole().cells());
   return {sieve::engine_bytes(options.from, options.to), 0, 0,
-          table_bytes_per_number * static_cast<double>(options.to - options.from) +
+          table_bytes_per_number * own_share * static_cast<double>(options.to - options.from) +
               400.0 * layout.size()};
 }
 

@@ -44,6 +44,11 @@ void add_ghosted_update(Program& program, const StencilBuffers& buffers,
 void add_average_down(Program& program, const StencilBuffers& buffers,
                       const std::vector<int>& partitions);
 
+// One task that fills the mirrors which an exchange sends: in the field that a step reads or, if
+// `updated`, in the one that it writes.
+void add_pack(Program& program, const StencilBuffers& buffers, const Exchange& exchange,
+              bool updated);
+
 // Returns the link tables, which must outlive the program.
 std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& buffers,
                                         const std::vector<int>& partitions);

@@ -2,6 +2,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "miniapp/backend/ranks.hpp"
 #include "miniapp/workloads/stencil/buffers.hpp"
 #include "miniapp/workloads/stencil/linked_box.hpp"
 
@@ -134,7 +135,7 @@ class BoxLinker {
 
 std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& buffers,
                                         const std::vector<int>& partitions) {
-  if (buffers.storage.size() >= Link::most_shift / 2)
+  if (ranks::largest(buffers.storage.size()) >= Link::most_shift / 2)
     throw Unsupported("halo: direct takes fields of at most 2^35 cells");
   LinkTables tables;
   std::vector<std::vector<Slab>> slabs;

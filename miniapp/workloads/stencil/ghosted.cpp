@@ -50,7 +50,7 @@ std::array<int, 3> copy_axes(const Box& cells) {
 }
 
 void add_copy_piece(PhaseOf<HaloCopy>& phase, const StencilBuffers& buffers, int partition,
-                    const GhostRegion& region, const Box& piece) {
+                    const GhostRegion& region, const Box& piece, int even_field = 0) {
   const Storage& storage = buffers.storage;
   HaloCopy body{nullptr, nullptr, storage.size(), {}, {}};
   Point extents;
@@ -65,8 +65,8 @@ void add_copy_piece(PhaseOf<HaloCopy>& phase, const StencilBuffers& buffers, int
     body.to = field + storage.offset(partition, piece.lo);
     return body;
   };
-  phase.add_piece(Extents::of(extents, buffers.options.components), within(buffers.fields[0]),
-                  within(buffers.fields[1]));
+  phase.add_piece(Extents::of(extents, buffers.options.components),
+                  within(buffers.fields[even_field]), within(buffers.fields[1 - even_field]));
 }
 
 }  // namespace
@@ -81,6 +81,20 @@ void add_halo_copy(Program& program, const StencilBuffers& buffers,
           add_copy_piece(phase, buffers, p, region, piece);
     phase.end_task();
   }
+}
+
+void add_pack(Program& program, const StencilBuffers& buffers, const Exchange& exchange,
+              bool updated) {
+  auto& phase = add_phase<HaloCopy>(program, "stencil pack");
+  for (const Message& message : exchange.sent) {
+    for (int number = message.first; number < message.last; ++number) {
+      const Mirror& mirror = buffers.plan.mirrors[number - buffers.layout().size()];
+      for (const Box& piece : buffers.pieces(mirror.cells))
+        add_copy_piece(phase, buffers, number, {mirror.cells, 0, 1, mirror.packed_from, 0}, piece,
+                       updated ? 1 : 0);
+    }
+  }
+  if (!exchange.sent.empty()) phase.end_task();
 }
 
 void add_ghosted_update(Program& program, const StencilBuffers& buffers,

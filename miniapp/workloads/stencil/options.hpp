@@ -9,6 +9,7 @@ struct StencilOptions {
   bool ghost_cells = true;  // halo: copy
   int components = 1;
   int multiply_adds = 0;  // of extra arithmetic for each cell
+  bool staged = false;    // whether messages between ranks go through buffers on the host
 
   int ghost_width() const { return ghost_cells ? halo.radius : 0; }
 };

@@ -1,0 +1,184 @@
+// MPI's default error handler ends the whole job, so no call's status needs checking.
+#include <mpi.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+#include <stdexcept>
+#include <thread>
+
+#include "miniapp/backend/ranks.hpp"
+#include "miniapp/stopwatch.hpp"
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+namespace partita::ranks {
+namespace {
+
+enum Tag { halo_tag, failure_tag };
+
+struct Place {
+  int number = 0;
+  int count = 1;
+};
+
+bool started = false;
+Place in_world;
+Place on_node;
+double message_seconds = 0;
+
+Place place_in(MPI_Comm group) {
+  Place place;
+  MPI_Comm_rank(group, &place.number);
+  MPI_Comm_size(group, &place.count);
+  return place;
+}
+
+int as_count(std::size_t count) {
+  if (count > std::numeric_limits<int>::max())
+    throw std::runtime_error("a message between ranks has more than 2^31 values");
+  return static_cast<int>(count);
+}
+
+// Tells every rank that this one has failed, and returns those known to have, within a grace time.
+std::vector<bool> failed_ranks() {
+  constexpr double grace_seconds = 2;
+  for (int other = 0; other < count(); ++other) {
+    MPI_Request request;
+    MPI_Isend(nullptr, 0, MPI_BYTE, other, failure_tag, MPI_COMM_WORLD, &request);
+    MPI_Request_free(&request);
+  }
+  std::vector<bool> failed(count());
+  const Stopwatch waited;
+  for (int heard = 0; heard < count() && waited.seconds() < grace_seconds;) {
+    int arrived = 0;
+    MPI_Status from;
+    MPI_Iprobe(MPI_ANY_SOURCE, failure_tag, MPI_COMM_WORLD, &arrived, &from);
+    if (arrived == 0) continue;
+    MPI_Recv(nullptr, 0, MPI_BYTE, from.MPI_SOURCE, failure_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    failed[from.MPI_SOURCE] = true;
+    ++heard;
+  }
+  return failed;
+}
+
+}  // namespace
+
+// Started without a launcher, Open MPI would take a second and open sockets, for nothing.
+World::World() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK"})
+    started = started || std::getenv(name) != nullptr;
+  if (!started) return;
+  int provided = 0;  // instances and task pools send from whichever thread gets there
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  if (provided < MPI_THREAD_SERIALIZED)
+    throw std::runtime_error("this MPI lacks MPI_THREAD_SERIALIZED");
+  in_world = place_in(MPI_COMM_WORLD);
+  MPI_Comm node;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  on_node = place_in(node);
+  MPI_Comm_free(&node);
+}
+
+World::~World() {
+  if (started) MPI_Finalize();
+}
+
+bool built_with_mpi() { return true; }
+int self() { return in_world.number; }
+int count() { return in_world.count; }
+int number_on_node() { return on_node.number; }
+int count_on_node() { return on_node.count; }
+
+void fail(int status, const std::function<void()>& report) {
+  if (count() == 1) return report();
+  const std::vector<bool> failed = failed_ranks();
+  const bool speaks = std::find(failed.begin(), failed.end(), true) - failed.begin() == self();
+  if (speaks) report();
+  if (std::count(failed.begin(), failed.end(), false) == 0) return;
+  if (!speaks) std::this_thread::sleep_for(std::chrono::seconds(10));  // the speaker ends us
+  MPI_Abort(MPI_COMM_WORLD, status);
+}
+
+void gather_bytes(const void* own, void* all, int bytes) {
+  if (count() == 1)
+    std::memcpy(all, own, bytes);
+  else
+    MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, MPI_COMM_WORLD);
+}
+
+std::vector<Words> trade_words(std::vector<Words> for_each) {
+  if (count() == 1) return for_each;
+  std::vector<int> sent(count());
+  std::vector<int> expected(count());
+  for (int other = 0; other < count(); ++other) sent[other] = as_count(for_each[other].size());
+  MPI_Alltoall(sent.data(), 1, MPI_INT, expected.data(), 1, MPI_INT, MPI_COMM_WORLD);
+
+  std::vector<Words> received(expected.begin(), expected.end());
+  std::vector<MPI_Request> requests;
+  for (int other = 0; other < count(); ++other) {
+    if (expected[other] > 0)
+      MPI_Irecv(received[other].data(), expected[other], MPI_INT64_T, other, halo_tag,
+                MPI_COMM_WORLD, &requests.emplace_back());
+    if (sent[other] > 0)
+      MPI_Isend(for_each[other].data(), sent[other], MPI_INT64_T, other, halo_tag, MPI_COMM_WORLD,
+                &requests.emplace_back());
+  }
+  MPI_Waitall(as_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  return received;
+}
+
+struct Messages::Requests {
+  std::vector<MPI_Datatype> types;
+  std::vector<MPI_Request> all;
+
+  MPI_Datatype type_of(const Parcel& parcel) {
+    MPI_Datatype& type = types.emplace_back();
+    MPI_Type_create_hvector(parcel.rows, as_count(parcel.length),
+                            static_cast<MPI_Aint>(parcel.stride * sizeof(double)), MPI_DOUBLE,
+                            &type);
+    MPI_Type_commit(&type);
+    return type;
+  }
+};
+
+Messages::Messages(const std::vector<Parcel>& sent, const std::vector<Parcel>& received)
+    : requests_(std::make_unique<Requests>()) {
+  for (const Parcel& parcel : received)
+    MPI_Recv_init(parcel.data, 1, requests_->type_of(parcel), parcel.rank, halo_tag, MPI_COMM_WORLD,
+                  &requests_->all.emplace_back());
+  for (const Parcel& parcel : sent)
+    MPI_Send_init(parcel.data, 1, requests_->type_of(parcel), parcel.rank, halo_tag, MPI_COMM_WORLD,
+                  &requests_->all.emplace_back());
+}
+
+Messages::~Messages() {
+  for (MPI_Request& request : requests_->all) MPI_Request_free(&request);
+  for (MPI_Datatype& type : requests_->types) MPI_Type_free(&type);
+}
+
+void Messages::post() {
+  const Stopwatch stopwatch;
+  if (!requests_->all.empty()) MPI_Startall(as_count(requests_->all.size()), requests_->all.data());
+  message_seconds += stopwatch.seconds();
+}
+
+void Messages::wait() {
+  const Stopwatch stopwatch;
+  MPI_Waitall(as_count(requests_->all.size()), requests_->all.data(), MPI_STATUSES_IGNORE);
+  message_seconds += stopwatch.seconds();
+}
+
+double seconds_in_messages() { return message_seconds; }
+
+bool takes_gpu_memory() {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+  return MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
+
+}  // namespace partita::ranks

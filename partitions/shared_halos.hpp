@@ -1,0 +1,10 @@
+#pragma once
+
+#include "partitions/halo_plan.hpp"
+
+namespace partita {
+
+// One rank's part of the whole layout's plan. What other ranks own is read from mirrors.
+HaloPlan share_of_plan(HaloPlan whole, const Share& share, bool coupled);
+
+}  // namespace partita
