@@ -7,10 +7,13 @@ add_library(partita_kernels OBJECT
   backend/library.cpp
   backend/machine.cpp
   backend/yardsticks.cpp
+  workloads/average.cpp
   workloads/fields.cpp
   workloads/fusion_study.cpp
+  workloads/pointwise.cpp
   workloads/sieve/engine.cpp
   workloads/sieve/host_sieve.cpp
+  workloads/spread/spread.cpp
   workloads/stencil/direct.cpp
   workloads/stencil/ghosted.cpp
   workloads/stencil/levels.cpp
@@ -27,21 +30,28 @@ add_library(partita_host OBJECT
   input/layout_source.cpp
   input/selection.cpp
   input/setting.cpp
+  input/shapes.cpp
   launch/launchers.cpp
+  launch/shape.cpp
   measure/comparison.cpp
   measure/entrants.cpp
+  measure/inspection.cpp
   measure/memory.cpp
   measure/results.cpp
   measure/statistics.cpp
   measure/timing.cpp
+  measure/tuning.cpp
   measure/verdict.cpp
   output_file.cpp
   report/csv.cpp
+  report/exports.cpp
   report/inspection.cpp
   report/json.cpp
+  report/json_values.cpp
   report/report.cpp
   report/text.cpp
   report/text_table.cpp
+  report/tuning.cpp
   strategies/box_loop.cpp
   strategies/fused.cpp
   strategies/graph.cpp
@@ -51,9 +61,12 @@ add_library(partita_host OBJECT
   strategies/stealing_pool.cpp
   strategies/tasks.cpp
   units.cpp
+  value.cpp
   workloads/sieve/oracle.cpp
   workloads/sieve/sieve.cpp
-  workloads/stencil/reference.cpp)
+  workloads/spread/particles.cpp
+  workloads/stencil/reference.cpp
+  workloads/workload.cpp)
 
 # What any code with kernels needs, the tests' too.
 add_library(partita_kokkos INTERFACE)

@@ -10,6 +10,7 @@ template <class Recipe>
 struct CatalogueEntry {
   std::string name;
   std::function<Recipe(Options&)> read;
+  bool by_default = true;  // whether a case that names none runs it
 };
 
 struct Catalogue {
@@ -20,6 +21,8 @@ struct Catalogue {
 WorkloadRecipe triad_recipe(Options& options);
 WorkloadRecipe stencil_recipe(Options& options);
 WorkloadRecipe sieve_recipe(Options& options);
+WorkloadRecipe average_recipe(Options& options);
+WorkloadRecipe spread_recipe(Options& options);
 
 StrategyRecipe separate_recipe(Options& options);
 StrategyRecipe instances_recipe(Options& options);
@@ -32,6 +35,8 @@ inline Catalogue built_in_catalogue() {
               {"triad", triad_recipe},
               {"stencil", stencil_recipe},
               {"sieve", sieve_recipe},
+              {"average", average_recipe, false},
+              {"spread", spread_recipe, false},
           },
           {
               {"separate", separate_recipe},

@@ -52,6 +52,30 @@ int run_command_line(const std::vector<std::string>& arguments, const Catalogue&
   inspect.add_option("--boxes", request.boxes, "Write the layout as a table of boxes")
       ->type_name("FILE");
 
+  inspect.add_option("--case", request.case_file, "Write a YAML case that lists every box")
+      ->type_name("FILE");
+  inspect
+      .add_option("--ranks", request.ranks, "Model a step on these rank counts, such as 2,64,4096")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, static_cast<int>(limits::partitions)));
+  const auto add_speed = [&](const char* name, double& value, const char* meaning) {
+    inspect.add_option(name, value, meaning)->capture_default_str()->check(CLI::PositiveNumber);
+  };
+  add_speed("--latency", request.speeds.latency, "For the model: seconds for a message");
+  add_speed("--bandwidth", request.speeds.bandwidth, "For the model: bytes a second into a rank");
+  add_speed("--cell-rate", request.speeds.cell_rate, "For the model: cells a second on a rank");
+
+  CLI::App& tune = *app.add_subcommand("tune", "Find the best strategy, policy and launch shape");
+  add_case_options(tune, request);
+  tune.add_option("-o,--output", request.case_file, "Write the tuned case")
+      ->type_name("FILE")
+      ->required();
+  tune.add_option("--budget", request.budget_seconds, "Seconds for the whole search")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+  tune.add_flag("-q,--quiet", request.quiet, "Show no progress");
+
   app.add_subcommand("info", "Describe this build and the machine");
 
   std::vector<std::string> own;
@@ -68,6 +92,7 @@ int run_command_line(const std::vector<std::string>& arguments, const Catalogue&
   try {
     app.parse(own);
     return (run.parsed()       ? run_command
+            : tune.parsed()    ? tune_command
             : inspect.parsed() ? inspect_command
                                : info_command)(request, catalogue, shown);
   } catch (const CLI::ParseError& error) {

@@ -10,9 +10,11 @@
 #include "miniapp/measure/memory.hpp"
 #include "miniapp/measure/timing.hpp"
 #include "miniapp/output_file.hpp"
+#include "miniapp/report/exports.hpp"
 #include "miniapp/report/inspection.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/report/text_table.hpp"
+#include "miniapp/report/tuning.hpp"
 #include "miniapp/stopwatch.hpp"
 #include "miniapp/units.hpp"
 
@@ -23,11 +25,16 @@ namespace {
 template <class Findings>
 class Outputs {
  public:
-  using Writer = void (*)(std::ostream&, const Findings&);
+  using Writer = std::function<void(std::ostream&, const Findings&)>;
 
   explicit Outputs(const std::string& input) : taken_{std::filesystem::weakly_canonical(input)} {}
 
-  void add(const std::string& name, Writer write) {
+  // Picks the overload for these findings.
+  void add(const std::string& name, void (*write)(std::ostream&, const Findings&)) {
+    add_writer(name, write);
+  }
+
+  void add_writer(const std::string& name, Writer write) {
     if (name.empty() || ranks::self() != 0) return;
     std::error_code ignored;
     const std::filesystem::path path =
@@ -35,7 +42,7 @@ class Outputs {
     if (name != "/dev/null" && std::count(taken_.begin(), taken_.end(), path) > 0)
       throw InputError({name}, "is the input or another output, and would be overwritten");
     taken_.push_back(path);
-    files_.emplace_back(name, write);
+    files_.emplace_back(name, std::move(write));
     has_stdout_ = has_stdout_ || name == "-" || name == "/dev/stdout";
   }
 
@@ -55,13 +62,21 @@ class Outputs {
 };
 
 // Says nothing during a short run, and a line every few seconds during a long one.
-Progress progress_on(std::ostream& out) {
+Progress progress_on(std::ostream& out, bool quiet) {
+  if (quiet) return [](const std::string& /*doing*/) {};
   constexpr double interval_seconds = 5;
   return [&out, started = Stopwatch(), last = 0.0](const std::string& doing) mutable {
     if (started.seconds() < last + interval_seconds) return;
     last = started.seconds();
     out << fmt::format("[{:4.0f} s] {}", last, doing) << std::endl;
   };
+}
+
+Memory available_memory() { return {free_host_bytes() / ranks::count_on_node(), free_gpu_bytes()}; }
+
+int status_of(bool any_wrong, int signal) {
+  if (any_wrong) return exit_status::wrong_answer;
+  return signal != 0 ? exit_status::signalled + signal : exit_status::success;
 }
 
 template <class Entries>
@@ -84,17 +99,34 @@ int run_command(const Request& request, const Catalogue& catalogue, const Consol
   outputs.add(request.trace, write_trace);
 
   const Runtime runtime(request.kokkos_arguments);
-  require_memory(run, {free_host_bytes() / ranks::count_on_node(), free_gpu_bytes()});
-  const Report report{
-      run, machine(),
-      run_case(run, request.quiet ? [](const std::string&) {} : progress_on(console.errors))};
+  require_memory(run, available_memory());
+  const Report report{run, machine(), run_case(run, progress_on(console.errors, request.quiet))};
   outputs.write(report, console);
 
   const std::vector<Comparison>& comparisons = report.outcome.comparisons;
-  if (std::any_of(comparisons.begin(), comparisons.end(), std::mem_fn(&Comparison::any_wrong)))
-    return exit_status::wrong_answer;
-  return report.outcome.interrupted_by != 0 ? exit_status::signalled + report.outcome.interrupted_by
-                                            : exit_status::success;
+  return status_of(
+      std::any_of(comparisons.begin(), comparisons.end(), std::mem_fn(&Comparison::any_wrong)),
+      report.outcome.interrupted_by);
+}
+
+int tune_command(const Request& request, const Catalogue& catalogue, const Console& console) {
+  const Case run = read_case(request.input, request.overrides, catalogue);
+  require_disjoint(run.layout.whole());
+  catch_interruptions();
+  Outputs<Tuning> outputs(request.input);
+  outputs.add(request.json, write_json);
+  outputs.add_writer(request.case_file, [&](std::ostream& out, const Tuning& tuning) {
+    write_tuned_case(out, tuning, std::filesystem::path(request.case_file).parent_path());
+  });
+
+  const Runtime runtime(request.kokkos_arguments);
+  require_memory(run, available_memory());
+  const Tuning tuning =
+      tune(run, request.budget_seconds, progress_on(console.errors, request.quiet));
+  outputs.write(tuning, console);
+  return status_of(std::any_of(tuning.workloads.begin(), tuning.workloads.end(),
+                               [](const Tuned& tuned) { return !tuned.wrong.empty(); }),
+                   tuning.interrupted_by);
 }
 
 int inspect_command(const Request& request, const Catalogue& catalogue, const Console& console) {
@@ -105,12 +137,13 @@ int inspect_command(const Request& request, const Catalogue& catalogue, const Co
     write_dot(out, *inspection.graph);
   });
   outputs.add(request.boxes, write_boxes);
+  outputs.add(request.case_file, write_case);
 
-  Inspection inspection{run, summarise(run.layout), {}};
-  if (request.parts > 0 || !request.dot.empty()) {
-    require_disjoint(run.layout.whole());
-    inspection.graph = inspect_graph(run, request.parts);
-  }
+  Inspection inspection{run, summarise(run.layout), {}, {}};
+  const bool wants_graph = request.parts > 0 || !request.dot.empty();
+  if (wants_graph || !request.ranks.empty()) require_disjoint(run.layout.whole());
+  if (wants_graph) inspection.graph = inspect_graph(run, request.parts);
+  if (!request.ranks.empty()) inspection.model = model_ranks(run, request.ranks, request.speeds);
   outputs.write(inspection, console);
   return exit_status::success;
 }

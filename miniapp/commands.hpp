@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "miniapp/catalogue.hpp"
+#include "partitions/rank_model.hpp"
 
 namespace partita {
 
@@ -25,7 +26,11 @@ struct Request {
   std::string trace;
   std::string dot;
   std::string boxes;
+  std::string case_file;
   int parts = 0;
+  std::vector<int> ranks;
+  ModelSpeeds speeds;
+  double budget_seconds = 60;
   bool quiet = false;
 };
 
@@ -35,6 +40,7 @@ struct Console {
 };
 
 int run_command(const Request& request, const Catalogue& catalogue, const Console& console);
+int tune_command(const Request& request, const Catalogue& catalogue, const Console& console);
 int inspect_command(const Request& request, const Catalogue& catalogue, const Console& console);
 int info_command(const Request& request, const Catalogue& catalogue, const Console& console);
 

@@ -10,6 +10,7 @@ add_library(partitions STATIC
   layout_summary.cpp
   neighbour_graph.cpp
   overlaps.cpp
+  rank_model.cpp
   readers/amrex.cpp
   readers/box_table.cpp
   readers/enzo.cpp

@@ -43,6 +43,12 @@ std::vector<double> TaskGraph::costs() const {
   return result;
 }
 
+double TaskGraph::total_cost() const {
+  double total = 0;
+  for (const Task& task : tasks) total += task.cost;
+  return total;
+}
+
 std::vector<std::vector<int>> TaskGraph::successors() const {
   std::vector<std::vector<int>> result(tasks.size());
   for (int task = 0; task < size(); ++task)

@@ -38,6 +38,7 @@ struct TaskGraph {
   int size() const { return static_cast<int>(tasks.size()); }
   std::int64_t edge_count() const;
   std::vector<double> costs() const;
+  double total_cost() const;
 
   // For each task, the tasks of the same step that wait for it.
   std::vector<std::vector<int>> successors() const;

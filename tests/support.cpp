@@ -121,7 +121,7 @@ void for_each_strategy(const std::string& yaml, const Layout& layout, const Prog
   int visited = 0;
   for (const StrategyChoice& choice : run.strategies) {
     for (const Policy policy : run.policies) {
-      Launchers launchers(program, policy, run.workloads[0].shape);
+      Launchers launchers(program, policy, run.workloads[0].sweep.shapes[0]);
       launchers.build_tables(choice.recipe.tables);
       const Job job{layout,    program.graph, program.neighbours,
                     launchers, run.instances, {0, program.graph.costs()}};

@@ -100,6 +100,16 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T lesser(T a, T b) {
   return b < a ? b : a;
 }
 
+// Under a TeamPolicy every vector lane runs the functor. These tell the lanes apart, as a
+// ThreadVectorRange would, but with no loop to hold registers.
+#ifdef PARTITA_DEVICE_PASS
+KOKKOS_FORCEINLINE_FUNCTION unsigned vector_length() { return blockDim.x; }
+KOKKOS_FORCEINLINE_FUNCTION unsigned vector_lane() { return threadIdx.x; }
+#else
+KOKKOS_FORCEINLINE_FUNCTION unsigned vector_length() { return 1; }
+KOKKOS_FORCEINLINE_FUNCTION unsigned vector_lane() { return 0; }
+#endif
+
 KOKKOS_FORCEINLINE_FUNCTION int popcount(std::uint64_t bits) {
 #ifdef PARTITA_DEVICE_PASS
   return __popcll(bits);

@@ -1,5 +1,7 @@
 #include "miniapp/backend/yardsticks.hpp"
 
+#include <cstring>
+
 #include "miniapp/backend/gpu_api.hpp"
 
 namespace partita {
@@ -47,7 +49,72 @@ void fill(double* to, const Value& value, std::int64_t size) {
   fill_kernel<<<blocks, block_threads, 0, gpu::stream_of(main_instance())>>>(to, value, size);
 }
 
+constexpr int chunk_cells = block_threads * 4;
+
+__global__ void fused_triad_kernel(const TriadPart* chunks, double scale) {
+  const TriadPart chunk = chunks[blockIdx.x];
+  const auto last = static_cast<int>(chunk.cells) - 1;
+  double values[chunk_cells / block_threads];
+  int n = threadIdx.x;
+  for (double& value : values) {
+    value = chunk.b[lesser(n, last)] + scale * chunk.c[lesser(n, last)];
+    n += block_threads;
+  }
+  n = threadIdx.x;
+  for (const double value : values) {
+    if (n <= last) chunk.a[n] = value;
+    n += block_threads;
+  }
+}
+
+void fused_triad(const TriadPart* chunks, int count, double scale) {
+  fused_triad_kernel<<<count, block_threads, 0, gpu::stream_of(main_instance())>>>(chunks, scale);
+}
+
+constexpr int reads_per_thread = 8;
+
+__global__ void read_kernel(double* values, std::int64_t size) {
+  const std::int64_t first =
+      std::int64_t{blockIdx.x} * block_threads * reads_per_thread + threadIdx.x;
+  double sum = 0;
+  for (int n = 0; n < reads_per_thread; ++n)
+    sum += values[lesser(first + n * block_threads, size - 1)];
+  if (sum < 0) *values = sum;
+}
+
+void read(double* values, std::int64_t size) {
+  const auto blocks = static_cast<unsigned>((size - 1) / (block_threads * reads_per_thread) + 1);
+  read_kernel<<<blocks, block_threads, 0, gpu::stream_of(main_instance())>>>(values, size);
+}
+
 #else
+
+constexpr int chunk_cells = 16384;
+
+void fused_triad(const TriadPart* chunks, int count, double scale) {
+#ifdef KOKKOS_ENABLE_OPENMP
+#pragma omp parallel for schedule(guided) num_threads(Space().concurrency())
+#endif
+  for (int n = 0; n < count; ++n) {
+    const TriadPart chunk = chunks[n];
+    PARTITA_VECTORISE
+    for (std::int64_t i = 0; i < chunk.cells; ++i) chunk.a[i] = chunk.b[i] + scale * chunk.c[i];
+  }
+}
+
+// Combines the bits, since a floating-point sum would wait for each addition.
+void read(double* values, std::int64_t size) {
+  std::int64_t bits = 0;
+#ifdef KOKKOS_ENABLE_OPENMP
+#pragma omp parallel for schedule(static) reduction(| : bits) num_threads(Space().concurrency())
+#endif
+  for (std::int64_t i = 0; i < size; ++i) {
+    std::int64_t word = 0;
+    std::memcpy(&word, values + i, sizeof(word));
+    bits |= word;
+  }
+  if (bits < 0) *values = 0;
+}
 
 template <class Value>
 void fill(double* to, Value value, std::int64_t size) {
@@ -68,6 +135,19 @@ void plain_triad(double* a, const double* b, double scale, const double* c, std:
 
 void plain_scale(double* to, double scale, const double* from, std::int64_t size) {
   fill(to, ScaledValue{scale, from}, size);
+}
+
+void plain_read(double* values, std::int64_t size) { read(values, size); }
+
+std::function<void()> plain_fused_triad(const std::vector<TriadPart>& parts, double scale) {
+  std::vector<TriadPart> chunks;
+  for (const TriadPart& part : parts)
+    for (std::int64_t first = 0; first < part.cells; first += chunk_cells)
+      chunks.push_back({part.a + first, part.b + first, part.c + first,
+                        lesser<std::int64_t>(part.cells - first, chunk_cells)});
+  return [table = upload("plain chunks", chunks), scale] {
+    if (table.size() > 0) fused_triad(table.data(), static_cast<int>(table.size()), scale);
+  };
 }
 
 void plain_empty_launch() { fill(nullptr, ScaledValue{}, 0); }

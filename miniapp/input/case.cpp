@@ -22,9 +22,10 @@ Node list_of(const Names& names) {
 }
 
 template <class Recipe>
-Names names_in(const std::vector<CatalogueEntry<Recipe>>& entries) {
+Names names_in(const std::vector<CatalogueEntry<Recipe>>& entries, bool defaults_only = false) {
   Names names;
-  for (const auto& entry : entries) names.push_back(entry.name);
+  for (const auto& entry : entries)
+    if (entry.by_default || !defaults_only) names.push_back(entry.name);
   return names;
 }
 
@@ -104,24 +105,11 @@ Recipe read_recipe(const std::vector<CatalogueEntry<Recipe>>& entries, Mention& 
       ->read(mention.options);
 }
 
-LaunchShape read_shape(Options& workload) {
-  const auto given = workload.find("shape");
-  if (!given) return {};
-  Options options = given->options();
-  const auto positive = [&](const char* key) {
-    const auto setting = options.find(key);
-    return setting ? static_cast<int>(setting->whole(1, 1 << 30)) : 0;
-  };
-  const LaunchShape shape{positive("team"), positive("league"), positive("segment")};
-  options.finish();
-  return shape;
-}
-
 WorkloadChoice read_workload(Mention& mention, const Catalogue& catalogue) {
   WorkloadChoice choice{mention.name,
                         mention.label,
                         {},
-                        read_shape(mention.options),
+                        read_shapes(mention.options),
                         read_recipe(catalogue.workloads, mention)};
   mention.options.finish();
   choice.options = mention.options.whole_map().node();
@@ -194,9 +182,9 @@ Case resolve_case(Node document, const std::filesystem::path& input,
 
   // Filled in first, so that --set workloads.sieve.to=1e6 changes one default and keeps the others.
   if (document.find("workloads") == nullptr)
-    document.add("workloads", list_of(names_in(catalogue.workloads)));
+    document.add("workloads", list_of(names_in(catalogue.workloads, true)));
   if (document.find("strategies") == nullptr)
-    document.add("strategies", list_of(names_in(catalogue.strategies)));
+    document.add("strategies", list_of(names_in(catalogue.strategies, true)));
   const auto normalise_lists = [&] {
     for (const char* key : {"workloads", "strategies"}) normalise(*document.find(key));
   };
@@ -224,6 +212,7 @@ Case resolve_case(Node document, const std::filesystem::path& input,
   const Selection selection(layout, ranks, halos, input.parent_path());
   LayoutFile file = read_layout_source(layout, input.parent_path());
   result.layout = selection.apply(std::move(file.layout));
+  result.rank_partitioner = selection.partitioner();
   result.warnings = std::move(file.warnings);
   result.resolved = std::move(document);
   return result;

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "miniapp/catalogue.hpp"
+#include "miniapp/input/shapes.hpp"
 
 namespace partita {
 
@@ -11,7 +12,7 @@ struct WorkloadChoice {
   std::string name;
   std::string label;  // unique in the case
   Node options;
-  LaunchShape shape;
+  ShapeSweep sweep;
   WorkloadRecipe recipe;
 };
 
@@ -20,6 +21,8 @@ struct StrategyChoice {
   std::string label;
   StrategyRecipe recipe;
   int rebuild = 0;  // the steps after which the set-up is built again; 0 for never
+
+  bool has_instances() const { return name == "instances"; }
 };
 
 struct MeasureOptions {
@@ -37,6 +40,7 @@ struct Case {
   std::vector<StrategyChoice> strategies;
   std::vector<Policy> policies;
   int instances = 0;
+  std::string rank_partitioner;
   MeasureOptions measure;
   Node resolved;  // the case as given, with every default filled in
   std::vector<std::string> warnings;

@@ -1,6 +1,7 @@
 #include "miniapp/input/document.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -180,6 +181,20 @@ Node& list_entry(Node& list, const std::string& name, const Origin& origin) {
   return *std::next(list.children.begin(), static_cast<std::ptrdiff_t>(*position));
 }
 
+void emit(YAML::Emitter& out, const Node& node) {
+  if (node.kind == Node::Kind::null) {
+    out << YAML::Null;
+  } else if (node.kind == Node::Kind::scalar) {
+    out << std::visit([](const auto& value) { return fmt::format("{}", value); }, node.value);
+  } else {
+    const bool is_map = node.kind == Node::Kind::map;
+    out << (depth(node) <= 2 ? YAML::Flow : YAML::Block)
+        << (is_map ? YAML::BeginMap : YAML::BeginSeq);
+    for (const Node& child : node.children) emit(is_map ? out << child.key : out, child);
+    out << (is_map ? YAML::EndMap : YAML::EndSeq);
+  }
+}
+
 }  // namespace
 
 Node Node::of(Scalar value) {
@@ -203,6 +218,30 @@ Node* Node::find(std::string_view name) {
 Node& Node::add(std::string name, Node child) {
   child.key = std::move(name);
   return children.emplace_back(std::move(child));
+}
+
+Node& Node::set(const std::string& name, Node child) {
+  Node* present = find(name);
+  if (present == nullptr) return add(name, std::move(child));
+  child.key = name;
+  return *present = std::move(child);
+}
+
+void write_yaml(std::ostream& out, const Node& document) {
+  YAML::Emitter emitter(out);
+  emit(emitter, document);
+  out << '\n';
+}
+
+void rebase_paths(Node& document, const std::filesystem::path& from,
+                  const std::filesystem::path& to) {
+  for (Node& child : document.children) rebase_paths(child, from, to);
+  if (!document.is_path) return;
+  const std::filesystem::path path = std::get<std::string>(document.value);
+  if (path.is_relative())
+    document.value = std::filesystem::proximate(std::filesystem::absolute(from / path),
+                                                std::filesystem::absolute(to / "."))
+                         .string();
 }
 
 Node parse_yaml(const std::string& text, const std::string& source) {

@@ -1,7 +1,9 @@
 // A YAML document as a plain tree that remembers its lines.
 #pragma once
 
+#include <filesystem>
 #include <list>
+#include <ostream>
 #include <string_view>
 
 #include "miniapp/value.hpp"
@@ -31,10 +33,17 @@ struct Node {
 
   Node* find(std::string_view name);
   Node& add(std::string name, Node child);
+  Node& set(const std::string& name, Node child);  // in place of any that is there
 };
 
 // Resolves anchors and merge keys, and rejects repeated keys. Throws InputError.
 Node parse_yaml(const std::string& text, const std::string& source);
+
+void write_yaml(std::ostream& out, const Node& document);
+
+// Makes the paths in a document that was read in folder `from` hold for a file in folder `to`.
+void rebase_paths(Node& document, const std::filesystem::path& from,
+                  const std::filesystem::path& to);
 
 // Applies --set dotted.key=value. A list entry is addressed by its label, name or position.
 void apply_override(Node& root, const std::string& assignment);

@@ -16,6 +16,8 @@ class Selection {
 
   Layout apply(Layout layout) const;
 
+  const std::string& partitioner() const { return deal_.partitioner; }  // empty beside a mapping
+
  private:
   // A partitioner, or the user's own mapping.
   struct Deal {

@@ -19,11 +19,17 @@ struct Comb {
   template <class Target, class Value>
   KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
     double values[Depth];
-    PARTITA_UNROLL  // repeating the last cell is cheaper than a branch around each load
-        for (int n = 0; n < Depth; ++n) values[n] = value(first + lesser(n, count - 1) * lanes);
+    // Repeating the last cell is cheaper than a branch around each load.
+    PARTITA_UNROLL
+    for (int n = 0; n < Depth; ++n) values[n] = value(first + lesser(n, count - 1) * lanes);
     PARTITA_UNROLL
     for (int n = 0; n < Depth; ++n)
       if (n < count) target(first + n * lanes) = values[n];
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
+    for (int n = 0; n < count; ++n) visit(first + n * lanes);
   }
 };
 
@@ -36,6 +42,11 @@ struct Span {
   KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
     PARTITA_VECTORISE
     for (std::int64_t i = first; i < last; ++i) target(i) = value(i);
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
+    for (std::int64_t i = first; i < last; ++i) visit(i);
   }
 };
 

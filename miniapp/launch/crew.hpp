@@ -1,5 +1,8 @@
 // A crew is whoever works on one segment: a Kokkos team with its scratch memory or, under
 // RangePolicy, a lone thread with a private array. A body is written once for both.
+//
+// Such a body states its `default_team`, its default `team_segment` and `lone_segment`, and the
+// scratch_bytes() that a segment needs.
 #pragma once
 
 #include "miniapp/backend/kokkos.hpp"

@@ -1,8 +1,9 @@
 // A cut divides a piece of work into items, one for each thread (or team). A body names its cut:
-// LineCut for a flat array, BoxCut for a box, SegmentCut for work in scratch memory.
+// LineCut for a flat array, BoxCut for a box, SegmentCut or TileCut for work that a
+// team does together.
 //
-// Every cut has a constructor from the piece's extents and a grain, the size an item should have
-// where that is free, and:
+// Every cut has a constructor from the piece's extents and a grain, the size an item should have,
+// which on a GPU is at most the cut's `depth`. It also has:
 //   items()              how many there are
 //   visit(item, f)       calls f with the item's cells, unless it has none
 //   grid()               the same items as a 3-D range, for MDRangePolicy
@@ -40,11 +41,12 @@ template <int Depth>
 class CombCut {
  public:
   static constexpr unsigned resident_threads = 2048;
+  static constexpr int depth = Depth;
 
   CombCut() = default;
-  CombCut(const Extents& extents, std::int64_t /*grain*/) : length_(extents.i) {}
+  CombCut(const Extents& extents, std::int64_t grain) : length_(extents.i), row_(lanes * grain) {}
 
-  std::int64_t items() const { return ceil_div(length_, lanes * Depth) * lanes; }
+  std::int64_t items() const { return ceil_div(length_, row_) * lanes; }
   Point grid() const { return {lanes, items() / lanes, 1}; }
 
   template <class Visit>
@@ -55,20 +57,25 @@ class CombCut {
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void visit(int lane, int row, int /*k*/,
                                          const Visit& visit_cells) const {
-    const std::int64_t first = std::int64_t{row} * (lanes * Depth) + lane;
-    if (first >= length_) return;
-    const auto left = static_cast<unsigned>(lesser<std::int64_t>(length_ - first, lanes * Depth));
+    const auto length = static_cast<std::int64_t>(length_);
+    const auto row_cells = static_cast<int>(row_);
+    const std::int64_t first = std::int64_t{row} * row_cells + lane;
+    if (first >= length) return;
+    const auto left = static_cast<unsigned>(lesser<std::int64_t>(length - first, row_cells));
     visit_cells(Comb<Depth>{first, static_cast<int>((left + lanes - 1) / lanes)});
   }
 
  private:
-  std::int64_t length_ = 0;
+  // In one word, so that a triad's piece is two 16-byte loads.
+  std::uint64_t length_ : 48;
+  std::uint64_t row_ : 16;  // the cells of `lanes` items
 };
 
 // Spans of equal length that start on a cache line.
 class SpanCut {
  public:
   static constexpr unsigned resident_threads = 1024;
+  static constexpr int depth = 0;
   static constexpr std::int64_t alignment = 64;
 
   SpanCut() = default;
@@ -105,6 +112,7 @@ class SegmentCut : public SpanCut {
 class IndexCut {
  public:
   static constexpr unsigned resident_threads = 1024;
+  static constexpr int depth = 0;
 
   IndexCut() = default;
   IndexCut(const Extents& extents, std::int64_t /*grain*/) : count_(extents.i) {}
@@ -127,22 +135,30 @@ class IndexCut {
   std::int64_t count_ = 0;
 };
 
+// A team for each index. The body is called with a crew and the index.
+class TileCut : public IndexCut {
+ public:
+  using IndexCut::IndexCut;
+};
+
 // Columns are numbered without padding, so that a thin box still fills its warps. A wide box is
 // taken in strips, so that a block of threads covers several rows and finds its neighbours in L1.
 template <int Depth, unsigned ResidentThreads>
 class ColumnCut {
  public:
   static constexpr unsigned resident_threads = ResidentThreads;
+  static constexpr int depth = Depth;
 
   ColumnCut() = default;
-  ColumnCut(const Extents& extents, std::int64_t /*grain*/)
+  ColumnCut(const Extents& extents, std::int64_t grain)
       : length_(static_cast<int>(extents.i)),
         height_(static_cast<int>(extents.k)),
         width_(length_ >= 4 * lanes || length_ % lanes == 0 ? lanes : length_),
         rows_(extents.j),
         strips_(ceil_div(length_, width_.value())),
-        layers_(ceil_div(height_, Depth)),
-        components_(extents.components) {}
+        layers_(ceil_div(height_, grain)),
+        components_(static_cast<std::int16_t>(extents.components)),
+        cells_(static_cast<std::int16_t>(grain)) {}
 
   std::int64_t items() const {
     return std::int64_t{width_.value()} * strips_.value() * rows_.value() * grid()[2];
@@ -162,10 +178,10 @@ class ColumnCut {
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void visit(int i, int j, std::uint32_t layer,
                                          const Visit& visit_cells) const {
-    const int k = layers_.split(layer) * Depth;
+    const int k = layers_.split(layer) * cells_;
     const auto component = static_cast<int>(layer);
     if (i < length_ && component < components_)
-      visit_cells(Column<Depth>{i, j, k, lesser(Depth, height_ - k), component});
+      visit_cells(Column<Depth>{i, j, k, lesser<int>(cells_, height_ - k), component});
   }
 
  private:
@@ -175,21 +191,20 @@ class ColumnCut {
   Divisor rows_;
   Divisor strips_;
   Divisor layers_;
-  int components_ = 0;
+  std::int16_t components_ = 0;
+  std::int16_t cells_ = 0;  // in a column
 };
 
 // Blocks of whole rows, with planes small enough that a stencil finds the last two in cache.
 class BlockCut {
  public:
   static constexpr unsigned resident_threads = 1024;
+  static constexpr int depth = 0;
 
   BlockCut() = default;
-  BlockCut(const Extents& extents, std::int64_t grain) : components_(extents.components) {
-    constexpr std::int64_t plane_cells = 8192;
-    const std::int64_t plane = extents.k > 1 ? std::min(grain, plane_cells) : grain;
-    const std::int64_t length = even_part(extents.i, plane);
-    const std::int64_t rows = even_part(extents.j, ceil_div(plane, length));
-    const Point size{length, rows, even_part(extents.k, ceil_div(grain, length * rows))};
+  BlockCut(const Extents& extents, std::int64_t grain)
+      : BlockCut(extents, size_for(extents, grain)) {}
+  BlockCut(const Extents& extents, const Point& size) : components_(extents.components) {
     const Point sides{extents.i, extents.j, extents.k};
     for (int axis = 0; axis < 3; ++axis) {
       sides_[axis] = static_cast<int>(sides[axis]);
@@ -219,13 +234,27 @@ class BlockCut {
   }
 
  private:
+  static Point size_for(const Extents& extents, std::int64_t grain) {
+    constexpr std::int64_t plane_cells = 8192;
+    const std::int64_t plane = extents.k > 1 ? std::min(grain, plane_cells) : grain;
+    const std::int64_t length = even_part(extents.i, plane);
+    const std::int64_t rows = even_part(extents.j, ceil_div(plane, length));
+    return {length, rows, even_part(extents.k, ceil_div(grain, length * rows))};
+  }
+
   int sides_[3]{};
   int size_[3]{};
   int counts_[3]{};
   int components_ = 0;
 };
 
-// `Depth` is the number of cells for a GPU thread.
+template <class Cut>
+constexpr bool is_box_cut = std::is_same_v<Cut, BlockCut>;
+
+template <int Depth, unsigned ResidentThreads>
+constexpr bool is_box_cut<ColumnCut<Depth, ResidentThreads>> = true;
+
+// `Depth` is the number of cells for a GPU thread, and the most that a case may ask for.
 template <int Depth>
 using LineCut = std::conditional_t<on_gpu, CombCut<Depth>, SpanCut>;
 

@@ -13,7 +13,17 @@
 namespace partita {
 
 template <class Body>
-constexpr bool needs_crew = std::is_same_v<typename Body::Cut, SegmentCut>;
+constexpr bool has_segments = std::is_same_v<typename Body::Cut, SegmentCut>;
+
+template <class Body>
+constexpr bool needs_crew = has_segments<Body> || std::is_same_v<typename Body::Cut, TileCut>;
+
+// A GPU reserves a private array for every thread that it could run.
+template <class Body>
+constexpr bool fits_a_lone_thread() {
+  if constexpr (needs_crew<Body>) return !on_gpu || Body::scratch_bytes(Body::lone_segment) <= 1024;
+  return true;
+}
 
 // A body with the extents it works on. Aligned, so that a GPU reads it in few loads.
 template <class Body>
@@ -25,8 +35,8 @@ struct alignas(16) Piece {
   template <class... Position>
   KOKKOS_FORCEINLINE_FUNCTION void run(Position... position) const {
     if constexpr (needs_crew<Body>) {
-      alignas(scratch_alignment) std::uint8_t scratch[Body::lone_segment + Body::scratch_margin];
-      cut.visit(position..., [&](const Span& span) { body(LoneCrew(scratch), span); });
+      alignas(scratch_alignment) std::uint8_t scratch[Body::scratch_bytes(Body::lone_segment) + 1];
+      cut.visit(position..., [&](const auto& part) { body(LoneCrew(scratch), part); });
     } else {
       cut.visit(position..., body);
     }
@@ -136,9 +146,10 @@ struct TeamKernel {
 
   template <class Member>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& team) const {
-    const std::uint64_t size = team.team_size();
+    const std::uint64_t size = team.team_size() * vector_length();
     PARTITA_KEEP_LOOP
-    for (std::uint64_t item = team.league_rank() * size + team.team_rank();
+    for (std::uint64_t item =
+             team.league_rank() * size + (team.team_rank() * vector_length() + vector_lane());
          item < static_cast<std::uint64_t>(source.chunk_count) * lanes;
          item += team.league_size() * size)
       run_lane(source, item / lanes, item % lanes);
@@ -157,7 +168,7 @@ struct CrewKernel {
     for (std::int64_t chunk = team.league_rank(); chunk < source.chunk_count;
          chunk += team.league_size()) {
       source.visit(chunk, [&](const Piece<typename Source::Body>& piece, std::int64_t item) {
-        piece.cut.visit(item, [&](const Span& span) { piece.body(crew, span); });
+        piece.cut.visit(item, [&](const auto& part) { piece.body(crew, part); });
       });
       crew.barrier();  // before the scratch is used again
     }

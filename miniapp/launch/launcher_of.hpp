@@ -2,7 +2,7 @@
 #pragma once
 
 #include "miniapp/backend/graph_node.hpp"
-#include "miniapp/launch/dispatch.hpp"
+#include "miniapp/launch/resolve.hpp"
 
 namespace partita {
 
@@ -23,48 +23,6 @@ struct PhaseWork {
   bool is_one_piece(int slot) const { return first_piece[slot + 1] - first_piece[slot] == 1; }
 };
 
-// Fills in what the shape leaves open, and refuses what cannot run.
-template <class Body>
-Dispatch resolve(Policy policy, const LaunchShape& shape) {
-  const int host_threads = on_gpu ? 1 : Space().concurrency();
-  const auto require = [](bool possible, const char* what, int given, const std::string& reason) {
-    if (!possible)
-      throw Unsupported(std::string("shape.") + what + " is " + std::to_string(given) + ", but " +
-                        reason);
-  };
-  Dispatch dispatch{policy, on_gpu ? 256 : 1, shape.league, 0, host_threads};
-  if constexpr (needs_crew<Body>) {
-    if (policy == Policy::mdrange)
-      throw Unsupported("segments in scratch memory have no second axis for an MDRange");
-    const int most =
-        policy == Policy::team ? most_scratch_bytes - 2 * Body::scratch_margin : Body::lone_segment;
-    require(shape.segment <= most, "segment", shape.segment,
-            "this policy has room for " + std::to_string(most) + " bytes");
-    require(shape.segment % SegmentCut::alignment == 0, "segment", shape.segment,
-            "it must be a multiple of 64");
-    require(on_gpu || shape.team <= 1 || policy != Policy::team, "team", shape.team,
-            "a host thread takes a segment alone");
-    dispatch.team = Body::default_team;
-    dispatch.segment = shape.segment > 0        ? shape.segment
-                       : policy == Policy::team ? Body::team_segment
-                                                : Body::lone_segment;
-  }
-  if (shape.team > 0 && policy == Policy::team) {
-    const int most =
-        on_gpu ? static_cast<int>(Dispatch::most_team<Body>) : std::min(host_threads, 64);
-    require(shape.team <= most, "team", shape.team,
-            "a team has at most " + std::to_string(most) + " threads here");
-    dispatch.team = shape.team;
-  }
-  if (shape.team > 0 && policy == Policy::mdrange && on_gpu) {
-    require(shape.team <= 512, "team", shape.team, "an MDRange tile has at most 512 threads");
-    dispatch.team = shape.team;
-  }
-  require(dispatch.team % lanes == 0, "team", shape.team,
-          "it must be a multiple of " + std::to_string(lanes));
-  return dispatch;
-}
-
 template <class Body, Role role>
 class LauncherOf : public Launcher {
  public:
@@ -76,7 +34,7 @@ class LauncherOf : public Launcher {
     for (int slot = 0; slot < work.tasks(); ++slot) {
       if (!work.is_one_piece(slot)) continue;
       const std::int64_t piece = work.first_piece[slot];
-      alone_[slot].cut = Cut(work.extents[piece], grain(work.extents[piece].cells(), 1));
+      alone_[slot].cut = cut_of(work.extents[piece], grain(work.extents[piece].cells(), 1));
       alone_[slot].chunk_count = chunks_in(alone_[slot].cut);
     }
   }
@@ -88,7 +46,7 @@ class LauncherOf : public Launcher {
     cost_before_.assign(1, 0);
     for (int slot = 0; slot < work_.tasks(); ++slot) {
       for (auto piece = work_.first_piece[slot]; piece < work_.first_piece[slot + 1]; ++piece) {
-        pieces[piece].cut = Cut(work_.extents[piece], table_grain_);
+        pieces[piece].cut = cut_of(work_.extents[piece], table_grain_);
         const std::int64_t count = chunks_in(pieces[piece].cut);
         const double cost = chunk_overhead + static_cast<double>(work_.extents[piece].cells()) /
                                                  static_cast<double>(count);
@@ -149,11 +107,15 @@ class LauncherOf : public Launcher {
     };
     const Policy policy = dispatch_.policy;
     add(policy == Policy::team, "team", dispatch_.team);
-    add(policy == Policy::team && dispatch_.league > 0, "league", dispatch_.league);
-    add(policy == Policy::mdrange && on_gpu, "tile", dispatch_.team);
+    add(policy == Policy::team, "vector", dispatch_.vector);
+    add(dispatch_.league > 0, "league", dispatch_.league);
     add(policy == Policy::range && on_gpu, "block_limit", Dispatch::most_range_block);
-    add(needs_crew<Body>, "segment", dispatch_.segment);
-    add(!needs_crew<Body> && !on_gpu && fused, "chunk", table_grain_);
+    add(has_segments<Body>, "segment", dispatch_.segment);
+    const bool tiled = dispatch_.tile[0] > 0;
+    add(!needs_crew<Body> && (dispatch_.cells > 0 || (!on_gpu && fused && !tiled)), "cells",
+        table_grain_);
+    add(policy == Policy::mdrange && on_gpu && !tiled, "tile_threads", dispatch_.team);
+    if (tiled && role == Role::compared) facts.emplace_back("tile", tile_text(tile_used(fused)));
     return facts;
   }
 
@@ -186,13 +148,28 @@ class LauncherOf : public Launcher {
 
   // On a host, enough items to keep every thread busy, but none too small to be worth sharing out.
   std::int64_t grain(std::int64_t cells, int items_per_thread) const {
-    if (needs_crew<Body> && (on_gpu || role == Role::common)) return dispatch_.segment;
-    const std::int64_t most = needs_crew<Body> ? dispatch_.segment : 1 << 16;
+    if (has_segments<Body> && (on_gpu || role == Role::common)) return dispatch_.segment;
+    if (on_gpu || dispatch_.cells > 0) return dispatch_.cells;
+    if (const auto& tile = dispatch_.tile; tile[0] > 0)
+      return std::int64_t{tile[0]} * tile[1] * tile[2];
+    const std::int64_t most = has_segments<Body> ? dispatch_.segment : 1 << 16;
     const std::int64_t threads = dispatch_.host_threads;
     const std::int64_t rounds =
         std::max<std::int64_t>(items_per_thread, ceil_div(cells, most * threads));
     return std::min(most, std::max<std::int64_t>(ceil_div(cells, rounds * threads),
-                                                 needs_crew<Body> ? 1 << 15 : 1 << 9));
+                                                 has_segments<Body> ? 1 << 15 : 1 << 9));
+  }
+
+  Cut cut_of(const Extents& extents, std::int64_t grain) const {
+    if constexpr (std::is_same_v<Cut, BlockCut>)
+      if (dispatch_.tile[0] > 0) return Cut(extents, dispatch_.given_tile(extents.j));
+    return Cut(extents, grain);
+  }
+
+  // A flat array and a GPU's table of chunks have no sides, and so take only the tile's size.
+  std::array<int, 3> tile_used(bool fused) const {
+    if (on_gpu && (fused || !is_box_cut<Cut>)) return {lanes, dispatch_.team / lanes, 1};
+    return is_box_cut<Cut> ? dispatch_.tile : std::array{static_cast<int>(table_grain_), 1, 1};
   }
 
   std::int64_t chunks_in(const Cut& cut) const {

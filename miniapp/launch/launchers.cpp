@@ -7,6 +7,16 @@ namespace partita {
 Launchers::Launchers(const Program& program, Policy policy, const LaunchShape& shape)
     : policy_(policy), table_seconds_(program.phases.size()) {
   for (const auto& phase : program.phases) phases_.push_back(phase->prepare(policy, shape));
+  const Facts used = this->shape(Tables::all);
+  for (const auto& [key, wanted] : shape.under(policy).given()) {
+    const Scalar* value = find_fact(used, key);
+    const std::string refusal = "shape." + to_string({{key, wanted}}) + " cannot run: ";
+    if (value == nullptr && key != "instances")
+      throw Unsupported(refusal + "it means nothing to this workload");
+    if (key == "cells" && *value != wanted)
+      throw Unsupported(refusal + "this kernel's threads have registers for " +
+                        to_string({{key, *value}}));
+  }
 }
 
 double Launchers::build_tables(Tables wanted) {
@@ -28,7 +38,7 @@ void Launchers::rebuild_tables(Tables wanted) {
   build_tables(wanted);
 }
 
-// Phases share a shape, except that host chunks follow a phase's size; the largest is reported.
+// Phases share a shape, except for the cells that a thread takes; the most is reported.
 Facts Launchers::shape(Tables tables) const {
   Facts largest;
   for (const auto& phase : phases_)

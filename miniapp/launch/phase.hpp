@@ -6,29 +6,11 @@
 
 #include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kernel_graph.hpp"
-#include "miniapp/value.hpp"
+#include "miniapp/launch/shape.hpp"
 #include "partitions/neighbour_graph.hpp"
 #include "partitions/task_graph.hpp"
 
 namespace partita {
-
-enum class Policy { range, mdrange, team };
-
-inline const std::vector<std::string>& policy_names() {
-  static const std::vector<std::string> names{"range", "mdrange", "team"};
-  return names;
-}
-
-inline const std::string& name_of(Policy policy) {
-  return policy_names()[static_cast<int>(policy)];
-}
-
-// 0 leaves a choice to Partita.
-struct LaunchShape {
-  int team = 0;     // threads in a team, or in an MDRange tile on a GPU
-  int league = 0;   // the most teams in a launch; by default each has one share of the work
-  int segment = 0;  // bytes of scratch that a team works in
-};
 
 // Launches the tasks of one phase under one policy. `slot` is a task's position in the phase, and
 // `parity` is the step number modulo 2, which says which of two buffers is read.

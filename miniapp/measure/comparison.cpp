@@ -24,7 +24,7 @@ int automatic_samples(double round_seconds) {
 void skip_everything(const Case& run, const std::string& reason, Comparison& comparison) {
   for (const StrategyChoice& strategy : run.strategies)
     for (const Policy policy : run.policies)
-      comparison.skipped.push_back({strategy.name, strategy.label, name_of(policy), reason});
+      comparison.skipped.push_back({strategy.name, strategy.label, name_of(policy), "", reason});
   comparison.verdict.text = "skipped: " + reason;
 }
 
@@ -71,18 +71,23 @@ class Contest {
     entrants_.push_back(std::move(entrant));
   }
 
-  void enter_strategies() {
-    for (const StrategyChoice& strategy : case_.strategies) {
-      for (const Policy policy : case_.policies) {
-        tell(fmt::format("checking {}/{}", strategy.label, name_of(policy)));
-        try {
-          enter(builder_.build(strategy, policy), true);
-        } catch (const Unsupported& reason) {
-          comparison_.skipped.push_back(
-              {strategy.name, strategy.label, name_of(policy), reason.what()});
-        }
-      }
+  void enter_strategy(const StrategyChoice& strategy, Policy policy, const LaunchShape& shape) {
+    const std::string sweep = comparison_.workload->sweep.name_of(shape);
+    tell("checking " + variant_name(strategy.label, name_of(policy), sweep));
+    try {
+      enter(builder_.build(strategy, policy, shape), true);
+    } catch (const Unsupported& reason) {
+      comparison_.skipped.push_back(
+          {strategy.name, strategy.label, name_of(policy), sweep, reason.what()});
     }
+  }
+
+  void enter_strategies() {
+    for (const StrategyChoice& strategy : case_.strategies)
+      for (const Policy policy : case_.policies)
+        for (const LaunchShape& shape :
+             comparison_.workload->sweep.distinct(strategy.has_instances(), policy))
+          enter_strategy(strategy, policy, shape);
   }
 
   void enter_references() {
@@ -98,7 +103,7 @@ class Contest {
 
   // Any policy's launchers will do, since the loop runs their chunks itself.
   void enter_box_loop() {
-    Entrant entrant = builder_.build(box_loop_, entrants_.front().launchers->policy());
+    Entrant entrant = builder_.build(box_loop_, entrants_.front().policy, entrants_.front().shape);
     entrant.result.id = comparison_.workload->label + "/" + box_loop_name;
     entrant.result.policy.clear();
     entrant.result.shape.clear();

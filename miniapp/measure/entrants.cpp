@@ -1,7 +1,5 @@
 #include "miniapp/measure/entrants.hpp"
 
-#include <numeric>
-
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/stopwatch.hpp"
@@ -12,16 +10,18 @@ namespace {
 // Repeats one call as its step.
 class Repeated : public Strategy {
  public:
-  explicit Repeated(std::function<void()> step) : step_(std::move(step)) {}
+  explicit Repeated(std::function<void()> step, std::int64_t launches = 1)
+      : step_(std::move(step)), launches_(launches) {}
 
   void run(int first, int last) override {
     for (int step = first; step < last; ++step) step_();
   }
 
-  Description describe() const override { return {1}; }
+  Description describe() const override { return {launches_}; }
 
  private:
   std::function<void()> step_;
+  std::int64_t launches_;
 };
 
 }  // namespace
@@ -40,22 +40,27 @@ void Entrant::conclude(int rounds) {
     result.typical.*part = median_of(all(part));
 }
 
-Entrant EntrantBuilder::build(const StrategyChoice& strategy, Policy policy) {
+Entrant EntrantBuilder::build(const StrategyChoice& strategy, Policy policy,
+                              const LaunchShape& shape) {
   const Program& program = workload_.program();
   Entrant entrant;
   entrant.choice = &strategy;
-  entrant.launchers = launchers_for(policy, strategy.rebuild == 0);
-  entrant.job = std::make_unique<Job>(Job{layout_, program.graph, program.neighbours,
-                                          *entrant.launchers, case_.instances,
-                                          cost_model(strategy.recipe.costs, *entrant.launchers)});
+  entrant.policy = policy;
+  entrant.shape = shape;
+  entrant.launchers = launchers_for(policy, shape, strategy.rebuild == 0);
+  entrant.job =
+      std::make_unique<Job>(Job{layout_, program.graph, program.neighbours, *entrant.launchers,
+                                shape.instances > 0 ? shape.instances : case_.instances,
+                                cost_model(strategy.recipe.costs, *entrant.launchers)});
   const double table_seconds = entrant.launchers->build_tables(strategy.recipe.tables);
   choose_candidate(entrant);
 
   Result& result = entrant.result;
-  result.id = choice_.label + "/" + strategy.label + "/" + name_of(policy);
   result.strategy = strategy.name;
   result.label = strategy.label;
   result.policy = name_of(policy);
+  result.sweep = choice_.sweep.name_of(shape);
+  result.id = choice_.label + "/" + result.name();
   result.shape = entrant.launchers->shape(strategy.recipe.tables);
   result.description = entrant.strategy->describe();
   result.description.launches = ranks::largest(result.description.launches);
@@ -65,7 +70,7 @@ Entrant EntrantBuilder::build(const StrategyChoice& strategy, Policy policy) {
 
 Entrant EntrantBuilder::build(Reference reference) const {
   Entrant entrant;
-  entrant.strategy = std::make_unique<Repeated>(std::move(reference.step));
+  entrant.strategy = std::make_unique<Repeated>(std::move(reference.step), reference.launches);
   entrant.result.id = choice_.label + "/" + reference.name;
   entrant.result.label = reference.name;
   entrant.result.description = entrant.strategy->describe();
@@ -95,10 +100,13 @@ void EntrantBuilder::choose_candidate(Entrant& entrant) const {
   }
 }
 
-std::shared_ptr<Launchers> EntrantBuilder::launchers_for(Policy policy, bool shared) {
-  if (shared && launchers_[policy]) return launchers_[policy];
-  auto launchers = std::make_shared<Launchers>(workload_.program(), policy, choice_.shape);
-  if (shared) launchers_[policy] = launchers;
+std::shared_ptr<Launchers> EntrantBuilder::launchers_for(Policy policy, LaunchShape shape,
+                                                         bool shared) {
+  shape.instances = 0;
+  std::weak_ptr<Launchers>& known = launchers_[{policy, shape.given()}];
+  if (shared && !known.expired()) return known.lock();
+  auto launchers = std::make_shared<Launchers>(workload_.program(), policy, shape);
+  if (shared) known = launchers;
   return launchers;
 }
 
@@ -131,7 +139,7 @@ CostModel EntrantBuilder::cost_model(Costs costs, Launchers& launchers) {
         launchers.launch_fused(graph.tasks[first], last - first, 0);
     }));
   }
-  const double total = std::accumulate(model.work_seconds.begin(), model.work_seconds.end(), 0.0);
+  const double total = graph.total_cost();
   for (double& seconds : model.work_seconds) seconds *= fused->second / total;
   return model;
 }

@@ -12,7 +12,9 @@ namespace partita {
 struct Entrant {
   Result result;
   const StrategyChoice* choice = nullptr;  // null for a single launch
-  StrategyFactory create;                  // the candidate that was chosen
+  Policy policy = Policy::range;
+  LaunchShape shape;
+  StrategyFactory create;  // the candidate that was chosen
   std::shared_ptr<Launchers> launchers;
   std::unique_ptr<Job> job;
   std::unique_ptr<Strategy> strategy;
@@ -36,7 +38,7 @@ class EntrantBuilder {
         timer_(workload, run.measure) {}
 
   // Throws Unsupported.
-  Entrant build(const StrategyChoice& strategy, Policy policy);
+  Entrant build(const StrategyChoice& strategy, Policy policy, const LaunchShape& shape);
 
   Entrant build(Reference reference) const;
 
@@ -44,7 +46,7 @@ class EntrantBuilder {
   std::vector<std::pair<std::string, double>> time_phases(const Entrant& entrant) const;
 
  private:
-  std::shared_ptr<Launchers> launchers_for(Policy policy, bool shared);
+  std::shared_ptr<Launchers> launchers_for(Policy policy, LaunchShape shape, bool shared);
   CostModel cost_model(Costs costs, Launchers& launchers);
   void choose_candidate(Entrant& entrant) const;
 
@@ -53,7 +55,7 @@ class EntrantBuilder {
   const Layout& layout_;
   Workload& workload_;
   Timer timer_;
-  std::map<Policy, std::shared_ptr<Launchers>> launchers_;
+  std::map<std::pair<Policy, Facts>, std::weak_ptr<Launchers>> launchers_;
   std::map<Policy, double> fused_seconds_;
   std::optional<double> launch_seconds_;
 };

@@ -27,7 +27,9 @@ Memory memory_needed(const Case& run, const WorkloadChoice& workload) {
   // Graph nodes, schedules and the like, for each strategy and policy.
   constexpr double strategy_bytes_per_partition = 400;
   const Footprint footprint = workload.recipe.footprint(run.layout);
-  const auto policies = static_cast<double>(run.policies.size());
+  double policies = 0;  // counting each of their shapes
+  for (const Policy policy : run.policies)
+    policies += static_cast<double>(workload.sweep.distinct(false, policy).size());
   const double device = footprint.data + footprint.checking + footprint.tables * policies;
   const double host = footprint.host_checking + footprint.tables +
                       strategy_bytes_per_partition * run.layout.size() * policies *

@@ -6,12 +6,18 @@
 
 namespace partita {
 
+inline std::string variant_name(const std::string& label, const std::string& policy,
+                                const std::string& sweep) {
+  return label + "/" + policy + (sweep.empty() ? "" : "/" + sweep);
+}
+
 // A strategy under a policy, or a reference, which has neither.
 struct Result {
   std::string id;
   std::string strategy;
   std::string label;  // the strategy's, or the reference's name
   std::string policy;
+  std::string sweep;  // what tells its shape from the others of a sweep
   Facts shape;
   Description description;
   std::optional<Check> check;  // none for a yardstick that does not do the step
@@ -27,6 +33,7 @@ struct Result {
   std::optional<Interval> over_box_loop;   // likewise, on a host
   std::optional<double> break_even_steps;  // none if it never pays off
 
+  std::string name() const { return variant_name(label, policy, sweep); }
   bool wrong() const { return check && !check->fault.empty(); }
   bool timed() const { return !samples.empty(); }
   Interval seconds() const { return median_interval(samples); }
@@ -36,7 +43,10 @@ struct Skipped {
   std::string strategy;
   std::string label;
   std::string policy;
+  std::string sweep;
   std::string reason;
+
+  std::string name() const { return variant_name(label, policy, sweep); }
 };
 
 struct Verdict {

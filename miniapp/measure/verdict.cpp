@@ -10,8 +10,6 @@
 namespace partita {
 namespace {
 
-std::string short_name(const Result& result) { return result.label + "/" + result.policy; }
-
 std::string gain(const Interval& speedup, const std::string& other) {
   return fmt::format("{} times as fast as {} ({} to {})", three_digits(speedup.median), other,
                      three_digits(speedup.low), three_digits(speedup.high));
@@ -30,15 +28,15 @@ std::string headline(const Result& best, const Result* baseline,
   const auto other_strategy = [&](const Result* result) { return result->label != best.label; };
   const auto rival = std::find_if(tied.begin(), tied.end(), other_strategy);
   if (best.samples.size() < 2)
-    return short_name(best) + " was fastest, but one sample cannot show a difference";
-  if (baseline == nullptr) return short_name(best) + " is fastest";
+    return best.name() + " was fastest, but one sample cannot show a difference";
+  if (baseline == nullptr) return best.name() + " is fastest";
   if (baseline == &best)
-    return rival == tied.end() ? short_name(best) + " is fastest"
-                               : "no difference: nothing beats " + short_name(best);
+    return rival == tied.end() ? best.name() + " is fastest"
+                               : "no difference: nothing beats " + best.name();
   if (!clearly_faster(best.samples, baseline->samples))
-    return fmt::format("no difference: {} is {}", short_name(best),
-                       gain(*best.speedup, short_name(*baseline)));
-  return fmt::format("{} wins, {}", short_name(best), gain(*best.speedup, short_name(*baseline)));
+    return fmt::format("no difference: {} is {}", best.name(),
+                       gain(*best.speedup, baseline->name()));
+  return fmt::format("{} wins, {}", best.name(), gain(*best.speedup, baseline->name()));
 }
 
 Verdict verdict_of(const Comparison& comparison, const Result* baseline, const Result* box_loop) {
@@ -58,7 +56,7 @@ Verdict verdict_of(const Comparison& comparison, const Result* baseline, const R
       continue;
     tied.push_back(&result);
     verdict.tied.push_back(result.id);
-    names.push_back(short_name(result));
+    names.push_back(result.name());
   }
   verdict.text = warning + headline(*best, baseline, tied);
   constexpr std::size_t most_named = 3;

@@ -1,29 +1,18 @@
 #include "miniapp/report/inspection.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <numeric>
 
 #include "miniapp/measure/memory.hpp"
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/report/text_table.hpp"
-#include "miniapp/stopwatch.hpp"
 #include "miniapp/units.hpp"
-#include "partitions/schedule.hpp"
-#include "partitions/stencil_graph.hpp"
 
 namespace partita {
 namespace {
 
-double total_cost(const TaskGraph& graph) {
-  const std::vector<double> costs = graph.costs();
-  return std::accumulate(costs.begin(), costs.end(), 0.0);
-}
-
 double critical_share(const TaskGraph& graph) {
-  return graph.critical_path(graph.costs()) / total_cost(graph);
+  return graph.critical_path(graph.costs()) / graph.total_cost();
 }
 
 std::int64_t bin_start(int bin) { return std::int64_t{1} << (3 * bin); }
@@ -91,6 +80,39 @@ void print_graph(std::ostream& out, const GraphInspection& inspection) {
   if (rows.size() > 1) print_table(out, rows, "<>>>>>");
 }
 
+void print_model(std::ostream& out, const RankModel& model) {
+  const ModelSpeeds& speeds = model.speeds;
+  print_paragraph(out << '\n', "A model, not a measurement: ",
+                  fmt::format("boxes dealt by {}; {} million cells a second on each rank, {} a "
+                              "message, {}/s into a rank",
+                              model.partitioner, three_digits(speeds.cell_rate / 1e6),
+                              as_seconds(speeds.latency), as_bytes(speeds.bandwidth)));
+  std::vector<Row> rows{{"ranks", "imbalance", "messages", "most to a rank", "halo bytes",
+                         "most to a rank", "predicted step"}};
+  for (const RankForecast& row : model.forecasts)
+    rows.push_back({with_commas(row.ranks), fmt::format("{:.1f}%", 100 * row.imbalance),
+                    with_commas(row.messages), with_commas(row.most_messages),
+                    as_bytes(row.halo_bytes), as_bytes(row.most_halo_bytes),
+                    as_seconds(row.seconds)});
+  print_table(out, rows, ">>>>>>>");
+}
+
+Json model_json(const RankModel& model) {
+  Json json{{"partitioner", model.partitioner},
+            {"latency", model.speeds.latency},
+            {"bandwidth", model.speeds.bandwidth},
+            {"cell_rate", model.speeds.cell_rate}};
+  for (const RankForecast& row : model.forecasts)
+    json["forecasts"].push_back({{"ranks", row.ranks},
+                                 {"imbalance", row.imbalance},
+                                 {"messages", row.messages},
+                                 {"most_messages", row.most_messages},
+                                 {"halo_bytes", row.halo_bytes},
+                                 {"most_halo_bytes", row.most_halo_bytes},
+                                 {"predicted_seconds", row.seconds}});
+  return json;
+}
+
 Json graph_json(const GraphInspection& inspection) {
   Json json{{"workload", inspection.label},
             {"tasks", inspection.graph.size()},
@@ -111,43 +133,6 @@ Json graph_json(const GraphInspection& inspection) {
 
 }  // namespace
 
-GraphInspection inspect_graph(const Case& run, int parts) {
-  const Stopwatch building;
-  const auto chosen =
-      std::find_if(run.workloads.begin(), run.workloads.end(),
-                   [](const auto& workload) { return bool(workload.recipe.outline); });
-  const auto default_stencil = [&] {
-    const HaloPlan plan = plan_halos(run.layout, {});
-    return Program{
-        stencil_graph(run.layout, plan, true), neighbour_graph(plan, sizeof(double)), {}};
-  };
-  Program program =
-      chosen != run.workloads.end() ? chosen->recipe.outline(run.layout) : default_stencil();
-  GraphInspection inspection{chosen != run.workloads.end() ? chosen->label : "stencil",
-                             std::move(program.graph),
-                             building.seconds(),
-                             0,
-                             parts,
-                             {}};
-  for (const auto& neighbours : program.neighbours)
-    for (const Neighbour& neighbour : neighbours) inspection.halo_bytes += neighbour.bytes / 2;
-  if (parts == 0) return inspection;
-
-  const TaskGraph& graph = inspection.graph;
-  const AssignmentProblem problem{run.layout, program.neighbours,
-                                  partition_costs(graph, graph.costs(), run.layout.size()), parts};
-  for (const std::string& name : partitioner_names()) {
-    const Stopwatch partitioning;
-    const Assignment assignment = assign(name, problem);
-    const double seconds = partitioning.seconds();
-    const double makespan =
-        make_schedule(graph, assignment, parts, Join::edges).makespan(graph.costs());
-    inspection.trials.push_back(
-        {name, assess(assignment, problem), total_cost(graph) / makespan, seconds, assignment});
-  }
-  return inspection;
-}
-
 void write_text(std::ostream& out, const Inspection& inspection) {
   const Case& run = inspection.run;
   out << describe_layout(run) << '\n';
@@ -163,6 +148,7 @@ void write_text(std::ostream& out, const Inspection& inspection) {
   print_table(out << '\n', rows, "<>>>");
   print_overlaps(out, run.layout, inspection.summary);
   if (inspection.graph) print_graph(out, *inspection.graph);
+  if (inspection.model) print_model(out, *inspection.model);
 }
 
 void write_json(std::ostream& out, const Inspection& inspection) {
@@ -192,40 +178,8 @@ void write_json(std::ostream& out, const Inspection& inspection) {
                                  {"gpu_bytes", memory.gpu}});
   }
   if (inspection.graph) json["graph"] = graph_json(*inspection.graph);
+  if (inspection.model) json["model"] = model_json(*inspection.model);
   out << text_of(json, 1) << '\n';
-}
-
-void write_boxes(std::ostream& out, const Inspection& inspection) {
-  const int dimensions = inspection.run.layout.dimensions();
-  out << "level";
-  for (const char* bound : {"lo", "hi"})
-    for (int axis = 0; axis < dimensions; ++axis) out << ',' << bound << '_' << "ijk"[axis];
-  const auto indices = [&](const Point& point) {
-    return fmt::join(point.begin(), point.begin() + dimensions, ",");
-  };
-  for (const Partition& partition : inspection.run.layout.partitions())
-    out << fmt::format("\n{},{},{}", partition.level, indices(partition.box.lo),
-                       indices(partition.box.hi));
-  out << '\n';
-}
-
-// Edges from the step before are dashed. With parts, tasks are coloured by the last partitioner's.
-void write_dot(std::ostream& out, const GraphInspection& inspection) {
-  constexpr int colours = 12;
-  const TaskGraph& graph = inspection.graph;
-  out << "digraph step {\n  rankdir=LR;\n  node [shape=box, style=filled, colorscheme=set312];\n";
-  for (int number = 0; number < graph.size(); ++number) {
-    const Task& task = graph.tasks[number];
-    const int part =
-        inspection.trials.empty() ? 0 : inspection.trials.back().assignment[task.partition];
-    out << fmt::format("  t{} [label=\"{} {}\", fillcolor={}];\n", number, graph.phases[task.phase],
-                       task.partition, 1 + part % colours);
-  }
-  for (int number = 0; number < graph.size(); ++number)
-    for (const Edge& edge : graph.edges_into[number])
-      out << fmt::format("  t{} -> t{}{};\n", edge.from, number,
-                         edge.lag == 1 ? " [style=dashed, constraint=false]" : "");
-  out << "}\n";
 }
 
 }  // namespace partita

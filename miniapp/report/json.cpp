@@ -15,25 +15,6 @@ Json or_null(const std::optional<T>& value) {
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json json_of(const Facts& facts) {
-  Json json = Json::object();
-  for (const auto& [name, value] : facts) json[name] = partita::json_of(value);
-  return json;
-}
-
-Json json_of(const std::optional<Interval>& interval) {
-  if (!interval) return nullptr;
-  return {{"median", interval->median}, {"low", interval->low}, {"high", interval->high}};
-}
-
-Json seconds_json(const Result& result) {
-  if (!result.timed()) return nullptr;
-  Json json = json_of(result.seconds());
-  json["min"] = *std::min_element(result.samples.begin(), result.samples.end());
-  json["samples"] = result.samples;
-  return json;
-}
-
 // What results and references have in common.
 Json timing_json(const Result& result, const Comparison& comparison) {
   const Rates rates = rates_of(result, comparison);
@@ -43,7 +24,7 @@ Json timing_json(const Result& result, const Comparison& comparison) {
           {"label", comparison.workload->label},
           {"variant", json_of(result.description.facts)},
           {"verified", check ? Json(!result.wrong()) : Json()},
-          {"answer", check ? partita::json_of(check->answer) : Json()},
+          {"answer", check ? json_of(check->answer) : Json()},
           {"largest_error", check ? or_null(check->largest_error) : Json()},
           {"fault", check ? or_null(check->fault) : Json()},
           {"launches", result.description.launches},
@@ -60,7 +41,7 @@ Json result_json(const Result& result, const Comparison& comparison) {
   Json json = timing_json(result, comparison);
   json.update({{"strategy", result.strategy},
                {"policy", result.policy},
-               {"options", partita::json_of(comparison.workload->options)},
+               {"options", json_of(comparison.workload->options)},
                {"shape", json_of(result.shape)},
                {"setup_seconds", result.wrong() ? Json() : Json(result.setup_seconds)},
                {"submit_seconds", result.timed() ? Json(result.typical.submit_seconds) : Json()},
@@ -86,7 +67,7 @@ void add_results(const Comparison& comparison, Json& json) {
     json["references"].push_back(timing_json(reference, comparison));
   const WorkloadChoice& workload = *comparison.workload;
   for (const Skipped& skipped : comparison.skipped)
-    json["skipped"].push_back({{"id", workload.label + "/" + skipped.label + "/" + skipped.policy},
+    json["skipped"].push_back({{"id", workload.label + "/" + skipped.name()},
                                {"workload", workload.name},
                                {"strategy", skipped.strategy},
                                {"policy", skipped.policy},
@@ -124,20 +105,6 @@ Json workload_json(const Comparison& comparison, const Machine& machine) {
   return json;
 }
 
-Json machine_json(const Machine& machine) {
-  return {{"backend", build().backend},
-          {"kokkos", build().kokkos},
-          {"kokkos_kernels", build().kokkos_kernels},
-          {"device", machine.device},
-          {"cpu", machine.cpu},
-          {"threads", machine.threads},
-          {"threads_bound", machine.threads_bound},
-          {"ranks", machine.ranks},
-          {"cache_bytes", machine.cache_bytes},
-          {"compiler", build().compiler},
-          {"flags", build().flags}};
-}
-
 Json span_json(const TraceSpan& span, const Timeline& timeline, int process) {
   const bool alone = span.tasks == 1;
   Json json{{"name", span.tasks == 0 ? "graph" : timeline.phases[span.task.phase]},
@@ -157,7 +124,7 @@ void write_json(std::ostream& out, const Report& report) {
   Json json{{"format", json_format},
             {"partita", build().version},
             {"partial", report.outcome.interrupted_by != 0},
-            {"machine", machine_json(report.machine)},
+            {"machine", json_of(report.machine)},
             {"layout", json_of(report.run.all_boxes())},
             {"notes", notes_on(report)}};
   for (const Comparison& comparison : report.outcome.comparisons) {

@@ -29,17 +29,6 @@ std::string describe_layout(const Case& run) {
                      counted(levels, "level", "levels"));
 }
 
-std::string to_string(const Facts& facts) {
-  std::string text;
-  for (const auto& fact : facts)
-    text += std::visit(
-        [&](const auto& value) {
-          return fmt::format("{}{}={}", text.empty() ? "" : " ", fact.first, value);
-        },
-        fact.second);
-  return text;
-}
-
 std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine) {
   std::vector<std::string> notes = comparison.traits.notes;
   if (comparison.traits.bytes > 0 && comparison.footprint.data <= machine.cache_bytes)

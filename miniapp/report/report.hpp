@@ -21,7 +21,6 @@ void write_trace(std::ostream& out, const Report& report);
 
 std::string describe_machine(const Machine& machine);
 std::string describe_layout(const Case& run);
-std::string to_string(const Facts& facts);
 
 // What a reader should know before trusting the figures.
 std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine);

@@ -12,7 +12,7 @@ namespace partita {
 namespace {
 
 std::string row_name(const Result& result) {
-  return result.policy.empty() ? "(" + result.label + ")" : result.label + "/" + result.policy;
+  return result.policy.empty() ? "(" + result.label + ")" : result.name();
 }
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
@@ -136,7 +136,7 @@ void print_remarks(std::ostream& out, const Comparison& comparison, const Machin
 
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const Skipped& skipped : comparison.skipped)
-    by_reason[skipped.reason].push_back(skipped.label + "/" + skipped.policy);
+    by_reason[skipped.reason].push_back(skipped.name());
   for (const auto& [reason, names] : by_reason)
     print_paragraph(out, "  skipped: ", fmt::format("{}: {}", fmt::join(names, ", "), reason));
 }

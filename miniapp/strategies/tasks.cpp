@@ -19,9 +19,7 @@ class Slices {
           "a GPU schedules blocks itself, and its blocks cannot safely wait for each other");
     if (job.launchers.policy() != Policy::range)
       throw Unsupported("the pool gives each chunk to one thread, which is what range does");
-    double total = 0;
-    for (const Task& task : job.graph.tasks) total += task.cost;
-    const double least_cost = total / (256.0 * host_threads());
+    const double least_cost = job.graph.total_cost() / (256.0 * host_threads());
     for (const Task& task : job.graph.tasks) {
       const double chunks = job.launchers.chunk_count(task);
       counts_.push_back(static_cast<int>(std::min(chunks, 1 + task.cost / least_cost)));

@@ -11,9 +11,6 @@ namespace {
 
 constexpr std::int64_t run_cells = 8192;
 
-// Values are near 1, and orders of summation differ by a few units in the last place.
-constexpr double tolerance = 1e-11;
-
 struct SetToSeed {
   double* values;
   int component;
@@ -31,16 +28,24 @@ struct SetTo {
 struct WeightedSum {
   const Cells::Run* runs;
   const double* values;
-  int component;
+  int component;  // whose seeds are the weights, or -1 for none
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread, double& total) const {
     double sum = 0;  // a partial sum keeps the rounding error far below the tolerance
     runs[thread / lanes].for_each(static_cast<int>(thread % lanes), [&](const Cell& cell) {
-      sum += values[cell.stored] * seed(cell.i, cell.j, cell.k, component);
+      sum += values[cell.stored] * (component < 0 ? 1 : seed(cell.i, cell.j, cell.k, component));
     });
     total += sum;
   }
 };
+
+double add_up(std::int64_t threads, const WeightedSum& terms) {
+  double sum = 0;
+  Kokkos::parallel_reduce("partita::answer",
+                          Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, threads),
+                          terms, sum);
+  return sum;
+}
 
 }  // namespace
 
@@ -85,15 +90,13 @@ void Cells::poison(const Array<double>& field) const {
 
 double Cells::weighted_sum(const Array<double>& field) const {
   double total = 0;
-  for (int c = 0; c < components_in(field); ++c) {
-    double sum = 0;
-    Kokkos::parallel_reduce(
-        "partita::answer",
-        Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, threads().end()),
-        WeightedSum{runs_.data(), field.data() + c * arena_, c}, sum);
-    total += sum;
-  }
+  for (int c = 0; c < components_in(field); ++c)
+    total += add_up(threads().end(), {runs_.data(), field.data() + c * arena_, c});
   return total;
+}
+
+double Cells::sum(const Array<double>& field) const {
+  return add_up(threads().end(), {runs_.data(), field.data(), -1});
 }
 
 Check Cells::judge(double answer, const Array<double>& errors) {
@@ -101,7 +104,8 @@ Check Cells::judge(double answer, const Array<double>& errors) {
   if (!std::isfinite(norms.two))
     return {answer, "a cell was never written, or is not a number", std::nullopt};
   std::ostringstream fault;
-  if (norms.largest > tolerance) fault << "a cell differs from the reference by " << norms.largest;
+  if (norms.largest > cell_tolerance)
+    fault << "a cell differs from the reference by " << norms.largest;
   return {answer, fault.str(), norms.largest};
 }
 

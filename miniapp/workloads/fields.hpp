@@ -9,10 +9,23 @@
 
 namespace partita {
 
+// Values are near 1, and orders of summation differ by a few units in the last place.
+constexpr double cell_tolerance = 1e-11;
+
 struct Cell {
   std::int64_t i, j, k;
   std::int64_t stored;  // its place in a field
   std::int64_t number;  // counting all partitions' cells in order
+};
+
+// Values that were computed on the host: component after component, partition after partition.
+struct ExpectedValues {
+  const double* values;
+  std::int64_t cells;
+
+  KOKKOS_FUNCTION double operator()(const Cell& cell, int component) const {
+    return values[component * cells + cell.number];
+  }
 };
 
 // A field of `components` arenas, set to 0.
@@ -31,6 +44,8 @@ class Cells {
 
   // The sum over cells and components of field(cell) seed(cell, c).
   double weighted_sum(const Array<double>& field) const;
+
+  double sum(const Array<double>& field) const;  // of its first component
 
   // Compares every cell with expected(cell, component); `errors` is overwritten.
   template <class Expected>

@@ -4,16 +4,10 @@
 
 #include <functional>
 
+#include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/input/setting.hpp"
 
 namespace partita {
-
-struct TriadPart {
-  double* a;
-  const double* b;
-  const double* c;
-  std::int64_t cells;
-};
 
 struct FusionVariant {
   std::string lookup;       // search | grid

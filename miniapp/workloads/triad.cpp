@@ -5,6 +5,7 @@
 #include "miniapp/launch/phase_of.hpp"
 #include "miniapp/workloads/fields.hpp"
 #include "miniapp/workloads/fusion_study.hpp"
+#include "miniapp/workloads/pointwise.hpp"
 
 namespace partita {
 namespace {
@@ -35,20 +36,18 @@ struct ExpectedTriad {
 
 class Triad : public Workload {
  public:
-  Triad(const Layout& layout, std::vector<FusionVariant> study)
+  Triad(const Layout& layout, const std::string& indexing, std::vector<FusionVariant> study)
       : storage_(layout, 0), study_(std::move(study)) {
-    enum Field { a };
-    TaskGraphBuilder graph;
-    graph.begin_phase("triad");
-    auto& phase = add_phase<TriadBody>(program_, "triad");
-    for (int p = 0; p < layout.size(); ++p) {
-      const TriadPart part = part_of(p);
-      phase.add_piece({part.cells}, {part.a, part.b, part.c});
-      phase.end_task();
-      graph.add_task(p, static_cast<double>(part.cells), {}, {{a, p}});
+    if (indexing == "flat") {
+      auto& phase = add_phase<TriadBody>(program_, "triad");
+      for (const TriadPart& part : parts()) {
+        phase.add_piece({part.cells}, {part.a, part.b, part.c});
+        phase.end_task();
+      }
+    } else {
+      add_pointwise_triad(program_, layout, parts(), triad_scale, indexing == "rows");
     }
-    program_.graph = std::move(graph).build();
-    program_.neighbours.resize(layout.size());
+    set_independent_tasks(program_, layout, "triad");
 
     traits_.items = static_cast<double>(layout.cells());
     traits_.bytes = triad_cell_bytes * traits_.items;
@@ -70,19 +69,27 @@ class Triad : public Workload {
     if (auto step = library_triad(a_, b_, triad_scale, c_))
       found.push_back({"kokkos-kernels", std::move(step), true, arena_bytes});
 
-    std::vector<TriadPart> parts;
-    for (int p = 0; p < storage_.layout().size() && !study_.empty(); ++p)
-      parts.push_back(part_of(p));
+    const std::vector<TriadPart> parts = this->parts();
+    const auto one_by_one = [parts] {
+      for (const TriadPart& part : parts)
+        plain_triad(part.a, part.b, triad_scale, part.c, part.cells);
+    };
+    found.push_back({"native-separate", one_by_one, true, 0, storage_.layout().size()});
+    found.push_back({"native-fused", plain_fused_triad(parts, triad_scale)});
     for (const FusionVariant& variant : study_)
       found.push_back({variant.name(), fused_triad(variant, parts, triad_scale)});
     return found;
   }
 
  private:
-  TriadPart part_of(int partition) const {
-    const std::int64_t first = storage_.first_cell(partition);
-    return {a_.data() + first, b_.data() + first, c_.data() + first,
-            storage_.layout()[partition].box.cells()};
+  std::vector<TriadPart> parts() const {
+    std::vector<TriadPart> parts;
+    for (int p = 0; p < storage_.layout().size(); ++p) {
+      const std::int64_t first = storage_.first_cell(p);
+      parts.push_back(
+          {a_.data() + first, b_.data() + first, c_.data() + first, storage_.box(p).cells()});
+    }
+    return parts;
   }
 
   Storage storage_;
@@ -102,8 +109,9 @@ WorkloadRecipe triad_recipe(Options& options) {
         const double field = sizeof(double) * Storage::estimate(layout, 0);
         return Footprint{3 * field, field, 0, 64.0 * layout.size() + (on_gpu ? field / 128 : 0)};
       },
-      [study = read_fusion_study(options)](const Layout& layout) {
-        return std::make_unique<Triad>(layout, study);
+      [indexing = options.choice("indexing", {"flat", "rows", "cells"}),
+       study = read_fusion_study(options)](const Layout& layout) {
+        return std::make_unique<Triad>(layout, indexing, study);
       }};
 }
 

@@ -21,6 +21,7 @@ struct Reference {
   std::function<void()> step;
   bool does_the_step = true;   // and is therefore checked
   double yardstick_bytes = 0;  // what it moves, if its bandwidth may set the limit
+  std::int64_t launches = 1;
 };
 
 struct Traits {
@@ -58,6 +59,11 @@ class Workload {
   Program program_;
   Traits traits_;
 };
+
+// Gives a program the graph of one phase in which no partition waits for another. If `cleared`, a
+// phase of one task comes first, which they all wait for.
+void set_independent_tasks(Program& program, const Layout& layout, const std::string& phase,
+                           bool cleared = false);
 
 // Bytes, estimated before anything is allocated.
 struct Footprint {

@@ -13,7 +13,7 @@ struct Stretch {
   static constexpr int default_team = on_gpu ? 512 : 1;
   static constexpr int team_segment = on_gpu ? 32 << 10 : 512 << 10;
   static constexpr int lone_segment = on_gpu ? 256 : team_segment;
-  static constexpr int scratch_margin = 64;
+  static constexpr int scratch_bytes(int segment) { return segment + 64; }
 
   Patterns patterns;
   PrimeList list;

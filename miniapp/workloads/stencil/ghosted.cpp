@@ -25,8 +25,9 @@ struct HaloCopy {
                                       from_strides[2]);
     const Strand<double> target(to + c + offset(to_strides, cells.i, cells.j, cells.k),
                                 to_strides[2]);
-    PARTITA_UNROLL  // a store to part of a sector is slow unless the rest is in cache
-        for (int n = 0; n < Depth; ++n) prefetch(&target[lesser(n, cells.count - 1)]);
+    // A store to part of a sector is slow unless the rest is in cache.
+    PARTITA_UNROLL
+    for (int n = 0; n < Depth; ++n) prefetch(&target[lesser(n, cells.count - 1)]);
     cells.assign([&](int, int, int k) -> double& { return target[k - cells.k]; },
                  [&](int, int, int k) { return source[k - cells.k]; });
   }

@@ -14,14 +14,6 @@ namespace {
 // A lone cell loses three quarters of its value in a step, and denormals are slow.
 constexpr int most_stencil_steps = 256;
 
-struct ExpectedStencil {
-  const double* values;
-  std::int64_t cells;
-  KOKKOS_FUNCTION double operator()(const Cell& cell, int component) const {
-    return values[component * cells + cell.number];
-  }
-};
-
 // The whole layout is checked, so that all ranks refuse it together.
 HaloPlan checked_plan(const Layout& own, const StencilOptions& options) {
   const Layout& layout = own.whole();
@@ -92,7 +84,7 @@ class Stencil : public Workload {
     if (!expected_)
       expected_ = upload("stencil reference", reference_stencil(storage_.layout(), options_));
     Check result = cells_.check(
-        fields_[1], ExpectedStencil{expected_->data(), storage_.layout().cells()}, fields_[0]);
+        fields_[1], ExpectedValues{expected_->data(), storage_.layout().cells()}, fields_[0]);
     Kokkos::deep_copy(fields_[0], 0.0);  // it held the errors
     reseed();
     return result;

@@ -1,0 +1,53 @@
+#include "miniapp/measure/inspection.hpp"
+
+#include "miniapp/stopwatch.hpp"
+#include "partitions/schedule.hpp"
+#include "partitions/stencil_graph.hpp"
+
+namespace partita {
+namespace {
+
+std::pair<std::string, Program> outline_of(const Case& run, const Layout& layout) {
+  for (const WorkloadChoice& workload : run.workloads)
+    if (workload.recipe.outline) return {workload.label, workload.recipe.outline(layout)};
+  const HaloPlan plan = plan_halos(layout, {});
+  return {"stencil",
+          Program{stencil_graph(layout, plan, true), neighbour_graph(plan, sizeof(double)), {}}};
+}
+
+}  // namespace
+
+GraphInspection inspect_graph(const Case& run, int parts) {
+  const Stopwatch building;
+  auto [label, program] = outline_of(run, run.layout);
+  GraphInspection inspection{label, std::move(program.graph), building.seconds(), 0, parts, {}};
+  for (const auto& neighbours : program.neighbours)
+    for (const Neighbour& neighbour : neighbours) inspection.halo_bytes += neighbour.bytes / 2;
+  if (parts == 0) return inspection;
+
+  const TaskGraph& graph = inspection.graph;
+  const AssignmentProblem problem{run.layout, program.neighbours,
+                                  partition_costs(graph, graph.costs(), run.layout.size()), parts};
+  for (const std::string& name : partitioner_names()) {
+    const Stopwatch partitioning;
+    const Assignment assignment = assign(name, problem);
+    const double seconds = partitioning.seconds();
+    const double makespan =
+        make_schedule(graph, assignment, parts, Join::edges).makespan(graph.costs());
+    inspection.trials.push_back(
+        {name, assess(assignment, problem), graph.total_cost() / makespan, seconds, assignment});
+  }
+  return inspection;
+}
+
+RankModel model_ranks(const Case& run, const std::vector<int>& counts, const ModelSpeeds& speeds) {
+  const Layout& layout = run.layout.whole();
+  const NeighbourGraph neighbours = outline_of(run, layout).second.neighbours;
+  RankModel model{run.rank_partitioner.empty() ? "sfc" : run.rank_partitioner, speeds, {}};
+  for (const int ranks : counts)
+    model.forecasts.push_back(forecast(
+        layout, neighbours, deal_to_ranks(model.partitioner, layout, ranks), ranks, speeds));
+  return model;
+}
+
+}  // namespace partita

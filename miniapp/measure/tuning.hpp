@@ -1,0 +1,33 @@
+// Searches for each workload's best strategy, policy and launch shape within a time budget.
+#pragma once
+
+#include "miniapp/measure/comparison.hpp"
+
+namespace partita {
+
+struct Tuned {
+  const WorkloadChoice* workload = nullptr;
+  int tried = 0;
+  bool out_of_time = false;   // before every candidate was tried
+  std::vector<Result> wrong;  // candidates that failed their check
+
+  // Without a strategy if nothing could run; `reason` then says why.
+  const StrategyChoice* strategy = nullptr;
+  std::string reason;
+  Policy policy = Policy::range;
+  LaunchShape shape;
+
+  // From fresh samples. The default is the fastest with the shapes that Partita chooses itself.
+  Result winner;
+  Result by_default;
+};
+
+struct Tuning {
+  const Case& run;
+  std::vector<Tuned> workloads;
+  int interrupted_by = 0;
+};
+
+Tuning tune(const Case& run, double budget_seconds, const Progress& progress);
+
+}  // namespace partita

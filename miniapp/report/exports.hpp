@@ -1,0 +1,14 @@
+// A case's layout and graph, in forms that other programs, or Partita itself, read.
+#pragma once
+
+#include <ostream>
+
+#include "miniapp/measure/inspection.hpp"
+
+namespace partita {
+
+void write_boxes(std::ostream& out, const Inspection& inspection);
+void write_case(std::ostream& out, const Inspection& inspection);  // with every box listed
+void write_dot(std::ostream& out, const GraphInspection& inspection);
+
+}  // namespace partita

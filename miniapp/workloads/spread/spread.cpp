@@ -1,0 +1,184 @@
+// Deposits particles on the boxes' cells, as a non-uniform FFT or a particle-in-cell code does.
+#include "miniapp/backend/ranks.hpp"
+#include "miniapp/catalogue.hpp"
+#include "miniapp/workloads/clear.hpp"
+#include "miniapp/workloads/fields.hpp"
+#include "miniapp/workloads/spread/bodies.hpp"
+
+namespace partita {
+namespace spread {
+
+using Indices = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
+
+// A counting sort of all boxes' particles at once.
+struct Binning {
+  Array<Particle> particles;
+  Array<int> box_of;  // each particle
+  Array<Bins> bins;   // of each box
+  Array<std::int64_t> starts;
+  Array<int> counts;
+  Array<Particle> sorted;
+
+  void operator()() const {
+    const Binning all = *this;
+    const Space& space = main_instance().space;
+    const Indices each_bin(space, 0, static_cast<std::int64_t>(starts.size()));
+    const Indices each_particle(space, 0, static_cast<std::int64_t>(particles.size()));
+    Kokkos::parallel_for(
+        "partita::count bins", each_particle,
+        KOKKOS_LAMBDA(std::int64_t n) { Kokkos::atomic_add(&all.counts(all.bin_of(n)), 1); });
+    Kokkos::parallel_scan(
+        "partita::place bins", each_bin,
+        KOKKOS_LAMBDA(std::int64_t bin, std::int64_t & before, bool is_final) {
+          if (is_final) all.starts(bin) = before;
+          before += all.counts(bin);
+        });
+    // Counting down leaves the counts at 0 for the next time.
+    Kokkos::parallel_for(
+        "partita::fill bins", each_particle, KOKKOS_LAMBDA(std::int64_t n) {
+          const std::int64_t bin = all.bin_of(n);
+          all.sorted(all.starts(bin) + Kokkos::atomic_fetch_add(&all.counts(bin), -1) - 1) =
+              all.particles(n);
+        });
+  }
+
+  KOKKOS_FUNCTION std::int64_t bin_of(std::int64_t particle) const {
+    return bins(box_of(particle)).holding(particles(particle));
+  }
+};
+
+class Spread : public Workload {
+ public:
+  Spread(const Layout& layout, const Options& options) : options_(options), storage_(layout, 0) {
+    const ParticleLists lists = make_particles(layout, options);
+    particles_ = upload("particles", lists.all);
+    add_clear_phase(program_, field_);
+    if (options.tiled)
+      add_tile_phase(lists.first);
+    else
+      add_particle_phase(lists.first);
+    set_independent_tasks(program_, layout, "deposit", true);
+
+    traits_.items = static_cast<double>(lists.all.size());
+    traits_.unit = "particles";
+    traits_.checks = {"every cell against a direct sum on the host"};
+    if (!layout.stands_alone())
+      traits_.checks.emplace_back("the total against the particles' strengths");
+    traits_.notes = {"a particle whose window reaches several boxes is held, and counted, by each"};
+    if (options.tiled)
+      traits_.notes.emplace_back("a step leaves out the binning, which has a row of its own");
+  }
+
+  void poison() override { cells_.poison(field_); }
+
+  Check check() override {
+    const Layout& layout = storage_.layout();
+    if (!expected_) {
+      const DirectSum sum = direct_sum(layout, options_);
+      expected_ = upload("spread reference", sum.cells);
+      kept_ = ranks::sum(sum.kept);
+    }
+    Check result = cells_.check(field_, ExpectedValues{expected_->data(), layout.cells()}, errors_);
+    const double total = ranks::sum(cells_.sum(field_));
+    if (result.fault.empty() && !layout.stands_alone() &&
+        !(std::abs(total - kept_) <= cell_tolerance * (1 + kept_)))
+      result.fault = "the cells do not add up to the particles' strengths";
+    return result;
+  }
+
+  std::vector<Reference> references() override {
+    if (!options_.tiled) return {};
+    return {{"binning", binning_, false, 0, 3}};
+  }
+
+ private:
+  Target target(int partition) const {
+    Target box{field_.data() + storage_.first_cell(partition), {}, {}};
+    for (int axis = 0; axis < 3; ++axis) {
+      box.sides[axis] = static_cast<int>(storage_.box(partition).extent(axis));
+      box.widths[axis] = axis < storage_.layout().dimensions() ? options_.width : 1;
+    }
+    return box;
+  }
+
+  void add_particle_phase(const std::vector<std::int64_t>& first) {
+    auto& phase = add_phase<ParticleDeposit>(program_, "spread deposit");
+    for (int p = 0; p < storage_.layout().size(); ++p) {
+      // A launch cannot be empty, so a box with no particles gets one with an empty window.
+      const bool none = first[p] == first[p + 1];
+      phase.add_piece({none ? 1 : first[p + 1] - first[p]},
+                      {target(p), none ? far_away_.data() : particles_.data() + first[p]});
+      phase.end_task();
+    }
+  }
+
+  void add_tile_phase(const std::vector<std::int64_t>& first) {
+    const Layout& layout = storage_.layout();
+    std::vector<Bins> bins;
+    std::vector<int> box_of;
+    std::int64_t count = 0;
+    for (int p = 0; p < layout.size(); ++p) {
+      bins.push_back(Bins::of(target(p), layout.dimensions(), count));
+      count += bins.back().size();
+      box_of.resize(first[p + 1], p);
+    }
+    binning_ = {particles_,
+                upload("particles' boxes", box_of),
+                upload("bins", bins),
+                allocate<std::int64_t>("bin starts", count + 1),
+                Array<int>("partita::bin counts", count + 1),
+                allocate<Particle>("binned particles", first.back())};
+    fence_all();
+    binning_();
+
+    auto& phase = add_phase<TileDeposit>(program_, "spread deposit");
+    for (int p = 0; p < layout.size(); ++p) {
+      phase.add_piece({bins[p].size()},
+                      {target(p), bins[p], binning_.sorted.data(), binning_.starts.data()});
+      phase.end_task();
+    }
+  }
+
+  Options options_;
+  Storage storage_;
+  Cells cells_{storage_};
+  Array<double> field_ = make_field("spread cells", storage_);
+  Array<double> errors_ = allocate<double>("spread errors", storage_.layout().cells());
+  Array<Particle> particles_;
+  Array<Particle> far_away_ =
+      upload("no particle", std::vector<Particle>{{{-widest_window, 0, 0}, 0}});
+  Binning binning_;
+  std::optional<Array<double>> expected_;
+  double kept_ = 0;
+};
+
+Footprint footprint(const Layout& layout, const Options& options) {
+  double particles = 0;
+  for (const Partition& partition : layout.partitions())
+    particles +=
+        grown(partition.box, options.width / 2, layout.dimensions()).volume() * options.per_cell;
+  const double field = sizeof(double) * Storage::estimate(layout, 0);
+  const double list = sizeof(Particle) * particles;
+  return {field + list * (options.tiled ? 2.125 : 1), 2 * field, field + 2 * list,
+          200.0 * layout.size() + list / 128};
+}
+
+}  // namespace spread
+
+WorkloadRecipe spread_recipe(Options& given) {
+  const spread::Options options{
+      given.integer("width", 6, 2, spread::widest_window), given.integer("particles", 1, 1, 16),
+      given.choice("distribution", {"uniform", "clustered"}) == "clustered",
+      given.choice("order", {"shuffled", "sorted"}) == "shuffled",
+      given.choice("method", {"output", "input"}) == "output"};
+  return {[options](const Layout& layout) { return spread::footprint(layout, options); },
+          [options](const Layout& layout) {
+            // Positions keep their 24 bits of fraction exactly.
+            for (const Partition& partition : layout.whole().partitions())
+              for (const std::int64_t side : partition.box.extents())
+                if (side > 1 << 28) throw Unsupported("a box has a side of more than 2^28 cells");
+            return std::make_unique<spread::Spread>(layout, options);
+          }};
+}
+
+}  // namespace partita
