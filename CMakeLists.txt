@@ -36,6 +36,9 @@ if(PARTITA_NATIVE)
 endif()
 add_compile_options(${PARTITA_CPU_FLAG} -Wall -Wextra $<$<BOOL:${PARTITA_WERROR}>:-Werror>)
 
+# hipcc would compile every file for the GPU too.
+set(PARTITA_HOST_ONLY $<$<STREQUAL:${PARTITA_BACKEND},hip>:-xc++>)
+
 add_subdirectory(partitions)
 add_subdirectory(miniapp)
 if(PARTITA_TESTS)

@@ -87,6 +87,7 @@ target_link_libraries(partita_kernels PRIVATE partitions partita_kokkos)
 # yaml-cpp's target has a namespace from version 0.8 on.
 set(yaml $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 target_link_libraries(partita_host PRIVATE partitions CLI11::CLI11 nlohmann_json::nlohmann_json ${yaml})
+target_compile_options(partita_host PRIVATE ${PARTITA_HOST_ONLY})
 
 # A library of its own, so that switching MPI on compiles one file.
 if(PARTITA_MPI)

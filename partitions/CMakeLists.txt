@@ -26,3 +26,4 @@ add_library(partitions STATIC
 target_compile_features(partitions PUBLIC cxx_std_17)
 target_include_directories(partitions PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(partitions PUBLIC fmt::fmt PRIVATE METIS::METIS)
+target_compile_options(partitions PRIVATE ${PARTITA_HOST_ONLY})

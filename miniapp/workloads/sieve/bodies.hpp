@@ -136,7 +136,8 @@ struct CrossOffLarge {
   std::int64_t bytes;
   std::int64_t share;  // on a GPU, the number of threads; on a host, the bytes for each
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
+  template <class Index>  // so that a GPU compiler never sees the host's branch
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index thread) const {
     if constexpr (on_gpu) {
       const Start start(first_byte);
       const std::uint32_t count = *list.count;
