@@ -6,6 +6,8 @@ set(PARTITA_GPU_ARCH "" CACHE STRING "Such as sm_90 or gfx908; detected if empty
 option(PARTITA_NATIVE "Use this CPU's vector instructions; off for a binary that runs elsewhere" ON)
 option(PARTITA_MPI "Run on several MPI ranks" OFF)
 option(PARTITA_TESTS "Build the test suite" OFF)
+option(PARTITA_SANITIZE "Check memory accesses and undefined behaviour at run time" OFF)
+option(PARTITA_FUZZ "Build the libFuzzer targets, with the sanitizers; needs Clang" OFF)
 option(PARTITA_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -36,6 +38,12 @@ if(PARTITA_NATIVE)
 endif()
 add_compile_options(${PARTITA_CPU_FLAG} -Wall -Wextra $<$<BOOL:${PARTITA_WERROR}>:-Werror>)
 
+if(PARTITA_SANITIZE OR PARTITA_FUZZ)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+    $<$<BOOL:${PARTITA_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 # hipcc would compile every file for the GPU too.
 set(PARTITA_HOST_ONLY $<$<STREQUAL:${PARTITA_BACKEND},hip>:-xc++>)
 
@@ -43,5 +51,10 @@ add_subdirectory(partitions)
 add_subdirectory(miniapp)
 if(PARTITA_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
+if(PARTITA_TESTS OR PARTITA_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
+include(Install)

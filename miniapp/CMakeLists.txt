@@ -48,6 +48,7 @@ add_library(partita_host OBJECT
   report/inspection.cpp
   report/json.cpp
   report/json_values.cpp
+  report/picture.cpp
   report/report.cpp
   report/text.cpp
   report/text_table.cpp

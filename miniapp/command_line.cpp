@@ -1,6 +1,7 @@
 #include "miniapp/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <iostream>
 
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
@@ -107,6 +108,14 @@ int run_command_line(const std::vector<std::string>& arguments, const Catalogue&
   } catch (const std::exception& error) {
     return fail(error.what(), exit_status::failure);
   }
+}
+
+int run_program(int argc, char** argv, const Catalogue& catalogue) try {
+  const ranks::World world;
+  return run_command_line({argv + 1, argv + argc}, catalogue, {std::cout, std::cerr});
+} catch (const std::runtime_error& error) {
+  std::cerr << "partita: " << error.what() << '\n';
+  return exit_status::failure;
 }
 
 }  // namespace partita

@@ -24,6 +24,6 @@ add_library(partitions STATIC
   task_graph.cpp
   whole_number.cpp)
 target_compile_features(partitions PUBLIC cxx_std_17)
-target_include_directories(partitions PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(partitions PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
 target_link_libraries(partitions PUBLIC fmt::fmt PRIVATE METIS::METIS)
 target_compile_options(partitions PRIVATE ${PARTITA_HOST_ONLY})

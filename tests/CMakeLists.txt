@@ -14,6 +14,7 @@ target_link_libraries(kernel_tests PRIVATE partitions partita_kokkos GTest::gmoc
 
 add_library(host_tests OBJECT
   answers_test.cpp
+  average_test.cpp
   faults_test.cpp
   geometry_test.cpp
   graph_test.cpp
@@ -21,7 +22,10 @@ add_library(host_tests OBJECT
   main.cpp
   readers_test.cpp
   report_test.cpp
+  selection_test.cpp
+  shapes_test.cpp
   sieve_test.cpp
+  spread_test.cpp
   statistics_test.cpp
   stencil_test.cpp
   support.cpp)
@@ -35,5 +39,13 @@ include(GoogleTest)
 gtest_discover_tests(partita_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   PROPERTIES TIMEOUT 600 ENVIRONMENT "PARTITA_LAYOUTS=${PARTITA_LAYOUTS}")
 
-add_test(NAME Scripts COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.py")
-set_tests_properties(Scripts PROPERTIES ENVIRONMENT "PARTITA=$<TARGET_FILE:partita>")
+# These run the built programs from outside.
+set(programs "PARTITA=$<TARGET_FILE:partita>" "OWN_KERNEL=$<TARGET_FILE:own_kernel>"
+  "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}" "MPIEXEC=${MPIEXEC_EXECUTABLE}")
+foreach(suite scale report compare examples ranks)
+  if(NOT PARTITA_SANITIZE AND (PARTITA_MPI OR NOT suite STREQUAL "ranks"))
+    add_test(NAME Programs.${suite} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/programs"
+      COMMAND Python3::Interpreter -B -m unittest ${suite}_test)
+    set_tests_properties(Programs.${suite} PROPERTIES ENVIRONMENT "${programs}" TIMEOUT 600)
+  endif()
+endforeach()

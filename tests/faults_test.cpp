@@ -73,8 +73,16 @@ TEST(Faults, AMissedAverage) {
 }
 
 TEST(Faults, ASievePartitionSkippedOrCountedTwice) {
-  expect_caught("{name: sieve, to: 1e6}", "count", 0, "partition 2");
+  expect_caught("{name: sieve, to: 1e6}", "count", 0, "partition 2 has 0 primes");
   expect_caught("{name: sieve, to: 1e6}", "count", 2, "partition 2");
+}
+
+TEST(Faults, ASumOrADepositSkippedOrDoneTwice) {
+  for (const int times : {0, 2}) {
+    expect_caught("average", "average", times, "partition 2");
+    expect_caught("spread", "deposit", times, "differs");
+    expect_caught("{name: spread, method: input}", "deposit", times, "differs");
+  }
 }
 
 TEST(Faults, SievingPrimesOrLargePrimesLeftOut) {

@@ -1,4 +1,5 @@
 #include "miniapp/input/case.hpp"
+#include "partitions/readers/scanner.hpp"
 #include "tests/support.hpp"
 
 namespace partita::test {
@@ -168,6 +169,8 @@ TEST(Input, EveryShippedCaseIsValid) {
   int cases = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator("inputs")) {
     if (entry.path().extension() != ".yaml") continue;
+    if (parse_yaml(read_text(entry.path(), 1), entry.path()).find("case") != nullptr)
+      continue;  // a study
     const Exit exit = partita({"inspect", entry.path()});
     EXPECT_EQ(exit.status, 0) << exit.errors;
     ++cases;

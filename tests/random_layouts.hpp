@@ -7,7 +7,7 @@ namespace partita::test {
 // Cuts `domain` into boxes from one cell thick up, in random order, and drops `holes` percent.
 inline Layout random_cut(const Box& domain, int dimensions, std::uint64_t seed, int holes = 0) {
   Random random(seed);
-  const std::int64_t most = random.between(domain.extent(0) / 4 + 1, domain.extent(0));
+  const std::int64_t most = 1 + random.between(domain.extent(0) / 5, domain.extent(0) / 2);
   std::vector<Partition> boxes =
       uneven_grid(domain.extents(), dimensions, 1, most, random, {}).partitions();
   random.shuffle(boxes);

@@ -71,6 +71,21 @@ TEST(Report, TheResolvedCaseRunsAgainUnchanged) {
   EXPECT_EQ(first["case"]["workloads"][0]["radius"], 1);
 }
 
+TEST(Report, ThePictureHasTheBoxesOfOnePlaneInCoarseCells) {
+  const json picture = json::parse(run_yaml(briefly + R"(
+layout:
+  share: {ranks: 3, mapping: [0, 1, 2]}
+  boxes:
+    - {lo: [0, 0, 0], hi: [7, 7, 3]}
+    - {lo: [0, 0, 4], hi: [7, 7, 7]}
+    - {lo: [2, 4, 10], hi: [5, 8, 13], level: 1}
+workloads: triad
+)")
+                                       .json)["picture"];
+  EXPECT_EQ(picture["coloured_by"], "rank");
+  EXPECT_EQ(picture["boxes"], json::parse("[[0, 1, 0, 0, 8, 8], [1, 2, 1, 2, 3, 4.5]]"));
+}
+
 TEST(Report, CsvKeepsTheUsersNamesAsText) {
   const TemporaryFolder folder;
   const std::string file =

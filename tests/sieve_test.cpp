@@ -88,7 +88,7 @@ TEST(Sieve, GivenShapes) {
                           fmt::format("shape: {{team: {}, league: 3, segment: 1088}}", team));
   expect_answer(exit, "sieve", 664579);
   EXPECT_EQ(nlohmann::json::parse(exit.json)["results"][0]["shape"],
-            nlohmann::json({{"team", team}, {"league", 3}, {"segment", 1088}}));
+            nlohmann::json({{"team", team}, {"vector", 1}, {"league", 3}, {"segment", 1088}}));
 }
 
 TEST(Sieve, AnImpossibleShapeIsSkippedByName) {

@@ -135,7 +135,7 @@ TEST(Stencil, APeriodicDomainThinnerThanTheRadius) {
 }
 
 TEST(Stencil, RowsLongerThanAHostBlock) {
-  const Layout layout = random_cut({{0, 0, 0}, {1500, 9, 0}}, 2, 3);
+  const Layout layout = random_cut({{0, 0, 0}, {5000, 9, 0}}, 2, 3);
   Model{layout, 2}.expect_match(two_strategies);
 }
 

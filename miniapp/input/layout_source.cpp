@@ -111,6 +111,18 @@ Layout boxes(const Setting& source) {
   return layout;
 }
 
+// Finer levels take it refined.
+void apply_domain(const Setting& domain, Layout& layout) {
+  Options options = domain.options();
+  const Coordinates lo = coordinates(options.required("lo"), -limits::index, 0);
+  const Coordinates hi = coordinates(options.required("hi"), -limits::index, 0);
+  options.finish();
+  if (lo.dimensions != layout.dimensions() || hi.dimensions != layout.dimensions())
+    domain.fail("must have as many dimensions as the boxes");
+  require_valid({lo.values, hi.values}, layout.dimensions(), domain.origin());
+  layout.level(0).domain = Box{lo.values, hi.values};
+}
+
 std::array<double, 3> vector_of(const Setting& setting, int dimensions) {
   const std::vector<Setting> items = setting.items();
   if (static_cast<int>(items.size()) != dimensions)
@@ -181,6 +193,7 @@ LayoutFile read_layout_source(Options& layout, const std::filesystem::path& fold
   if (ratio)
     for (const Setting& item : ratio->items())
       ratios.push_back(static_cast<int>(item.whole(1, limits::ratio)));
+  const auto domain = layout.find("domain");
   layout.finish();
   if (sources.empty()) layout.whole_map().fail("needs a source: parts, grid, boxes, amr or file");
   if (sources.size() > 1)
@@ -188,6 +201,7 @@ LayoutFile read_layout_source(Options& layout, const std::filesystem::path& fold
 
   const Setting& source = sources[0];
   const std::string& name = source.node().key;
+  if (name != "boxes" && domain) domain->fail("goes with 'boxes' only");
   if (name == "file") return read_layout(source.existing_path(folder), ratios);
   if (name != "boxes" && ratio) ratio->fail("goes with 'boxes' or 'file' only");
   LayoutFile file;
@@ -196,6 +210,7 @@ LayoutFile read_layout_source(Options& layout, const std::filesystem::path& fold
                 : name == "amr"  ? amr(source)
                                  : boxes(source);
   apply_ratios(ratios, file.layout);
+  if (domain) apply_domain(*domain, file.layout);
   return file;
 }
 

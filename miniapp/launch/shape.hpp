@@ -33,8 +33,10 @@ struct LaunchShape {
 };
 
 struct ShapeKey {
+  using Member = int LaunchShape::*;
+
   const char* name;
-  int LaunchShape::*member;
+  Member member;
 };
 
 // All but the tile.

@@ -44,6 +44,10 @@ void write_case(std::ostream& out, const Inspection& inspection) {
   for (int level = 1; level < layout.level_count(); ++level)
     ratios.push_back(layout.levels()[level].ratio);
   if (!ratios.empty()) out << fmt::format("  ratio: [{}]\n", fmt::join(ratios, ", "));
+  if (const Level& coarsest = layout.levels()[0]; coarsest.domain && coarsest.boxes > 0)
+    out << fmt::format("  domain: {{lo: [{}], hi: [{}]}}\n",
+                       indices(coarsest.domain->lo, layout, ", "),
+                       indices(coarsest.domain->hi, layout, ", "));
   if (const Share* share = run.layout.share(); run.layout.stands_alone())
     out << fmt::format("  share: {{ranks: {}, rank: {}, mapping: [{}]}}\n", share->ranks,
                        share->rank, fmt::join(share->owners, ", "));

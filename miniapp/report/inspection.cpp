@@ -179,6 +179,7 @@ void write_json(std::ostream& out, const Inspection& inspection) {
   }
   if (inspection.graph) json["graph"] = graph_json(*inspection.graph);
   if (inspection.model) json["model"] = model_json(*inspection.model);
+  json["case"] = json_of(run.resolved);
   out << text_of(json, 1) << '\n';
 }
 

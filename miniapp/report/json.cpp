@@ -2,8 +2,7 @@
 #include <set>
 
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/report/json_values.hpp"
-#include "miniapp/report/report.hpp"
+#include "miniapp/report/picture.hpp"
 
 namespace partita {
 namespace {
@@ -126,6 +125,7 @@ void write_json(std::ostream& out, const Report& report) {
             {"partial", report.outcome.interrupted_by != 0},
             {"machine", json_of(report.machine)},
             {"layout", json_of(report.run.all_boxes())},
+            {"input", report.run.source},
             {"notes", notes_on(report)}};
   for (const Comparison& comparison : report.outcome.comparisons) {
     json["verdicts"].push_back(verdict_json(comparison));
@@ -133,6 +133,7 @@ void write_json(std::ostream& out, const Report& report) {
     json["workloads"].push_back(workload_json(comparison, report.machine));
   }
   json["case"] = json_of(report.run.resolved);
+  json["picture"] = picture_json(report);
   out << text_of(json, 1) << '\n';
 }
 

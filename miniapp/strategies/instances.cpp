@@ -141,7 +141,8 @@ class Instances : public Strategy {
     const double launching = build().gpu ? job_.costs.launch_seconds * job_.graph.size() : 0;
     return {quality.imbalance, quality.cut_bytes, job_.graph.critical_path(task_seconds()),
             std::max({schedule_.makespan(task_seconds()),
-                      std::accumulate(work.begin(), work.end(), 0.0), launching})};
+                      std::accumulate(work.begin(), work.end(), 0.0), launching}),
+            assignment_};
   }
 
   const Job& job_;

@@ -19,6 +19,8 @@ bool count_down(std::atomic<int>& counter, int full) {
   return true;
 }
 
+}  // namespace
+
 // Queues are held for a few instructions, which is too short to be worth sleeping.
 class SpinLock {
  public:
@@ -31,8 +33,6 @@ class SpinLock {
  private:
   std::atomic<bool> held_ = false;
 };
-
-}  // namespace
 
 class alignas(64) StealingPool::Queue {
  public:

@@ -33,6 +33,7 @@ struct Balance {
   double cut_bytes;
   double critical_path_seconds;
   double predicted_seconds;
+  std::vector<int> assignment;  // each partition's instance
 };
 
 struct Description {

@@ -1,16 +1,18 @@
-"""Runs the partita binary for the scripts."""
+"""Finds and runs the partita binary for the scripts."""
 
 import argparse
 import json
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Optional
+from typing import Optional
+
+from lib.files import Report
 
 ROOT = Path(__file__).resolve().parents[2]
-
-Report = dict[str, Any]
+BACKENDS = ["serial", "openmp", "cuda", "hip"]
+PINNED = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
 
 
 class RunError(Exception):
@@ -22,43 +24,38 @@ class RunError(Exception):
 
 
 def add_program_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--backend", default="openmp", choices=["serial", "openmp", "cuda", "hip"])
     parser.add_argument("--binary", type=Path, help="use this partita, and build nothing")
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change the case"
+    )
 
 
-def binary(options: argparse.Namespace) -> Path:
-    """The given binary, or else the backend's, built if need be."""
-    if options.binary is not None:
-        return Path(options.binary).resolve()
-    status = subprocess.run([ROOT / "scripts" / "build", options.backend], check=False).returncode
+def binary(given: Optional[Path], backend: str, mpi: bool = False) -> Path:
+    """The given binary, the installed one, or else the backend's, built if need be."""
+    builder = ROOT / "scripts" / "build"
+    if given is not None or not builder.exists():
+        return (given or ROOT.parents[1] / "bin" / "partita").resolve()
+    status = subprocess.run([builder, backend, *(["--mpi"] if mpi else [])], check=False).returncode
     if status != 0:
         raise SystemExit(status)
-    return ROOT / "build" / str(options.backend) / "partita"
+    return ROOT / "build" / backend / "partita"
 
 
-def pinned_environment(threads: Optional[int] = None) -> dict[str, str]:
+def pinned_environment() -> dict[str, str]:
     """This process's environment, with OpenMP threads pinned unless it says otherwise."""
-    environment = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads", **os.environ}
-    if threads is not None:
-        environment["OMP_NUM_THREADS"] = str(threads)
-    return environment
+    return {**PINNED, **os.environ}
 
 
-def run(
-    program: Path, case: Path, settings: Iterable[str], output: str, environment: Mapping[str, str]
-) -> str:
-    """Runs a case and returns its report in the format `output`, which is json or csv."""
-    command = [str(program), "run", str(case), "--quiet", f"--{output}", "-"]
-    for setting in settings:
-        command += ["--set", setting]
-    done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+def command(program: Path, verb: str, case: Path, settings: Iterable[str]) -> list[str]:
+    return [str(program), verb, str(case), *(f"--set={setting}" for setting in settings)]
+
+
+def report(words: list[str]) -> Report:
+    """Runs a command with pinned threads and returns its JSON."""
+    done = subprocess.run(
+        [*words, "--json", "-"], capture_output=True, env=pinned_environment(), check=False
+    )
     if done.returncode != 0:
-        raise RunError(done.returncode, done.stderr.strip())
-    return done.stdout
-
-
-def report(program: Path, case: Path, settings: Iterable[str]) -> Report:
-    """Runs a case with pinned threads and returns its JSON."""
-    parsed: Report = json.loads(run(program, case, settings, "json", pinned_environment()))
+        raise RunError(done.returncode, done.stderr.decode(errors="replace").strip())
+    parsed: Report = json.loads(done.stdout)
     return parsed

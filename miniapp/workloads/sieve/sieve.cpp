@@ -26,7 +26,7 @@ class Sieve : public Workload {
       : layout_(layout),
         intervals_(sieve::partition_intervals(layout, options.range())),
         oracle_(options.range(), intervals_, !layout.stands_alone()),
-        engine_(options.from, options.to, oracle_.interval_count()) {
+        engine_(options.from, options.to, std::max(intervals_.size(), oracle_.interval_count())) {
     if (options.list && ranks::self() == 0) list_.emplace(*options.list);
     program_ = engine_.counting_program(intervals_);
     for (const auto& [first, end] : intervals_) traits_.items += static_cast<double>(end - first);
@@ -56,7 +56,7 @@ class Sieve : public Workload {
     if (found != counts.end() && result.fault.empty())
       result.fault = fmt::format("partition {} has {} primes, not {}",
                                  layout_.number_in_whole(static_cast<int>(found - counts.begin())),
-                                 *right, *found);
+                                 *found, *right);
     return result;
   }
 

@@ -1,0 +1,200 @@
+"""The pictures of a run and of a study."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import matplotlib
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from lib import findings
+from lib.files import Report
+from lib.findings import Row
+from lib.tables import as_seconds
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+COLOURS = {
+    "separate": "#D55E00",
+    "instances": "#E69F00",
+    "graph": "#009E73",
+    "tasks": "#CC79A7",
+    "fused": "#0072B2",
+}
+GREY = "#999999"
+
+matplotlib.rcParams.update(
+    {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+)
+
+
+class Plot(NamedTuple):
+    title: str
+    figure: Any
+
+
+def new_axes(title: str, height: float = 4.2, width: float = 7.5) -> Any:
+    axes = Figure(figsize=(width, height), layout="constrained").subplots()
+    axes.set_title(title, loc="left", wrap=True)
+    return axes
+
+
+def plot_of(axes: Any) -> Plot:
+    return Plot(axes.get_title("left"), axes.figure)
+
+
+def label_logarithms(axis: Any, text: Any) -> None:
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 100 else (1,)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: text(value)))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def short_seconds(seconds: float) -> str:
+    number, unit = as_seconds(seconds * (1 + 1e-9)).split()
+    return f"{float(number.replace(',', '')):g} {unit}"
+
+
+def whiskers(intervals: list[Report]) -> list[list[float]]:
+    return [
+        [abs(interval[end] - interval["median"]) for interval in intervals]
+        for end in ("low", "high")
+    ]
+
+
+def bars(report: Report, label: str) -> Iterator[Plot]:
+    """A workload's times with their 95% intervals, and the limit that bandwidth sets."""
+    entries = [
+        entry
+        for entry in report["results"] + report["references"]
+        if entry["label"] == label and entry["seconds"] and entry["verified"]
+    ]
+    if not entries:
+        return
+    times = [entry["seconds"] for entry in entries]
+    axes = new_axes(f"{label}: time of a step, with 95% intervals", 1.1 + 0.25 * len(entries))
+    axes.barh(
+        range(len(entries)),
+        [time["median"] for time in times],
+        xerr=whiskers(times),
+        color=[COLOURS.get(entry.get("strategy"), GREY) for entry in entries],
+    )
+    axes.set_yticks(range(len(entries)), [entry["id"].split("/", 1)[1] for entry in entries])
+    for row, time in enumerate(times):
+        axes.text(time["high"], row, "  " + as_seconds(time["median"]), va="center", size="small")
+    least = min(time["low"] for time in times)
+    if share := entries[0]["share_of_limit"]:
+        limit = times[0]["median"] * share
+        axes.axvline(limit, color="black", linestyle="--", label=f"limit: {as_seconds(limit)}")
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderpad=0)
+        least = min(least, limit)
+    most = max(time["high"] for time in times)
+    axes.set(xscale="log", ylim=(len(entries) - 0.4, -0.6))
+    axes.set(
+        xlim=(least / 2, most * (2 * most / least) ** 0.18), xlabel="logarithmic; shorter is better"
+    )
+    label_logarithms(axes.xaxis, short_seconds)
+    yield plot_of(axes)
+
+
+def layout_picture(report: Report) -> Plot:
+    picture, dimensions = report["picture"], report["layout"]["dimensions"]
+    plane = f" at k = {picture['k']:g}" if picture["k"] is not None else ""
+    some = "" if picture["complete"] else f", the first {len(picture['boxes']):,} only"
+    axes = new_axes(
+        f"Boxes{plane}{some}, coloured by {picture['coloured_by']}", 3.5 if dimensions == 1 else 6
+    )
+    outlines, colours = [], []
+    for number, (_, part, left, low, right, high) in enumerate(
+        sorted(picture["boxes"], key=lambda box: int(box[0]))
+    ):
+        if dimensions == 1:
+            left, low, right, high = number, 0.5, number + 1, right - left
+        outlines.append([(left, low), (right, low), (right, high), (left, high)])
+        # The palette pairs each colour with a paler one, which is used second.
+        colours.append(matplotlib.colormaps["tab20"](2 * part % 20 + part // 10 % 2))
+    edge = 0 if dimensions == 1 and len(outlines) > 100 else 0.5 if len(outlines) < 1000 else 0.15
+    axes.add_collection(
+        PolyCollection(outlines, facecolors=colours, edgecolors="black", linewidths=edge)
+    )
+    if dimensions == 1:
+        axes.set(yscale="log", xlabel="partition", ylabel="cells")
+    else:
+        axes.set(aspect="equal", xlabel="i, in cells of level 0", ylabel="j")
+    axes.autoscale(tight=True)
+    if dimensions == 1:
+        label_logarithms(axes.yaxis, "{:,.10g}".format)
+    return plot_of(axes)
+
+
+def draw_curve(axes: Any, name: str, positions: list[Any], intervals: list[Report]) -> Any:
+    medians = [interval["median"] for interval in intervals]
+    style = {"marker": "o", "capsize": 3, "color": COLOURS.get(name), "label": name}
+    return axes.errorbar(positions, medians, whiskers(intervals), **style)[0].get_color()
+
+
+def over_axis(title: str, axis: str, curves: dict[str, list[Row]], kind: str) -> Plot:
+    """Step times along one axis; over threads and ranks, beside the ideal and the model."""
+    scales = axis in ("threads", "ranks")
+    axes = new_axes(f"{title}: {f'{kind} scaling' if scales else 'time'} over {axis}")
+    values = sorted({row["place"][axis] for curve in curves.values() for row in curve})
+    numeric = not isinstance(values[0], str)
+    guides = {}
+    for name, curve in curves.items():
+        positions = [row["place"][axis] for row in curve]
+        colour = draw_curve(axes, name, positions, [row["seconds"] for row in curve])
+        if scales:
+            ideal = [
+                row["seconds"]["median"] * share
+                for row, share in zip(curve, findings.efficiencies(curve))
+            ]
+            axes.plot(positions, ideal, ":", color=colour)
+            guides[":"] = "ideal"
+        if scales and any("model_seconds" in row for row in curve):
+            axes.plot(positions, [row.get("model_seconds") for row in curve], "x", color=colour)
+            guides["x"] = "model, not measured"
+    for style, meaning in guides.items():
+        axes.plot([], [], style, color="black", label=meaning)
+    axes.set(yscale="log", xlabel=axis, ylabel="time of a step")
+    if numeric:
+        axes.set_xscale("log")
+        axes.set_xticks(values, [f"{value:,.10g}" for value in values])
+        axes.set_xticks([], minor=True)
+    axes.set_ylim(axes.get_ylim()[0] / 1.5, axes.get_ylim()[1] * 1.5)
+    label_logarithms(axes.yaxis, short_seconds)
+    axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+    return plot_of(axes)
+
+
+def crossover(found: Row, curves: dict[str, list[Row]]) -> Plot:
+    axes = new_axes(f"{found['series']}: {found['strategy']} pays {findings.crossover_text(found)}")
+    for name, curve in curves.items():
+        if name != "separate":
+            draw_curve(
+                axes, name, [row["box_cells"] for row in curve], [row["speedup"] for row in curve]
+            )
+    axes.axhline(1, color=COLOURS["separate"], linestyle="--", label="separate")
+    if found["pays_up_to"] and found["stops_by"]:
+        axes.axvspan(
+            found["pays_up_to"], found["stops_by"], color=GREY, alpha=0.2, label="crossover"
+        )
+    axes.set(xscale="log", yscale="log", xlabel="cells in a box", ylabel="speed-up over separate")
+    for axis in (axes.xaxis, axes.yaxis):
+        label_logarithms(axis, "{:,.10g}".format)
+    axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+    return plot_of(axes)
+
+
+def of_run(report: Report) -> Iterator[Plot]:
+    for verdict in report["verdicts"]:
+        yield from bars(report, verdict["label"])
+    yield layout_picture(report)
+
+
+def of_study(study: Report) -> Iterator[Plot]:
+    for axis in study["axes"]:
+        for title, curves in findings.series(study["rows"], axis):
+            yield over_axis(title, axis, curves, study["kind"])
+            for found in study["crossover"]:
+                if (found["series"], found["axis"]) == (title, axis):
+                    yield crossover(found, curves)

@@ -1,0 +1,148 @@
+"""Turns a study into points: one command each, with the files that it writes."""
+
+import hashlib
+import itertools
+import json
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Optional
+
+from lib import partita
+from lib.files import InputError, Report, read_results
+from lib.study import Study
+
+Place = dict[str, Any]  # a value on each axis
+
+MPIRUN = "mpirun -n {ranks} --map-by slot:PE={threads} --bind-to core"
+
+
+@dataclass
+class Point:
+    place: Place
+    program: Path
+    settings: list[str]
+    command: list[str]
+    stem: Path
+
+    def file(self, kind: str) -> Path:
+        return self.stem.with_name(f"{self.stem.name}.{kind}")
+
+    def describe(self) -> str:
+        return ", ".join(f"{axis} {value}" for axis, value in self.place.items()) or "the case"
+
+    def finished(self) -> Optional[Report]:
+        if not (self.file("json").exists() and self.file("csv").exists()):
+            return None
+        report = read_results(self.file("json"), "results")
+        return None if report["partial"] else report
+
+
+def workers(place: Place) -> int:
+    return int(place.get("threads", 1) * place.get("ranks", 1))
+
+
+def parts_settings(parts: Report, place: Place, growth: float) -> list[str]:
+    if isinstance(place.get("unevenness"), float):
+        raise InputError("for parts, unevenness is even, random or geometric")
+    cells = round(parts["cells"] * growth)
+    count = round(place.get("partitions", parts["count"]) * growth)
+    if "box" in place:
+        count = max(1, round(cells / place["box"]))
+    changed = {"cells": cells, "count": count, "sizes": place.get("unevenness", parts["sizes"])}
+    return [f"layout.parts.{key}={value}" for key, value in changed.items()]
+
+
+def grid_settings(grid: Report, place: Place, growth: float) -> list[str]:
+    box, ratio = place.get("box", grid["box"]), place.get("unevenness", 1)
+    if isinstance(ratio, str) or (ratio > 1 and not isinstance(box, int)):
+        raise InputError("for a grid, unevenness is a number, and needs a box of one side")
+    if ratio > 1:  # the mean side stays
+        least = max(1, round(2 * box / (1 + ratio)))
+        box = {"min": least, "max": 2 * box - least}
+    *sides, last = grid["domain"] if isinstance(grid["domain"], list) else [grid["domain"]]
+    changed = {"box": box, "domain": [*sides, round(last * growth)]}
+    return [f"layout.grid.{key}={json.dumps(value)}" for key, value in changed.items()]
+
+
+def settings_at(case: Report, place: Place, growth: float) -> list[str]:
+    """What changes the resolved case into a point's. `growth` is that of the work."""
+    layout = case["layout"]
+    if "count" in layout.get("parts", {}):
+        settings = parts_settings(layout["parts"], place, growth)
+    elif "partitions" in place:
+        raise InputError("partitions needs a layout of generated parts; sweep box instead")
+    elif "grid" in layout:
+        settings = grid_settings(layout["grid"], place, growth)
+    elif "unevenness" in place or growth != 1:
+        raise InputError("unevenness and weak scaling need a layout of generated parts, or a grid")
+    else:
+        settings = [f"layout.max_box={place['box']}"] if "box" in place else []
+    for number, workload in enumerate(case["workloads"]):
+        if workload["name"] == "sieve" and growth != 1:
+            width = round((workload["to"] - workload["from"]) * growth)
+            settings.append(f"workloads.{number}.to={workload['from'] + width}")
+    return settings + ([f"instances={place['instances']}"] if "instances" in place else [])
+
+
+def prefix_at(place: Place, launcher: Optional[str]) -> list[str]:
+    variables = {name: os.environ.get(name, value) for name, value in partita.PINNED.items()}
+    if "threads" in place or "ranks" in place:
+        variables["OMP_NUM_THREADS"] = str(place.get("threads", 1))
+    launcher = launcher or (MPIRUN if "ranks" in place else "")
+    if launcher and "{ranks}" not in launcher and "ranks" in place:
+        launcher += " -n {ranks}"
+    for axis in ("ranks", "threads"):
+        launcher = launcher.replace(f"{{{axis}}}", str(place.get(axis, 1)))
+    try:
+        return [*shlex.split(launcher), "env", *(f"{n}={v}" for n, v in variables.items())]
+    except ValueError as error:
+        raise InputError(f"the launcher cannot be read: {error}") from error
+
+
+def plan(study: Study, binary: Optional[Path], folder: Path) -> list[Point]:
+    """A point's files are named after all that defines it, so a changed case is run afresh."""
+    backends = study.axes.get("backends", ["openmp"])
+    programs = {name: partita.binary(binary, name, "ranks" in study.axes) for name in backends}
+    if len(set(programs.values())) < len(programs):
+        raise InputError("several backends need a checkout, which builds each; this is one binary")
+    inspect = partita.command(programs[backends[0]], "inspect", study.case, study.settings)
+    inspected = partita.report(inspect)
+    places = [dict(zip(study.axes, values)) for values in itertools.product(*study.axes.values())]
+    fewest = min(map(workers, places))
+    points = []
+    for place in places:
+        growth = workers(place) / fewest if study.options["scaling"] == "weak" else 1
+        try:
+            changes = settings_at(inspected["case"], place, growth)
+        except InputError as error:
+            raise InputError(f"{study.case}: {error}") from error
+        identity = json.dumps([inspected["case"], inspected["layout"], changes, place])
+        name = "".join(f"{axis}-{value}_" for axis, value in place.items())
+        stem = folder / (name + hashlib.sha256(identity.encode()).hexdigest()[:8])
+        program = programs[place.get("backends", backends[0])]
+        settings = study.settings + changes
+        command = prefix_at(place, study.options["launcher"])
+        command += partita.command(program, "run", study.case, settings)
+        command += ["--quiet", f"--json={stem}.json", f"--csv={stem}.csv"]
+        points.append(Point(place, program, settings, command, stem))
+    return points
+
+
+def slurm_script(points: list[Point]) -> str:
+    most = {axis: max(p.place.get(axis, 1) for p in points) for axis in ("ranks", "threads")}
+    lines = [
+        "#!/bin/bash",
+        "#SBATCH --job-name=partita",
+        f"#SBATCH --array=0-{len(points) - 1}",
+        f"#SBATCH --ntasks={most['ranks']}",
+        f"#SBATCH --cpus-per-task={most['threads']}",
+        "#SBATCH --exclusive",
+        "# Afterwards, run the same scale command with --gather in place of --slurm.",
+        'case "$SLURM_ARRAY_TASK_ID" in',
+    ]
+    for number, point in enumerate(points):
+        log = shlex.quote(str(point.file("log")))
+        lines.append(f"  {number}) {shlex.join(point.command)} >{log} 2>&1 ;;")
+    return "\n".join([*lines, "esac", ""])

@@ -1,0 +1,11 @@
+# Without PARTITA_FUZZ these are only compiled, so that they keep up with the code.
+foreach(fuzzer case_fuzzer layout_fuzzer)
+  if(PARTITA_FUZZ)
+    add_executable(${fuzzer} ${fuzzer}.cpp)
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(${fuzzer} PRIVATE partita_core)
+  else()
+    add_library(${fuzzer} OBJECT ${fuzzer}.cpp)
+    target_link_libraries(${fuzzer} PRIVATE partitions)
+  endif()
+endforeach()

@@ -1,0 +1,45 @@
+import os
+import re
+import shutil
+from pathlib import Path
+
+from support import PARTITA, ROOT, InFolder
+
+
+class Examples(InFolder):
+    def test_an_own_kernel_gets_every_strategy_and_policy(self):
+        layout = {"boxes": [{"lo": [0, 0, 0], "hi": [0, 0, 0]}]}
+        case = self.case(layout=layout, workloads=["triad", "pressure"])
+        results = self.results(case, program=os.environ["OWN_KERNEL"])["results"]
+        own = {result["id"]: result for result in results if result["workload"] == "pressure"}
+        triads = [result["id"] for result in results if result["workload"] == "triad"]
+        self.assertEqual(list(own), [name.replace("triad", "pressure") for name in triads])
+        self.assertTrue(all(result["verified"] for result in own.values()))
+
+    def test_the_archive_works_outside_the_checkout(self):
+        self.call(
+            os.environ["CPACK"],
+            "--config",
+            Path(PARTITA).parent / "CPackConfig.cmake",
+            "-B",
+            self.folder,
+        )
+        shutil.unpack_archive(next(self.folder.glob("*.tar.gz")), self.folder / "unpacked")
+        prefix = next((self.folder / "unpacked").iterdir())
+        case = prefix / "share/partita/inputs/amr/tiny.yaml"
+        self.call(prefix / "bin/partita-scale", case, "-o", "out", "--set=strategies=fused")
+        self.assertEqual(self.read("out/study.json")["rows"][0]["strategy"], "fused")
+
+        cmake = os.environ["CMAKE"]
+        example = prefix / "share/partita/examples/partitions"
+        self.call(cmake, "-GNinja", "-S", example, "-B", "deal", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.call(cmake, "--build", "deal")
+        boxes = self.write("boxes.txt", "".join(f"{n} {n}\n" for n in range(40)))
+        self.assertEqual(self.call("deal/deal", boxes).stdout, "10 of 40 boxes\n")
+
+    def test_the_docs_name_only_files_that_exist(self):
+        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+            text = page.read_text(encoding="utf-8")
+            named = [ROOT / name for name in re.findall(r"\b(?:inputs|examples)/[\w./-]*\w", text)]
+            linked = [page.parent / name for name in re.findall(r"]\(([\w./-]+)[#)]", text)]
+            self.assertEqual([path for path in named + linked if not path.exists()], [], page)

@@ -1,0 +1,86 @@
+import os
+
+from support import PARTITA, InFolder
+
+STENCIL = {"name": "stencil", "levels": "coupled"}
+WORKLOADS = [
+    {"name": "triad"},
+    {**STENCIL, "label": "copy", "periodic": True},
+    {
+        **STENCIL,
+        "label": "direct",
+        "halo": "direct",
+        "radius": 2,
+        "components": 2,
+        "buffers": "staged",
+    },
+    {"name": "sieve", "to": 100_000},
+    {"name": "average"},
+    {"name": "spread", "width": 3},
+]
+
+
+def mpirun(ranks, threads=1):
+    launcher = [os.environ["MPIEXEC"], "-n", ranks]
+    return [
+        *launcher,
+        "env",
+        f"OMP_NUM_THREADS={threads}",
+        "OMP_PROC_BIND=false",
+        "OMP_WAIT_POLICY=passive",
+    ]
+
+
+class Ranks(InFolder):
+    def expect_one_ranks_answers(self, case, counts, threads=1):
+        alone = {result["id"]: result["answer"] for result in self.results(case)["results"]}
+        for ranks in counts:
+            report = self.results(case, *mpirun(ranks, threads))
+            self.assertEqual(report["machine"]["ranks"], ranks)
+            self.assertEqual([result["id"] for result in report["results"]], list(alone))
+            for result in report["results"]:
+                self.assertAlmostEqual(result["answer"] / alone[result["id"]], 1, 11, result["id"])
+        return report
+
+    def test_coupled_levels_on_one_to_four_ranks(self):
+        layout = {"amr": {"domain": [8, 8, 8], "levels": 3, "box": {"min": 4, "max": 16}}}
+        case = self.case(layout=layout, workloads=WORKLOADS, policies="range")
+        report = self.expect_one_ranks_answers(case, (1, 2, 3, 4))
+        stencil = next(result for result in report["results"] if result["id"] == "copy/fused/range")
+        self.assertGreater(stencil["ranks"]["message_seconds"], 0)
+
+    def test_more_ranks_than_partitions(self):
+        case = self.case(
+            layout={"parts": {"sizes": [700, 3]}}, workloads=WORKLOADS, policies="team"
+        )
+        self.expect_one_ranks_answers(case, (4,))
+
+    def test_ranks_of_two_threads_dealt_by_metis(self):
+        layout = {"grid": {"domain": [40, 30], "box": {"min": 3, "max": 9}}}
+        joins = [{"name": "instances", "join": join} for join in ("phase", "step", "edges")]
+        pools = [{"name": "tasks", "pool": pool} for pool in ("stealing", "workgraph")]
+        case = self.case(
+            layout=layout,
+            workloads="stencil",
+            strategies=joins + pools,
+            policies="range",
+            ranks={"partitioner": "metis"},
+        )
+        self.expect_one_ranks_answers(case, (2,), threads=2)
+
+    def test_an_error_on_one_rank_or_on_all_gives_one_message(self):
+        case = self.case(layout={"parts": {"count": 4}})
+        for flag, cause in {
+            "--csv=no/such/folder": "cannot be written",
+            "--set=x=1": "unknown key",
+        }.items():
+            done = self.call(*mpirun(3), PARTITA, "run", case, flag, status=2)
+            self.assertEqual(done.stderr.count(cause), 1, done.stderr)
+
+    def test_a_study_over_ranks_shows_the_model(self):
+        layout = {"grid": {"domain": [32, 32, 32]}}
+        case = self.case(layout=layout, workloads="stencil", strategies="fused")
+        flags = ["--binary", PARTITA, "--ranks=1,2", "--launcher", os.environ["MPIEXEC"]]
+        self.script("scale", case, "-o", "out", *flags, "--latency=1", "--bandwidth=8192")
+        one, two = self.read("out/study.json")["scaling"]
+        self.assertAlmostEqual(two["model_seconds"], one["seconds"] / 2 + 1 + 1)

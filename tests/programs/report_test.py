@@ -1,0 +1,34 @@
+import base64
+import re
+
+from support import PARTITA, InFolder
+
+
+class Report(InFolder):
+    def page(self, *arguments):
+        self.script("report", *arguments)
+        return (self.folder / "report/index.html").read_text(encoding="utf-8")
+
+    def test_a_run_gives_a_page_that_stands_alone_and_keeps_names_as_text(self):
+        label = "<script>$x^{$&"
+        layout = {"amr": {"domain": [32, 32], "levels": 2}}
+        self.results(self.case(layout=layout, workloads={"name": "stencil", "label": label}))
+        page = self.page("out.json")
+        self.assertIn('"verdict">&lt;script&gt;$x^{$&amp;: ', page)
+        self.assertNotIn("<script", page)
+        held = [
+            base64.b64decode(source.split(",")[1]) for source in re.findall('src="(.*?)"', page)
+        ]
+        drawn = [path.read_bytes() for path in sorted(self.folder.glob("report/*.png"))]
+        self.assertEqual((len(held), held), (2, drawn))
+        self.assertIn("coloured by instance", page)
+
+    def test_a_study_gives_scaling_curves_and_the_crossover(self):
+        self.case(layout={"parts": {}}, workloads="triad", strategies=["separate", "fused"])
+        flags = ["--binary", PARTITA, "--threads=1,2", "--partitions=2,20"]
+        self.script("scale", "case.yaml", "-o", "study", *flags)
+        page = self.page("study", "--format=svg")
+        drawn = "".join(path.read_text() for path in self.folder.glob("report/*.svg"))
+        for text in ("ideal", "speed-up over separate"):
+            self.assertIn(f"<!-- {text} -->", drawn)
+        self.assertIn("METG", page)
