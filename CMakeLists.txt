@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.22)
 project(Partita VERSION 0.1.0 LANGUAGES CXX)
 
 set(PARTITA_BACKEND openmp CACHE STRING "serial, openmp, cuda or hip")

@@ -26,10 +26,8 @@ add_library(partita_host OBJECT
   command_line.cpp
   commands.cpp
   input/case.cpp
-  input/document.cpp
   input/layout_source.cpp
   input/selection.cpp
-  input/setting.cpp
   input/shapes.cpp
   launch/launchers.cpp
   launch/shape.cpp
@@ -53,6 +51,8 @@ add_library(partita_host OBJECT
   report/text.cpp
   report/text_table.cpp
   report/tuning.cpp
+  settings/document.cpp
+  settings/setting.cpp
   strategies/box_loop.cpp
   strategies/fused.cpp
   strategies/graph.cpp

@@ -3,7 +3,7 @@
 
 #include <ostream>
 
-#include "miniapp/catalogue.hpp"
+#include "miniapp/input/catalogue.hpp"
 #include "partitions/rank_model.hpp"
 
 namespace partita {

@@ -35,8 +35,13 @@ target_link_libraries(host_tests PRIVATE partitions GTest::gmock nlohmann_json::
 add_executable(partita_tests $<TARGET_OBJECTS:kernel_tests> $<TARGET_OBJECTS:host_tests>)
 target_link_libraries(partita_tests PRIVATE partita_core partita_kokkos GTest::gmock "${PRIMESIEVE_LIBRARY}")
 
+# These repeat, at a size that would take the sanitizers minutes, what smaller tests do.
+if(PARTITA_SANITIZE)
+  set(filter TEST_FILTER "-Answers.*Layouts:*.LongThinBoxes:*.TheLastNumbers*:*.RandomRanges*")
+endif()
+
 include(GoogleTest)
-gtest_discover_tests(partita_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+gtest_discover_tests(partita_tests ${filter} DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   PROPERTIES TIMEOUT 600 ENVIRONMENT "PARTITA_LAYOUTS=${PARTITA_LAYOUTS}")
 
 # These run the built programs from outside.

@@ -77,6 +77,7 @@ TEST(Input, AnchorsCommentsLetterCaseAndWindowsFiles) {
   EXPECT_EQ(run.layout[1].box.cells(), 11);
   EXPECT_EQ(run.layout[1].level, 1);
   EXPECT_THAT(run.policies, ElementsAre(Policy::team));
+  EXPECT_EQ(read("# old Mac line ends\rlayout:\r  parts: {count: 7}\r").layout.size(), 7);
 }
 
 TEST(Input, AFileIsRelativeToTheCase) {

@@ -145,6 +145,7 @@ TEST(Readers, ErrorsNameTheLineAndTheCause) {
       {"(1 0\n((0,0,0) (1e9,1e9,1e9)))", "more cells than the limit"},
       {"(0 0 )", "holds no boxes"},
       {"2\n((0) (7)) 1\n((0) (7))\n", "f:1: declares 2 levels, but holds 1"},
+      {"lo,hi\n#REF!,2\n3,4\n", "f:2: '#REF!' is a spreadsheet's error"},
       {"lo,hi\n1,2\n3\n", "f:3: this row has 1 columns"},
       {"a,b,c,d\n0,1,2,3\n", "f:1: these columns are not known"},
       {"0 0 0 7 7\n", "needs a header"},

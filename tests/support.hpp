@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "miniapp/catalogue.hpp"
+#include "miniapp/input/catalogue.hpp"
 
 namespace partita::test {
 

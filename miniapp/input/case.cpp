@@ -160,7 +160,7 @@ bool is_yaml(const std::filesystem::path& input) {
   if (extension == ".yaml" || extension == ".yml" || extension == ".json") return true;
   std::string start(1 << 16, '\0');
   std::ifstream(input).read(start.data(), static_cast<std::streamsize>(start.size()));
-  for (Scanner lines(start, ""); !lines.at_end();) {
+  for (Scanner lines(start, input.string()); !lines.at_end();) {
     const std::string line = lower_case(lines.rest_of_line());
     const std::size_t key = line.find("layout:");
     const std::string_view value =

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "miniapp/catalogue.hpp"
+#include "miniapp/input/catalogue.hpp"
 #include "miniapp/input/shapes.hpp"
 
 namespace partita {

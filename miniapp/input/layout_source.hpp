@@ -1,6 +1,6 @@
 #pragma once
 
-#include "miniapp/input/setting.hpp"
+#include "miniapp/settings/setting.hpp"
 #include "partitions/readers/layout_file.hpp"
 
 namespace partita {

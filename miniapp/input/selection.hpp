@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "miniapp/input/setting.hpp"
+#include "miniapp/settings/setting.hpp"
 #include "partitions/layout.hpp"
 
 namespace partita {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "miniapp/input/setting.hpp"
 #include "miniapp/launch/shape.hpp"
+#include "miniapp/settings/setting.hpp"
 
 namespace partita {
 

@@ -1,5 +1,5 @@
 // One launch for each phase, or for each batch of its tasks. launch/kernels.hpp deals the work.
-#include "miniapp/catalogue.hpp"
+#include "miniapp/strategies/strategy.hpp"
 
 namespace partita {
 namespace {

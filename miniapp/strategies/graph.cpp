@@ -1,5 +1,5 @@
 // The tasks and their edges as a Kokkos graph, built once for each buffer parity and replayed.
-#include "miniapp/catalogue.hpp"
+#include "miniapp/strategies/strategy.hpp"
 
 namespace partita {
 namespace {

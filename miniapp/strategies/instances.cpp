@@ -7,7 +7,7 @@
 
 #include "miniapp/backend/instance_set.hpp"
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/catalogue.hpp"
+#include "miniapp/strategies/strategy.hpp"
 #include "partitions/schedule.hpp"
 
 namespace partita {

@@ -1,5 +1,5 @@
 // One launch for each task, in program order on one instance. This is the baseline.
-#include "miniapp/catalogue.hpp"
+#include "miniapp/strategies/strategy.hpp"
 
 namespace partita {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "miniapp/input/setting.hpp"
 #include "miniapp/launch/launchers.hpp"
+#include "miniapp/settings/setting.hpp"
 #include "partitions/layout.hpp"
 
 namespace partita {

@@ -2,8 +2,8 @@
 // into its chunks, so that one large box cannot hold up the rest.
 #include "miniapp/backend/host_loops.hpp"
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/catalogue.hpp"
 #include "miniapp/strategies/stealing_pool.hpp"
+#include "miniapp/strategies/strategy.hpp"
 #include "partitions/box.hpp"
 
 namespace partita {

@@ -3,9 +3,9 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/catalogue.hpp"
 #include "miniapp/workloads/clear.hpp"
 #include "miniapp/workloads/fields.hpp"
+#include "miniapp/workloads/workload.hpp"
 
 namespace partita {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/input/setting.hpp"
+#include "miniapp/settings/setting.hpp"
 
 namespace partita {
 

@@ -1,11 +1,11 @@
 // a = b + 0.4 c on every cell.
 #include "miniapp/backend/library.hpp"
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/catalogue.hpp"
 #include "miniapp/launch/phase_of.hpp"
 #include "miniapp/workloads/fields.hpp"
 #include "miniapp/workloads/fusion_study.hpp"
 #include "miniapp/workloads/pointwise.hpp"
+#include "miniapp/workloads/workload.hpp"
 
 namespace partita {
 namespace {

@@ -60,9 +60,18 @@ std::int64_t whole_within(std::string_view text, std::int64_t least, std::int64_
   return static_cast<std::int64_t>(*value);
 }
 
+// A spreadsheet's failed formula is no comment: its row would be lost in silence.
+void Scanner::refuse_spreadsheet_error() const {
+  for (const std::string_view error :
+       {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"})
+    if (rest_.substr(0, error.size()) == error)
+      fail(excerpt(error) + " is a spreadsheet's error, not a number");
+}
+
 char Scanner::peek() {
   while (!rest_.empty()) {
     const char next = rest_.front();
+    if (next == '#') refuse_spreadsheet_error();
     if (next == '#' || next == '\n' || next == '\r')
       rest_of_line();
     else if (blanks.find(next) != std::string_view::npos)

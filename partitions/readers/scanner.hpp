@@ -49,6 +49,7 @@ class Scanner {
  private:
   std::pair<Point, int> tuple();
   std::string found();
+  void refuse_spreadsheet_error() const;
 
   std::string_view rest_;
   Origin origin_;

@@ -37,7 +37,7 @@ ensure_packages() {
 
 explain_requirements() {
   cat >&2 <<'TEXT'
-partita: the build needs a C++17 compiler with OpenMP, CMake 3.21 or later, Ninja,
+partita: the build needs a C++17 compiler with OpenMP, CMake 3.22 or later, Ninja,
   Kokkos 3.4 to 5.x with the chosen backend (Kokkos Kernels is optional), yaml-cpp, CLI11, fmt,
   nlohmann-json, METIS and, for the tests, GoogleTest, primesieve and Python 3.
   With Spack:  spack install cmake ninja kokkos+openmp kokkos-kernels yaml-cpp cli11 fmt \

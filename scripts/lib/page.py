@@ -17,6 +17,7 @@ table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular
 th, td { text-align: left; padding: .15rem 1.2rem .15rem 0; border-bottom: 1px solid #ddd }
 .verdict { border-left: 4px solid #0072B2; padding-left: .8rem }
 .aside { color: #555 }
+.level { color: #555; margin: .3rem 0 .3rem 2rem }
 """
 
 
@@ -64,7 +65,7 @@ def of_run(report: Report, images: list[str]) -> Iterator[str]:
     for verdict in report["verdicts"]:
         yield element("p", f"{verdict['label']}: {verdict['text']}", "verdict")
         for level in verdict.get("levels", []):
-            yield element("p", f"level {level['level']}: {level['text']}", "aside")
+            yield element("p", f"level {level['level']}: {level['text']}", "level")
     layout, machine = report["layout"], report["machine"]
     facts = [
         f"{report['input']}: {layout['partitions']:,} boxes, {layout['cells']:,} cells",

@@ -5,9 +5,9 @@
 
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/catalogue.hpp"
 #include "miniapp/output_file.hpp"
 #include "miniapp/workloads/sieve/oracle.hpp"
+#include "miniapp/workloads/workload.hpp"
 
 namespace partita {
 namespace {

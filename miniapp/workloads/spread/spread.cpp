@@ -1,9 +1,9 @@
 // Deposits particles on the boxes' cells, as a non-uniform FFT or a particle-in-cell code does.
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/catalogue.hpp"
 #include "miniapp/workloads/clear.hpp"
 #include "miniapp/workloads/fields.hpp"
 #include "miniapp/workloads/spread/bodies.hpp"
+#include "miniapp/workloads/workload.hpp"
 
 namespace partita {
 namespace spread {

@@ -1,11 +1,11 @@
 // The stencil workload: its options, fields and check. The files beside this one hold the kernels.
 #include "miniapp/backend/courier.hpp"
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/catalogue.hpp"
 #include "miniapp/launch/host_phase.hpp"
 #include "miniapp/workloads/fields.hpp"
 #include "miniapp/workloads/stencil/buffers.hpp"
 #include "miniapp/workloads/stencil/reference.hpp"
+#include "miniapp/workloads/workload.hpp"
 #include "partitions/stencil_graph.hpp"
 
 namespace partita {

@@ -1,4 +1,4 @@
-#include "miniapp/input/document.hpp"
+#include "miniapp/settings/document.hpp"
 
 #include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
@@ -244,7 +244,10 @@ void rebase_paths(Node& document, const std::filesystem::path& from,
                          .string();
 }
 
-Node parse_yaml(const std::string& text, const std::string& source) {
+Node parse_yaml(std::string text, const std::string& source) {
+  // YAML lets a lone carriage return end a line, but yaml-cpp does not.
+  for (std::size_t n = 0; n < text.size(); ++n)
+    if (text[n] == '\r' && text[n + 1] != '\n') text[n] = '\n';
   std::istringstream stream(text);
   TreeBuilder builder(source);
   try {

@@ -37,7 +37,7 @@ struct Node {
 };
 
 // Resolves anchors and merge keys, and rejects repeated keys. Throws InputError.
-Node parse_yaml(const std::string& text, const std::string& source);
+Node parse_yaml(std::string text, const std::string& source);
 
 void write_yaml(std::ostream& out, const Node& document);
 

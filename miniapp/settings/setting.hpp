@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "miniapp/input/document.hpp"
+#include "miniapp/settings/document.hpp"
 
 namespace partita {
 

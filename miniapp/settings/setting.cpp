@@ -1,4 +1,4 @@
-#include "miniapp/input/setting.hpp"
+#include "miniapp/settings/setting.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
