@@ -106,16 +106,14 @@ Recipe read_recipe(const std::vector<CatalogueEntry<Recipe>>& entries, Mention& 
 }
 
 WorkloadChoice read_workload(Mention& mention, const Catalogue& catalogue) {
-  WorkloadChoice choice{mention.name,
-                        mention.label,
-                        {},
-                        read_shapes(mention.options),
-                        read_recipe(catalogue.workloads, mention)};
+  // Read before the braces below: GCC 12 unwinds wrongly from a throw among nested aggregates.
+  ShapeSweep sweep = read_shapes(mention.options);
+  WorkloadRecipe recipe = read_recipe(catalogue.workloads, mention);
   mention.options.finish();
-  choice.options = mention.options.whole_map().node();
-  choice.options.children.remove_if(
+  Node options = mention.options.whole_map().node();
+  options.children.remove_if(
       [](const Node& option) { return option.key == "name" || option.key == "label"; });
-  return choice;
+  return {mention.name, mention.label, std::move(options), std::move(sweep), std::move(recipe)};
 }
 
 StrategyChoice read_strategy(Mention& mention, const Catalogue& catalogue) {
