@@ -129,6 +129,18 @@ TEST(Stencil, RandomOptionsOnLayoutsWithHoles) {
   }
 }
 
+// On a host, such boxes are read through copies of their faces.
+TEST(Stencil, BoxesManyRadiiLong) {
+  for (const int dimensions : {2, 3}) {
+    for (int radius = 1; radius <= 4; ++radius) {
+      Random random(radius);
+      const Layout layout =
+          uneven_grid({70, 45, dimensions == 3 ? 20 : 1}, dimensions, 3, 30, random, {});
+      Model{layout, radius, 2, 2, {radius > 2, false, true}}.expect_match(two_strategies);
+    }
+  }
+}
+
 TEST(Stencil, APeriodicDomainThinnerThanTheRadius) {
   const Layout layout = even_grid({5, 1, 2}, 3, {2, 1, 1}, {});
   Model{layout, 4, 1, 0, {true, true, true}}.expect_match(two_strategies);

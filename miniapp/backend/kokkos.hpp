@@ -153,6 +153,12 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) 
 #endif
 }
 
+// Likewise for a host. Without the empty asm, GCC deletes a loop that does nothing else.
+inline void host_prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 // Every lane must call this. After a loop of atomics, CUDA otherwise lets lanes drift apart for
 // good.
 KOKKOS_FORCEINLINE_FUNCTION void rejoin_lanes() {

@@ -261,9 +261,12 @@ using LineCut = std::conditional_t<on_gpu, CombCut<Depth>, SpanCut>;
 template <int Depth, unsigned ResidentThreads = 1536>
 using BoxCut = std::conditional_t<on_gpu, ColumnCut<Depth, ResidentThreads>, BlockCut>;
 
-// BoxCut counts in 32 bits, which is faster. This makes pieces of any box that it can take.
+// BoxCut counts in 32 bits, which is faster.
+constexpr std::int64_t most_piece_cells = 1 << 28;
+
+// Makes pieces of any box that BoxCut can take.
 inline std::vector<Box> box_pieces(const Box& box, int components = 1) {
-  const std::int64_t most_cells = (1 << 28) / components;
+  const std::int64_t most_cells = most_piece_cells / components;
   const std::int64_t length = std::min(box.extent(0), most_cells);
   const std::int64_t rows = std::min(box.extent(1), most_cells / length);
   return chop(box, {length, rows, most_cells / (length * rows)});

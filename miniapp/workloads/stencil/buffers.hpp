@@ -2,6 +2,7 @@
 #pragma once
 
 #include "miniapp/launch/phase_of.hpp"
+#include "miniapp/workloads/stencil/face_copies.hpp"
 #include "miniapp/workloads/stencil/update.hpp"
 #include "miniapp/workloads/storage.hpp"
 
@@ -11,6 +12,7 @@ struct StencilBuffers {
   const StencilOptions& options;
   const Storage& storage;
   const HaloPlan& plan;
+  const FaceCopies& face_copies;
   std::array<double*, 2> fields;  // a step of parity n reads field n
 
   const Layout& layout() const { return storage.layout(); }

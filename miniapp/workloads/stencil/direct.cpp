@@ -114,10 +114,14 @@ class BoxLinker {
     });
     for (const GhostRegion& region : regions_) {
       if (!intersects(cells, region.cells)) continue;
-      const std::int64_t step = region.ratio == 1 ? storage.strides(region.source)[march_] : 0;
+      const bool copied =
+          axis == 0 && region.ratio == 1 && buffers_.face_copies.exist_for(region.source);
+      const int source =
+          copied ? buffers_.face_copies.block_of(region.source, -side) : region.source;
+      const std::int64_t step = region.ratio == 1 ? storage.strides(source)[march_] : 0;
       for_each_point(intersection(cells, region.cells), [&](const Point& cell) {
-        const std::int64_t shift = storage.offset(region.source, region.source_cell(cell)) -
-                                   storage.offset(partition_, cell);
+        const std::int64_t shift =
+            storage.offset(source, region.source_cell(cell)) - storage.offset(partition_, cell);
         table[start + offset_in(cells, cell)] = Link::to(shift, step);
       });
     }
@@ -130,6 +134,21 @@ class BoxLinker {
   int dimensions_ = buffers_.layout().dimensions();
   int march_ = dimensions_ == 2 ? 1 : 2;
 };
+
+template <class Piece>
+void find_face_copies(const StencilBuffers& buffers, Piece& piece) {
+  if constexpr (!on_gpu) {
+    if (!buffers.face_copies.exist_for(piece.partition)) return;
+    for (const int side : {-1, +1}) {
+      const int block = buffers.face_copies.block_of(piece.partition, side);
+      Point corner = piece.cells.lo;
+      corner[0] = buffers.storage.box(block).lo[0];
+      piece.surroundings.face_copies[side > 0 ? 1 : 0] =
+          buffers.storage.offset(block, corner) -
+          buffers.storage.offset(piece.partition, piece.cells.lo);
+    }
+  }
+}
 
 }  // namespace
 
@@ -144,7 +163,7 @@ std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& 
   const auto owned = std::make_shared<Array<Link>>(upload("stencil links", tables.all()));
   const Link* links = owned->data();
 
-  std::vector<UpdatePiece<LinkedBox>> pieces;
+  std::vector<UpdatePiece<DirectBox>> pieces;
   for (std::size_t task = 0; task < partitions.size(); ++task) {
     const std::array<int, 3> strides = buffers.kernel_strides(partitions[task]);
     for (const Slab& slab : slabs[task]) {
@@ -154,12 +173,17 @@ std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& 
                             ? grown(slab.whole, buffers.options.halo.radius, 3)
                             : slab.whole;
       const std::int64_t k = buffers.kernel_axes(slab.cells.lo)[2];
-      pieces.push_back(
-          {partitions[task], slab.cells,
-           LinkedBox{links + slab.sides, links + slab.below, links + slab.above, strides[1],
-                     strides[2], static_cast<int>(extents[0]), static_cast<int>(extents[1]),
-                     static_cast<int>(buffers.kernel_axes(whole.lo)[2] - k),
-                     static_cast<int>(buffers.kernel_axes(whole.hi)[2] + 1 - k)}});
+      const LinkedBox box{links + slab.sides,
+                          links + slab.below,
+                          links + slab.above,
+                          strides[1],
+                          strides[2],
+                          static_cast<int>(extents[0]),
+                          static_cast<int>(extents[1]),
+                          static_cast<int>(buffers.kernel_axes(whole.lo)[2] - k),
+                          static_cast<int>(buffers.kernel_axes(whole.hi)[2] + 1 - k)};
+      pieces.push_back({partitions[task], slab.cells, DirectBox{box}});
+      find_face_copies(buffers, pieces.back());
     }
   }
   add_update(program, buffers, pieces);

@@ -1,7 +1,7 @@
 // A box with no ghost cells. Tables say where the neighbours beyond its faces really are.
 #pragma once
 
-#include "miniapp/workloads/stencil/update.hpp"
+#include "miniapp/workloads/stencil/ghosted_box.hpp"
 
 namespace partita {
 
@@ -25,6 +25,7 @@ struct Link {
 // Tables list the layer next to the face first.
 struct LinkedBox {
   static constexpr int depth = 16;  // cells for a GPU thread: enough to repay following its links
+  static constexpr bool has_ghosts = false;
 
   // First a link that stays inside the box. Then for each layer: the low and high i faces, by j,
   // and the j faces, by i.
@@ -73,29 +74,31 @@ struct LinkedBox {
     const Link* found = link<Axis>(site, distance);
     return on_gpu || found != sides ? follow<Axis>(*found, site, &in_line[0]) : in_line;
   }
+};
 
-  // Gathers into `buffer` only if the row's neighbours are not one row of one box.
-  template <int Axis>
-  const double* neighbour_row(const Site& site, int distance, int count, double* buffer) const {
-    const double* in_line = &GhostedBox{row, plane}.neighbour<Axis>(site, distance)[0];
-    const Link* links = link<Axis>(site, distance);
+struct HostLinkedBox : LinkedBox {
+  // From this slab's first cell to its place in the low and high FaceCopies; 0 if there are none.
+  std::int64_t face_copies[2]{};
+
+  // Gathers into `buffer` only if the neighbours are not consecutive cells of one box.
+  const double* layer(const Site& site, int distance, int count, double* buffer) const {
+    const double* in_line = GhostedBox{row, plane}.layer(site, distance, count, buffer);
+    const Link* links = link<2>(site, distance);
     if (links == sides) return in_line;
     std::int64_t differences = 0;
     for (int n = 0; n < count; ++n) differences |= links[n].bits ^ links[0].bits;
-    if (differences == 0) return &follow<Axis>(links[0], site, in_line)[0];
-    for (int n = 0; n < count; ++n) buffer[n] = follow<Axis>(links[n], site, in_line + n)[0];
+    if (differences == 0) return in_line + links[0].shift();
+    for (int n = 0; n < count; ++n) buffer[n] = in_line[n + links[n].shift()];
     return buffer;
   }
 
-  // Whole rows whose neighbours along j are in the box.
-  int rows_in_one_run(int j, int most, int run_length, int radius) const {
-    return run_length == length && j >= radius ? std::max(1, std::min(most, rows - radius - j)) : 1;
-  }
-
-  std::pair<int, int> within_row(int i, int count, int distance) const {
-    const int first = std::clamp(distance - i, 0, count);
-    return {first, std::clamp(length - distance - i, first, count)};
+  // Of the whole box's first and last cells, from this slab's first.
+  std::int64_t first_offset() const { return std::int64_t{k_first} * plane; }
+  std::int64_t last_offset() const {
+    return std::int64_t{k_end - 1} * plane + std::int64_t{rows - 1} * row + length - 1;
   }
 };
+
+using DirectBox = std::conditional_t<on_gpu, LinkedBox, HostLinkedBox>;
 
 }  // namespace partita

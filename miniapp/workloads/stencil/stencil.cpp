@@ -47,9 +47,12 @@ Program stencil_outline(const Layout& layout, const HaloPlan& plan, const Stenci
 class Stencil : public Workload {
  public:
   Stencil(const Layout& layout, const StencilOptions& options, const HaloPlan& plan)
-      : options_(options), storage_(layout, options.ghost_width(), plan.mirrors) {
+      : options_(options),
+        face_copies_(layout, plan, options),
+        storage_(layout, options.ghost_width(), face_copies_.blocks()),
+        first_face_copy_(layout.size() + static_cast<int>(plan.mirrors.size())) {
     program_ = stencil_outline(layout, plan, options);
-    add_phases({options_, storage_, plan, {fields_[0].data(), fields_[1].data()}});
+    add_phases({options_, storage_, plan, face_copies_, {fields_[0].data(), fields_[1].data()}});
 
     traits_.checked_steps = checked_stencil_steps;
     traits_.most_steps = most_stencil_steps;
@@ -70,12 +73,14 @@ class Stencil : public Workload {
   void poison() override {
     for (const Array<double>& field : fields_) Kokkos::deep_copy(field, 0.0);
     cells_.poison(fields_[1]);
+    faces_.poison(fields_[1]);
     for (const Array<double>& field : fields_) mirrors_.poison(field);
     reseed();
   }
 
   void reseed() override {
     cells_.seed_field(fields_[0], 0);
+    faces_.seed_field(fields_[0], 0);
     if (storage_.layout().stands_alone())
       for (const Array<double>& field : fields_) mirrors_.seed_field(field, 0);
   }
@@ -155,9 +160,12 @@ class Stencil : public Workload {
   }
 
   StencilOptions options_;
+  FaceCopies face_copies_;
   Storage storage_;
+  int first_face_copy_;
   Cells cells_{storage_};
-  Cells mirrors_{storage_, storage_.layout().size(), storage_.block_count()};
+  Cells mirrors_{storage_, storage_.layout().size(), first_face_copy_};
+  Cells faces_{storage_, first_face_copy_, storage_.block_count()};
   std::array<Array<double>, 2> fields_{make_field("stencil even", storage_, options_.components),
                                        make_field("stencil odd", storage_, options_.components)};
   std::optional<Array<double>> expected_;
@@ -190,7 +198,9 @@ Footprint stencil_footprint(const Layout& layout, const StencilOptions& options)
   const double cells = sizeof(double) * static_cast<double>(layout.cells());
   const double shells = sizeof(double) * Storage::estimate(layout, options.halo.radius) - cells;
   const double mirrors = layout.share() != nullptr ? shells : 0;
-  const double field = sizeof(double) * Storage::estimate(layout, options.ghost_width()) + mirrors;
+  const double field =
+      mirrors + sizeof(double) * (Storage::estimate(layout, options.ghost_width()) +
+                                  FaceCopies::estimate(layout, options));
   // A box has about ten neighbours, each a piece for both parities; a link stands for a ghost cell
   // at most.
   const double links = options.ghost_cells ? 0 : shells / 4;

@@ -1,0 +1,59 @@
+// A face across i has one cell in each row, so a host that reads it from a neighbour fetches most
+// of that box. Under halo: direct, a box's update therefore also writes those two faces to compact
+// blocks, which its neighbours read instead.
+#pragma once
+
+#include "miniapp/launch/cuts.hpp"
+#include "miniapp/workloads/stencil/options.hpp"
+
+namespace partita {
+
+class FaceCopies {
+ public:
+  FaceCopies(const Layout& layout, const HaloPlan& plan, const StencilOptions& options)
+      : blocks_(plan.mirrors), low_faces_(layout.size(), none) {
+    for (int p = 0; p < layout.size(); ++p) {
+      // Averaging changes a covered box after its update.
+      const bool covered = options.halo.coupled && !plan.covered[p].empty();
+      if (covered || !suits(layout[p].box, layout.dimensions(), options)) continue;
+      low_faces_[p] = layout.size() + static_cast<int>(blocks_.size());
+      Box low = layout[p].box;
+      Box high = low;
+      low.hi[0] = low.lo[0] + options.halo.radius - 1;
+      high.lo[0] = high.hi[0] - options.halo.radius + 1;
+      blocks_.insert(blocks_.end(), {{low, p}, {high, p}});
+    }
+  }
+
+  // An upper bound on their cells.
+  static double estimate(const Layout& layout, const StencilOptions& options) {
+    double cells = 0;
+    for (const Partition& partition : layout.partitions())
+      if (const Box& box = partition.box; suits(box, layout.dimensions(), options))
+        cells += 2.0 * options.halo.radius * box.volume() / static_cast<double>(box.extent(0));
+    return cells;
+  }
+
+  // For Storage: the plan's mirrors, and then the copies.
+  const std::vector<Mirror>& blocks() const { return blocks_; }
+
+  bool exist_for(int block) const {
+    return block < static_cast<int>(low_faces_.size()) && low_faces_[block] != none;
+  }
+  int block_of(int partition, int side) const { return low_faces_[partition] + (side > 0 ? 1 : 0); }
+
+ private:
+  static constexpr int none = -1;
+
+  // Short rows are compact already, and a box of several pieces has hardly any face.
+  static bool suits(const Box& box, int dimensions, const StencilOptions& options) {
+    return !on_gpu && !options.ghost_cells && dimensions > 1 &&
+           box.extent(0) > 4 * options.halo.radius &&
+           box.volume() * options.components <= most_piece_cells;
+  }
+
+  std::vector<Mirror> blocks_;
+  std::vector<int> low_faces_;  // by partition
+};
+
+}  // namespace partita
