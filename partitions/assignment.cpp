@@ -121,13 +121,29 @@ Assignment assign(const std::string& partitioner, const AssignmentProblem& probl
   throw std::invalid_argument("no partitioner is called " + partitioner);
 }
 
-Assignment deal_to_ranks(const std::string& partitioner, const Layout& layout, int ranks) {
+std::vector<double> box_costs(const Layout& layout, BoxCost cost) {
+  // In updated cells, as measured for the stencil on a host.
+  constexpr double face_cell_cost = 4;
+  constexpr double box_cost = 200;
+  std::vector<double> costs;
+  for (const Partition& partition : layout.partitions()) {
+    const double cells = partition.box.volume();
+    double faces = 0;
+    for (int axis = 0; axis < layout.dimensions(); ++axis)
+      faces += 2 * cells / static_cast<double>(partition.box.extent(axis));
+    costs.push_back(cost == BoxCost::cells ? cells : cells + face_cell_cost * faces + box_cost);
+  }
+  const double sum = total(costs);
+  if (cost == BoxCost::faces)
+    for (double& value : costs) value = value * static_cast<double>(layout.cells()) / sum;
+  return costs;
+}
+
+Assignment deal_to_ranks(const std::string& partitioner, const Layout& layout, int ranks,
+                         BoxCost cost) {
   const NeighbourGraph neighbours =
       partitioner == "metis" ? neighbour_graph(plan_halos(layout, {}), 1) : NeighbourGraph();
-  AssignmentProblem problem{layout, neighbours, {}, ranks};
-  for (const Partition& partition : layout.partitions())
-    problem.costs.push_back(partition.box.volume());
-  return assign(partitioner, problem);
+  return assign(partitioner, {layout, neighbours, box_costs(layout, cost), ranks});
 }
 
 AssignmentQuality assess(const Assignment& assignment, const AssignmentProblem& problem) {

@@ -20,8 +20,15 @@ std::vector<std::string> partitioner_names();
 
 Assignment assign(const std::string& partitioner, const AssignmentProblem& problem);
 
-// Deals boxes to ranks by their cells. METIS cuts the halos of a stencil of radius 1.
-Assignment deal_to_ranks(const std::string& partitioner, const Layout& layout, int ranks);
+// What a box weighs when it is dealt to a rank: its cells, or those and the halo work on its faces.
+enum class BoxCost { cells, faces };
+
+// For each box, scaled so that they add up to the layout's cells.
+std::vector<double> box_costs(const Layout& layout, BoxCost cost);
+
+// METIS cuts the halos of a stencil of radius 1.
+Assignment deal_to_ranks(const std::string& partitioner, const Layout& layout, int ranks,
+                         BoxCost cost = BoxCost::cells);
 
 struct AssignmentQuality {
   std::vector<double> loads;  // of each part

@@ -5,7 +5,8 @@
 namespace partita {
 
 RankForecast forecast(const Layout& layout, const NeighbourGraph& neighbours,
-                      const Assignment& owners, int ranks, const ModelSpeeds& speeds) {
+                      const std::vector<double>& costs, const Assignment& owners, int ranks,
+                      const ModelSpeeds& speeds) {
   struct Load {
     double cells = 0;
     double bytes = 0;
@@ -14,7 +15,7 @@ RankForecast forecast(const Layout& layout, const NeighbourGraph& neighbours,
   std::vector<Load> loads(ranks);
   for (int p = 0; p < layout.size(); ++p) {
     Load& load = loads[owners[p]];
-    load.cells += layout[p].box.volume();
+    load.cells += costs[p];
     for (const Neighbour& neighbour : neighbours[p]) {
       if (owners[neighbour.partition] == owners[p]) continue;
       load.bytes += neighbour.bytes / 2;

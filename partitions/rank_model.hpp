@@ -13,7 +13,7 @@ struct ModelSpeeds {
 
 struct RankForecast {
   int ranks = 0;
-  double imbalance = 0;            // of cells
+  double imbalance = 0;            // of the costs
   std::int64_t messages = 0;       // in a step
   std::int64_t most_messages = 0;  // into one rank
   double halo_bytes = 0;
@@ -21,7 +21,9 @@ struct RankForecast {
   double seconds = 0;  // the slowest rank's cells, messages and bytes, with no overlap
 };
 
+// `costs` are the boxes', in cells.
 RankForecast forecast(const Layout& layout, const NeighbourGraph& neighbours,
-                      const Assignment& owners, int ranks, const ModelSpeeds& speeds);
+                      const std::vector<double>& costs, const Assignment& owners, int ranks,
+                      const ModelSpeeds& speeds);
 
 }  // namespace partita

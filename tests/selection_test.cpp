@@ -117,6 +117,19 @@ TEST(Selection, AnExportedCaseGivesTheSameAnswers) {
                 answers_of(partita({"run", original})).at("stencil/fused/range"));
 }
 
+TEST(Selection, FacesMakeSmallBoxesWeighMore) {
+  // By faces the boxes weigh 608, 308, 308, 308 and 308.
+  const std::string yaml =
+      "layout: {parts: {sizes: [400, 100, 100, 100, 100]}}\nworkloads: triad\n";
+  const auto cells_of_rank_0 = [&](const std::string& cost) {
+    const Exit exit = run_with(
+        yaml, "layout.share={ranks: 2, rank: 0, partitioner: knapsack, cost: " + cost + "}");
+    return json::parse(exit.json)["layout"]["cells"];
+  };
+  EXPECT_EQ(cells_of_rank_0("cells"), 400);
+  EXPECT_EQ(cells_of_rank_0("faces"), 500);
+}
+
 TEST(Selection, TheModelCountsMessagesAndBytes) {
   const TemporaryFolder folder;
   const Exit exit = partita(

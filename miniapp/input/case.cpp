@@ -205,12 +205,15 @@ Case resolve_case(Node document, const std::filesystem::path& input,
   for (Mention& mention : mentions_in(strategies, names_in(catalogue.strategies)))
     result.strategies.push_back(read_strategy(mention, catalogue));
 
-  const bool halos = std::any_of(result.workloads.begin(), result.workloads.end(),
-                                 [](const auto& choice) { return bool(choice.recipe.outline); });
+  const auto has_halos = [](const auto& choice) { return bool(choice.recipe.outline); };
+  const Selection::Halos halos{
+      std::any_of(result.workloads.begin(), result.workloads.end(), has_halos),
+      std::all_of(result.workloads.begin(), result.workloads.end(), has_halos)};
   const Selection selection(layout, ranks, halos, input.parent_path());
   LayoutFile file = read_layout_source(layout, input.parent_path());
   result.layout = selection.apply(std::move(file.layout));
   result.rank_partitioner = selection.partitioner();
+  result.rank_cost = selection.cost();
   result.warnings = std::move(file.warnings);
   result.resolved = std::move(document);
   return result;

@@ -5,6 +5,7 @@
 
 #include "miniapp/input/catalogue.hpp"
 #include "miniapp/input/shapes.hpp"
+#include "partitions/assignment.hpp"
 
 namespace partita {
 
@@ -41,6 +42,7 @@ struct Case {
   std::vector<Policy> policies;
   int instances = 0;
   std::string rank_partitioner;
+  BoxCost rank_cost = BoxCost::cells;
   MeasureOptions measure;
   Node resolved;  // the case as given, with every default filled in
   std::vector<std::string> warnings;

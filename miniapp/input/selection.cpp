@@ -91,12 +91,13 @@ int chosen_rank(const Setting& rank, const Share& share) {
 
 }  // namespace
 
-Selection::Selection(Options& layout, Options ranks, bool halos, std::filesystem::path folder)
+Selection::Selection(Options& layout, Options ranks, Halos halos, std::filesystem::path folder)
     : folder_(std::move(folder)),
       levels_(layout.find("levels")),
       max_box_(layout.find("max_box")),
       ranks_(ranks::count()),
-      deal_(read_deal(ranks, halos ? "sfc" : "knapsack")) {
+      deal_(read_deal(ranks, halos.in_any_workload ? "sfc" : "knapsack",
+                      halos.in_all_workloads ? "faces" : "cells")) {
   ranks.finish();
   const auto share = layout.find("share");
   if (!share) return;
@@ -104,19 +105,23 @@ Selection::Selection(Options& layout, Options ranks, bool halos, std::filesystem
   Options options = share->options_or("ranks");
   ranks_ = static_cast<int>(options.required("ranks").whole(1, limits::partitions));
   rank_ = options.get("rank", Node::of(std::string("heaviest")));
-  deal_ = read_deal(options, "sfc");
+  deal_ = read_deal(options, "sfc", "cells");
   options.finish();
 }
 
-Selection::Deal Selection::read_deal(Options& options, const char* default_partitioner) {
+Selection::Deal Selection::read_deal(Options& options, const char* default_partitioner,
+                                     const char* default_cost) {
   if (const auto mapping = options.find("mapping")) {
-    if (const auto partitioner = options.find("partitioner"))
-      partitioner->fail("cannot be given beside a mapping");
-    return {"", mapping};
+    for (const char* key : {"partitioner", "cost"})
+      if (const auto given = options.find(key)) given->fail("cannot be given beside a mapping");
+    return {"", BoxCost::cells, mapping};
   }
-  return {options.get("partitioner", Node::of(std::string(default_partitioner)))
-              .choice(partitioner_names()),
-          {}};
+  const auto choice = [&](const char* key, const std::string& fallback, const Names& names) {
+    return options.get(key, Node::of(fallback)).choice(names);
+  };
+  const std::string partitioner = choice("partitioner", default_partitioner, partitioner_names());
+  const bool faces = choice("cost", default_cost, {"cells", "faces"}) == "faces";
+  return {partitioner, faces ? BoxCost::faces : BoxCost::cells, {}};
 }
 
 std::vector<int> Selection::read_mapping(const Setting& mapping, int boxes) const {
@@ -147,7 +152,7 @@ Layout Selection::apply(Layout layout) const {
   if (max_box_) replace(chopped(layout, *max_box_));
   if (!dealt) return layout;
 
-  if (owners.empty()) owners = deal_to_ranks(deal_.partitioner, layout, ranks_);
+  if (owners.empty()) owners = deal_to_ranks(deal_.partitioner, layout, ranks_, deal_.cost);
   Share share{std::make_shared<const Layout>(std::move(layout)), std::move(owners), ranks_,
               ranks::self(), !rank_};
   if (rank_) share.rank = chosen_rank(*rank_, share);

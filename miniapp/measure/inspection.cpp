@@ -44,9 +44,11 @@ RankModel model_ranks(const Case& run, const std::vector<int>& counts, const Mod
   const Layout& layout = run.layout.whole();
   const NeighbourGraph neighbours = outline_of(run, layout).second.neighbours;
   RankModel model{run.rank_partitioner.empty() ? "sfc" : run.rank_partitioner, speeds, {}};
+  const std::vector<double> costs = box_costs(layout, run.rank_cost);
   for (const int ranks : counts)
-    model.forecasts.push_back(forecast(
-        layout, neighbours, deal_to_ranks(model.partitioner, layout, ranks), ranks, speeds));
+    model.forecasts.push_back(
+        forecast(layout, neighbours, costs,
+                 deal_to_ranks(model.partitioner, layout, ranks, run.rank_cost), ranks, speeds));
   return model;
 }
 
