@@ -61,6 +61,9 @@ using Bounds = Kokkos::LaunchBounds<Threads, 1>;
 // Kokkos 3.4 fails on an MDRange with more blocks than this along its second or third axis.
 constexpr std::int64_t most_mdrange_blocks = on_gpu ? 65535 : std::int64_t{1} << 30;
 
+// AMD's compiler refuses a thread's frame of 128 KB.
+constexpr int most_private_bytes = lanes == 64 ? 120 << 10 : 500 << 10;
+
 // Host backends offer only 32 KB at level 0, which is the same memory as level 1 there.
 constexpr int scratch_level = on_gpu ? 0 : 1;
 constexpr int most_scratch_bytes = on_gpu ? 38 << 10 : 2 << 20;

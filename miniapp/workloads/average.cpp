@@ -77,7 +77,7 @@ struct TeamMean {
 // One thread for each partition, which copies a tile to a private array and then sums that.
 struct StagedMean {
   using Cut = IndexCut;
-  static constexpr int tile_cells = 150 * 150;
+  static constexpr int tile_cells = std::min<int>(150 * 150, most_private_bytes / sizeof(double));
 
   const double* values;
   double* mean;
