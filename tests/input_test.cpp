@@ -48,10 +48,9 @@ TEST(Input, ListedSizesKeepTheirOrderUnlessAnotherIsGiven) {
 TEST(Input, WorkloadsAndStrategiesTakeSeveralForms) {
   for (const std::string form : {"sieve", "[sieve]", "{sieve: }", "{sieve: {from: 0}}",
                                  "{name: sieve}", "[{name: Sieve}]", "[{sieve: {}}]"}) {
-    EXPECT_THAT(labels_of(read(small + "workloads: " + form).workloads), ElementsAre("sieve"))
-        << form;
-    EXPECT_EQ(sieve_end(read(small + "workloads: " + form, {"workloads.sieve.to=77"})), 77U)
-        << form;
+    const std::string yaml = (small + "workloads: ").append(form);
+    EXPECT_THAT(labels_of(read(yaml).workloads), ElementsAre("sieve")) << form;
+    EXPECT_EQ(sieve_end(read(yaml, {"workloads.sieve.to=77"})), 77U) << form;
   }
   EXPECT_THAT(
       labels_of(

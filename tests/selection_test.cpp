@@ -11,7 +11,7 @@ using nlohmann::json;
 using testing::HasSubstr;
 
 const std::string four_parts = "layout: {parts: {sizes: [10, 40, 20, 30]}}\n";
-const std::string hierarchy =
+const std::string amr_layout =
     "layout: {amr: {domain: [16, 16], levels: 3, box: {min: 4, max: 16}}}\n";
 
 Exit run_with(const std::string& yaml, const std::string& setting) {
@@ -39,7 +39,7 @@ TEST(Selection, TheSharesOfAllRanksAddUpToTheWhole) {
 }
 
 TEST(Selection, AShareKeepsItsHaloWorkAndSaysHow) {
-  const Exit exit = run_with(hierarchy + R"(
+  const Exit exit = run_with(amr_layout + R"(
 workloads:
   - {name: stencil, label: copy, levels: coupled, radius: 2}
   - {name: stencil, label: direct, levels: coupled, radius: 2, halo: direct}
@@ -71,17 +71,17 @@ TEST(Selection, TheHeaviestRankOfTheUsersMapping) {
 }
 
 TEST(Selection, ChoppingChangesNoAnswer) {
-  const std::string yaml = hierarchy + "workloads: {stencil: {levels: coupled}}\n";
+  const std::string yaml = amr_layout + "workloads: {stencil: {levels: coupled}}\n";
   const double whole = answers_of(run_with(yaml, "policies=range")).at("stencil/fused/range");
   expect_answer(run_with(yaml, "layout.max_box=[5, 3]"), "stencil", whole);
-  const Layout chopped = selected(hierarchy, {"layout.max_box=[5, 3]"});
+  const Layout chopped = selected(amr_layout, {"layout.max_box=[5, 3]"});
   for (const Partition& partition : chopped.partitions())
     EXPECT_TRUE(partition.box.extent(0) <= 5 && partition.box.extent(1) <= 3);
 }
 
 TEST(Selection, SomeLevels) {
-  const std::vector<Level> all = selected(hierarchy, {}).levels();
-  EXPECT_EQ(selected(hierarchy, {"layout.levels=[0, 2]"}).cells(), all[0].cells + all[2].cells);
+  const std::vector<Level> all = selected(amr_layout, {}).levels();
+  EXPECT_EQ(selected(amr_layout, {"layout.levels=[0, 2]"}).cells(), all[0].cells + all[2].cells);
 }
 
 TEST(Selection, ErrorsNameTheCause) {

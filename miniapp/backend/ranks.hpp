@@ -16,7 +16,7 @@ namespace partita::ranks {
 class World {
  public:
   World();
-  ~World();
+  ~World();  // NOLINT(performance-trivially-destructible): only without MPI
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 };
