@@ -1,7 +1,7 @@
 # About 10,000 boxes on four coupled levels, around two bubbles.
 layout:
   amr:
-    domain: [64, 64, 64]
+    domain: [96, 96, 96]
     levels: 4
     box: {min: 8, max: 32}
     shapes:
