@@ -94,6 +94,22 @@ TEST(Verdict, MayBeNoDifference) {
               testing::StartsWith("no difference"));
 }
 
+TEST(Verdict, BlamesLaunchesOrMemoryOnlyIfTheyExplainTheBaseline) {
+  const auto bound = [](double launching, double moving) {
+    Comparison comparison = judged({{"separate", 10, 0}});
+    comparison.results[0].description.launches = 1;
+    Result& empty = comparison.references.emplace_back();
+    empty.label = empty_launch_name;
+    empty.samples = {launching};
+    comparison.limit_bandwidth = 1;
+    comparison.traits.bytes = moving;
+    return what_bounds(comparison);
+  };
+  EXPECT_THAT(bound(8, 1), testing::EndsWith("by launches"));
+  EXPECT_THAT(bound(1, 8), testing::EndsWith("by memory"));
+  EXPECT_THAT(bound(2, 1), testing::EndsWith("neither"));
+}
+
 TEST(Verdict, HasNoSpeedUpWithoutSeparate) {
   const Comparison comparison = judged({{"graph", 2, 0}, {"fused", 1, 0}});
   EXPECT_EQ(comparison.baseline, "");

@@ -97,4 +97,19 @@ void judge(Comparison& comparison) {
   comparison.verdict = verdict_of(comparison, baseline, box_loop);
 }
 
+std::string what_bounds(const Comparison& comparison) {
+  const Result* baseline = comparison.find(comparison.baseline);
+  const Result* empty = comparison.reference(empty_launch_name);
+  if (baseline == nullptr || empty == nullptr || !empty->timed()) return "";
+  const double launching =
+      empty->seconds().median * static_cast<double>(baseline->description.launches);
+  std::string text = fmt::format("of the baseline's {}, empty launches would take {}",
+                                 as_seconds(baseline->seconds().median), as_seconds(launching));
+  if (comparison.limit_bandwidth == 0) return text;
+  const double moving = comparison.traits.bytes / comparison.limit_bandwidth;
+  text += fmt::format(" and the data {}: ", as_seconds(moving));
+  if (launching + moving < baseline->seconds().median / 2) return text + "most of it is neither";
+  return text + "it is bound more by " + (launching > moving ? "launches" : "memory");
+}
+
 }  // namespace partita

@@ -8,4 +8,7 @@ namespace partita {
 // verdict.
 void judge(Comparison& comparison);
 
+// Sets the two yardsticks against the time of a judged baseline. Empty if there is none.
+std::string what_bounds(const Comparison& comparison);
+
 }  // namespace partita

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "miniapp/measure/verdict.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/report/text_table.hpp"
 #include "miniapp/units.hpp"
@@ -93,21 +94,6 @@ void print_details(std::ostream& out, const Comparison& comparison, const Machin
   if (balances.size() > 1) print_table(out << '\n', balances, "<>>>>>");
   if (machine.ranks > 1 && between_ranks.size() > 1)
     print_table(out << '\n', between_ranks, "<>>>");
-}
-
-// Sets the two yardsticks against the baseline's time.
-std::string what_bounds(const Comparison& comparison) {
-  const Result* baseline = comparison.find(comparison.baseline);
-  const Result* empty = comparison.reference(empty_launch_name);
-  if (baseline == nullptr || empty == nullptr || !empty->timed()) return "";
-  const double launching =
-      empty->seconds().median * static_cast<double>(baseline->description.launches);
-  std::string text = fmt::format("of the baseline's {}, empty launches would take {}",
-                                 as_seconds(baseline->seconds().median), as_seconds(launching));
-  if (comparison.limit_bandwidth == 0) return text;
-  const double moving = comparison.traits.bytes / comparison.limit_bandwidth;
-  return text + fmt::format(" and the data {}: it is bound more by {}", as_seconds(moving),
-                            launching > moving ? "launches" : "memory");
 }
 
 void print_faults(std::ostream& out, const Comparison& comparison) {
