@@ -98,8 +98,11 @@ TEST(Verdict, BlamesLaunchesOrMemoryOnlyIfTheyExplainTheBaseline) {
   const auto bound = [](double launching, double moving) {
     Comparison comparison = judged({{"separate", 10, 0}});
     comparison.results[0].description.launches = 1;
+    WorkloadChoice workload;
+    workload.label = "triad";
+    comparison.workload = &workload;
     Result& empty = comparison.references.emplace_back();
-    empty.label = empty_launch_name;
+    empty.id = "triad/empty-launch";
     empty.samples = {launching};
     comparison.limit_bandwidth = 1;
     comparison.traits.bytes = moving;

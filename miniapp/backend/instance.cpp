@@ -37,6 +37,17 @@ void finish_queued_work(const Instance& instance) {
   if (on_gpu) fence(instance);
 }
 
+// A host's scratch grows on demand. On a GPU, Kokkos 4 allocates in every team launch, even zero
+// bytes, for as long as the instance has no level-1 scratch.
+void reserve_team_scratch(const Instance& instance) {
+  if (on_gpu && KOKKOS_VERSION < 30500) return;
+  using Teams = Kokkos::TeamPolicy<Space>;
+  constexpr int bytes = on_gpu ? 8 : most_scratch_bytes;
+  Kokkos::parallel_for("partita::reserve scratch",
+                       Teams(instance.space, 1, 1).set_scratch_size(1, Kokkos::PerTeam(bytes)),
+                       KOKKOS_LAMBDA(const Teams::member_type& /*team*/){});
+}
+
 #ifdef PARTITA_GPU
 
 std::shared_ptr<double> pinned_doubles(std::int64_t count) {

@@ -18,6 +18,9 @@ void fence_all();
 // nothing.
 void finish_queued_work(const Instance& instance);
 
+// Makes the allocation that Kokkos would otherwise make in a team launch, which may be a timed one.
+void reserve_team_scratch(const Instance& instance);
+
 // Host memory that a GPU can copy to and from while the host goes on.
 std::shared_ptr<double> pinned_doubles(std::int64_t count);
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "miniapp/backend/gpu_api.hpp"
+#include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/thread_group.hpp"
 
 namespace partita {
@@ -44,11 +45,7 @@ class InstanceSet::Feeders {
     main_pool_.lend_cpus(std::accumulate(threads.begin(), threads.begin() + feeder, 0),
                          threads[feeder]);
     set_.instances_[feeder] = std::make_unique<Instance>(lead_thread_group(threads[feeder]));
-    // Scratch grows at the first launch that needs it, which must not be a timed one.
-    Kokkos::parallel_for("partita::reserve scratch",
-                         Kokkos::TeamPolicy<Space>(set_[feeder].space, 1, 1)
-                             .set_scratch_size(scratch_level, Kokkos::PerTeam(most_scratch_bytes)),
-                         [](const Kokkos::TeamPolicy<Space>::member_type& /*team*/) {});
+    reserve_team_scratch(set_[feeder]);
 #endif
   }
 
@@ -90,6 +87,7 @@ InstanceSet::InstanceSet(int wanted) {
     threads_.push_back(threads / count + (instance < threads % count ? 1 : 0));
 #ifdef PARTITA_GPU
     instances_[instance] = std::make_unique<Instance>(gpu::make_instance());
+    reserve_team_scratch(*instances_[instance]);
 #endif
   }
 }

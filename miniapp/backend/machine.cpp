@@ -36,6 +36,7 @@ Runtime::Runtime(std::vector<std::string> kokkos_arguments) : first_(!the_main_i
   Kokkos::initialize(count, pointers.data());
 #ifdef PARTITA_GPU
   the_main_instance = gpu::make_instance();
+  reserve_team_scratch(*the_main_instance);
 #else
   the_main_instance.emplace();
 #endif
