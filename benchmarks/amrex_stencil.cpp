@@ -73,7 +73,8 @@ int main(int argc, char** argv) {
   if (argc != 2) return 2;
   std::ostringstream banner;
   constexpr bool parse_arguments = false;
-  amrex::Initialize(argc, argv, parse_arguments, MPI_COMM_WORLD, {}, banner);
+  using namespace amrex;  // where newer versions keep their stand-in for MPI_COMM_WORLD
+  Initialize(argc, argv, parse_arguments, MPI_COMM_WORLD, {}, banner);
   measure(read_boxes(argv[1]));
-  amrex::Finalize();
+  Finalize();
 }

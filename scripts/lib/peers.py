@@ -31,7 +31,7 @@ def build_amrex_stencil(prefix: Path, folder: Path) -> Path:
     prefix = prefix.resolve()
     output_of(
         os.environ.get("CXX", "g++"),
-        *("-std=c++17", "-O3", "-march=native", "-fopenmp", "-DNDEBUG", "-DAMREX_SPACEDIM=3"),
+        *("-std=c++20", "-O3", "-march=native", "-fopenmp", "-DNDEBUG", "-DAMREX_SPACEDIM=3"),
         *(f"-I{ROOT}", f"-I{prefix}/include", ROOT / "benchmarks/amrex_stencil.cpp"),
         *(f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lamrex_3d", "-o", program),
     )
