@@ -1,6 +1,7 @@
 // Where each partition's cells lie in a field: one arena of aligned blocks, i running fastest.
 #pragma once
 
+#include "miniapp/backend/machine.hpp"
 #include "partitions/halo_plan.hpp"
 
 namespace partita {
@@ -27,10 +28,10 @@ class Storage {
     size_ = round_up(size_, size_);
   }
 
-  // Long rows are padded so that each starts on a sector: a GPU is slow to write part of one.
+  // A GPU is slow to write part of a sector, so its long rows are padded to start on one.
   static Box block_of(const Box& box, int ghosts, int dimensions) {
     Box block = grown(box, ghosts, dimensions);
-    if (ghosts > 0 && block.extent(0) >= line)
+    if (ghosts > 0 && block.extent(0) >= line && build().gpu)
       block.hi[0] = block.lo[0] + ceil_div(block.extent(0), sector) * sector - 1;
     return block;
   }

@@ -32,12 +32,34 @@ struct HaloCopy {
                  [&](int, int, int k) { return source[k - cells.k]; });
   }
 
-  template <class HostBlock>
-  void operator()(const HostBlock& cells) const {
+  // A face's rows lie too far apart for a CPU to foresee them, so it is told a few rows ahead.
+  void operator()(const Block& cells) const {
+    constexpr std::int64_t rows_ahead = 4;
     const std::int64_t c = cells.component * component_stride;
-    cells.assign(
-        [&](int i, int j, int k) -> double& { return to[c + offset(to_strides, i, j, k)]; },
-        [&](int i, int j, int k) { return from[c + offset(from_strides, i, j, k)]; });
+    const std::int64_t count = cells.end[0] - cells.lo[0];
+    const std::int64_t from_step = from_strides[0];
+    const std::int64_t to_step = to_strides[0];
+    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+      for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
+        const double* source = from + c + offset(from_strides, cells.lo[0], j, k);
+        double* target = to + c + offset(to_strides, cells.lo[0], j, k);
+        const auto fetch = [&](std::int64_t n) {
+          host_prefetch(source + n * from_step + rows_ahead * from_strides[2]);
+          host_prefetch(target + n * to_step + rows_ahead * to_strides[2]);
+        };
+        if (from_step == 1 && to_step == 1) {
+          constexpr int line = 8;  // cells in a cache line
+          for (std::int64_t n = 0; n < count + line - 1; n += line) fetch(n);
+          PARTITA_VECTORISE
+          for (std::int64_t n = 0; n < count; ++n) target[n] = source[n];
+        } else {
+          for (std::int64_t n = 0; n < count; ++n) {
+            fetch(n);
+            target[n * to_step] = source[n * from_step];
+          }
+        }
+      }
+    }
   }
 };
 

@@ -55,6 +55,9 @@ struct HostSweep {
 
   // to = base_weight x base + weight x (the six neighbours at `distance`)
   void add_ring(const Block& cells, int distance, const double* base, double base_weight) const {
+    if constexpr (Surroundings::has_ghosts)
+      if (cells.end[0] - cells.lo[0] < line)
+        return add_ring_to_short_rows(cells, distance, base, base_weight);
     const int planes = cells.end[2] - cells.lo[2];
     const auto fetch = [&](std::int64_t /*at*/, std::int64_t /*step*/, const auto& beyond) {
       for (int n = 0; n < planes; ++n) host_prefetch(&beyond[n]);
@@ -68,6 +71,26 @@ struct HostSweep {
       add_ring_in_line(start, count, distance, base + (start.cell - from), base_weight);
     });
     for_each_side_column(cells, distance, 1, mend);
+  }
+
+  // Starting a vector loop costs more than a few cells do, so the inner loop runs across the rows.
+  void add_ring_to_short_rows(const Block& cells, int distance, const double* base,
+                              double base_weight) const {
+    const std::int64_t across = std::int64_t{distance} * box.row;
+    const std::int64_t up = std::int64_t{distance} * box.plane;
+    const std::int64_t ahead = std::max(box.plane, 128);
+    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+      for (int i = cells.lo[0]; i < cells.end[0]; ++i) {
+        std::int64_t at = offset_of(i, cells.lo[1], k);
+        for (int j = cells.lo[1]; j < cells.end[1]; ++j, at += box.row) {
+          host_prefetch(from + at + up + ahead);
+          host_prefetch(to + at + ahead);
+          const double sides =
+              (from[at - distance] + from[at + distance]) + (from[at - across] + from[at + across]);
+          to[at] = base_weight * base[at] + weight * (sides + (from[at - up] + from[at + up]));
+        }
+      }
+    }
   }
 
   // What stands in for a neighbour until it is mended. Memory beyond the box may be changing.
