@@ -40,7 +40,8 @@ add_compile_options(${PARTITA_CPU_FLAG} -Wall -Wextra $<$<BOOL:${PARTITA_WERROR}
 
 if(PARTITA_SANITIZE OR PARTITA_FUZZ)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
-    $<$<BOOL:${PARTITA_FUZZ}>:-fsanitize=fuzzer-no-link>)
+    $<$<BOOL:${PARTITA_FUZZ}>:-fsanitize=fuzzer-no-link>
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>) # checked loops cannot be vectorised
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -56,6 +56,16 @@ workloads:
   expect_answer(exit, "wide/fused/range", triad_of_square);
 }
 
+TEST(Shapes, ATeamThatOutgrowsAnInstanceIsSkipped) {
+  const int threads = machine().threads;
+  if (build().gpu || threads < 2 || threads > 64) GTEST_SKIP() << "needs 2 to 64 host threads";
+  const Exit exit =
+      run_yaml(square + "workloads: {triad: {shape: {team: " + std::to_string(threads) +
+               "}}}\npolicies: [team]\n" + briefly);
+  expect_answer(exit, "triad/fused/team", triad_of_square);
+  EXPECT_THAT(exit.out, HasSubstr("an instance has room"));
+}
+
 TEST(Tune, WritesACaseThatRunsFromAnotherFolder) {
   const TemporaryFolder folder;
   folder.write("in/boxes", "lo_i,lo_j,hi_i,hi_j\n-4,-4,0,4\n1,-4,4,4\n");

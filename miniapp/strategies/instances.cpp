@@ -50,6 +50,7 @@ class Instances : public Strategy {
         queues_(instances_.size()) {
     if (!options_.thread_each && !build().gpu)
       throw Unsupported("a host launch blocks, so one thread cannot feed several instances");
+    if (!build().gpu) require_room_for_teams();
     const Join join = options_.join == "phase"  ? Join::phase
                       : options_.join == "step" ? Join::step
                                                 : Join::edges;
@@ -98,6 +99,16 @@ class Instances : public Strategy {
 
  private:
   int wanted() const { return options_.count > 0 ? options_.count : job_.instances; }
+
+  // Kokkos would abort. The last group is the smallest.
+  void require_room_for_teams() const {
+    const Facts shape = job_.launchers.shape(Tables::where_needed);
+    const Scalar* team = find_fact(shape, "team");
+    const int threads = instances_.threads_of(instances_.size() - 1);
+    if (team != nullptr && std::get<std::int64_t>(*team) > threads)
+      throw Unsupported(fmt::format("shape.team={} cannot run: an instance has room for {}",
+                                    std::get<std::int64_t>(*team), threads));
+  }
 
   void feed(int queue, int first, int last) {
     try {
