@@ -40,7 +40,7 @@ bool crosses(const Shape& shape, const Box& blocks, double width, int dimensions
 
 // Bisects the domain, so that the cost follows the surface and not the volume.
 void tag_surface(const Shape& shape, const Box& domain, int dimensions, const Origin& origin,
-                 Blocks& tagged) {
+                 std::vector<Point>& tagged) {
   const Point sides = domain.extents();
   const double width = 1 / static_cast<double>(*std::max_element(sides.begin(), sides.end()));
   std::vector<Box> pending{domain};
@@ -50,13 +50,14 @@ void tag_surface(const Shape& shape, const Box& domain, int dimensions, const Or
     if (!crosses(shape, box, width, dimensions)) continue;
     const Point extents = box.extents();
     if (extents == Point{1, 1, 1}) {
-      tagged.insert(box.lo);
+      tagged.push_back(box.lo);
       require_partitions_within_limit(static_cast<double>(tagged.size()), origin);
       continue;
     }
-    for (const Box& half :
-         chop(box, {(extents[0] + 1) / 2, (extents[1] + 1) / 2, (extents[2] + 1) / 2}))
-      pending.push_back(half);
+    const auto axis = std::max_element(extents.begin(), extents.end()) - extents.begin();
+    const std::int64_t middle = box.lo[axis] + extents[axis] / 2;
+    pending.emplace_back(box).lo[axis] = middle;
+    pending.emplace_back(box).hi[axis] = middle - 1;
   }
 }
 
@@ -97,8 +98,10 @@ Layout amr_hierarchy(const AmrRecipe& recipe, Random& random, const Origin& orig
   std::vector<Blocks> tagged(recipe.levels);
   for_each_point(block_domains[0], [&](const Point& block) { tagged[0].insert(block); });
   for (int level = recipe.levels - 1; level > 0; --level) {
+    std::vector<Point> surface;  // not yet a set, so that one too large is refused quickly
     for (const Shape& shape : recipe.shapes)
-      tag_surface(shape, block_domains[level], dimensions, origin, tagged[level]);
+      tag_surface(shape, block_domains[level], dimensions, origin, surface);
+    tagged[level].insert(surface.begin(), surface.end());
     for (const Point& block : tagged[level]) {
       const Box under = coarsened(grown({block, block}, 1, dimensions), recipe.ratio);
       for_each_point(intersection(under, block_domains[level - 1]),
