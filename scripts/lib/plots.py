@@ -1,5 +1,6 @@
 """The pictures of a run and of a study."""
 
+import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -35,12 +36,13 @@ class Plot(NamedTuple):
 
 def new_axes(title: str, height: float = 4.2, width: float = 7.5) -> Any:
     axes = Figure(figsize=(width, height), layout="constrained").subplots()
-    axes.set_title(title, loc="left", wrap=True)
+    # matplotlib's own wrapping would take a user's $ for mathematics.
+    axes.set_title(textwrap.fill(title, 52), loc="left")
     return axes
 
 
 def plot_of(axes: Any) -> Plot:
-    return Plot(axes.get_title("left"), axes.figure)
+    return Plot(axes.get_title("left").replace("\n", " "), axes.figure)
 
 
 def label_logarithms(axis: Any, text: Any) -> None:
