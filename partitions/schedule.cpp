@@ -1,6 +1,7 @@
 #include "partitions/schedule.hpp"
 
 #include <limits>
+#include <utility>
 
 namespace partita {
 namespace {
@@ -23,6 +24,16 @@ std::int64_t Schedule::wait_count() const {
   std::size_t count = 0;
   for (const auto& edges : waits) count += edges.size();
   return static_cast<std::int64_t>(count);
+}
+
+std::vector<std::vector<Edge>> Schedule::as_edges() const {
+  std::vector<std::vector<Edge>> edges = waits;
+  std::vector<Position> latest(queues, nowhere);
+  for (int task = 0; task < static_cast<int>(edges.size()); ++task) {
+    const Position before = std::exchange(latest[queue_of[task]], task);
+    if (before != nowhere) edges[task].push_back({before, 0});
+  }
+  return edges;
 }
 
 double Schedule::makespan(const std::vector<double>& costs) const {

@@ -20,6 +20,9 @@ struct Schedule {
 
   std::int64_t wait_count() const;
 
+  // For each task, its waits and the task before it in its queue.
+  std::vector<std::vector<Edge>> as_edges() const;
+
   // When a step ends, if each task takes its cost and each queue runs on its own.
   double makespan(const std::vector<double>& costs) const;
 };

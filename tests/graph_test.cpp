@@ -1,3 +1,4 @@
+#include <bitset>
 #include <numeric>
 
 #include "partitions/readers/layout_file.hpp"
@@ -65,6 +66,30 @@ TEST(Schedule, KeepsEveryEdgeAndNeverDeadlocks) {
     for (int& part : assignment) part = static_cast<int>(random.between(0, 3));
     for (const Join join : {Join::phase, Join::step, Join::edges})
       simulate(graph, make_schedule(graph, assignment, 5, join), random);
+  }
+}
+
+TEST(Schedule, ItsEdgesImplyEveryTrueEdgeOfAStep) {
+  Random random(1);
+  for (int trial = 0; trial < 30; ++trial) {
+    const auto datum = [&] { return Datum{0, static_cast<int>(random.between(0, 19))}; };
+    TaskGraphBuilder builder;
+    builder.begin_phase("work");
+    for (int task = 0; task < 64; ++task)
+      builder.add_task(task % 9, 1, {datum(), datum()}, {datum()});
+    const TaskGraph graph = std::move(builder).build();
+    const auto edges = make_schedule(graph, {0, 1, 2, 3, 0, 1, 2, 3, 0}, 4, Join::edges).as_edges();
+
+    std::vector<std::bitset<64>> ancestors(graph.size());
+    int roots = 0;
+    for (int task = 0; task < graph.size(); ++task) {
+      for (const Edge& edge : edges[task])
+        if (edge.lag == 0) (ancestors[task] |= ancestors[edge.from]).set(edge.from);
+      for (const Edge& edge : graph.edges_into[task])
+        ASSERT_TRUE(edge.lag == 1 || ancestors[task][edge.from]) << trial << ": " << task;
+      roots += ancestors[task].none() ? 1 : 0;
+    }
+    EXPECT_LE(roots, 4);
   }
 }
 

@@ -161,7 +161,8 @@ TEST(Input, ACaseTooLargeForMemoryIsRefusedButCanBeInspected) {
   const std::string file = folder.write("case.yaml", "layout: {parts: {sizes: [5e14, 3e9]}}");
   const Exit exit = partita({"run", file});
   EXPECT_EQ(exit.status, 3);
-  EXPECT_THAT(exit.errors, HasSubstr("triad needs about 16.0 PB"));
+  // A GPU's tables of chunks add the tenth.
+  EXPECT_THAT(exit.errors, testing::ContainsRegex("triad needs about 16\\.[01] PB"));
   EXPECT_THAT(partita({"inspect", file}).json, HasSubstr("500003000000000"));
 }
 

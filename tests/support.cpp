@@ -26,6 +26,8 @@ strategies:
   - {name: instances, join: edges, feed: threads, rebuild: 2}
   - graph
   - {name: graph, nodes: 5}
+  - {name: graph, width: 3}
+  - {name: graph, width: all}
   - {name: graph, rebuild: 1}
   - {name: tasks, pool: stealing}
   - {name: tasks, pool: workgraph}

@@ -1,8 +1,19 @@
 // The tasks and their edges as a Kokkos graph, built once for each buffer parity and replayed.
 #include "miniapp/strategies/strategy.hpp"
+#include "partitions/schedule.hpp"
 
 namespace partita {
 namespace {
+
+using Edges = std::vector<std::vector<Edge>>;
+
+// CUDA is slow to build and to replay a graph with thousands of parallel branches. So partitions
+// are dealt to `width` chains, whose order implies most of the true edges; the rest are kept.
+Edges in_chains(const Job& job, int width) {
+  Assignment chains(job.layout.size());
+  for (int p = 0; p < job.layout.size(); ++p) chains[p] = p % width;
+  return make_schedule(job.graph, chains, width, Join::edges).as_edges();
+}
 
 // The predecessors of each task of one stretch, counted from the stretch's first task. A host task
 // cannot be a node, so it is a stretch by itself.
@@ -14,7 +25,7 @@ struct Stretch {
 // Without native graphs, Kokkos recurses along every path from each sink at every submit, so wide
 // layers multiply and long chains can overflow the stack. It runs one node at a time there anyway,
 // so nothing is lost by cutting the step into several graphs where either would happen.
-std::vector<Stretch> stretches_of(const TaskGraph& graph, int most_nodes) {
+std::vector<Stretch> stretches_of(const TaskGraph& graph, const Edges& edges_into, int most_nodes) {
   constexpr double most_paths_per_task = 64;
   constexpr int longest_chain = 1000;
   std::vector<Stretch> stretches;
@@ -24,7 +35,7 @@ std::vector<Stretch> stretches_of(const TaskGraph& graph, int most_nodes) {
   for (int task = 0; task < graph.size(); ++task) {
     const int first = task > 0 ? stretches.back().first : 0;
     std::vector<int> predecessors;
-    for (const Edge& edge : graph.edges_into[task]) {
+    for (const Edge& edge : edges_into[task]) {
       if (edge.lag != 0 || edge.from < first) continue;
       predecessors.push_back(edge.from - first);
       paths[task] += paths[edge.from];
@@ -50,9 +61,10 @@ int automatic_nodes(const TaskGraph& graph) { return graph.size() <= 32768 ? gra
 
 class Graph : public Strategy {
  public:
-  Graph(const Job& job, int most_nodes) : job_(job) {
+  Graph(const Job& job, int most_nodes, int width) : job_(job), width_(width) {
     for (const Stretch& stretch :
-         stretches_of(job.graph, most_nodes > 0 ? most_nodes : automatic_nodes(job.graph))) {
+         stretches_of(job.graph, is_chained() ? in_chains(job, width) : job.graph.edges_into,
+                      most_nodes > 0 ? most_nodes : automatic_nodes(job.graph))) {
       const Task* tasks = &job.graph.tasks[stretch.first];
       Part& part = parts_.emplace_back(Part{tasks, {}});
       for (int parity = 0; parity < job.graph.parities && !tasks->on_host; ++parity)
@@ -90,6 +102,7 @@ class Graph : public Strategy {
       joins += part.graphs[0]->join_nodes();
     }
     Description description{job_.graph.size(), {{"submits", submits}, {"joins", joins}}};
+    if (is_chained()) description.facts.emplace_back("width", std::int64_t{width_});
     if (!KernelGraph::is_native())
       description.notes.emplace_back(
           "on this backend Kokkos runs a graph's nodes one after another");
@@ -102,16 +115,30 @@ class Graph : public Strategy {
     std::vector<std::unique_ptr<KernelGraph>> graphs;  // by parity
   };
 
+  bool is_chained() const { return job_.layout.size() > width_; }
+
   const Job& job_;
+  int width_;
   std::vector<Part> parts_;
 };
+
+// Which width is fastest depends on the kernels, and on how the driver maps chains to its queues.
+std::vector<int> read_widths(Options& options) {
+  const Setting width = options.get("width", Node::of(std::string("best")));
+  if (width.is("best") && KernelGraph::is_native()) return {32, 128, 256};
+  if (width.is("best") || width.is("all")) return {limits::partitions};
+  return {static_cast<int>(width.whole(1, most_instances))};
+}
 
 }  // namespace
 
 StrategyRecipe graph_recipe(Options& options) {
   const Setting nodes = options.get("nodes", Node::of(std::string("auto")));
-  return {Tables::where_needed,
-          {factory<Graph>(nodes.is("auto") ? 0 : static_cast<int>(nodes.whole(1, 1 << 30)))}};
+  const int most_nodes = nodes.is("auto") ? 0 : static_cast<int>(nodes.whole(1, 1 << 30));
+  StrategyRecipe recipe{Tables::where_needed, {}};
+  for (const int width : read_widths(options))
+    recipe.candidates.push_back(factory<Graph>(most_nodes, width));
+  return recipe;
 }
 
 }  // namespace partita
