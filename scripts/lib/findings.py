@@ -110,6 +110,10 @@ def findings(rows: list[Row], axes: Iterable[str]) -> dict[str, list[Row]]:
     return found
 
 
+def counted(count: int, plural: str) -> str:
+    return f"{count} {plural.removesuffix('s') if count == 1 else plural}"
+
+
 def crossover_text(row: Row) -> str:
     if row["pays_up_to"] is None:
         return "at no size that was run"
@@ -146,7 +150,7 @@ def tables(study: Report) -> Iterator[Table]:
     yield from table(
         [f"{study['kind']} scaling", "strategy", "on", "step", "efficiency", "model, not measured"],
         [
-            [row["series"], row["strategy"], f"{row['count']} {row['axis']}"]
+            [row["series"], row["strategy"], counted(row["count"], row["axis"])]
             + [as_seconds(row["seconds"]), f"{row['efficiency']:.0%}"]
             + [as_seconds(row["model_seconds"]) if row["model_seconds"] else ""]
             for row in study["scaling"]
