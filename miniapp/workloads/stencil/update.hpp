@@ -28,7 +28,7 @@ struct Update {
           [&](int, int, int k) -> double& { return to[offset + (k - base.k) * box.plane]; },
           [&](int, int, int k) { return wide_update(above(base, k - base.k)); });
     else
-      march<Depth>(base, column.count - 1, {to + offset, box.plane});
+      march(base, column.count - 1, {to + offset, box.plane});
   }
 
   void operator()(const Block& block) const {
@@ -48,16 +48,16 @@ struct Update {
 
   KOKKOS_FORCEINLINE_FUNCTION double own_weight() const { return 1 - 6 * radius * weight; }
 
-  // Radius 1 on a GPU. The whole column is requested from memory first, and then taken a few cells
-  // at a time, each value serving from a register as the neighbour of two more. Cells past `last`
-  // repeat it, so that a batch's loads are unconditional and go out together.
-  template <int Depth>
+  // Radius 1 on a GPU. The column is taken a few cells at a time, each value serving from a
+  // register as the neighbour of two more. Cells past `last` repeat it, so that a batch's loads are
+  // unconditional and go out together.
   KOKKOS_FORCEINLINE_FUNCTION void march(const Site& base, int last,
                                          const Strand<double>& result) const {
     constexpr int batch = 2;  // more would not fit in registers
+    constexpr int ahead = 6;  // cells requested early; more would crowd the L2 cache
     const Strand<const double> own(base.cell, box.plane);
     PARTITA_UNROLL
-    for (int n = 1; n < Depth; ++n)
+    for (int n = 1; n < ahead; ++n)
       if (n <= last) prefetch(&own[n]);
     double column[batch + 2];
     column[1] = own[0];
@@ -68,6 +68,9 @@ struct Update {
         box.template neighbour<1>(base, -1), box.template neighbour<1>(base, 1)};
     PARTITA_KEEP_LOOP
     for (int first = 0; first <= last; first += batch) {
+      PARTITA_UNROLL
+      for (int n = ahead; n < ahead + batch; ++n)
+        if (first + n <= last) prefetch(&own[first + n]);
       double values[batch];
       PARTITA_UNROLL
       for (int n = 0; n < batch; ++n) {
