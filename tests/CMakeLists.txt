@@ -6,6 +6,7 @@ set(PARTITA_LAYOUTS "${PROJECT_SOURCE_DIR}/../shared/layouts" CACHE PATH
   "Layouts from real AMR codes; the tests that read them are skipped if they are absent")
 
 add_library(kernel_tests OBJECT
+  arithmetic_test.cpp
   coverage_test.cpp
   ordering_test.cpp
   spmv_test.cpp

@@ -119,18 +119,5 @@ TEST(Coverage, HugeBoxesAreCutIntoPiecesThatCountIn32Bits) {
   }
 }
 
-TEST(Divisor, IsExactBelowTwoToThe31) {
-  Random random(1);
-  for (int trial = 0; trial < 100'000; ++trial) {
-    const auto divisor = static_cast<std::uint32_t>(random.between(1, 1 << trial % 29));
-    const auto number =
-        static_cast<std::uint32_t>(random.between(0, 0x7FFFFFFF) / divisor * divisor - trial % 2) &
-        0x7FFFFFFFU;
-    std::uint32_t quotient = number;
-    ASSERT_EQ(static_cast<std::uint32_t>(Divisor(divisor).split(quotient)), number % divisor);
-    ASSERT_EQ(quotient, number / divisor);
-  }
-}
-
 }  // namespace
 }  // namespace partita::test

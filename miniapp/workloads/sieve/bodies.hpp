@@ -62,7 +62,7 @@ struct CountPrimes : Stretch {
     int found = 0;
     sieve(crew, span, [&](std::int64_t /*word*/, Word primes) { found += popcount(primes); });
     found = crew.sum(found) + (span.first == 0 ? off_wheel : 0);
-    if (crew.rank() == 0) Kokkos::atomic_add(count, static_cast<unsigned long long>(found));
+    if (crew.rank() == 0) atomic_add_count(count, found);
   }
 };
 

@@ -18,10 +18,12 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint64_t number_of(std::uint64_t bit) {
   return bit / 8 * wheel + residue(bit % 8);
 }
 
-// The inverse. The residues are so evenly spread that it is just floor(8 x number / 30).
-constexpr std::uint32_t most_span_bytes = 32 << 20;  // beyond this the product is not exact
+// The inverse. The residues are so evenly spread that it is just floor(8 x number / 30). The
+// product is exact for numbers on the wheel, up to 2^30.
+constexpr std::uint32_t most_span_bytes = 32 << 20;
+static_assert(wheel * most_span_bytes <= 1 << 30);
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bit_of(std::uint32_t number) {
-  return high_product(number, 0x88888889U) >> 1;
+  return high_product(number, 0x44444444U);
 }
 
 // How many bits stand for numbers below 30 x byte + rest, for a rest from 0 to 30.
