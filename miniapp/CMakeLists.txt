@@ -34,6 +34,7 @@ add_library(partita_host OBJECT
   measure/comparison.cpp
   measure/entrants.cpp
   measure/inspection.cpp
+  measure/interruption.cpp
   measure/memory.cpp
   measure/results.cpp
   measure/statistics.cpp

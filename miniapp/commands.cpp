@@ -7,8 +7,8 @@
 
 #include "miniapp/backend/host.hpp"
 #include "miniapp/backend/ranks.hpp"
+#include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/memory.hpp"
-#include "miniapp/measure/timing.hpp"
 #include "miniapp/output_file.hpp"
 #include "miniapp/report/exports.hpp"
 #include "miniapp/report/inspection.hpp"

@@ -121,7 +121,8 @@ TEST(Report, AnInterruptedRunWritesWhatHadFinished) {
   catalogue.workloads.push_back({"late", [](Options& options) {
                                    WorkloadRecipe recipe = triad_recipe(options);
                                    recipe.create = [create = recipe.create](const Layout& layout) {
-                                     EXPECT_EQ(std::raise(SIGTERM), 0);
+                                     // Twice, as `timeout` sends it.
+                                     for (int n = 0; n < 2; ++n) EXPECT_EQ(std::raise(SIGTERM), 0);
                                      return create(layout);
                                    };
                                    return recipe;

@@ -9,6 +9,7 @@
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/measure/entrants.hpp"
+#include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/verdict.hpp"
 #include "miniapp/stopwatch.hpp"
 #include "miniapp/strategies/box_loop.hpp"

@@ -1,10 +1,10 @@
 #include "miniapp/measure/timing.hpp"
 
 #include <cmath>
-#include <csignal>
 
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
+#include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/statistics.hpp"
 #include "miniapp/stopwatch.hpp"
 
@@ -13,12 +13,6 @@ namespace {
 
 // Long enough that the two fences and the clock are lost in it.
 constexpr double sample_seconds = 5e-3;
-
-volatile std::sig_atomic_t caught_signal = 0;
-
-void stop_if_interrupted() {
-  if (const int signal = ranks::largest(int{caught_signal}); signal != 0) throw Interrupted{signal};
-}
 
 // Answers add up, and the first fault is everyone's.
 Check over_all_ranks(Check check) {
@@ -84,14 +78,6 @@ Sample timed_steps(Strategy& strategy, int steps) {
 }
 
 }  // namespace
-
-void catch_interruptions() {
-  caught_signal = 0;
-  struct sigaction action {};
-  action.sa_handler = [](int signal) { caught_signal = signal; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
 
 Check Timer::check(Strategy& strategy) const {
   const ProfilingRegion region("check");

@@ -20,14 +20,6 @@ struct Pace {
   double seconds = 0;      // a first estimate for one step
 };
 
-// Ends a run early, from wherever it has got to.
-struct Interrupted {
-  int signal;
-};
-
-// From now on, SIGINT and SIGTERM make the next sample throw Interrupted; a second one kills.
-void catch_interruptions();
-
 class Timer {
  public:
   Timer(Workload& workload, const MeasureOptions& options)

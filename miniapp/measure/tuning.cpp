@@ -5,6 +5,7 @@
 
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/measure/entrants.hpp"
+#include "miniapp/measure/interruption.hpp"
 #include "miniapp/stopwatch.hpp"
 #include "partitions/random.hpp"
 

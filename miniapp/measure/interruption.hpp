@@ -1,0 +1,17 @@
+// Lets a run that is told to stop report what it has found so far.
+#pragma once
+
+namespace partita {
+
+// Ends a run early, from wherever it has got to.
+struct Interrupted {
+  int signal;
+};
+
+// From now on, SIGINT and SIGTERM are only noted. Another, a second or more later, kills.
+void catch_interruptions();
+
+// Throws Interrupted on every rank, if any has noted a signal.
+void stop_if_interrupted();
+
+}  // namespace partita
