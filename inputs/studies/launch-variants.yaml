@@ -16,6 +16,7 @@ strategies:
   - {name: instances, label: instances-free, join: edges, feed: one}
   - {name: instances, label: instances-free-threads, join: edges, feed: threads}
   - graph
+  - {name: graph, label: graph-128-chains, width: 128}
   - {name: graph, label: graph-true-edges, width: all}
   - {name: graph, label: graph-rebuilt-10, rebuild: 10}
   - {name: tasks, label: tasks-stealing, pool: stealing}

@@ -122,10 +122,11 @@ class Graph : public Strategy {
   std::vector<Part> parts_;
 };
 
-// Which width is fastest depends on the kernels, and on how the driver maps chains to its queues.
+// Short kernels like few chains, and long ones many. Between these two, an H100's times are
+// erratic.
 std::vector<int> read_widths(Options& options) {
   const Setting width = options.get("width", Node::of(std::string("best")));
-  if (width.is("best") && KernelGraph::is_native()) return {32, 128, 256};
+  if (width.is("best") && KernelGraph::is_native()) return {32, 256};
   if (width.is("best") || width.is("all")) return {limits::partitions};
   return {static_cast<int>(width.whole(1, most_instances))};
 }
