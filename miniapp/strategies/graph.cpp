@@ -122,8 +122,7 @@ class Graph : public Strategy {
   std::vector<Part> parts_;
 };
 
-// Short kernels like few chains, and long ones many. Between these two, an H100's times are
-// erratic.
+// Short kernels like few chains, and long ones many. On an H100, 64 and 128 give erratic times.
 std::vector<int> read_widths(Options& options) {
   const Setting width = options.get("width", Node::of(std::string("best")));
   if (width.is("best") && KernelGraph::is_native()) return {32, 256};
