@@ -10,8 +10,8 @@ using Edges = std::vector<std::vector<Edge>>;
 // CUDA is slow to build and to replay a graph with thousands of parallel branches. So partitions
 // are dealt to `width` chains, whose order implies most of the true edges; the rest are kept.
 Edges in_chains(const Job& job, int width) {
-  Assignment chains(job.layout.size());
-  for (int p = 0; p < job.layout.size(); ++p) chains[p] = p % width;
+  const Assignment chains = assign(
+      "round-robin", {job.layout, job.neighbours, box_costs(job.layout, BoxCost::cells), width});
   return make_schedule(job.graph, chains, width, Join::edges).as_edges();
 }
 

@@ -48,8 +48,7 @@ struct HaloCopy {
           host_prefetch(target + n * to_step + rows_ahead * to_strides[2]);
         };
         if (from_step == 1 && to_step == 1) {
-          constexpr int line = 8;  // cells in a cache line
-          for (std::int64_t n = 0; n < count + line - 1; n += line) fetch(n);
+          for (std::int64_t n = 0; n < count + line_cells - 1; n += line_cells) fetch(n);
           PARTITA_VECTORISE
           for (std::int64_t n = 0; n < count; ++n) target[n] = source[n];
         } else {

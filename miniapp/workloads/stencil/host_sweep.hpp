@@ -10,6 +10,8 @@
 
 namespace partita {
 
+constexpr int line_cells = 8;  // in a host's cache line
+
 template <class Surroundings>
 struct HostSweep {
   const double* from;
@@ -35,7 +37,6 @@ struct HostSweep {
 
   static constexpr int batch_cells = 2048;
   static constexpr int longest_run = 1024;
-  static constexpr int line = 8;  // cells in a cache line
 
   std::int64_t offset_of(int i, int j, int k) const {
     return i + std::int64_t{j} * box.row + std::int64_t{k} * box.plane;
@@ -56,7 +57,7 @@ struct HostSweep {
   // to = base_weight x base + weight x (the six neighbours at `distance`)
   void add_ring(const Block& cells, int distance, const double* base, double base_weight) const {
     if constexpr (Surroundings::has_ghosts)
-      if (cells.end[0] - cells.lo[0] < line)
+      if (cells.end[0] - cells.lo[0] < line_cells)
         return add_ring_to_short_rows(cells, distance, base, base_weight);
     const int planes = cells.end[2] - cells.lo[2];
     const auto fetch = [&](std::int64_t /*at*/, std::int64_t /*step*/, const auto& beyond) {
@@ -66,7 +67,7 @@ struct HostSweep {
       for (int n = 0; n < planes; ++n, at += box.plane)
         to[at] += weight * (beyond[n] - stand_in(at + step));
     };
-    for_each_side_column(cells, distance, line, fetch);
+    for_each_side_column(cells, distance, line_cells, fetch);
     for_each_run(cells, [&](const Site& start, int count) {
       add_ring_in_line(start, count, distance, base + (start.cell - from), base_weight);
     });
@@ -125,16 +126,16 @@ struct HostSweep {
     const std::int64_t ahead = std::max(box.plane, 512);
     const auto set_line = [&](std::int64_t first) {
       PARTITA_VECTORISE
-      for (std::int64_t n = first; n < first + line; ++n) set(n, in_line);
+      for (std::int64_t n = first; n < first + line_cells; ++n) set(n, in_line);
     };
-    const bool may_repeat = base != result && end - at >= line;
-    for (; at + line <= end; at += line) {
+    const bool may_repeat = base != result && end - at >= line_cells;
+    for (; at + line_cells <= end; at += line_cells) {
       host_prefetch(start.cell + box.plane + ahead + at);
       host_prefetch(result + ahead + at);
       set_line(at);
     }
     // Doing some cells twice is quicker than doing the last few singly.
-    if (may_repeat && at < end) return set_line(end - line);
+    if (may_repeat && at < end) return set_line(end - line_cells);
     PARTITA_VECTORISE
     for (std::int64_t n = at; n < end; ++n) set(n, in_line);
   }
