@@ -1,3 +1,4 @@
+#include "miniapp/backend/machine.hpp"
 #include "miniapp/input/case.hpp"
 #include "partitions/readers/scanner.hpp"
 #include "tests/support.hpp"
@@ -162,7 +163,8 @@ TEST(Input, ACaseTooLargeForMemoryIsRefusedButCanBeInspected) {
   const Exit exit = partita({"run", file});
   EXPECT_EQ(exit.status, 3);
   // A GPU's tables of chunks add the tenth.
-  EXPECT_THAT(exit.errors, testing::ContainsRegex("triad needs about 16\\.[01] PB"));
+  EXPECT_THAT(exit.errors,
+              HasSubstr(build().gpu ? "triad needs about 16.1 PB" : "triad needs about 16.0 PB"));
   EXPECT_THAT(partita({"inspect", file}).json, HasSubstr("500003000000000"));
 }
 
