@@ -31,6 +31,7 @@ add_library(partita_host OBJECT
   input/shapes.cpp
   launch/launchers.cpp
   launch/shape.cpp
+  launch/spatial_order.cpp
   measure/comparison.cpp
   measure/entrants.cpp
   measure/inspection.cpp

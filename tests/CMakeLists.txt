@@ -26,6 +26,7 @@ add_library(host_tests OBJECT
   selection_test.cpp
   shapes_test.cpp
   sieve_test.cpp
+  spatial_order_test.cpp
   spread_test.cpp
   statistics_test.cpp
   stencil_test.cpp

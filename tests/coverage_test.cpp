@@ -24,7 +24,7 @@ struct CountBoxVisits {
   static CountBoxVisits of(int* first, const Box& box) {
     return {first, box.extent(0), box.extent(0) * box.extent(1)};
   }
-  static Extents extents(const Box& box) { return Extents::of(box.extents()); }
+  static Extents extents(const Box& box) { return Extents::of(box); }
 
   template <class Cells>
   KOKKOS_FUNCTION void operator()(const Cells& cells) const {
@@ -106,6 +106,66 @@ TEST(Coverage, AGivenTeamAndLeague) {
       two_boxes({131, 17, 70}),
       "strategies: [separate, fused]\nworkloads: {triad: {shape: {league: 3, team: " + team +
           "}}}");
+}
+
+// Stamps the first cell of each plane with the number of planes done before it.
+struct StampPlanes {
+  using Cut = BoxCut<8>;
+
+  int* stamps;
+  int* clock;
+
+  struct Stamp {
+    int* stamp;
+    int* clock;
+    KOKKOS_FUNCTION void operator=(bool is_first) const {  // NOLINT: assign() stores through this
+      if (is_first) *stamp = Kokkos::atomic_fetch_add(clock, 1);
+    }
+  };
+
+  template <class Cells>
+  KOKKOS_FUNCTION void operator()(const Cells& cells) const {
+    cells.assign(
+        [&](int, int, int k) {
+          return Stamp{stamps + k, clock};
+        },
+        [](int i, int j, int) { return i == 0 && j == 0; });
+  }
+};
+
+// One team of one warp or thread takes the chunks in turn.
+TEST(Coverage, AFusedLaunchFollowsItsOrder) {
+  constexpr int planes = 32;
+  const Layout layout = two_boxes({8, 8, planes});
+  const Array<int> stamps("stamps", 2 * planes);
+  const Array<int> clock("clock", 1);
+  Program program;
+  TaskGraphBuilder graph;
+  graph.begin_phase("stamp");
+  auto& phase = add_phase<StampPlanes>(program, "stamp");
+  for (int p = 0; p < 2; ++p) {
+    phase.add_piece(Extents::of(layout[p].box),
+                    {stamps.data() + std::ptrdiff_t{p} * planes, clock.data()});
+    phase.end_task();
+    graph.add_task(p, 1, {}, {{0, p}});
+  }
+  program.graph = std::move(graph).build();
+
+  const std::string yaml =
+      "policies: team\n"
+      "strategies: [{name: fused, label: tasks, order: tasks}, {name: fused, label: space, order: "
+      "space}]\n"
+      "workloads: {triad: {shape: {league: 1, team: " +
+      std::to_string(lanes) + ", cells: " + (on_gpu ? "8" : "512") + "}}}";
+  std::map<std::string, std::vector<int>> found;
+  for_each_strategy(yaml, layout, program, [&](const std::string& name, const RunSteps& run) {
+    Kokkos::deep_copy(clock, 0);
+    run(1);
+    const std::vector<int> all = download(stamps);
+    found[name] = {all[0], all[16], all[planes], all[planes + 16]};
+  });
+  EXPECT_THAT(found["tasks/team"], testing::ElementsAre(0, 16, 32, 48));
+  EXPECT_THAT(found["space/team"], testing::ElementsAre(0, 32, 16, 48));
 }
 
 TEST(Coverage, HugeBoxesAreCutIntoPiecesThatCountIn32Bits) {

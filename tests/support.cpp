@@ -33,6 +33,8 @@ strategies:
   - {name: tasks, pool: workgraph}
   - {name: tasks, pool: workgraph, rebuild: 2}
   - fused
+  - {name: fused, order: space}
+  - {name: fused, order: space, rebuild: 2}
   - {name: fused, batch: 1}
   - {name: fused, batch: 7}
   - {name: fused, rebuild: 2}

@@ -5,5 +5,5 @@ layout:
 workloads:
   - {name: triad, label: rows, indexing: rows}
   - {name: triad, label: tiles, indexing: cells, shape: {tile: [[128, 2], [32, 8], [256, 1], [2, 128]]}}
-strategies: [separate, fused]
+strategies: [separate, {name: fused, label: fused, order: tasks}]
 policies: [range, mdrange]

@@ -14,23 +14,9 @@
 
 #include "miniapp/launch/cells.hpp"
 #include "miniapp/launch/divisor.hpp"
-#include "partitions/box.hpp"
+#include "miniapp/launch/extents.hpp"
 
 namespace partita {
-
-// A flat array has only `i`. Each component of a box is more work of the same shape: a loop over
-// them in the body would cost a GPU thread its registers.
-struct Extents {
-  std::int64_t i;
-  std::int64_t j = 1;
-  std::int64_t k = 1;
-  int components = 1;
-
-  static Extents of(const Point& sides, int components = 1) {
-    return {sides[0], sides[1], sides[2], components};
-  }
-  std::int64_t cells() const { return i * j * k * components; }
-};
 
 // The size of the parts when `length` is divided evenly into parts of at most `most`.
 inline std::int64_t even_part(std::int64_t length, std::int64_t most) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "miniapp/backend/graph_node.hpp"
+#include "miniapp/launch/chunk_list.hpp"
 #include "miniapp/launch/resolve.hpp"
 
 namespace partita {
@@ -43,21 +44,19 @@ class LauncherOf : public Launcher {
     std::vector<Chunk> chunks;
     std::vector<Piece<Body>> pieces(work_.extents.size());
     first_chunk_.assign(1, 0);
-    cost_before_.assign(1, 0);
+    chunk_costs_.clear();
     for (int slot = 0; slot < work_.tasks(); ++slot) {
       for (auto piece = work_.first_piece[slot]; piece < work_.first_piece[slot + 1]; ++piece) {
         pieces[piece].cut = cut_of(work_.extents[piece], table_grain_);
         const std::int64_t count = chunks_in(pieces[piece].cut);
-        const double cost = chunk_overhead + static_cast<double>(work_.extents[piece].cells()) /
-                                                 static_cast<double>(count);
-        for (std::int64_t index = 0; index < count; ++index) {
+        chunk_costs_.push_back(chunk_overhead + static_cast<double>(work_.extents[piece].cells()) /
+                                                    static_cast<double>(count));
+        for (std::int64_t index = 0; index < count; ++index)
           chunks.push_back({static_cast<std::uint32_t>(piece), static_cast<std::uint32_t>(index)});
-          if (!on_gpu) cost_before_.push_back(cost_before_.back() + cost);
-        }
       }
       first_chunk_.push_back(static_cast<std::int64_t>(chunks.size()));
     }
-    chunks_ = upload("chunks", chunks);
+    by_task_ = {chunks, chunk_costs_};
     for (int parity = 0; parity < work_.parities(); ++parity) {
       for (std::size_t piece = 0; piece < pieces.size(); ++piece)
         pieces[piece].body = work_.bodies[parity][piece];
@@ -74,14 +73,19 @@ class LauncherOf : public Launcher {
   void launch_fused(const Instance& instance, int first_slot, int last_slot,
                     int parity) const override {
     if (last_slot - first_slot == 1) return launch_task(instance, first_slot, parity);
-    [[maybe_unused]] const PieceTable<Body> all = table(first_slot, last_slot, parity);
-    if constexpr (role == Role::compared && on_gpu) {
-      dispatch_(instance.space, all, Launch{work_.label});
-    } else if constexpr (role == Role::compared) {
-      shares_.deal(&cost_before_[first_chunk_[first_slot]], all.chunk_count);
-      dispatch_(instance.space, SharedTable<Body>{all, &shares_, shares_.size()},
-                Launch{work_.label});
+    launch_chunks(instance, by_task_, first_chunk_[first_slot], first_chunk_[last_slot], parity);
+  }
+
+  PhaseLaunch fuse_in_space() const override {
+    PhaseLaunch launch;
+    if constexpr (is_box_cut<Cut> && role == Role::compared) {
+      const auto table_cut = [&](const Extents& extents) { return cut_of(extents, table_grain_); };
+      launch = [this, list = ChunkList(chunks_in_space(work_.extents, table_cut), chunk_costs_)](
+                   const Instance& instance, int parity) {
+        launch_chunks(instance, list, 0, first_chunk_.back(), parity);
+      };
     }
+    return launch;
   }
 
   void append_task(GraphNode& node, int slot, int parity) const override {
@@ -95,7 +99,7 @@ class LauncherOf : public Launcher {
   void run_chunks([[maybe_unused]] int slot, [[maybe_unused]] int first, [[maybe_unused]] int last,
                   [[maybe_unused]] int parity) const override {
     if constexpr (!on_gpu) {
-      const PieceTable<Body> source = table(slot, slot + 1, parity);
+      const PieceTable<Body> source = table_of_task(slot, parity);
       for (int chunk = first; chunk < last; ++chunk) run_lane(source, chunk, 0);
     }
   }
@@ -177,9 +181,25 @@ class LauncherOf : public Launcher {
                                                                 : ceil_div(cut.items(), lanes);
   }
 
-  PieceTable<Body> table(int first_slot, int last_slot, int parity) const {
-    return {pieces_[parity % work_.parities()].data(), chunks_.data() + first_chunk_[first_slot],
-            first_chunk_[last_slot] - first_chunk_[first_slot]};
+  PieceTable<Body> table(const ChunkList& list, std::int64_t first, std::int64_t end,
+                         int parity) const {
+    return {pieces_[parity % work_.parities()].data(), list.chunks.data() + first, end - first};
+  }
+
+  PieceTable<Body> table_of_task(int slot, int parity) const {
+    return table(by_task_, first_chunk_[slot], first_chunk_[slot + 1], parity);
+  }
+
+  void launch_chunks(const Instance& instance, const ChunkList& list, std::int64_t first,
+                     std::int64_t end, int parity) const {
+    [[maybe_unused]] const PieceTable<Body> all = table(list, first, end, parity);
+    if constexpr (role == Role::compared && on_gpu) {
+      dispatch_(instance.space, all, Launch{work_.label});
+    } else if constexpr (role == Role::compared) {
+      shares_.deal(&list.cost_before[first], all.chunk_count);
+      dispatch_(instance.space, SharedTable<Body>{all, &shares_, shares_.size()},
+                Launch{work_.label});
+    }
   }
 
   template <class Emit>
@@ -191,7 +211,7 @@ class LauncherOf : public Launcher {
     else if (work_.is_one_piece(slot))
       dispatch_(space, alone, emit);
     else
-      dispatch_(space, table(slot, slot + 1, parity), emit);
+      dispatch_(space, table_of_task(slot, parity), emit);
   }
 
   const PhaseWork<Body>& work_;
@@ -199,9 +219,9 @@ class LauncherOf : public Launcher {
   std::vector<Alone> alone_;  // for each task of one piece
   std::int64_t table_grain_ = 0;
   std::array<Array<Piece<Body>>, 2> pieces_;
-  Array<Chunk> chunks_;
+  ChunkList by_task_;
   std::vector<std::int64_t> first_chunk_;  // of each task, and the end
-  std::vector<double> cost_before_;        // each chunk, on a host
+  std::vector<double> chunk_costs_;        // by piece
   mutable HostShares shares_{dispatch_.host_threads};
 };
 

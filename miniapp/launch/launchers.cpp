@@ -38,6 +38,16 @@ void Launchers::rebuild_tables(Tables wanted) {
   build_tables(wanted);
 }
 
+std::vector<PhaseLaunch> Launchers::fuse_in_space() const {
+  std::vector<PhaseLaunch> launches;
+  launches.reserve(phases_.size());
+  for (const auto& phase : phases_) launches.push_back(phase->fuse_in_space());
+  if (std::none_of(launches.begin(), launches.end(),
+                   [](const PhaseLaunch& launch) { return launch != nullptr; }))
+    throw Unsupported("order: space needs a kernel that works on boxes");
+  return launches;
+}
+
 // Phases share a shape, except for the cells that a thread takes; the most is reported.
 Facts Launchers::shape(Tables tables) const {
   Facts largest;

@@ -39,6 +39,9 @@ class Launchers {
     });
   }
 
+  // For each phase; see Launcher::fuse_in_space(). Throws Unsupported if all would be empty.
+  std::vector<PhaseLaunch> fuse_in_space() const;
+
   void append(GraphNode& node, const Task& task, int step) const {
     phases_[task.phase]->append_task(node, task.slot, step % 2);
   }

@@ -2,6 +2,7 @@
 // launches its tasks through Launchers, and knows nothing of what they compute.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "miniapp/backend/instance.hpp"
@@ -11,6 +12,8 @@
 #include "partitions/task_graph.hpp"
 
 namespace partita {
+
+using PhaseLaunch = std::function<void(const Instance&, int parity)>;
 
 // Launches the tasks of one phase under one policy. `slot` is a task's position in the phase, and
 // `parity` is the step number modulo 2, which says which of two buffers is read.
@@ -27,6 +30,10 @@ class Launcher {
   virtual void launch_fused(const Instance& instance, int first_slot, int last_slot,
                             int parity) const = 0;
   virtual void append_task(GraphNode& node, int slot, int parity) const = 0;
+
+  // After build_table(): one launch of all its chunks, in SpatialOrder. Empty unless they are
+  // boxes.
+  virtual PhaseLaunch fuse_in_space() const { return {}; }
 
   // On a host: runs chunks [first, last) of a task on the calling thread.
   virtual int chunk_count(int slot) const = 0;

@@ -81,19 +81,28 @@ Entrant EntrantBuilder::build(Reference reference) const {
 // These pilot samples are thrown away, so that a lucky one cannot flatter the result.
 void EntrantBuilder::choose_candidate(Entrant& entrant) const {
   const std::vector<StrategyFactory>& candidates = entrant.choice->recipe.candidates;
-  double best_seconds = 0;
+  const auto pilot = [&](Strategy& strategy) {
+    return timer_.estimate(strategy, timer_.find_pace(strategy, entrant.period()));
+  };
+  std::optional<double> best_seconds;
   for (const StrategyFactory& create : candidates) {
     const Stopwatch stopwatch;
-    std::unique_ptr<Strategy> strategy = create(*entrant.job);
+    std::unique_ptr<Strategy> strategy;
+    try {
+      strategy = create(*entrant.job);
+    } catch (const Unsupported&) {
+      if (!entrant.strategy) throw;
+      continue;
+    }
     strategy->prime();
     const double setup_seconds = stopwatch.seconds();
     fence_all();
-    const double seconds =
-        candidates.size() > 1
-            ? timer_.estimate(*strategy, timer_.find_pace(*strategy, entrant.period()))
-            : 0;
-    if (entrant.strategy && seconds >= best_seconds) continue;
-    best_seconds = seconds;
+    if (entrant.strategy) {
+      if (!best_seconds) best_seconds = pilot(*entrant.strategy);
+      const double seconds = pilot(*strategy);
+      if (seconds >= *best_seconds) continue;
+      best_seconds = seconds;
+    }
     entrant.create = create;
     entrant.strategy = std::move(strategy);
     entrant.result.setup_seconds = setup_seconds;

@@ -1,4 +1,5 @@
 // One launch for each phase, or for each batch of its tasks. launch/kernels.hpp deals the work.
+#include "miniapp/backend/machine.hpp"
 #include "miniapp/strategies/strategy.hpp"
 
 namespace partita {
@@ -8,21 +9,23 @@ constexpr int whole_phase = limits::partitions;
 
 class Fused : public Strategy {
  public:
-  Fused(const Job& job, int batch) : job_(job), batch_(batch) {
+  Fused(const Job& job, int batch, bool in_space) : job_(job), batch_(batch) {
     for (const auto& [first, last] : job.graph.phase_ranges())
       for (int task = first; task < last; task += batch)
         batches_.push_back({job.graph.tasks[task], std::min(batch, last - task)});
+    if (in_space) in_space_ = job.launchers.fuse_in_space();
   }
 
   void run(int first, int last) override {
     for (int step = first; step < last; ++step)
-      for (const Batch& batch : batches_)
-        job_.launchers.launch_fused(batch.first, batch.tasks, step);
+      for (const Batch& batch : batches_) launch(batch, step);
   }
 
   Description describe() const override {
-    return {static_cast<std::int64_t>(batches_.size()),
-            batch_ == whole_phase ? Facts{} : Facts{{"batch", std::int64_t{batch_}}}};
+    Description description{static_cast<std::int64_t>(batches_.size())};
+    if (batch_ != whole_phase) description.facts.emplace_back("batch", std::int64_t{batch_});
+    if (!in_space_.empty()) description.facts.emplace_back("order", std::string("space"));
+    return description;
   }
 
  private:
@@ -31,18 +34,34 @@ class Fused : public Strategy {
     int tasks;
   };
 
+  void launch(const Batch& batch, int step) const {
+    if (in_space_.empty() || !in_space_[batch.first.phase])
+      return job_.launchers.launch_fused(batch.first, batch.tasks, step);
+    job_.launchers.traced(main_instance(), {0, batch.first, batch.tasks},
+                          [&] { in_space_[batch.first.phase](main_instance(), step % 2); });
+  }
+
   const Job& job_;
   int batch_;
   std::vector<Batch> batches_;
+  std::vector<PhaseLaunch> in_space_;  // by phase
 };
 
 }  // namespace
 
 StrategyRecipe fused_recipe(Options& options) {
   const Setting batch = options.get("batch", Node::of(std::string("all")));
-  return {Tables::all,
-          {factory<Fused>(batch.is("all") ? whole_phase
-                                          : static_cast<int>(batch.whole(1, limits::partitions)))}};
+  const int tasks =
+      batch.is("all") ? whole_phase : static_cast<int>(batch.whole(1, limits::partitions));
+  const bool try_space = build().gpu && tasks == whole_phase;
+  StrategyRecipe recipe{Tables::all, {}};
+  for (const std::string& order : options.choice_or_best(
+           "order", {"tasks", "space"}, try_space ? Names{"tasks", "space"} : Names{"tasks"})) {
+    if (order == "space" && tasks != whole_phase)
+      batch.fail("must be 'all' with order: space, which mixes the tasks");
+    recipe.candidates.push_back(factory<Fused>(tasks, order == "space"));
+  }
+  return recipe;
 }
 
 }  // namespace partita

@@ -68,7 +68,8 @@ enum class Costs { unused, modelled, measured };
 // A strategy with its options read.
 struct StrategyRecipe {
   Tables tables;
-  std::vector<StrategyFactory> candidates;  // if there are several, pilot samples choose one
+  // Pilot samples choose one. Any but the first may drop out by throwing Unsupported on all ranks.
+  std::vector<StrategyFactory> candidates;
   Costs costs = Costs::unused;
 };
 

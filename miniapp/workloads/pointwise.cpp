@@ -37,8 +37,9 @@ void add_pointwise_triad(Program& program, const Layout& layout,
     const Box launched = box_of_size({row, loop_over_rows ? 1 : rows, 1});
     for (const Box& piece : box_pieces(launched)) {
       const std::int64_t first = offset_in(launched, piece.lo);
-      phase.add_piece(Extents::of(piece.extents()), {part.a + first, part.b + first, part.c + first,
-                                                     scale, row, loop_over_rows ? rows : 1});
+      phase.add_piece(
+          Extents::of(shifted(piece, layout[p].box.lo), layout[p].level),
+          {part.a + first, part.b + first, part.c + first, scale, row, loop_over_rows ? rows : 1});
     }
     phase.end_task();
   }

@@ -50,10 +50,10 @@ class Ranks(InFolder):
         self.assertGreater(stencil["ranks"]["message_seconds"], 0)
 
     def test_more_ranks_than_partitions(self):
-        case = self.case(
-            layout={"parts": {"sizes": [700, 3]}}, workloads=WORKLOADS, policies="team"
-        )
-        self.expect_one_ranks_answers(case, (4,))
+        layout = {"parts": {"sizes": [700, 3]}}
+        for strategies in ({}, {"strategies": [{"name": "fused", "order": "space"}]}):
+            case = self.case(layout=layout, workloads=WORKLOADS, policies="team", **strategies)
+            self.expect_one_ranks_answers(case, (4,))
 
     def test_ranks_of_two_threads_dealt_by_metis(self):
         layout = {"grid": {"domain": [40, 30], "box": {"min": 3, "max": 9}}}

@@ -17,14 +17,17 @@ struct StencilBuffers {
 
   const Layout& layout() const { return storage.layout(); }
 
-  // Reorders extents or strides for the kernels, in which a 2-D box is (i, k).
+  // In the kernels, a 2-D box is (i, k).
+  Axes axes() const { return layout().dimensions() == 2 ? Axes{0, 2, 1} : Axes{0, 1, 2}; }
+
+  // Reorders extents or strides likewise.
   Point kernel_axes(const Point& values) const {
-    return layout().dimensions() == 2 ? Point{values[0], values[2], values[1]} : values;
+    return {values[axes()[0]], values[axes()[1]], values[axes()[2]]};
   }
 
   std::vector<Box> pieces(const Box& box) const { return box_pieces(box, options.components); }
-  Extents extents(const Box& piece) const {
-    return Extents::of(kernel_axes(piece.extents()), options.components);
+  Extents extents(int partition, const Box& piece) const {
+    return Extents::of(piece, layout()[partition].level, options.components, axes());
   }
 
   std::array<int, 3> kernel_strides(int partition) const {
@@ -83,7 +86,7 @@ void add_update(Program& program, const StencilBuffers& buffers,
                   options.halo.radius,
                   options.multiply_adds};
     };
-    phase.add_piece(buffers.extents(piece->cells), body(0), body(1));
+    phase.add_piece(buffers.extents(piece->partition, piece->cells), body(0), body(1));
     if (piece + 1 == pieces.end() || piece[1].partition != piece->partition) phase.end_task();
   }
 }

@@ -64,8 +64,8 @@ struct HaloCopy {
 
 // A face is flat along one axis. Making that the middle one gives a host long inner loops, and a
 // GPU both adjacent lanes and several cells for each thread.
-std::array<int, 3> copy_axes(const Box& cells) {
-  std::array<int, 3> axes{0, 1, 2};
+Axes copy_axes(const Box& cells) {
+  Axes axes{0, 1, 2};
   std::stable_partition(axes.begin(), axes.end(), [&](int axis) { return cells.extent(axis) > 1; });
   if (cells.extent(axes[2]) == 1) std::swap(axes[1], axes[2]);
   return axes;
@@ -75,10 +75,8 @@ void add_copy_piece(PhaseOf<HaloCopy>& phase, const StencilBuffers& buffers, int
                     const GhostRegion& region, const Box& piece, int even_field = 0) {
   const Storage& storage = buffers.storage;
   HaloCopy body{nullptr, nullptr, storage.size(), {}, {}};
-  Point extents;
-  const std::array<int, 3> axes = copy_axes(piece);
+  const Axes axes = copy_axes(piece);
   for (int n = 0; n < 3; ++n) {
-    extents[n] = piece.extent(axes[n]);
     body.from_strides[n] = static_cast<int>(storage.strides(region.source)[axes[n]]);
     body.to_strides[n] = static_cast<int>(storage.strides(partition)[axes[n]]);
   }
@@ -87,7 +85,9 @@ void add_copy_piece(PhaseOf<HaloCopy>& phase, const StencilBuffers& buffers, int
     body.to = field + storage.offset(partition, piece.lo);
     return body;
   };
-  phase.add_piece(Extents::of(extents, buffers.options.components),
+  // One of the two may be a mirror, and those are numbered last.
+  const int level = buffers.layout()[std::min(partition, region.source)].level;
+  phase.add_piece(Extents::of(piece, level, buffers.options.components, axes),
                   within(buffers.fields[even_field]), within(buffers.fields[1 - even_field]));
 }
 

@@ -89,11 +89,10 @@ void add_coarse_halo(Program& program, const StencilBuffers& buffers,
           return CoarseHalo{window(buffers, parity, region.source, parent),
                             window(buffers, parity, p, piece.lo),
                             buffers.storage.size(),
-
                             Divisor(region.ratio),
                             {skipped(0), skipped(1), skipped(2)}};
         };
-        phase.add_piece(buffers.extents(piece), body(0), body(1));
+        phase.add_piece(buffers.extents(p, piece), body(0), body(1));
       }
     }
     phase.end_task();
@@ -114,10 +113,9 @@ void add_average_down(Program& program, const StencilBuffers& buffers,
           return AverageDown{window(buffers, 1 - parity, p, piece.lo),
                              window(buffers, 1 - parity, region.fine, first_child),
                              buffers.storage.size(),
-
                              {ratio, static_cast<int>(children[1]), static_cast<int>(children[2])}};
         };
-        phase.add_piece(buffers.extents(piece), body(0), body(1));
+        phase.add_piece(buffers.extents(p, piece), body(0), body(1));
       }
     }
     phase.end_task();

@@ -206,7 +206,7 @@ Footprint stencil_footprint(const Layout& layout, const StencilOptions& options)
   const double links = options.ghost_cells ? 0 : shells / 4;
   return {2 * field * options.components, cells * options.components,
           cells * (options.components + 1),
-          2500.0 * layout.size() + links + (on_gpu ? field / 64 : 0)};
+          3000.0 * layout.size() + links + (on_gpu ? field / 32 : 0)};
 }
 
 }  // namespace
