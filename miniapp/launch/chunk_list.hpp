@@ -1,6 +1,8 @@
 // The chunks of a table (see kernels.hpp), in the order in which they are launched.
 #pragma once
 
+#include <numeric>
+
 #include "miniapp/launch/kernels.hpp"
 #include "miniapp/launch/spatial_order.hpp"
 
@@ -20,6 +22,15 @@ struct ChunkList {
         cost_before.push_back(cost_before.back() + costs[chunk.piece]);
   }
 };
+
+// counts[piece] is the number of its chunks.
+inline std::vector<Chunk> chunks_by_piece(const std::vector<std::int64_t>& counts) {
+  std::vector<Chunk> chunks(std::accumulate(counts.begin(), counts.end(), std::int64_t{0}));
+  auto next = chunks.begin();
+  for (std::uint32_t piece = 0; piece < counts.size(); ++piece)
+    for (std::uint32_t index = 0; index < counts[piece]; ++index) *next++ = {piece, index};
+  return chunks;
+}
 
 // Notes where an item of a box cut starts.
 struct FirstCell {

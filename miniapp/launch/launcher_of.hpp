@@ -41,22 +41,22 @@ class LauncherOf : public Launcher {
   }
 
   void build_table() override {
-    std::vector<Chunk> chunks;
     std::vector<Piece<Body>> pieces(work_.extents.size());
+    std::vector<std::int64_t> counts(pieces.size());
+    chunk_costs_.resize(pieces.size());
     first_chunk_.assign(1, 0);
-    chunk_costs_.clear();
+    std::int64_t total = 0;
     for (int slot = 0; slot < work_.tasks(); ++slot) {
       for (auto piece = work_.first_piece[slot]; piece < work_.first_piece[slot + 1]; ++piece) {
         pieces[piece].cut = cut_of(work_.extents[piece], table_grain_);
-        const std::int64_t count = chunks_in(pieces[piece].cut);
-        chunk_costs_.push_back(chunk_overhead + static_cast<double>(work_.extents[piece].cells()) /
-                                                    static_cast<double>(count));
-        for (std::int64_t index = 0; index < count; ++index)
-          chunks.push_back({static_cast<std::uint32_t>(piece), static_cast<std::uint32_t>(index)});
+        counts[piece] = chunks_in(pieces[piece].cut);
+        chunk_costs_[piece] = chunk_overhead + static_cast<double>(work_.extents[piece].cells()) /
+                                                   static_cast<double>(counts[piece]);
+        total += counts[piece];
       }
-      first_chunk_.push_back(static_cast<std::int64_t>(chunks.size()));
+      first_chunk_.push_back(total);
     }
-    by_task_ = {chunks, chunk_costs_};
+    by_task_ = {chunks_by_piece(counts), chunk_costs_};
     for (int parity = 0; parity < work_.parities(); ++parity) {
       for (std::size_t piece = 0; piece < pieces.size(); ++piece)
         pieces[piece].body = work_.bodies[parity][piece];
