@@ -73,9 +73,11 @@ struct PieceTable {
   KOKKOS_FORCEINLINE_FUNCTION void visit(std::uint32_t chunk, const Visit& visit_chunk) const {
     const Chunk entry = chunks[chunk];
     // The data pushes the table out of the cache in every step, and a warp can do nothing until
-    // it has its entry.
-    constexpr std::uint32_t ahead = 512;
-    if (chunk + ahead < chunk_count) prefetch(chunks + chunk + ahead);
+    // it has its entry. A crew's chunks are long, and it runs slower with the prefetch.
+    if constexpr (!needs_crew<Body>) {
+      constexpr std::uint32_t ahead = 512;
+      if (chunk + ahead < chunk_count) prefetch(chunks + chunk + ahead);
+    }
     const Piece<Body> piece = pieces[entry.piece];  // a copy, which no store can alias
     visit_chunk(piece, entry.index);
   }
