@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "miniapp/workloads/seed.hpp"
+#include "miniapp/workloads/storage.hpp"
 #include "partitions/amr_generator.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
@@ -76,10 +77,12 @@ struct Model {
     return total;
   }
 
-  void expect_match(const std::string& strategies) const {
+  void expect_match(const std::string& strategies, const std::string& shape = "{}") const {
     const std::string options = fmt::format(
-        "name: stencil, radius: {}, components: {}, flops: {}, periodic: [{}], levels: {}", radius,
-        components, flops, fmt::join(periodic, ", "), coupled ? "coupled" : "independent");
+        "name: stencil, radius: {}, components: {}, flops: {}, periodic: [{}], levels: {}, shape: "
+        "{}",
+        radius, components, flops, fmt::join(periodic, ", "), coupled ? "coupled" : "independent",
+        shape);
     SCOPED_TRACE(options);
     const Exit exit = run_yaml(
         yaml_of(layout) +
@@ -139,6 +142,32 @@ TEST(Stencil, BoxesManyRadiiLong) {
       Model{layout, radius, 2, 2, {radius > 2, false, true}}.expect_match(two_strategies);
     }
   }
+}
+
+// A host's sweep reads there, while another task may be writing any other box.
+TEST(Stencil, SpareCellsSurroundEveryBox) {
+  for (int seed = 0; seed < 12; ++seed) {
+    const int dimensions = 1 + seed % 3;
+    const int radius = 1 + seed % 4;
+    const Layout layout = random_cut(
+        box_of_size({40, dimensions > 1 ? 9 : 1, dimensions > 2 ? 9 : 1}), dimensions, seed);
+    const Storage storage(layout, 0, {}, radius);
+    for (int p = 0; p < layout.size(); ++p) {
+      const auto end_of = [&](int q) { return storage.first_cell(q) + layout[q].box.cells(); };
+      const std::int64_t reach = radius * (dimensions == 3 ? layout[p].box.extent(0) : 1);
+      EXPECT_GE(storage.first_cell(p) - reach, p > 0 ? end_of(p - 1) : 0);
+      EXPECT_LE(end_of(p) + reach,
+                p + 1 < layout.size() ? storage.first_cell(p + 1) : storage.size());
+    }
+    EXPECT_LE(storage.size(), Storage::estimate(layout, 0, radius));
+  }
+}
+
+TEST(Stencil, TilesThatCutTheSideFaces) {
+  Random random(5);
+  const Layout layout = uneven_grid({40, 30, 12}, 3, 3, 20, random, {});
+  for (const int radius : {1, 3})
+    Model{layout, radius}.expect_match(two_strategies, "{tile: [8, 2, 2]}");
 }
 
 TEST(Stencil, APeriodicDomainThinnerThanTheRadius) {

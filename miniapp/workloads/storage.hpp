@@ -13,14 +13,19 @@ class Storage {
 
   // Each block holds its box and `ghosts` layers of cells around it, as AMReX's do. The box's first
   // own cell is aligned. Mirrors follow with no gaps, so that a message is one stretch of a field.
-  Storage(const Layout& layout, int ghosts, std::vector<Mirror> mirrors = {})
+  // Before and after each block, `overrun` rows (in 1-D and 2-D, cells) are spare, and stay 0.
+  Storage(const Layout& layout, int ghosts, std::vector<Mirror> mirrors = {}, int overrun = 0)
       : layout_(layout), ghosts_(ghosts), mirrors_(std::move(mirrors)) {
+    std::int64_t spare_after = 0;
     for (int p = 0; p < layout.size(); ++p) {
       const std::int64_t cells = block(p).cells();
       const std::int64_t lead = offset_in(block(p), layout[p].box.lo);
-      starts_.push_back(round_up(size_ + lead, cells) - lead);
+      const std::int64_t spare = overrun * overrun_unit(block(p), layout.dimensions());
+      starts_.push_back(round_up(size_ + std::max(spare_after, spare) + lead, cells) - lead);
       size_ = starts_.back() + cells;
+      spare_after = spare;
     }
+    size_ += spare_after;
     for (const Mirror& mirror : mirrors_) {
       starts_.push_back(size_);
       size_ += mirror.cells.cells();
@@ -37,11 +42,12 @@ class Storage {
   }
 
   // An upper bound on size() that cannot overflow.
-  static double estimate(const Layout& layout, int ghosts) {
+  static double estimate(const Layout& layout, int ghosts, int overrun = 0) {
     double size = line;
     for (const Partition& partition : layout.partitions()) {
-      const double cells = block_of(partition.box, ghosts, layout.dimensions()).volume();
-      size += cells + (cells < large_block ? sector : line);
+      const Box block = block_of(partition.box, ghosts, layout.dimensions());
+      size += block.volume() + (block.volume() < large_block ? sector : line) +
+              2.0 * overrun * static_cast<double>(overrun_unit(block, layout.dimensions()));
     }
     return size;
   }
@@ -75,6 +81,10 @@ class Storage {
   static constexpr int line = 16;
   static constexpr int sector = 4;
   static constexpr int large_block = 128;
+
+  static std::int64_t overrun_unit(const Box& block, int dimensions) {
+    return dimensions == 3 ? block.extent(0) : 1;
+  }
 
   static std::int64_t round_up(std::int64_t offset, std::int64_t block_cells) {
     const int alignment = block_cells < large_block ? sector : line;

@@ -54,7 +54,7 @@ void add_average_down(Program& program, const StencilBuffers& buffers,
 void add_pack(Program& program, const StencilBuffers& buffers, const Exchange& exchange,
               bool updated);
 
-// Returns the link tables, which must outlive the program.
+// Returns the tables of neighbours, which must outlive the program.
 std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& buffers,
                                         const std::vector<int>& partitions);
 

@@ -4,7 +4,7 @@
 
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/workloads/stencil/buffers.hpp"
-#include "miniapp/workloads/stencil/linked_box.hpp"
+#include "miniapp/workloads/stencil/side_strips.hpp"
 
 namespace partita {
 namespace {
@@ -135,20 +135,46 @@ class BoxLinker {
   int march_ = dimensions_ == 2 ? 1 : 2;
 };
 
+using DirectBox = std::conditional_t<on_gpu, LinkedBox, HostLinkedBox>;
+
 template <class Piece>
 void find_face_copies(const StencilBuffers& buffers, Piece& piece) {
+  if (!buffers.face_copies.exist_for(piece.partition)) return;
+  for (const int side : {-1, +1}) {
+    const int block = buffers.face_copies.block_of(piece.partition, side);
+    Point corner = piece.cells.lo;
+    corner[0] = buffers.storage.box(block).lo[0];
+    piece.surroundings.face_copies[side > 0 ? 1 : 0] =
+        buffers.storage.offset(block, corner) -
+        buffers.storage.offset(piece.partition, piece.cells.lo);
+  }
+}
+
+// The pieces then point into `strips`.
+template <class Piece>
+void describe_host_sides(const StencilBuffers& buffers, std::vector<Piece>& pieces,
+                         std::vector<SideStrip>& strips) {
   if constexpr (!on_gpu) {
-    if (!buffers.face_copies.exist_for(piece.partition)) return;
-    for (const int side : {-1, +1}) {
-      const int block = buffers.face_copies.block_of(piece.partition, side);
-      Point corner = piece.cells.lo;
-      corner[0] = buffers.storage.box(block).lo[0];
-      piece.surroundings.face_copies[side > 0 ? 1 : 0] =
-          buffers.storage.offset(block, corner) -
-          buffers.storage.offset(piece.partition, piece.cells.lo);
+    for (Piece& piece : pieces) {
+      HostLinkedBox& box = piece.surroundings;
+      const std::size_t before = strips.size();
+      append_side_strips<0>(box, buffers.options.halo.radius, strips);
+      if (box.row != 0) append_side_strips<1>(box, buffers.options.halo.radius, strips);
+      box.strip_count = strips.size() - before;
+      find_face_copies(buffers, piece);
+    }
+    const SideStrip* next = strips.data();
+    for (Piece& piece : pieces) {
+      piece.surroundings.strips = next;
+      next += piece.surroundings.strip_count;
     }
   }
 }
+
+struct DirectTables {
+  Array<Link> links;
+  std::vector<SideStrip> strips;
+};
 
 }  // namespace
 
@@ -160,8 +186,9 @@ std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& 
   std::vector<std::vector<Slab>> slabs;
   slabs.reserve(partitions.size());
   for (const int p : partitions) slabs.push_back(BoxLinker(buffers, p, tables).slabs());
-  const auto owned = std::make_shared<Array<Link>>(upload("stencil links", tables.all()));
-  const Link* links = owned->data();
+  const auto owned = std::make_shared<DirectTables>();
+  owned->links = upload("stencil links", tables.all());
+  const Link* links = owned->links.data();
 
   std::vector<UpdatePiece<DirectBox>> pieces;
   for (std::size_t task = 0; task < partitions.size(); ++task) {
@@ -183,9 +210,9 @@ std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& 
                           static_cast<int>(buffers.kernel_axes(whole.lo)[2] - k),
                           static_cast<int>(buffers.kernel_axes(whole.hi)[2] + 1 - k)};
       pieces.push_back({partitions[task], slab.cells, DirectBox{box}});
-      find_face_copies(buffers, pieces.back());
     }
   }
+  describe_host_sides(buffers, pieces, owned->strips);
   add_update(program, buffers, pieces);
   return owned;
 }

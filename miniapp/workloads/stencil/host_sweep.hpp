@@ -1,16 +1,13 @@
 // The stencil on a host: a few planes at a time, in vectorised passes that find them in cache.
 //
-// A box with no ghost cells is swept as if it went on, so that a plane of short rows is one long
-// loop. Its side faces are then mended, each column following its link once.
+// A box with no ghost cells is swept as if it went on, so that many short rows are one long loop.
+// The first and last rows read the spare cells that Storage leaves around the box.
 #pragma once
 
-#include "miniapp/launch/cells.hpp"
-#include "miniapp/workloads/stencil/ghosted_box.hpp"
+#include "miniapp/workloads/stencil/host_sides.hpp"
 #include "miniapp/workloads/stencil/options.hpp"
 
 namespace partita {
-
-constexpr int line_cells = 8;  // in a host's cache line
 
 template <class Surroundings>
 struct HostSweep {
@@ -20,23 +17,29 @@ struct HostSweep {
   double weight;
 
   [[gnu::flatten]] void update(const Block& block, int radius, int multiply_adds) const {
-    const int plane_cells = (block.end[0] - block.lo[0]) * (block.end[1] - block.lo[1]);
-    const int planes = std::max(1, batch_cells / plane_cells);
+    const int planes = std::max(1, batch_cells / plane_cells(block));
     for (Block batch = block; batch.lo[2] < block.end[2]; batch.lo[2] = batch.end[2]) {
       batch.end[2] = batch.lo[2] + std::min(planes, block.end[2] - batch.lo[2]);
-      add_ring(batch, 1, from, 1 - 6 * radius * weight);
-      for (int distance = 2; distance <= radius; ++distance) add_ring(batch, distance, to, 1);
-      if (multiply_adds > 0) add_arithmetic(batch, multiply_adds);
-      if constexpr (!Surroundings::has_ghosts)
-        if (box.face_copies[0] != 0) {
-          copy_face(batch, 0, radius, to + box.face_copies[0]);
-          copy_face(batch, box.length - radius, radius, to + box.face_copies[1]);
-        }
+      if constexpr (Surroundings::has_ghosts) {
+        add_rings(batch, radius);
+        add_arithmetic(batch, multiply_adds);
+      } else {
+        const HostSides sides{from, to, box, batch};
+        sides.prefetch_neighbours();
+        add_rings(batch, radius);
+        sides.mend(weight);
+        add_arithmetic(batch, multiply_adds);
+        sides.write_face_copies(radius);
+      }
     }
   }
 
   static constexpr int batch_cells = 2048;
   static constexpr int longest_run = 1024;
+
+  static int plane_cells(const Block& cells) {
+    return (cells.end[0] - cells.lo[0]) * (cells.end[1] - cells.lo[1]);
+  }
 
   std::int64_t offset_of(int i, int j, int k) const {
     return i + std::int64_t{j} * box.row + std::int64_t{k} * box.plane;
@@ -54,24 +57,37 @@ struct HostSweep {
                 std::min(most_rows, cells.end[1] - j) * std::min(longest_run, cells.end[0] - i));
   }
 
+  // Joins whole planes into one run, unless they have neighbours beyond an end of the box.
+  template <class Visit>
+  void for_each_long_run(const Block& cells, int distance, const Visit& visit) const {
+    const int first = std::max(cells.lo[2], box.k_first + distance);
+    const int end = std::min(cells.end[2], box.k_end - distance);
+    if (first >= end || plane_cells(cells) != box.plane) return for_each_run(cells, visit);
+    Block low = cells;
+    Block high = cells;
+    low.end[2] = first;
+    high.lo[2] = end;
+    for_each_run(low, visit);
+    visit(Site{from + offset_of(0, 0, first), 0, 0, first}, (end - first) * box.plane);
+    for_each_run(high, visit);
+  }
+
+  void add_rings(const Block& cells, int radius) const {
+    add_ring(cells, 1, from, 1 - 6 * radius * weight);
+    for (int distance = 2; distance <= radius; ++distance) add_ring(cells, distance, to, 1);
+  }
+
   // to = base_weight x base + weight x (the six neighbours at `distance`)
   void add_ring(const Block& cells, int distance, const double* base, double base_weight) const {
-    if constexpr (Surroundings::has_ghosts)
-      if (cells.end[0] - cells.lo[0] < line_cells)
-        return add_ring_to_short_rows(cells, distance, base, base_weight);
-    const int planes = cells.end[2] - cells.lo[2];
-    const auto fetch = [&](std::int64_t /*at*/, std::int64_t /*step*/, const auto& beyond) {
-      for (int n = 0; n < planes; ++n) host_prefetch(&beyond[n]);
-    };
-    const auto mend = [&](std::int64_t at, std::int64_t step, const auto& beyond) {
-      for (int n = 0; n < planes; ++n, at += box.plane)
-        to[at] += weight * (beyond[n] - stand_in(at + step));
-    };
-    for_each_side_column(cells, distance, line_cells, fetch);
-    for_each_run(cells, [&](const Site& start, int count) {
+    const auto add_to_run = [&](const Site& start, int count) {
       add_ring_in_line(start, count, distance, base + (start.cell - from), base_weight);
-    });
-    for_each_side_column(cells, distance, 1, mend);
+    };
+    if constexpr (!Surroundings::has_ghosts)
+      for_each_long_run(cells, distance, add_to_run);
+    else if (cells.end[0] - cells.lo[0] >= line_cells)
+      for_each_run(cells, add_to_run);
+    else
+      add_ring_to_short_rows(cells, distance, base, base_weight);
   }
 
   // Starting a vector loop costs more than a few cells do, so the inner loop runs across the rows.
@@ -94,91 +110,40 @@ struct HostSweep {
     }
   }
 
-  // What stands in for a neighbour until it is mended. Memory beyond the box may be changing.
-  double stand_in(std::int64_t offset) const {
-    return from[std::clamp(offset, box.first_offset(), box.last_offset())];
-  }
-
   void add_ring_in_line(const Site& start, int count, int distance, const double* base,
                         double base_weight) const {
-    const std::int64_t offset = start.cell - from;
     const std::int64_t across = std::int64_t{distance} * box.row;
-    double* result = to + offset;
+    const double* own = start.cell;
+    double* result = to + (own - from);
     double buffers[2][longest_run];
     const double* below = box.layer(start, -distance, count, buffers[0]);
     const double* above = box.layer(start, distance, count, buffers[1]);
-    const auto set = [&](std::int64_t n, const auto& value_at) {
-      const double sides = (value_at(n - distance) + value_at(n + distance)) +
-                           (value_at(n - across) + value_at(n + across));
-      result[n] = base_weight * base[n] + weight * (sides + (below[n] + above[n]));
+    const auto set = [&](std::int64_t first, std::int64_t end) {
+      PARTITA_VECTORISE
+      for (std::int64_t n = first; n < end; ++n) {
+        const double sides =
+            (own[n - distance] + own[n + distance]) + (own[n - across] + own[n + across]);
+        result[n] = base_weight * base[n] + weight * (sides + (below[n] + above[n]));
+      }
     };
-    const auto in_line = [&](std::int64_t n) { return start.cell[n]; };
 
-    std::int64_t at = 0;
-    std::int64_t end = count;
-    if constexpr (!Surroundings::has_ghosts) {
-      const std::int64_t reach = std::max<std::int64_t>(distance, across);
-      const auto clamped = [&](std::int64_t n) { return stand_in(offset + n); };
-      for (; at < end && offset + at - reach < box.first_offset(); ++at) set(at, clamped);
-      while (at < end && offset + end - 1 + reach > box.last_offset()) set(--end, clamped);
-    }
     // Requests for memory are spread among the arithmetic, so that the two overlap.
     const std::int64_t ahead = std::max(box.plane, 512);
-    const auto set_line = [&](std::int64_t first) {
-      PARTITA_VECTORISE
-      for (std::int64_t n = first; n < first + line_cells; ++n) set(n, in_line);
-    };
-    const bool may_repeat = base != result && end - at >= line_cells;
-    for (; at + line_cells <= end; at += line_cells) {
-      host_prefetch(start.cell + box.plane + ahead + at);
+    std::int64_t at = 0;
+    for (; at + line_cells <= count; at += line_cells) {
+      host_prefetch(own + box.plane + ahead + at);
       host_prefetch(result + ahead + at);
-      set_line(at);
+      set(at, at + line_cells);
     }
     // Doing some cells twice is quicker than doing the last few singly.
-    if (may_repeat && at < end) return set_line(end - line_cells);
-    PARTITA_VECTORISE
-    for (std::int64_t n = at; n < end; ++n) set(n, in_line);
-  }
-
-  // Calls visit(offset, step to the stand-in, true neighbours) for each column that has its
-  // neighbour at `distance` beyond a side face. Only every `spacing`-th is taken.
-  template <class Visit>
-  void for_each_side_column(const Block& cells, int distance, int spacing,
-                            const Visit& visit) const {
-    if constexpr (!Surroundings::has_ghosts) {
-      for (const int side : {-distance, distance}) {
-        for_each_face_column<0>(cells, side, box.length, spacing, visit);
-        if (box.row != 0) for_each_face_column<1>(cells, side, box.rows, spacing, visit);
-      }
-    }
-  }
-
-  template <int Axis, class Visit>
-  void for_each_face_column(const Block& cells, int distance, int extent, int spacing,
-                            const Visit& visit) const {
-    const int first = distance < 0 ? cells.lo[Axis] : std::max(cells.lo[Axis], extent - distance);
-    const int end = distance < 0 ? std::min(cells.end[Axis], -distance) : cells.end[Axis];
-    const int last = cells.end[1 - Axis] - 1;
-    for (int index = first; index < end; ++index) {
-      for (int other = cells.lo[1 - Axis]; other < last + spacing; other += spacing) {
-        const int i = Axis == 0 ? index : std::min(other, last);
-        const int j = Axis == 0 ? std::min(other, last) : index;
-        const std::int64_t offset = offset_of(i, j, cells.lo[2]);
-        visit(offset, std::int64_t{distance} * (Axis == 0 ? 1 : box.row),
-              box.template neighbour<Axis>({from + offset, i, j, cells.lo[2]}, distance));
-      }
-    }
-  }
-
-  // The face is `layers` thick, from i = `first` on.
-  void copy_face(const Block& cells, int first, int layers, double* copy) const {
-    for (int i = std::max(cells.lo[0], first); i < std::min(cells.end[0], first + layers); ++i)
-      for (std::int64_t k = cells.lo[2]; k < cells.end[2]; ++k)
-        for (int j = cells.lo[1]; j < cells.end[1]; ++j)
-          copy[i - first + layers * (j + box.rows * k)] = to[offset_of(i, j, k)];
+    const std::int64_t last_line = count - line_cells;
+    if (at < count && last_line >= 0 && base != result)
+      return set(last_line, last_line + line_cells);
+    set(at, count);
   }
 
   void add_arithmetic(const Block& cells, int multiply_adds) const {
+    if (multiply_adds == 0) return;
     for_each_run(cells, [&](const Site& start, int count) {
       double* result = to + (start.cell - from);
       for (int pass = 0; pass < multiply_adds; ++pass) {

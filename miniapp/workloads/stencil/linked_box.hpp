@@ -60,45 +60,14 @@ struct LinkedBox {
     return (Axis != 2 || inside ? sides : low ? below : above) + (inside ? 0 : place);
   }
 
-  template <int Axis>
-  KOKKOS_FORCEINLINE_FUNCTION Strand<const double> follow(Link found, const Site& site,
-                                                          const double* in_line) const {
-    const std::int64_t drift = Axis == 2 ? 0 : std::int64_t{site.k} * (found.step() - plane);
-    return {in_line + found.shift() + drift, found.step()};
-  }
-
   // A GPU follows a link even inside the box: with no branch, all six are loaded at once.
   template <int Axis>
   KOKKOS_FORCEINLINE_FUNCTION Strand<const double> neighbour(const Site& site, int distance) const {
-    const Strand<const double> in_line = GhostedBox{row, plane}.neighbour<Axis>(site, distance);
-    const Link* found = link<Axis>(site, distance);
-    return on_gpu || found != sides ? follow<Axis>(*found, site, &in_line[0]) : in_line;
+    const double* in_line = &GhostedBox{row, plane}.neighbour<Axis>(site, distance)[0];
+    const Link found = *link<Axis>(site, distance);
+    const std::int64_t drift = Axis == 2 ? 0 : std::int64_t{site.k} * (found.step() - plane);
+    return {in_line + found.shift() + drift, found.step()};
   }
 };
-
-struct HostLinkedBox : LinkedBox {
-  // From this slab's first cell to its place in the low and high FaceCopies; 0 if there are none.
-  std::int64_t face_copies[2]{};
-
-  // Gathers into `buffer` only if the neighbours are not consecutive cells of one box.
-  const double* layer(const Site& site, int distance, int count, double* buffer) const {
-    const double* in_line = GhostedBox{row, plane}.layer(site, distance, count, buffer);
-    const Link* links = link<2>(site, distance);
-    if (links == sides) return in_line;
-    std::int64_t differences = 0;
-    for (int n = 0; n < count; ++n) differences |= links[n].bits ^ links[0].bits;
-    if (differences == 0) return in_line + links[0].shift();
-    for (int n = 0; n < count; ++n) buffer[n] = in_line[n + links[n].shift()];
-    return buffer;
-  }
-
-  // Of the whole box's first and last cells, from this slab's first.
-  std::int64_t first_offset() const { return std::int64_t{k_first} * plane; }
-  std::int64_t last_offset() const {
-    return std::int64_t{k_end - 1} * plane + std::int64_t{rows - 1} * row + length - 1;
-  }
-};
-
-using DirectBox = std::conditional_t<on_gpu, LinkedBox, HostLinkedBox>;
 
 }  // namespace partita

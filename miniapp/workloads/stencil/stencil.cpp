@@ -14,6 +14,12 @@ namespace {
 // A lone cell loses three quarters of its value in a step, and denormals are slow.
 constexpr int most_stencil_steps = 256;
 
+// A host's sweep reads past the ends of a box with no ghost cells, where another's might be
+// changing.
+int overrun(const StencilOptions& options) {
+  return on_gpu || options.ghost_cells ? 0 : options.halo.radius;
+}
+
 // The whole layout is checked, so that all ranks refuse it together.
 HaloPlan checked_plan(const Layout& own, const StencilOptions& options) {
   const Layout& layout = own.whole();
@@ -49,7 +55,7 @@ class Stencil : public Workload {
   Stencil(const Layout& layout, const StencilOptions& options, const HaloPlan& plan)
       : options_(options),
         face_copies_(layout, plan, options),
-        storage_(layout, options.ghost_width(), face_copies_.blocks()),
+        storage_(layout, options.ghost_width(), face_copies_.blocks(), overrun(options)),
         first_face_copy_(layout.size() + static_cast<int>(plan.mirrors.size())) {
     program_ = stencil_outline(layout, plan, options);
     add_phases({options_, storage_, plan, face_copies_, {fields_[0].data(), fields_[1].data()}});
@@ -198,9 +204,9 @@ Footprint stencil_footprint(const Layout& layout, const StencilOptions& options)
   const double cells = sizeof(double) * static_cast<double>(layout.cells());
   const double shells = sizeof(double) * Storage::estimate(layout, options.halo.radius) - cells;
   const double mirrors = layout.share() != nullptr ? shells : 0;
-  const double field =
-      mirrors + sizeof(double) * (Storage::estimate(layout, options.ghost_width()) +
-                                  FaceCopies::estimate(layout, options));
+  const double field = mirrors + sizeof(double) * (Storage::estimate(layout, options.ghost_width(),
+                                                                     overrun(options)) +
+                                                   FaceCopies::estimate(layout, options));
   // A box has about ten neighbours, each a piece for both parities; a link stands for a ghost cell
   // at most.
   const double links = options.ghost_cells ? 0 : shells / 4;
