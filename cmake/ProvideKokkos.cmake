@@ -81,7 +81,8 @@ else()
   set(KokkosKernels_DIR "${own_kokkos}/lib/cmake/KokkosKernels")
 endif()
 find_package(Kokkos REQUIRED)
-find_package(KokkosKernels QUIET)
+# Kokkos_ROOT does not apply to another package, even one in the same prefix.
+find_package(KokkosKernels QUIET HINTS "${Kokkos_DIR}/..")
 # Search afresh next time, in case Kokkos_ROOT or the GPU has changed.
 unset(KokkosKernels_DIR CACHE)
 

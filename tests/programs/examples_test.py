@@ -37,6 +37,18 @@ class Examples(InFolder):
         boxes = self.write("boxes.txt", "".join(f"{n} {n}\n" for n in range(40)))
         self.assertEqual(self.call("deal/deal", boxes).stdout, "10 of 40 boxes\n")
 
+    def test_kokkos_kernels_is_found_in_the_prefix_of_kokkos(self):
+        packages = Path(os.environ["KOKKOS_FOLDER"]).parent
+        if not (packages / "KokkosKernels").is_dir():
+            self.skipTest("this Kokkos has no Kokkos Kernels beside it")
+        options = [
+            f"-DPARTITA_BACKEND={os.environ['BACKEND']}",
+            f"-DKokkos_ROOT={packages.parents[1]}",
+        ]
+        done = self.call(os.environ["CMAKE"], "-GNinja", "-S", ROOT, "-B", "build", *options)
+        self.assertIn(f"from {packages / 'Kokkos'}", done.stderr)
+        self.assertNotIn("no Kokkos Kernels", done.stderr)
+
     def test_the_docs_name_only_files_that_exist(self):
         for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
             text = page.read_text(encoding="utf-8")
