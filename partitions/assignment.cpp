@@ -122,9 +122,9 @@ Assignment assign(const std::string& partitioner, const AssignmentProblem& probl
 }
 
 std::vector<double> box_costs(const Layout& layout, BoxCost cost) {
-  // In updated cells, as measured for the stencil on a host.
-  constexpr double face_cell_cost = 4;
-  constexpr double box_cost = 200;
+  // In updated cells, from a fit to the stencil's times on 40 shares of a real layout, on a host.
+  constexpr double face_cell_cost = 1;
+  constexpr double box_cost = 800;
   std::vector<double> costs;
   for (const Partition& partition : layout.partitions()) {
     const double cells = partition.box.volume();
