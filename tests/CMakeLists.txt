@@ -8,6 +8,7 @@ set(PARTITA_LAYOUTS "${PROJECT_SOURCE_DIR}/../shared/layouts" CACHE PATH
 add_library(kernel_tests OBJECT
   arithmetic_test.cpp
   coverage_test.cpp
+  fields_test.cpp
   ordering_test.cpp
   spmv_test.cpp
   tools_test.cpp)

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include "miniapp/workloads/seed.hpp"
-#include "miniapp/workloads/storage.hpp"
 #include "partitions/amr_generator.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
@@ -141,25 +140,6 @@ TEST(Stencil, BoxesManyRadiiLong) {
           uneven_grid({70, 45, dimensions == 3 ? 20 : 1}, dimensions, 3, 30, random, {});
       Model{layout, radius, 2, 2, {radius > 2, false, true}}.expect_match(two_strategies);
     }
-  }
-}
-
-// A host's sweep reads there, while another task may be writing any other box.
-TEST(Stencil, SpareCellsSurroundEveryBox) {
-  for (int seed = 0; seed < 12; ++seed) {
-    const int dimensions = 1 + seed % 3;
-    const int radius = 1 + seed % 4;
-    const Layout layout = random_cut(
-        box_of_size({40, dimensions > 1 ? 9 : 1, dimensions > 2 ? 9 : 1}), dimensions, seed);
-    const Storage storage(layout, 0, {}, radius);
-    for (int p = 0; p < layout.size(); ++p) {
-      const auto end_of = [&](int q) { return storage.first_cell(q) + layout[q].box.cells(); };
-      const std::int64_t reach = radius * (dimensions == 3 ? layout[p].box.extent(0) : 1);
-      EXPECT_GE(storage.first_cell(p) - reach, p > 0 ? end_of(p - 1) : 0);
-      EXPECT_LE(end_of(p) + reach,
-                p + 1 < layout.size() ? storage.first_cell(p + 1) : storage.size());
-    }
-    EXPECT_LE(storage.size(), Storage::estimate(layout, 0, radius));
   }
 }
 

@@ -50,7 +50,12 @@ double add_up(std::int64_t threads, const WeightedSum& terms) {
 }  // namespace
 
 Array<double> make_field(const std::string& name, const Storage& storage, int components) {
-  Array<double> field = allocate<double>(name, storage.size() * components);
+  // A view's data follows a header of Kokkos's, and so is not aligned as its allocation is.
+  const std::int64_t size = storage.size() * components;
+  const Array<double> room = allocate<double>(name, size + Storage::alignment);
+  const auto address = reinterpret_cast<std::uintptr_t>(room.data()) / sizeof(double);
+  const auto first = static_cast<std::int64_t>(-address % Storage::alignment);
+  Array<double> field = Kokkos::subview(room, std::pair(first, first + size));
   Kokkos::parallel_for(
       "partita::first touch",
       Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, field.size()),

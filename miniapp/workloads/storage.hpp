@@ -11,6 +11,10 @@ class Storage {
   // An arena starts with a cell that belongs to no box, and so stays 0.
   static constexpr std::int64_t zero_cell = 0;
 
+  // Of a field and its large blocks, in cells: what a warp loads at once. On an H100, a triad that
+  // starts halfway between two such bounds is 1.5% slower.
+  static constexpr int alignment = 32;
+
   // Each block holds its box and `ghosts` layers of cells around it, as AMReX's do. The box's first
   // own cell is aligned. Mirrors follow with no gaps, so that a message is one stretch of a field.
   // Before and after each block, `overrun` rows (in 1-D and 2-D, cells) are spare, and stay 0.
@@ -43,10 +47,10 @@ class Storage {
 
   // An upper bound on size() that cannot overflow.
   static double estimate(const Layout& layout, int ghosts, int overrun = 0) {
-    double size = line;
+    double size = 2 * alignment;
     for (const Partition& partition : layout.partitions()) {
       const Box block = block_of(partition.box, ghosts, layout.dimensions());
-      size += block.volume() + (block.volume() < large_block ? sector : line) +
+      size += block.volume() + alignment_for(block.volume()) +
               2.0 * overrun * static_cast<double>(overrun_unit(block, layout.dimensions()));
     }
     return size;
@@ -77,18 +81,22 @@ class Storage {
   }
 
  private:
-  // In cells. A small block is aligned less strictly, so that padding stays a small share.
+  // In cells.
   static constexpr int line = 16;
   static constexpr int sector = 4;
-  static constexpr int large_block = 128;
+
+  // A small block is aligned less strictly, so that padding stays a small share.
+  static int alignment_for(double block_cells) {
+    return block_cells < 128 ? sector : block_cells < 1024 ? line : alignment;
+  }
 
   static std::int64_t overrun_unit(const Box& block, int dimensions) {
     return dimensions == 3 ? block.extent(0) : 1;
   }
 
   static std::int64_t round_up(std::int64_t offset, std::int64_t block_cells) {
-    const int alignment = block_cells < large_block ? sector : line;
-    return ceil_div(offset, alignment) * alignment;
+    const int unit = alignment_for(static_cast<double>(block_cells));
+    return ceil_div(offset, unit) * unit;
   }
 
   const Layout& layout_;

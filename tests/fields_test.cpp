@@ -1,0 +1,42 @@
+// Where the blocks of a field lie in memory.
+#include "miniapp/workloads/fields.hpp"
+
+#include <gtest/gtest.h>
+
+#include "tests/random_layouts.hpp"
+
+namespace partita::test {
+namespace {
+
+TEST(Fields, LargeBlocksStartWhereAWarpsLoadDoes) {
+  Random random(1);
+  const Layout layout = uneven_grid({150, 130, 1}, 2, 33, 60, random, {});
+  const Storage storage(layout, 1);
+  const Array<double> field = make_field("aligned", storage, 2);
+  ASSERT_EQ(static_cast<std::int64_t>(field.size()), 2 * storage.size());
+  for (const double* component : {field.data(), field.data() + storage.size()})
+    for (int p = 0; p < layout.size(); ++p)
+      EXPECT_EQ(reinterpret_cast<std::uintptr_t>(component + storage.first_cell(p)) % 256, 0U);
+}
+
+// The stencil reads there, while another task may be writing any other box.
+TEST(Fields, SpareCellsSurroundEveryBox) {
+  for (int seed = 0; seed < 12; ++seed) {
+    const int dimensions = 1 + seed % 3;
+    const int radius = 1 + seed % 4;
+    const Layout layout = random_cut(
+        box_of_size({40, dimensions > 1 ? 9 : 1, dimensions > 2 ? 9 : 1}), dimensions, seed);
+    const Storage storage(layout, 0, {}, radius);
+    for (int p = 0; p < layout.size(); ++p) {
+      const auto end_of = [&](int q) { return storage.first_cell(q) + layout[q].box.cells(); };
+      const std::int64_t reach = radius * (dimensions == 3 ? layout[p].box.extent(0) : 1);
+      EXPECT_GE(storage.first_cell(p) - reach, p > 0 ? end_of(p - 1) : 0);
+      EXPECT_LE(end_of(p) + reach,
+                p + 1 < layout.size() ? storage.first_cell(p + 1) : storage.size());
+    }
+    EXPECT_LE(storage.size(), Storage::estimate(layout, 0, radius));
+  }
+}
+
+}  // namespace
+}  // namespace partita::test
