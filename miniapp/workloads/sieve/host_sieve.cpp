@@ -76,7 +76,7 @@ class DelayedWriter {
   explicit DelayedWriter(std::uint8_t* sieve) : sieve_(sieve) { pending_.fill(nothing); }
 
   void set(std::uint32_t bit) {
-    __builtin_prefetch(sieve_ + bit / 8, 1, 2);
+    host_prefetch(sieve_ + bit / 8);
     const std::uint32_t due = std::exchange(pending_[next_++ % pending_.size()], bit);
     if (due != nothing) sieve_[due / 8] |= 1U << due % 8;
   }
@@ -90,7 +90,7 @@ class DelayedWriter {
   static constexpr std::uint32_t nothing = ~0U;
 
   std::uint8_t* sieve_;
-  std::array<std::uint32_t, 64> pending_;
+  std::array<std::uint32_t, 256> pending_;
   std::size_t next_ = 0;
 };
 
