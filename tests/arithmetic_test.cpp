@@ -1,9 +1,12 @@
 // Kernels divide by multiplying, which is exact only within a stated range.
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "miniapp/launch/divisor.hpp"
-#include "miniapp/workloads/sieve/wheel.hpp"
+#include "miniapp/workloads/sieve/first_multiples.hpp"
 #include "partitions/random.hpp"
+#include "partitions/whole_number.hpp"
 
 namespace partita::test {
 namespace {
@@ -26,6 +29,35 @@ TEST(Wheel, FindsTheBitsAtBothEndsOfTheLongestSpan) {
   for (const std::uint32_t byte : {0U, sieve::most_span_bytes - 1})
     for (std::uint32_t bit = 8 * byte; bit < 8 * byte + 8; ++bit)
       EXPECT_EQ(sieve::bit_of(static_cast<std::uint32_t>(sieve::number_of(bit))), bit);
+}
+
+sieve::Multiple exact_first_multiple(std::uint32_t prime, std::int64_t byte) {
+  const Wide start = Wide{byte} * sieve::wheel;
+  Wide multiplier = std::max<Wide>(prime, (start + prime - 1) / prime);
+  const auto residue = [&] { return static_cast<std::uint32_t>(multiplier % sieve::wheel); };
+  while (std::gcd(residue(), sieve::wheel) != 1) ++multiplier;
+  return {static_cast<std::uint64_t>(multiplier * prime - start), sieve::bit_of(residue())};
+}
+
+// Any number on the wheel does for a prime. Rounding matters most beside its multiples.
+TEST(Wheel, FindsFirstMultiplesUpToTwoToThe64) {
+  constexpr std::int64_t last_byte = ~std::uint64_t{0} / sieve::wheel;
+  const std::int64_t first_bit = sieve::bit_of(167);
+  constexpr std::int64_t last_bit = std::int64_t{0xFFFFFFFF} / sieve::wheel * 8;
+  Random random(2);
+  for (int trial = 0; trial < 200'000; ++trial) {
+    const std::int64_t bit = random.between(first_bit, last_bit >> random.between(0, 22));
+    const auto prime = static_cast<std::uint32_t>(sieve::number_of(bit));
+    std::int64_t byte = random.between(0, last_byte >> std::max(0, trial % 97 - 38));
+    if (trial % 2 == 0) byte = std::max<std::int64_t>(0, byte / prime * prime + trial % 3 - 1);
+    const sieve::Start start(byte);
+    const sieve::Multiple exact = exact_first_multiple(prime, byte);
+    for (const sieve::Multiple found :
+         {sieve::first_multiple(prime, start), sieve::FirstMultiples(&prime, 1, start)[0]}) {
+      ASSERT_EQ(found.offset, exact.offset) << prime << " from byte " << byte;
+      ASSERT_EQ(found.index, exact.index) << prime << " from byte " << byte;
+    }
+  }
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "miniapp/workloads/sieve/first_multiples.hpp"
+
 namespace partita::sieve {
 namespace {
 
@@ -101,19 +103,19 @@ template <class SetBit>
                                                     const std::uint32_t* primes,
                                                     const std::uint32_t* primes_end,
                                                     const SetBit& set_bit) {
-  constexpr std::ptrdiff_t batch = 1024;
   struct Entry {
     std::uint32_t offset;
     std::uint32_t prime;
     Gaps gaps;
   };
-  std::array<Entry, batch> entries;
+  std::array<Entry, FirstMultiples::most> entries;
   const std::uint32_t end = wheel * bytes;
   while (primes < primes_end) {
+    const std::ptrdiff_t count = std::min(FirstMultiples::most, primes_end - primes);
+    const FirstMultiples firsts(primes, count, start);
     std::size_t size = 0;
-    for (const std::uint32_t* last = primes + std::min(batch, primes_end - primes); primes < last;
-         ++primes) {
-      const Multiple first = first_multiple(*primes, start);
+    for (std::ptrdiff_t n = 0; n < count; ++n, ++primes) {
+      const Multiple first = firsts[n];
       entries[size] = {static_cast<std::uint32_t>(first.offset), *primes, Gaps::from(first.index)};
       size += first.offset < end ? 1 : 0;
     }

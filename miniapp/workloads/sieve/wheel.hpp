@@ -61,20 +61,11 @@ struct Multiple {
 };
 
 // The first multiple of `prime` to cross off: on the wheel, and no less than the start or its
-// square.
-//
-// There is no 64-bit division. The quotient from a double is off by less than 3 for a prime over
-// 100, and any remainder serves, since 30 more or less in the multiplier leave its residue the
-// same.
-KOKKOS_FORCEINLINE_FUNCTION Multiple first_multiple(std::uint32_t prime, const Start& start) {
-  const double inverse = 1 / static_cast<double>(prime);
-  const auto quotient =
-      static_cast<std::uint64_t>(static_cast<std::int64_t>(start.rounded * inverse) - 4);
-  const std::uint64_t rest = wheel * (start.byte - quotient * prime);
-  auto multiplier = static_cast<std::uint32_t>(
-      static_cast<int>(static_cast<double>(static_cast<std::int64_t>(rest)) * inverse) + 1);
-  std::uint64_t offset = std::uint64_t{multiplier} * prime - rest;
-
+// square. `offset` is that of the first multiple past the start, and only its multiplier's residue
+// matters.
+KOKKOS_FORCEINLINE_FUNCTION Multiple first_on_wheel(std::uint32_t prime, const Start& start,
+                                                    std::uint32_t multiplier,
+                                                    std::uint64_t offset) {
   const std::uint64_t square = std::uint64_t{prime} * prime;
   if (square >= wheel * start.byte) {
     multiplier = prime;
@@ -83,6 +74,19 @@ KOKKOS_FORCEINLINE_FUNCTION Multiple first_multiple(std::uint32_t prime, const S
   multiplier %= wheel;
   const std::uint32_t to_wheel = lowest_set_bit(residue_set >> multiplier);
   return {offset + std::uint64_t{to_wheel} * prime, bit_of(multiplier + to_wheel)};
+}
+
+// There is no 64-bit division. The quotient from a double is off by less than 3 for a prime over
+// 100, and any remainder serves, since 30 more or less in the multiplier leave its residue the
+// same.
+KOKKOS_FORCEINLINE_FUNCTION Multiple first_multiple(std::uint32_t prime, const Start& start) {
+  const double inverse = 1 / static_cast<double>(prime);
+  const auto quotient =
+      static_cast<std::uint64_t>(static_cast<std::int64_t>(start.rounded * inverse) - 4);
+  const std::uint64_t rest = wheel * (start.byte - quotient * prime);
+  const auto multiplier = static_cast<std::uint32_t>(
+      static_cast<int>(static_cast<double>(static_cast<std::int64_t>(rest)) * inverse) + 1);
+  return first_on_wheel(prime, start, multiplier, std::uint64_t{multiplier} * prime - rest);
 }
 
 // The sieving primes from 167 up, in order. They are made on the device, and so is their count.
