@@ -156,8 +156,8 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) 
 #endif
 }
 
-// Likewise into a host's L2, which can await more lines at once than L1, where a prefetch for
-// writing goes. Without the empty asm, GCC deletes a loop that does nothing else.
+// Likewise into a host's L2, which can await more lines at once than L1. A prefetch for writing
+// would go to L1. Without the empty asm, GCC deletes a loop that does nothing else.
 inline void host_prefetch(const void* address) {
   __builtin_prefetch(address, /*write=*/0, /*locality=*/2);
   asm volatile("");

@@ -1,5 +1,5 @@
 // first_multiple() for a batch of primes, on a host. The divisions are done in doubles alone, since
-// most CPUs cannot vectorise 64-bit products. Every product is below 2^53, and so exact.
+// most CPUs cannot vectorise 64-bit products. Every whole number stays below 2^53, and so exact.
 #pragma once
 
 #include <array>
