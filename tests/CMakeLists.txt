@@ -10,6 +10,7 @@ add_library(kernel_tests OBJECT
   coverage_test.cpp
   fields_test.cpp
   ordering_test.cpp
+  range_block_test.cpp
   spmv_test.cpp
   tools_test.cpp)
 target_link_libraries(kernel_tests PRIVATE partitions partita_kokkos GTest::gmock)

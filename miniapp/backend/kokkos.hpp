@@ -58,6 +58,14 @@ template <unsigned Threads, unsigned Resident>
 using Bounds = Kokkos::LaunchBounds<Threads, 1>;
 #endif
 
+// Of the blocks that fill a multiprocessor, Kokkos 3.4 gives a RangePolicy the smallest, and a
+// short kernel then waits for its many blocks to start. Kokkos 4 stops at 128 threads. A functor
+// gets that from 3.4 too by asking for these bytes of shared memory, which Kokkos counts but never
+// allocates.
+constexpr std::size_t small_block_penalty(int threads) {
+  return KOKKOS_VERSION < 40000 && threads < 128 ? 8 << 10 : 0;
+}
+
 // Kokkos 3.4 fails on an MDRange with more blocks than this along its second or third axis.
 constexpr std::int64_t most_mdrange_blocks = on_gpu ? 65535 : std::int64_t{1} << 30;
 

@@ -109,6 +109,8 @@ template <class Source>
 struct RangeKernel {
   Source source;
 
+  std::size_t team_shmem_size(int threads) const { return small_block_penalty(threads); }
+
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t item) const {
     run_lane(source, item / lanes, item % lanes);
   }
