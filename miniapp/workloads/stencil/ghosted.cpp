@@ -33,7 +33,8 @@ struct HaloCopy {
   }
 
   // A face's rows lie too far apart for a CPU to foresee them, so it is told a few rows ahead.
-  void operator()(const Block& cells) const {
+  template <class HostBlock>
+  void operator()(const HostBlock& cells) const {
     constexpr std::int64_t rows_ahead = 4;
     const std::int64_t c = cells.component * component_stride;
     const std::int64_t count = cells.end[0] - cells.lo[0];
