@@ -58,10 +58,10 @@ template <unsigned Threads, unsigned Resident>
 using Bounds = Kokkos::LaunchBounds<Threads, 1>;
 #endif
 
-// Of the blocks that fill a multiprocessor, Kokkos 3.4 gives a RangePolicy the smallest, and a
-// short kernel then waits for its many blocks to start. Kokkos 4 stops at 128 threads. A functor
-// gets that from 3.4 too by asking for these bytes of shared memory, which Kokkos counts but never
-// allocates.
+// Of the blocks that fill a multiprocessor, Kokkos 3.4 gives a RangePolicy the smallest, which
+// slows a short kernel. Kokkos 4 stops at 128 threads. A light functor gets that from 3.4 too by
+// asking for this much shared memory, which Kokkos counts but never allocates. More could rule out
+// every block.
 constexpr std::size_t small_block_penalty(int threads) {
   return KOKKOS_VERSION < 40000 && threads < 128 ? 8 << 10 : 0;
 }
