@@ -19,6 +19,24 @@ TEST(Fields, LargeBlocksStartWhereAWarpsLoadDoes) {
       EXPECT_EQ(reinterpret_cast<std::uintptr_t>(component + storage.first_cell(p)) % 256, 0U);
 }
 
+// Left to the allocator, fields of these sizes lie a page or two apart, modulo 1 MB.
+TEST(Fields, AHostsLargeFieldsStartFarApartWithinAMegabyte) {
+  if (on_gpu) GTEST_SKIP() << "a GPU's fields are only aligned";
+  constexpr std::uintptr_t megabyte = 1 << 20;
+  for (const std::int64_t cells : {(5 << 20) - 512, 5 << 20}) {
+    const Layout layout = even_grid({cells, 1, 1}, 1, {cells, 1, 1}, {});
+    const Storage storage(layout, 0);
+    const std::array fields{make_field("a", storage), make_field("b", storage),
+                            make_field("c", storage)};
+    const auto address = [&](int n) { return reinterpret_cast<std::uintptr_t>(fields[n].data()); };
+    for (int n = 0; n < 3; ++n) {
+      const std::uintptr_t apart = (address(n) - address((n + 1) % 3)) % megabyte;
+      EXPECT_GE(std::min(apart, megabyte - apart), megabyte / 8);
+      EXPECT_EQ(address(n) % 256, 0U);
+    }
+  }
+}
+
 // The stencil reads there, while another task may be writing any other box.
 TEST(Fields, SpareCellsSurroundEveryBox) {
   for (int seed = 0; seed < 12; ++seed) {

@@ -47,15 +47,26 @@ double add_up(std::int64_t threads, const WeightedSum& terms) {
   return sum;
 }
 
+// In huge pages, a Xeon takes a load to depend on a recent store whose address is the same modulo
+// 1 MB. So each large field starts a further 388 KB into that period, whatever its size. A view's
+// data follows a header of Kokkos's, so even other fields need moving to be aligned.
+Array<double> allocate_staggered(const std::string& name, std::int64_t size) {
+  constexpr std::int64_t megabyte = (1 << 20) / sizeof(double);
+  constexpr std::int64_t stagger = (388 << 10) / sizeof(double);
+  static std::uintptr_t start = 0;
+  start += stagger;
+
+  const std::int64_t period = !on_gpu && size >= 2 * megabyte ? megabyte : Storage::alignment;
+  const Array<double> room = allocate<double>(name, size + period);
+  const auto address = reinterpret_cast<std::uintptr_t>(room.data()) / sizeof(double);
+  const auto first = static_cast<std::int64_t>((start - address) % period);
+  return Kokkos::subview(room, std::pair(first, first + size));
+}
+
 }  // namespace
 
 Array<double> make_field(const std::string& name, const Storage& storage, int components) {
-  // A view's data follows a header of Kokkos's, and so is not aligned as its allocation is.
-  const std::int64_t size = storage.size() * components;
-  const Array<double> room = allocate<double>(name, size + Storage::alignment);
-  const auto address = reinterpret_cast<std::uintptr_t>(room.data()) / sizeof(double);
-  const auto first = static_cast<std::int64_t>(-address % Storage::alignment);
-  Array<double> field = Kokkos::subview(room, std::pair(first, first + size));
+  Array<double> field = allocate_staggered(name, storage.size() * components);
   Kokkos::parallel_for(
       "partita::first touch",
       Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, field.size()),
