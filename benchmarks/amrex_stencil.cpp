@@ -12,8 +12,8 @@
 #include <iomanip>
 #include <iostream>
 
-#include "miniapp/stopwatch.hpp"
-#include "miniapp/workloads/seed.hpp"
+#include "miniapp/fields/seed.hpp"
+#include "partita/detail/stopwatch.hpp"
 
 namespace {
 
@@ -59,7 +59,7 @@ void measure(const amrex::BoxArray& boxes) {
 
   std::array<double, 9> samples{};
   for (double& seconds : samples) {
-    const partita::Stopwatch stopwatch;
+    const partita::detail::Stopwatch stopwatch;
     step(current, next);
     seconds = stopwatch.seconds();
   }

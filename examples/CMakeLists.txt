@@ -1,6 +1,9 @@
+# A workload as release 0.1.0 had them; see compat/README.md.
 add_executable(own_kernel own_kernel.cpp)
 target_link_libraries(own_kernel PRIVATE partita_core partita_kokkos)
 
-# partitions/ is a project of its own, which a test builds against an installation.
+# heat/ and partitions/ are projects of their own, which tests build against an installation.
+add_executable(heat heat/heat.cpp)
+target_link_libraries(heat PRIVATE Partita::launch)
 add_library(deal OBJECT partitions/deal.cpp)
 target_link_libraries(deal PRIVATE partitions)

@@ -3,12 +3,12 @@ add_library(partita_kernels OBJECT
   backend/host_loops.cpp
   backend/instance.cpp
   backend/instance_set.cpp
-  backend/kernel_graph.cpp
   backend/library.cpp
   backend/machine.cpp
   backend/yardsticks.cpp
+  fields/fields.cpp
+  program/lambda_phase.cpp
   workloads/average.cpp
-  workloads/fields.cpp
   workloads/fusion_study.cpp
   workloads/pointwise.cpp
   workloads/sieve/engine.cpp
@@ -16,33 +16,33 @@ add_library(partita_kernels OBJECT
   workloads/spread/spread.cpp
   workloads/stencil/direct.cpp
   workloads/stencil/ghosted.cpp
+  workloads/stencil/lambda.cpp
   workloads/stencil/levels.cpp
   workloads/stencil/stencil.cpp
   workloads/triad.cpp)
 
 add_library(partita_host OBJECT
-  backend/courier.cpp
   backend/host.cpp
-  command_line.cpp
-  commands.cpp
+  backend/transfer.cpp
+  cli/command_line.cpp
+  cli/commands.cpp
   input/case.cpp
   input/layout_source.cpp
   input/selection.cpp
   input/shapes.cpp
-  launch/launchers.cpp
-  launch/shape.cpp
-  launch/spatial_order.cpp
+  input/strategy_options.cpp
+  input/workload_options.cpp
   measure/comparison.cpp
-  measure/entrants.cpp
   measure/inspection.cpp
   measure/interruption.cpp
   measure/memory.cpp
   measure/results.cpp
-  measure/statistics.cpp
   measure/timing.cpp
   measure/tuning.cpp
+  measure/variants.cpp
   measure/verdict.cpp
-  output_file.cpp
+  program/launchers.cpp
+  program/shape.cpp
   report/csv.cpp
   report/exports.cpp
   report/inspection.cpp
@@ -51,7 +51,6 @@ add_library(partita_host OBJECT
   report/picture.cpp
   report/report.cpp
   report/text.cpp
-  report/text_table.cpp
   report/tuning.cpp
   settings/document.cpp
   settings/setting.cpp
@@ -63,8 +62,9 @@ add_library(partita_host OBJECT
   strategies/separate.cpp
   strategies/stealing_pool.cpp
   strategies/tasks.cpp
-  units.cpp
-  value.cpp
+  support/output_file.cpp
+  support/units.cpp
+  support/value.cpp
   workloads/sieve/oracle.cpp
   workloads/sieve/sieve.cpp
   workloads/spread/particles.cpp
@@ -73,11 +73,9 @@ add_library(partita_host OBJECT
 
 # What any code with kernels needs, the tests' too.
 add_library(partita_kokkos INTERFACE)
-target_link_libraries(partita_kokkos INTERFACE Kokkos::kokkos $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>)
+target_link_libraries(partita_kokkos INTERFACE Partita::launch $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>)
 target_compile_definitions(partita_kokkos INTERFACE PARTITA_KOKKOS_KERNELS=$<BOOL:${KokkosKernels_FOUND}>)
-if(PARTITA_BACKEND STREQUAL "serial")
-  target_compile_options(partita_kokkos INTERFACE -fopenmp-simd)
-elseif(PARTITA_BACKEND STREQUAL "cuda" AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+if(PARTITA_BACKEND STREQUAL "cuda" AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(partita_kokkos INTERFACE --expt-relaxed-constexpr)
 endif()
 
@@ -106,6 +104,7 @@ target_link_libraries(partita_ranks PRIVATE partitions)
 add_library(partita_core STATIC $<TARGET_OBJECTS:partita_kernels> $<TARGET_OBJECTS:partita_host>)
 target_link_libraries(partita_core
   PUBLIC partitions partita_ranks PRIVATE partita_kokkos ${yaml} Threads::Threads)
+target_include_directories(partita_core INTERFACE "${PROJECT_SOURCE_DIR}/compat")
 
-add_executable(partita main.cpp)
+add_executable(partita cli/main.cpp)
 target_link_libraries(partita PRIVATE partita_core partita_kokkos)

@@ -1,8 +1,5 @@
 #include "partitions/box.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 namespace partita {
 
 Box hull(Box a, const Box& b) {
@@ -92,8 +89,13 @@ void subtract(std::vector<Box>& boxes, const Box& hole) {
 }
 
 std::string to_string(const Box& box, int dimensions) {
-  return fmt::format("({}) to ({})", fmt::join(box.lo.begin(), box.lo.begin() + dimensions, ","),
-                     fmt::join(box.hi.begin(), box.hi.begin() + dimensions, ","));
+  const auto listed = [dimensions](const Point& corner) {
+    std::string text;
+    for (int axis = 0; axis < dimensions; ++axis)
+      text += (axis > 0 ? "," : "") + std::to_string(corner[axis]);
+    return text;
+  };
+  return "(" + listed(box.lo) + ") to (" + listed(box.hi) + ")";
 }
 
 }  // namespace partita

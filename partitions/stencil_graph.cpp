@@ -67,7 +67,7 @@ class StencilGraphBuilder {
     builder_.double_buffer(coarse_ghosts, next_coarse_ghosts);
   }
 
-  TaskGraph build() && {
+  StencilStep build() && {
     std::vector<int> order = launch_order(layout_, plan_);
     if (!plan_.exchanges.empty()) {
       const auto outer = std::stable_partition(order.begin(), order.end(), [&](int p) {
@@ -76,21 +76,30 @@ class StencilGraphBuilder {
       });
       add_pack_and_post(0, current);
       add_updates({order.begin(), outer});
-      add_message_call(0);
+      add_message_call(0, Phase::wait);
       order.erase(order.begin(), outer);
     }
     add_updates(order);
     for (int level = layout_.level_count() - 2; level >= 0; --level) {
       if (plan_.exchanges.size() > 1) {
         add_pack_and_post(1 + level, next);
-        add_message_call(1 + level);
+        add_message_call(1 + level, Phase::wait);
       }
       add_averages(level);
     }
-    return std::move(builder_).build();
+    return {std::move(builder_).build(), std::move(phases_)};
   }
 
  private:
+  using Phase = StencilStep::Phase;
+
+  void begin_phase(Phase phase) {
+    using namespace stencil_phase;
+    constexpr std::array names{halo, coarse_halo, update, average, pack, messages, messages};
+    builder_.begin_phase(names[static_cast<int>(phase)]);
+    phases_.push_back(phase);
+  }
+
   bool is_own(int source) const { return source < layout_.size(); }
 
   Datum cells_of(int source, Field field, int exchange) const {
@@ -107,20 +116,19 @@ class StencilGraphBuilder {
         cost += ghost_cost * mirror.cells.volume();
       }
     }
-    builder_.begin_phase(stencil_phase::pack);
+    begin_phase(Phase::pack);
     if (!reads.empty())
       builder_.add_task(no_partition, cost, std::move(reads), {{outbox, exchange}});
-    add_message_call(exchange);
+    add_message_call(exchange, Phase::post);
   }
 
-  // Posting the messages, or waiting for them.
-  void add_message_call(int exchange) {
-    builder_.begin_phase(stencil_phase::messages);
+  void add_message_call(int exchange, Phase post_or_wait) {
+    begin_phase(post_or_wait);
     builder_.add_host_task({}, {{outbox, exchange}, {inbox, exchange}, {wire}});
   }
 
   void add_halos(const std::vector<int>& partitions, bool from_coarser) {
-    builder_.begin_phase(from_coarser ? stencil_phase::coarse_halo : stencil_phase::halo);
+    begin_phase(from_coarser ? Phase::coarse_halo : Phase::halo);
     for (const int p : partitions) {
       std::vector<Datum> reads;
       double cost = 0;
@@ -139,7 +147,7 @@ class StencilGraphBuilder {
       add_halos(partitions, false);
       add_halos(partitions, true);
     }
-    builder_.begin_phase(stencil_phase::update);
+    begin_phase(Phase::update);
     for (const int p : partitions) {
       std::vector<Datum> reads{{current, p}};
       if (ghost_cells_)
@@ -154,7 +162,7 @@ class StencilGraphBuilder {
   void add_averages(int coarse_level) {
     const double children =
         std::pow(layout_.levels()[coarse_level + 1].ratio, layout_.dimensions());
-    builder_.begin_phase(stencil_phase::average);
+    begin_phase(Phase::average);
     for (const int p : layout_.partitions_on(coarse_level)) {
       std::vector<Datum> reads;
       double cost = 0;
@@ -170,11 +178,16 @@ class StencilGraphBuilder {
   const HaloPlan& plan_;
   bool ghost_cells_;
   TaskGraphBuilder builder_;
+  std::vector<Phase> phases_;
 };
 
 }  // namespace
 
 TaskGraph stencil_graph(const Layout& layout, const HaloPlan& plan, bool ghost_cells) {
+  return stencil_step(layout, plan, ghost_cells).graph;
+}
+
+StencilStep stencil_step(const Layout& layout, const HaloPlan& plan, bool ghost_cells) {
   return StencilGraphBuilder(layout, plan, ghost_cells).build();
 }
 

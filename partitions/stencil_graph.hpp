@@ -21,4 +21,14 @@ constexpr const char* messages = "messages";     // twice for each exchange: to 
 // that need nothing from them are updated while the messages travel.
 TaskGraph stencil_graph(const Layout& layout, const HaloPlan& plan, bool ghost_cells);
 
+// The same graph, with what each of its phases does.
+struct StencilStep {
+  enum class Phase { halo, coarse_halo, update, average, pack, post, wait };
+
+  TaskGraph graph;
+  std::vector<Phase> phases;
+};
+
+StencilStep stencil_step(const Layout& layout, const HaloPlan& plan, bool ghost_cells);
+
 }  // namespace partita

@@ -5,6 +5,13 @@ find_library(PRIMESIEVE_LIBRARY primesieve REQUIRED)
 set(PARTITA_LAYOUTS "${PROJECT_SOURCE_DIR}/../shared/layouts" CACHE PATH
   "Layouts from real AMR codes; the tests that read them are skipped if they are absent")
 
+add_library(library_tests OBJECT
+  library/compare_test.cpp
+  library/launch_test.cpp
+  library/pack_test.cpp
+  library/reduce_test.cpp)
+target_link_libraries(library_tests PRIVATE Partita::launch GTest::gmock)
+
 add_library(kernel_tests OBJECT
   arithmetic_test.cpp
   coverage_test.cpp
@@ -22,6 +29,7 @@ add_library(host_tests OBJECT
   geometry_test.cpp
   graph_test.cpp
   input_test.cpp
+  lambda_test.cpp
   main.cpp
   readers_test.cpp
   report_test.cpp
@@ -32,11 +40,13 @@ add_library(host_tests OBJECT
   spread_test.cpp
   statistics_test.cpp
   stencil_test.cpp
-  support.cpp)
+  support.cpp
+  verdict_test.cpp)
 target_include_directories(host_tests SYSTEM PRIVATE "${PRIMESIEVE_INCLUDE_DIR}")
 target_link_libraries(host_tests PRIVATE partitions GTest::gmock nlohmann_json::nlohmann_json)
 
-add_executable(partita_tests $<TARGET_OBJECTS:kernel_tests> $<TARGET_OBJECTS:host_tests>)
+add_executable(partita_tests
+  $<TARGET_OBJECTS:library_tests> $<TARGET_OBJECTS:kernel_tests> $<TARGET_OBJECTS:host_tests>)
 target_link_libraries(partita_tests PRIVATE partita_core partita_kokkos GTest::gmock "${PRIMESIEVE_LIBRARY}")
 
 # These repeat, at a size that would take the sanitizers minutes, what smaller tests do.
@@ -52,7 +62,7 @@ gtest_discover_tests(partita_tests ${filter} DISCOVERY_MODE PRE_TEST WORKING_DIR
 set(programs "PARTITA=$<TARGET_FILE:partita>" "OWN_KERNEL=$<TARGET_FILE:own_kernel>"
   "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
   "KOKKOS_FOLDER=${Kokkos_DIR}" "BACKEND=${PARTITA_BACKEND}" "CXX=${CMAKE_CXX_COMPILER}")
-foreach(suite scale report compare examples ranks)
+foreach(suite scale report compare examples library released ranks)
   if(NOT PARTITA_SANITIZE AND (PARTITA_MPI OR NOT suite STREQUAL "ranks"))
     add_test(NAME Programs.${suite} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/programs"
       COMMAND Python3::Interpreter -B -m unittest ${suite}_test)

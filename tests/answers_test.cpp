@@ -1,5 +1,5 @@
 // The answers that a dense, single-array program gives.
-#include "miniapp/workloads/seed.hpp"
+#include "miniapp/fields/seed.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
 

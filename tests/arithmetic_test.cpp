@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "miniapp/launch/divisor.hpp"
 #include "miniapp/workloads/sieve/first_multiples.hpp"
+#include "partita/detail/divisor.hpp"
 #include "partitions/random.hpp"
 #include "partitions/whole_number.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "miniapp/workloads/seed.hpp"
+#include "miniapp/fields/seed.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
 

@@ -1,5 +1,5 @@
 // A triad hides a cell that is done twice, so this kernel counts its visits.
-#include "miniapp/launch/phase_of.hpp"
+#include "miniapp/program/tuned_phase.hpp"
 #include "partitions/generators.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
@@ -9,13 +9,13 @@ namespace {
 
 struct Visit {
   int* count;
-  KOKKOS_FUNCTION void operator=(double /*value*/) const {
+  KOKKOS_FUNCTION void operator=(double /*value*/) const {  // NOLINT: assign() stores through this
     Kokkos::atomic_add(count, 1);
-  }  // NOLINT: assign() stores through this
+  }
 };
 
 struct CountBoxVisits {
-  using Cut = BoxCut<8>;
+  using Tiling = BoxTiling<8>;
 
   int* counts;
   std::int64_t row;
@@ -34,7 +34,7 @@ struct CountBoxVisits {
 };
 
 struct CountLineVisits {
-  using Cut = LineCut<4>;
+  using Tiling = LineTiling<4>;
 
   int* counts;
 
@@ -56,7 +56,7 @@ void expect_each_cell_once_by(const Layout& layout, const std::string& yaml) {
   Program program;
   TaskGraphBuilder graph;
   graph.begin_phase("count");
-  auto& phase = add_phase<Body>(program, "count");
+  auto& phase = add_tuned_phase<Body>(program, "count");
   for (int p = 0; p < layout.size(); ++p) {
     const Box& box = layout[p].box;
     phase.add_piece(Body::extents(box), Body::of(counts.data() + expected.size(), box));
@@ -110,7 +110,7 @@ TEST(Coverage, AGivenTeamAndLeague) {
 
 // Stamps the first cell of each plane with the number of planes done before it.
 struct StampPlanes {
-  using Cut = BoxCut<8>;
+  using Tiling = BoxTiling<8>;
 
   int* stamps;
   int* clock;
@@ -142,7 +142,7 @@ TEST(Coverage, AFusedLaunchFollowsItsOrder) {
   Program program;
   TaskGraphBuilder graph;
   graph.begin_phase("stamp");
-  auto& phase = add_phase<StampPlanes>(program, "stamp");
+  auto& phase = add_tuned_phase<StampPlanes>(program, "stamp");
   for (int p = 0; p < 2; ++p) {
     phase.add_piece(Extents::of(layout[p].box),
                     {stamps.data() + std::ptrdiff_t{p} * planes, clock.data()});
@@ -166,6 +166,21 @@ TEST(Coverage, AFusedLaunchFollowsItsOrder) {
   });
   EXPECT_THAT(found["tasks/team"], testing::ElementsAre(0, 16, 32, 48));
   EXPECT_THAT(found["space/team"], testing::ElementsAre(0, 32, 16, 48));
+}
+
+TEST(Coverage, AForgottenEndTaskIsAnError) {
+  const Layout layout = two_boxes({4, 4, 4});
+  for (const int ended : {0, 1}) {
+    Program program;
+    auto& phase = add_tuned_phase<CountLineVisits>(program, "count");
+    for (int p = 0; p < 2; ++p) {
+      phase.add_piece({64}, {nullptr});
+      if (p < ended) phase.end_task();
+    }
+    set_independent_tasks(program, layout, "count");
+    EXPECT_THAT([&] { Launchers(program, {}); },
+                testing::ThrowsMessage<std::logic_error>(testing::HasSubstr("call end_task()")));
+  }
 }
 
 TEST(Coverage, HugeBoxesAreCutIntoPiecesThatCountIn32Bits) {

@@ -49,12 +49,15 @@ void expect_caught(const std::string& workload, const std::string& phase, int ti
   EXPECT_EQ(exit.status, 1);
   EXPECT_THAT(exit.out, testing::HasSubstr("WRONG"));
   const auto results = nlohmann::json::parse(exit.json)["results"];
-  EXPECT_EQ(results[0]["verified"], true);
-  EXPECT_EQ(results[1]["verified"], false);
-  EXPECT_THAT(results[1]["fault"], testing::HasSubstr(fault));
-  EXPECT_TRUE(results[1]["seconds"].is_null());
-  EXPECT_TRUE(results[1]["speedup"].is_null());
-  EXPECT_EQ(results[2]["verified"], true);
+  ASSERT_GE(results.size(), 3U);
+  for (const auto& result : results) {  // of the tuned kernel, and of the lambda if there is one
+    const bool cheats = result["strategy"] == "cheat";
+    EXPECT_EQ(result["verified"], !cheats) << result["id"];
+    if (!cheats) continue;
+    EXPECT_THAT(result["fault"], testing::HasSubstr(fault));
+    EXPECT_TRUE(result["seconds"].is_null());
+    EXPECT_TRUE(result["speedup"].is_null());
+  }
 }
 
 TEST(Faults, ASkippedTaskLeavesNaNs) {

@@ -33,7 +33,8 @@ TEST(Input, EverythingButTheLayoutHasADefault) {
   EXPECT_EQ(run.layout.cells(), 1'000'000);
   EXPECT_THAT(labels_of(run.workloads), ElementsAre("triad", "stencil", "sieve"));
   EXPECT_THAT(labels_of(run.strategies),
-              ElementsAre("separate", "instances", "graph", "tasks", "fused"));
+              ElementsAre("separate", "instances", "graph", "tasks", "fused", "padded",
+                          "team-per-box", "team-per-row"));
   EXPECT_EQ(run.policies.size(), 3U);
   EXPECT_EQ(run.instances, 4);
   EXPECT_EQ(sieve_end(run), 1'000'000'000U);

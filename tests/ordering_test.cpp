@@ -1,7 +1,7 @@
 // Slow tasks pass values along the edges of a graph, so a task that starts too soon reads an old
 // one.
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/launch/phase_of.hpp"
+#include "miniapp/program/tuned_phase.hpp"
 #include "partitions/generators.hpp"
 #include "tests/support.hpp"
 
@@ -10,7 +10,7 @@ namespace {
 
 // Dawdles, then sets *to = *from + 1.
 struct Relay {
-  using Cut = IndexCut;
+  using Tiling = IndexTiling;
 
   const int* from;
   int* to;
@@ -37,11 +37,11 @@ class Relays {
         layout_(consecutive_parts(Sizes(values, 1), {})),
         values_("values", 2 * values) {
     TaskGraphBuilder graph;
-    PhaseOf<Relay>* phase = nullptr;
+    TunedPhase<Relay>* phase = nullptr;
     for (const Hop& hop : hops_) {
       if (hop.phase == static_cast<int>(program.phases.size())) {
         graph.begin_phase("relay");
-        phase = &add_phase<Relay>(program, "relay");
+        phase = &add_tuned_phase<Relay>(program, "relay");
       }
       phase->add_piece({1},
                        {values_.data() + 2L * hop.from, values_.data() + 2L * hop.to, hop.delay});

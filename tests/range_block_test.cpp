@@ -1,13 +1,14 @@
 // Kokkos chooses a RangePolicy's block, and its versions choose differently.
 #include <gmock/gmock.h>
 
-#include "miniapp/launch/dispatch.hpp"
+#include "miniapp/backend/kokkos.hpp"
+#include "partita/detail/dispatch.hpp"
 
 namespace partita::test {
 namespace {
 
 struct NoteBlockSize {
-  using Cut = LineCut<4>;
+  using Tiling = LineTiling<4>;
 
   int* threads;
 
@@ -23,7 +24,7 @@ TEST(RangeBlock, ALightKernelGetsAtLeast128Threads) {
   if (!on_gpu) GTEST_SKIP() << "a host has no blocks";
   const Array<int> threads("threads", 1);
   const OnePiece<NoteBlockSize> one_cell{{{threads.data()}, {Extents{1}, 1}}, 1};
-  Dispatch{}.range(Space(), one_cell, [](const auto& policy, const auto& kernel) {
+  Dispatch::range(Space(), one_cell, [](const auto& policy, const auto& kernel) {
     Kokkos::parallel_for("block size", policy, kernel);
   });
   EXPECT_THAT(download(threads)[0], testing::AllOf(testing::Ge(128), testing::Le(256)));

@@ -36,7 +36,8 @@ TEST(Report, JsonHasTheDocumentedFields) {
   EXPECT_EQ(report["machine"]["backend"], build().backend);
   EXPECT_EQ(report["layout"]["cells"], 188);
   EXPECT_EQ(report["layout"]["levels"][1]["boxes"], 2);
-  EXPECT_EQ(report["results"].size() + report["skipped"].size(), 3U * 5 * 3);
+  // The tuned kernels, two lambdas, and the patterns that the sieve skips.
+  EXPECT_EQ(report["results"].size() + report["skipped"].size(), 3U * 5 * 3 + 2 * 17 + 4);
   EXPECT_EQ(result_called(report, "sieve/fused/team")["answer"].dump(), "1229");
   EXPECT_EQ(result_called(report, "stencil/separate/range")["launches"], 8);
   EXPECT_GT(result_called(report, "stencil/instances/range")["balance"]["predicted_seconds"], 0);
@@ -118,15 +119,16 @@ TEST(Report, TheTraceHasARowForEachInstance) {
 
 TEST(Report, AnInterruptedRunWritesWhatHadFinished) {
   Catalogue catalogue = built_in_catalogue();
-  catalogue.workloads.push_back({"late", [](Options& options) {
-                                   WorkloadRecipe recipe = triad_recipe(options);
-                                   recipe.create = [create = recipe.create](const Layout& layout) {
-                                     // Twice, as `timeout` sends it.
-                                     for (int n = 0; n < 2; ++n) EXPECT_EQ(std::raise(SIGTERM), 0);
-                                     return create(layout);
-                                   };
-                                   return recipe;
-                                 }});
+  catalogue.workloads.push_back(
+      {"late", [read_triad = catalogue.workloads[0].read](Options& options) {
+         WorkloadRecipe recipe = read_triad(options);
+         recipe.create = [create = recipe.create](const Layout& layout) {
+           // Twice, as `timeout` sends it.
+           for (int n = 0; n < 2; ++n) EXPECT_EQ(std::raise(SIGTERM), 0);
+           return create(layout);
+         };
+         return recipe;
+       }});
   const Exit exit = run_yaml(two_levels + "workloads: [triad, late, stencil]", catalogue);
   EXPECT_EQ(exit.status, 128 + SIGTERM);
   const json report = json::parse(exit.json);

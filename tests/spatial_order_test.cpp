@@ -1,7 +1,8 @@
-#include "miniapp/launch/spatial_order.hpp"
+#include "partita/detail/spatial_order.hpp"
 
 #include <nlohmann/json.hpp>
 
+#include "miniapp/strategies/recipes.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
 
@@ -57,25 +58,32 @@ policies: range
 )");
   expect_answer(exit, "stencil", 155.5612433696091);
   EXPECT_THAT(exit.out, testing::HasSubstr("order=space"));
-  const nlohmann::json skipped = nlohmann::json::parse(exit.json)["skipped"];
-  ASSERT_EQ(skipped.size(), 1);
-  EXPECT_EQ(skipped[0]["workload"], "triad");
-  EXPECT_EQ(skipped[0]["reason"], "order: space needs a kernel that works on boxes");
+  const nlohmann::json report = nlohmann::json::parse(exit.json);
+  std::vector<std::string> tuned_skips;
+  for (const auto& skipped : report["skipped"]) {
+    if (skipped["kernel"] == "lambda")
+      EXPECT_THAT(skipped["reason"], testing::HasSubstr("order: space is for tuned kernels"));
+    else
+      tuned_skips.push_back(skipped["workload"].get<std::string>() + ", " +
+                            skipped["reason"].get<std::string>());
+  }
+  EXPECT_THAT(tuned_skips,
+              testing::ElementsAre("triad, order: space needs a kernel that works on boxes"));
 }
 
 TEST(SpatialOrder, AsALaterCandidateItDropsOutWhereItCannotRun) {
   Catalogue catalogue = built_in_catalogue();
-  catalogue.strategies.push_back({"either", [](Options& options) {
-                                    StrategyRecipe recipe = separate_recipe(options);
+  catalogue.strategies.push_back({"either", [](Options& /*options*/) {
+                                    FusedOptions in_space;
+                                    in_space.orders = {FusedOptions::Order::space};
+                                    StrategyRecipe recipe = separate_recipe({});
                                     recipe.tables = Tables::all;
                                     recipe.candidates.push_back(
-                                        fused_recipe(options).candidates.at(0));
+                                        fused_recipe(in_space).candidates.at(0));
                                     return recipe;
                                   }});
-  expect_answer(
-      run_yaml(small_case + "workloads: triad\nstrategies: [{name: either, order: space}]",
-               catalogue),
-      "triad", 258.1585804344590);
+  expect_answer(run_yaml(small_case + "workloads: triad\nstrategies: either", catalogue), "triad",
+                258.1585804344590);
 }
 
 TEST(SpatialOrder, CannotBeBatched) {

@@ -1,6 +1,6 @@
 // The stencil as a sparse matrix, applied by Kokkos Kernels.
 #include "miniapp/backend/kokkos.hpp"
-#include "miniapp/workloads/seed.hpp"
+#include "miniapp/fields/seed.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "miniapp/workloads/seed.hpp"
+#include "miniapp/fields/seed.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
 

@@ -1,11 +1,10 @@
-#include "miniapp/measure/statistics.hpp"
+#include "partita/detail/statistics.hpp"
 
 #include <gmock/gmock.h>
 
-#include "miniapp/measure/verdict.hpp"
 #include "partitions/random.hpp"
 
-namespace partita {
+namespace partita::detail {
 namespace {
 
 std::vector<double> noisy(double centre, Random& random, int count = 9) {
@@ -59,65 +58,5 @@ TEST(Statistics, PairingCancelsDrift) {
   EXPECT_TRUE(clearly_faster({1, 2, 3, 4, 5, 6}, {1.1, 2.2, 3.3, 4.4, 5.5, 6.6}));
 }
 
-Comparison judged(const std::vector<std::tuple<std::string, double, double>>& entries) {
-  Comparison comparison;
-  for (const auto& [name, seconds, setup] : entries) {
-    Result& result = comparison.results.emplace_back();
-    result.id = result.label = name;
-    result.strategy = name.substr(0, name.find('-'));
-    result.policy = "range";
-    result.samples.assign(9, seconds);
-    result.setup_seconds = setup;
-  }
-  judge(comparison);
-  return comparison;
-}
-
-TEST(Verdict, NamesTheWinnerItsTiesAndWhenItPaysOff) {
-  const Comparison comparison = judged({{"separate-slow", 9, 0},
-                                        {"separate", 4, 1},
-                                        {"graph", 4.5, 50},
-                                        {"tasks", 2.02, 1},
-                                        {"fused", 2, 22}});
-  EXPECT_EQ(comparison.baseline, "separate");
-  EXPECT_EQ(comparison.verdict.best, "fused");
-  EXPECT_THAT(comparison.verdict.tied, testing::ElementsAre("tasks"));
-  EXPECT_THAT(comparison.verdict.text, testing::HasSubstr("wins, 2.00 times"));
-  EXPECT_EQ(comparison.find("fused")->break_even_steps, 11);
-  EXPECT_FALSE(comparison.find("graph")->break_even_steps);
-}
-
-TEST(Verdict, MayBeNoDifference) {
-  EXPECT_THAT(judged({{"separate", 1.01, 0}, {"fused", 1, 0}}).verdict.text,
-              testing::StartsWith("no difference"));
-  EXPECT_THAT(judged({{"separate", 1, 0}, {"fused", 1.01, 0}}).verdict.text,
-              testing::StartsWith("no difference"));
-}
-
-TEST(Verdict, BlamesLaunchesOrMemoryOnlyIfTheyExplainTheBaseline) {
-  const auto bound = [](double launching, double moving) {
-    Comparison comparison = judged({{"separate", 10, 0}});
-    comparison.results[0].description.launches = 1;
-    WorkloadChoice workload;
-    workload.label = "triad";
-    comparison.workload = &workload;
-    Result& empty = comparison.references.emplace_back();
-    empty.id = "triad/empty-launch";
-    empty.samples = {launching};
-    comparison.limit_bandwidth = 1;
-    comparison.traits.bytes = moving;
-    return what_bounds(comparison);
-  };
-  EXPECT_THAT(bound(8, 1), testing::EndsWith("by launches"));
-  EXPECT_THAT(bound(1, 8), testing::EndsWith("by memory"));
-  EXPECT_THAT(bound(2, 1), testing::EndsWith("neither"));
-}
-
-TEST(Verdict, HasNoSpeedUpWithoutSeparate) {
-  const Comparison comparison = judged({{"graph", 2, 0}, {"fused", 1, 0}});
-  EXPECT_EQ(comparison.baseline, "");
-  EXPECT_FALSE(comparison.find("fused")->speedup);
-}
-
 }  // namespace
-}  // namespace partita
+}  // namespace partita::detail

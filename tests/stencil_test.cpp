@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "miniapp/workloads/seed.hpp"
+#include "miniapp/fields/seed.hpp"
 #include "partitions/amr_generator.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"

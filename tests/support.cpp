@@ -6,7 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "miniapp/command_line.hpp"
+#include "miniapp/cli/command_line.hpp"
 #include "miniapp/input/case.hpp"
 
 namespace partita::test {
@@ -38,6 +38,10 @@ strategies:
   - {name: fused, batch: 1}
   - {name: fused, batch: 7}
   - {name: fused, rebuild: 2}
+  - padded
+  - team-per-box
+  - team-per-row
+  - {name: team-per-row, rebuild: 2}
 )";
 
 TemporaryFolder::TemporaryFolder() {
@@ -124,8 +128,9 @@ void for_each_strategy(const std::string& yaml, const Layout& layout, const Prog
                                 "test", {}, built_in_catalogue());
   int visited = 0;
   for (const StrategyChoice& choice : run.strategies) {
+    if (choice.recipe.pattern && is_usual_single_launch(*choice.recipe.pattern)) continue;
     for (const Policy policy : run.policies) {
-      Launchers launchers(program, policy, run.workloads[0].sweep.shapes[0]);
+      Launchers launchers(program, {Pattern::fused, policy, run.workloads[0].sweep.shapes[0]});
       launchers.build_tables(choice.recipe.tables);
       const Job job{layout,    program.graph, program.neighbours,
                     launchers, run.instances, {0, program.graph.costs()}};

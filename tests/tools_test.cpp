@@ -64,10 +64,19 @@ TEST_F(Tools, SeeTheLaunchesThatAreReportedAndNoAllocation) {
     EXPECT_EQ(seen[answer.first].samples, 2) << answer.first;
     EXPECT_EQ(seen[answer.first].allocations, 0) << answer.first;
   }
-  const std::map<std::string, int> launches{
-      {"triad/separate/range", 12},  {"triad/instances/mdrange", 12}, {"triad/fused/team", 1},
-      {"stencil/separate/team", 24}, {"stencil/instances/range", 24}, {"stencil/fused/mdrange", 2},
-      {"sieve/separate/team", 13},   {"sieve/fused/range", 2}};
+  const std::map<std::string, int> launches{{"triad/separate/range", 12},
+                                            {"triad/instances/mdrange", 12},
+                                            {"triad/fused/team", 1},
+                                            {"stencil/separate/team", 24},
+                                            {"stencil/instances/range", 24},
+                                            {"stencil/fused/mdrange", 2},
+                                            {"sieve/separate/team", 13},
+                                            {"sieve/fused/range", 2},
+                                            {"triad/fused/range/lambda", 1},
+                                            {"triad/separate/mdrange/lambda", 12},
+                                            {"triad/padded/range/lambda", 1},
+                                            {"stencil/team-per-box/team/lambda", 2},
+                                            {"stencil/team-per-row/team/lambda", 2}};
   for (const auto& [id, each_step] : launches)
     EXPECT_EQ(seen[id].launches, 2 * 5 * each_step) << id;
   EXPECT_THAT(unlabelled, testing::IsEmpty());
@@ -84,8 +93,9 @@ TEST_F(Tools, SeeNoStrayFence) {
       run_yaml(twelve_boxes +
                "strategies: [separate, fused, {name: separate, label: fenced, fence: launch}]"));
   const int closing_fences = seen["stencil/empty-launch"].fences;
-  for (const char* id : {"stencil/separate/range", "stencil/fused/team", "sieve/separate/team",
-                         "triad/fused/mdrange"})
+  for (const char* id :
+       {"stencil/separate/range", "stencil/fused/team", "sieve/separate/team",
+        "triad/fused/mdrange", "stencil/fused/range/lambda", "triad/separate/team/lambda"})
     EXPECT_EQ(seen[id].fences, closing_fences) << id;
   EXPECT_EQ(seen["stencil/fenced/range"].fences, closing_fences + 2 * 5 * 24);
 }

@@ -1,49 +1,25 @@
-// Execution-space instances, and the ways to wait for them.
+// The mini-app's own instance, and the ways to copy on it.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 
-namespace partita {
+#include "miniapp/support/library.hpp"
+#include "partita/backend/instance.hpp"
 
-struct Instance;
+namespace partita {
 
 // The instance that every strategy but `instances` launches on.
 const Instance& main_instance();
 
-void fence(const Instance& instance);
-void fence_all();
-
 // A fence that a host thread may call inside a parallel loop. Host launches block, so there it is
 // nothing.
 void finish_queued_work(const Instance& instance);
-
-// Makes the allocation that Kokkos would otherwise make in a team launch, which may be a timed one.
-void reserve_team_scratch(const Instance& instance);
 
 // Host memory that a GPU can copy to and from while the host goes on.
 std::shared_ptr<double> pinned_doubles(std::int64_t count);
 
 // Queues a copy between the device's memory and pinned memory, either way.
 void copy_doubles(const Instance& instance, double* to, const double* from, std::int64_t count);
-
-// A point in an instance's queue. Host launches block, so there it is reached when it is recorded.
-class Event {
- public:
-  enum class Purpose { ordering, timing };
-
-  explicit Event(Purpose purpose = Purpose::ordering);
-
-  void record(const Instance& instance);
-
-  // Later launches on `instance` wait for the recorded point; the calling thread does not.
-  void hold(const Instance& instance) const;
-
-  // Both must be timing events that have been reached.
-  double seconds_since(const Event& earlier) const;
-
- private:
-  std::shared_ptr<void> state_;
-};
 
 }  // namespace partita

@@ -6,9 +6,10 @@
 #include <thread>
 #include <utility>
 
-#include "miniapp/backend/gpu_api.hpp"
 #include "miniapp/backend/instance.hpp"
+#include "miniapp/backend/kokkos.hpp"
 #include "miniapp/backend/thread_group.hpp"
+#include "partita/backend/gpu_api.hpp"
 
 namespace partita {
 

@@ -3,9 +3,10 @@
 #include <optional>
 
 #include "miniapp/backend/configuration.hpp"
-#include "miniapp/backend/gpu_api.hpp"
 #include "miniapp/backend/instance.hpp"
+#include "miniapp/backend/kokkos.hpp"
 #include "miniapp/backend/ranks.hpp"
+#include "partita/backend/gpu_api.hpp"
 
 namespace partita {
 namespace {

@@ -76,7 +76,7 @@ std::vector<std::vector<T>> trade(const std::vector<std::vector<T>>& for_each) {
 }
 
 // `rows` runs of `length` doubles, `stride` apart, for or from one rank.
-struct Parcel {
+struct Buffer {
   int rank;
   double* data;
   std::int64_t length;
@@ -87,7 +87,7 @@ struct Parcel {
 // The same messages between neighbouring ranks, again and again.
 class Messages {
  public:
-  Messages(const std::vector<Parcel>& sent, const std::vector<Parcel>& received);
+  Messages(const std::vector<Buffer>& sent, const std::vector<Buffer>& received);
   ~Messages();
 
   void post();

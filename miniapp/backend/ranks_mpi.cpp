@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/stopwatch.hpp"
+#include "partita/detail/stopwatch.hpp"
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -51,7 +51,7 @@ std::vector<bool> failed_ranks() {
     MPI_Request_free(&request);
   }
   std::vector<bool> failed(count());
-  const Stopwatch waited;
+  const detail::Stopwatch waited;
   for (int heard = 0; heard < count() && waited.seconds() < grace_seconds;) {
     int arrived = 0;
     MPI_Status from;
@@ -134,23 +134,23 @@ struct Messages::Requests {
   std::vector<MPI_Datatype> types;
   std::vector<MPI_Request> all;
 
-  MPI_Datatype type_of(const Parcel& parcel) {
+  MPI_Datatype type_of(const Buffer& buffer) {
     MPI_Datatype& type = types.emplace_back();
-    MPI_Type_create_hvector(parcel.rows, as_count(parcel.length),
-                            static_cast<MPI_Aint>(parcel.stride * sizeof(double)), MPI_DOUBLE,
+    MPI_Type_create_hvector(buffer.rows, as_count(buffer.length),
+                            static_cast<MPI_Aint>(buffer.stride * sizeof(double)), MPI_DOUBLE,
                             &type);
     MPI_Type_commit(&type);
     return type;
   }
 };
 
-Messages::Messages(const std::vector<Parcel>& sent, const std::vector<Parcel>& received)
+Messages::Messages(const std::vector<Buffer>& sent, const std::vector<Buffer>& received)
     : requests_(std::make_unique<Requests>()) {
-  for (const Parcel& parcel : received)
-    MPI_Recv_init(parcel.data, 1, requests_->type_of(parcel), parcel.rank, halo_tag, MPI_COMM_WORLD,
+  for (const Buffer& buffer : received)
+    MPI_Recv_init(buffer.data, 1, requests_->type_of(buffer), buffer.rank, halo_tag, MPI_COMM_WORLD,
                   &requests_->all.emplace_back());
-  for (const Parcel& parcel : sent)
-    MPI_Send_init(parcel.data, 1, requests_->type_of(parcel), parcel.rank, halo_tag, MPI_COMM_WORLD,
+  for (const Buffer& buffer : sent)
+    MPI_Send_init(buffer.data, 1, requests_->type_of(buffer), buffer.rank, halo_tag, MPI_COMM_WORLD,
                   &requests_->all.emplace_back());
 }
 
@@ -160,13 +160,13 @@ Messages::~Messages() {
 }
 
 void Messages::post() {
-  const Stopwatch stopwatch;
+  const detail::Stopwatch stopwatch;
   if (!requests_->all.empty()) MPI_Startall(as_count(requests_->all.size()), requests_->all.data());
   message_seconds += stopwatch.seconds();
 }
 
 void Messages::wait() {
-  const Stopwatch stopwatch;
+  const detail::Stopwatch stopwatch;
   MPI_Waitall(as_count(requests_->all.size()), requests_->all.data(), MPI_STATUSES_IGNORE);
   message_seconds += stopwatch.seconds();
 }

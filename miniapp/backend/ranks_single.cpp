@@ -30,7 +30,7 @@ std::vector<Words> trade_words(std::vector<Words> for_each) { return for_each; }
 
 struct Messages::Requests {};
 
-Messages::Messages(const std::vector<Parcel>& /*sent*/, const std::vector<Parcel>& /*received*/) {}
+Messages::Messages(const std::vector<Buffer>& /*sent*/, const std::vector<Buffer>& /*received*/) {}
 Messages::~Messages() = default;
 void Messages::post() {}
 void Messages::wait() {}

@@ -2,7 +2,8 @@
 
 #include <cstring>
 
-#include "miniapp/backend/gpu_api.hpp"
+#include "miniapp/backend/kokkos.hpp"
+#include "partita/backend/gpu_api.hpp"
 
 namespace partita {
 namespace {

@@ -110,6 +110,11 @@ WorkloadChoice read_workload(Mention& mention, const Catalogue& catalogue) {
   ShapeSweep sweep = read_shapes(mention.options);
   WorkloadRecipe recipe = read_recipe(catalogue.workloads, mention);
   mention.options.finish();
+  LaunchShape tuned_only = sweep.shapes.front();
+  tuned_only.instances = 0;
+  if (!recipe.runs(KernelKind::tuned) && !tuned_only.given().empty())
+    mention.options.required("shape").fail(
+        "is for the tuned kernel, apart from 'instances'; leave it out, or give kernel: both");
   Node options = mention.options.whole_map().node();
   options.children.remove_if(
       [](const Node& option) { return option.key == "name" || option.key == "label"; });
@@ -129,11 +134,9 @@ StrategyChoice read_strategy(Mention& mention, const Catalogue& catalogue) {
 }
 
 std::vector<Policy> read_policies(const Setting& list) {
-  const Names& names = policy_names();
   std::vector<Policy> policies;
   for (const Setting& item : list.items()) {
-    const auto policy = static_cast<Policy>(
-        std::find(names.begin(), names.end(), item.choice(names)) - names.begin());
+    const auto policy = static_cast<Policy>(item.position(policy_names()));
     if (std::count(policies.begin(), policies.end(), policy) > 0)
       item.fail("has " + excerpt(name_of(policy)) + " twice");
     policies.push_back(policy);

@@ -23,7 +23,7 @@ struct StrategyChoice {
   StrategyRecipe recipe;
   int rebuild = 0;  // the steps after which the set-up is built again; 0 for never
 
-  bool has_instances() const { return name == "instances"; }
+  bool has_instances() const { return recipe.pattern == Pattern::instances; }
 };
 
 struct MeasureOptions {

@@ -1,6 +1,7 @@
-// The workloads and strategies that a case can name. Each reads its own options.
+// The workloads and strategies that a case can name, each with the function that reads its options.
 #pragma once
 
+#include "miniapp/settings/setting.hpp"
 #include "miniapp/strategies/strategy.hpp"
 #include "miniapp/workloads/workload.hpp"
 
@@ -13,38 +14,14 @@ struct CatalogueEntry {
   bool by_default = true;  // whether a case that names none runs it
 };
 
+std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads();
+std::vector<CatalogueEntry<StrategyRecipe>> built_in_strategies();
+
 struct Catalogue {
   std::vector<CatalogueEntry<WorkloadRecipe>> workloads;
   std::vector<CatalogueEntry<StrategyRecipe>> strategies;
 };
 
-WorkloadRecipe triad_recipe(Options& options);
-WorkloadRecipe stencil_recipe(Options& options);
-WorkloadRecipe sieve_recipe(Options& options);
-WorkloadRecipe average_recipe(Options& options);
-WorkloadRecipe spread_recipe(Options& options);
-
-StrategyRecipe separate_recipe(Options& options);
-StrategyRecipe instances_recipe(Options& options);
-StrategyRecipe graph_recipe(Options& options);
-StrategyRecipe tasks_recipe(Options& options);
-StrategyRecipe fused_recipe(Options& options);
-
-inline Catalogue built_in_catalogue() {
-  return {{
-              {"triad", triad_recipe},
-              {"stencil", stencil_recipe},
-              {"sieve", sieve_recipe},
-              {"average", average_recipe, false},
-              {"spread", spread_recipe, false},
-          },
-          {
-              {"separate", separate_recipe},
-              {"instances", instances_recipe},
-              {"graph", graph_recipe},
-              {"tasks", tasks_recipe},
-              {"fused", fused_recipe},
-          }};
-}
+inline Catalogue built_in_catalogue() { return {built_in_workloads(), built_in_strategies()}; }
 
 }  // namespace partita

@@ -35,12 +35,13 @@ void multiply(ShapeSweep& sweep, const Setting& key, const std::vector<Setting>&
 
 }  // namespace
 
-std::vector<LaunchShape> ShapeSweep::distinct(bool has_instances, Policy policy) const {
+std::vector<LaunchShape> ShapeSweep::distinct(bool has_instances, KernelKind kernel,
+                                              Policy policy) const {
   std::vector<LaunchShape> found;
   std::set<Facts> seen;
-  for (LaunchShape shape : shapes) {
-    shape = shape.under(policy);
-    if (!has_instances) shape.instances = 0;
+  for (const LaunchShape& given : shapes) {
+    LaunchShape shape = kernel == KernelKind::tuned ? given.under(policy) : LaunchShape{};
+    shape.instances = has_instances ? given.instances : 0;
     if (seen.insert(shape.given()).second) found.push_back(shape);
   }
   return found;

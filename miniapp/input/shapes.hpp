@@ -1,6 +1,6 @@
 #pragma once
 
-#include "miniapp/launch/shape.hpp"
+#include "miniapp/program/phase.hpp"
 #include "miniapp/settings/setting.hpp"
 
 namespace partita {
@@ -10,8 +10,9 @@ struct ShapeSweep {
   std::vector<LaunchShape> shapes{{}};
   Names swept;  // the keys that have more than one value
 
-  // Those that differ for this strategy and policy, each without what does not apply.
-  std::vector<LaunchShape> distinct(bool has_instances, Policy policy) const;
+  // Those that differ for this strategy, kernel and policy, each without what does not apply. A
+  // lambda is launched as the library would launch it, so only `instances` applies to it.
+  std::vector<LaunchShape> distinct(bool has_instances, KernelKind kernel, Policy policy) const;
 
   // What tells a shape from the others, such as team=128,cells=2; empty if there is nothing.
   std::string name_of(const LaunchShape& shape) const;

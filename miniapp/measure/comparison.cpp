@@ -8,38 +8,38 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/measure/entrants.hpp"
 #include "miniapp/measure/interruption.hpp"
+#include "miniapp/measure/variants.hpp"
 #include "miniapp/measure/verdict.hpp"
-#include "miniapp/stopwatch.hpp"
-#include "miniapp/strategies/box_loop.hpp"
+#include "miniapp/strategies/recipes.hpp"
+#include "partita/detail/stopwatch.hpp"
 #include "partitions/random.hpp"
 
 namespace partita {
 namespace {
 
-int automatic_samples(double round_seconds) {
-  return round_seconds < 0.3 ? 15 : round_seconds < 3 ? 9 : 6;
-}
-
 void skip_everything(const Case& run, const std::string& reason, Comparison& comparison) {
+  const KernelKind kernel = comparison.workload->recipe.kernels.front();
   for (const StrategyChoice& strategy : run.strategies)
-    for (const Policy policy : run.policies)
-      comparison.skipped.push_back({strategy.name, strategy.label, name_of(policy), "", reason});
+    for (const Policy policy : policies_for(run, strategy, kernel))
+      comparison.skipped.push_back({strategy.name, strategy.label, kernel, policy, "", reason});
   comparison.verdict.text = "skipped: " + reason;
 }
 
 // One workload on one layout. What it has found stays in `comparison` if it is interrupted.
-class Contest {
+class ComparisonRun {
  public:
-  Contest(const Case& run, const Layout& layout, Workload& workload, Comparison& comparison,
-          const Progress& progress)
+  ComparisonRun(const Case& run, const Layout& layout, Workload& workload, Comparison& comparison,
+                const Progress& progress)
       : case_(run),
         workload_(workload),
         comparison_(comparison),
         progress_(progress),
         timer_(workload, run.measure),
-        builder_(run, *comparison.workload, layout, workload) {}
+        builder_(run, *comparison.workload, layout, workload),
+        kernels_(comparison.workload->recipe.kernels) {
+    if (kernels_.size() > 1 && !workload.lambda_obstacle().empty()) kernels_ = {KernelKind::tuned};
+  }
 
   void run() {
     try {
@@ -62,110 +62,129 @@ class Contest {
   }
 
   // The check doubles as the warm-up.
-  void enter(Entrant entrant, bool checked) {
-    if (checked) entrant.result.check = timer_.check(*entrant.strategy);
-    if (entrant.result.wrong())
+  void enter(Variant variant, bool checked) {
+    if (checked) variant.result.check = timer_.check(*variant.strategy);
+    if (variant.result.wrong())
       workload_.poison();  // or its NaNs would be in the next pilot's data
     else
-      entrant.pace = timer_.find_pace(*entrant.strategy, entrant.period());
-    entrant.result.steps = entrant.pace.steps;
-    entrants_.push_back(std::move(entrant));
+      variant.pace = timer_.find_pace(*variant.strategy, variant.period());
+    variant.result.steps = variant.pace.steps;
+    variants_.push_back(std::move(variant));
   }
 
-  void enter_strategy(const StrategyChoice& strategy, Policy policy, const LaunchShape& shape) {
-    const std::string sweep = comparison_.workload->sweep.name_of(shape);
-    tell("checking " + variant_name(strategy.label, name_of(policy), sweep));
+  void enter_strategy(const VariantChoice& choice) {
+    const StrategyChoice& strategy = *choice.strategy;
+    const std::string sweep = comparison_.workload->sweep.name_of(choice.shape);
+    tell(fmt::format("checking {} ({})", variant_name(strategy.label, choice.policy, sweep),
+                     name_of(choice.kernel)));
     try {
-      enter(builder_.build(strategy, policy, shape), true);
+      enter(builder_.build(choice), true);
     } catch (const Unsupported& reason) {
       comparison_.skipped.push_back(
-          {strategy.name, strategy.label, name_of(policy), sweep, reason.what()});
+          {strategy.name, strategy.label, choice.kernel, choice.policy, sweep, reason.what()});
     }
   }
 
   void enter_strategies() {
-    for (const StrategyChoice& strategy : case_.strategies)
-      for (const Policy policy : case_.policies)
-        for (const LaunchShape& shape :
-             comparison_.workload->sweep.distinct(strategy.has_instances(), policy))
-          enter_strategy(strategy, policy, shape);
+    for (const KernelKind kernel : kernels_) {
+      for (const StrategyChoice& strategy : case_.strategies) {
+        const std::optional<Pattern>& pattern = strategy.recipe.pattern;
+        const bool left_to_the_lambda = kernel == KernelKind::tuned && kernels_.size() > 1 &&
+                                        pattern && is_usual_single_launch(*pattern);
+        if (left_to_the_lambda) continue;
+        for (const Policy policy : policies_for(case_, strategy, kernel))
+          for (const LaunchShape& shape :
+               comparison_.workload->sweep.distinct(strategy.has_instances(), kernel, policy))
+            enter_strategy({&strategy, kernel, policy, shape});
+      }
+    }
   }
 
   void enter_references() {
-    if (entrants_.empty()) return;
+    if (variants_.empty()) return;
     tell("checking the references");
-    if (!build().gpu) enter_box_loop();
-    std::vector<Reference> references = workload_.references();
-    references.push_back({empty_launch_name, empty_launch, false});
-    references.push_back({"plain-empty-launch", plain_empty_launch, false});
-    for (const Reference& reference : references)
-      enter(builder_.build(reference), reference.does_the_step);
+    if (!build().gpu)
+      for (const KernelKind kernel : kernels_) enter_box_loop(kernel);
+    for (const Reference& reference : workload_.references())
+      enter(builder_.build(reference, Result::Kind::other_reference), reference.does_the_step);
+    enter(builder_.build({"empty-launch", empty_launch}, Result::Kind::empty_launch), false);
+    enter(builder_.build({"plain-empty-launch", plain_empty_launch}, Result::Kind::other_reference),
+          false);
   }
 
-  // Any policy's launchers will do, since the loop runs their chunks itself.
-  void enter_box_loop() {
-    Entrant entrant = builder_.build(box_loop_, entrants_.front().policy, entrants_.front().shape);
-    entrant.result.id = comparison_.workload->label + "/" + box_loop_name;
-    entrant.result.policy.clear();
-    entrant.result.shape.clear();
-    enter(std::move(entrant), true);
+  // Any launchers of a tuned kernel will do, since the loop runs their chunks itself.
+  void enter_box_loop(KernelKind kernel) {
+    const auto other = std::find_if(variants_.begin(), variants_.end(), [&](const Variant& one) {
+      return one.choice.kernel == kernel;
+    });
+    if (other == variants_.end()) return;
+    const std::string& name = name_of(Pattern::box_loop);
+    VariantChoice choice = other->choice;
+    choice.strategy = &box_loops_.emplace_back(StrategyChoice{name, name, box_loop_recipe(kernel)});
+    if (kernel == KernelKind::lambda) choice.policy = Policy::range;
+    Variant variant = builder_.build(choice);
+    variant.result.kind = Result::Kind::box_loop;
+    variant.result.id = result_id(comparison_.workload->label, name, kernel);
+    variant.result.shape = {};
+    enter(std::move(variant), true);
   }
 
   // A new order in each round, so that neither drift nor a predecessor favours anyone.
   void sample() {
-    std::vector<Entrant*> order;
+    std::vector<Variant*> order;
     double round_seconds = 0;
-    for (Entrant& entrant : entrants_) {
-      if (!entrant.result.wrong()) order.push_back(&entrant);
-      round_seconds += entrant.pace.seconds * entrant.pace.steps;
+    for (Variant& variant : variants_) {
+      if (!variant.result.wrong()) order.push_back(&variant);
+      round_seconds += variant.pace.seconds * variant.pace.steps;
     }
     const int rounds =
-        case_.measure.samples > 0 ? case_.measure.samples : automatic_samples(round_seconds);
+        case_.measure.samples > 0 ? case_.measure.samples : automatic_rounds(round_seconds);
     Random random(1);
     for (; rounds_done_ < rounds; ++rounds_done_) {
       tell(fmt::format("round {} of {}", rounds_done_ + 1, rounds));
       random.shuffle(order);
-      for (Entrant* entrant : order) {
-        const ProfilingRegion region(entrant->result.id);
-        entrant->samples.push_back(timer_.sample(*entrant->strategy, entrant->pace));
+      for (Variant* variant : order) {
+        const ProfilingRegion region(variant->result.id);
+        variant->samples.push_back(timer_.sample(*variant->strategy, variant->pace));
       }
     }
-    for (Entrant& entrant : entrants_) entrant.conclude(rounds_done_);
+    for (Variant& variant : variants_) variant.conclude(rounds_done_);
   }
 
   bool is_best_of_its_strategy(const Result& result) const {
-    return std::none_of(entrants_.begin(), entrants_.end(), [&](const Entrant& other) {
-      return other.result.label == result.label && other.result.timed() &&
+    return std::none_of(variants_.begin(), variants_.end(), [&](const Variant& other) {
+      return other.result.same_strategy_as(result) && other.result.timed() &&
              other.result.seconds().median < result.seconds().median;
     });
   }
 
   void look_closer() {
-    const TaskGraph& graph = workload_.program().graph;
-    for (Entrant& entrant : entrants_) {
-      Result& result = entrant.result;
-      if (result.policy.empty() || !result.timed()) continue;
+    for (Variant& variant : variants_) {
+      Result& result = variant.result;
+      if (!result.is_strategy() || !result.timed()) continue;
+      const TaskGraph& graph = variant.job->graph;
+      const StrategyChoice& strategy = *variant.choice.strategy;
       if (case_.measure.trace && is_best_of_its_strategy(result)) {
         std::size_t most_spans = graph.size() + 1;
-        if (!build().gpu && entrant.choice->recipe.tables == Tables::all)
-          for (const Task& task : graph.tasks) most_spans += entrant.launchers->chunk_count(task);
+        if (!build().gpu && strategy.recipe.traces_threads)
+          for (const Task& task : graph.tasks) most_spans += variant.launchers->chunk_count(task);
         comparison_.timelines.push_back(
             {result.id, graph.phases,
-             timer_.trace(*entrant.strategy, *entrant.launchers, most_spans)});
+             timer_.trace(*variant.strategy, *variant.launchers, most_spans),
+             strategy.recipe.traces_threads ? "thread" : "instance"});
       }
-      if (case_.measure.phases && workload_.traits().time_each_phase &&
-          entrant.choice->rebuild == 0) {
+      if (case_.measure.phases && workload_.traits().time_each_phase && strategy.rebuild == 0) {
         tell("timing the phases of " + result.id);
-        result.phase_seconds = builder_.time_phases(entrant);
+        result.phase_seconds = builder_.time_phases(variant);
       }
     }
   }
 
   void conclude() {
-    for (Entrant& entrant : entrants_) {
-      Result& result = entrant.result;
-      entrant.conclude(rounds_done_);
-      (result.policy.empty() ? comparison_.references : comparison_.results)
+    for (Variant& variant : variants_) {
+      Result& result = variant.result;
+      variant.conclude(rounds_done_);
+      (result.is_strategy() ? comparison_.results : comparison_.references)
           .push_back(std::move(result));
     }
     comparison_.traits = workload_.traits();
@@ -175,6 +194,8 @@ class Contest {
       comparison_.traits.notes.push_back(
           fmt::format("a sample has {} steps, the most for this workload, not {}",
                       comparison_.traits.most_steps, case_.measure.steps));
+    if (kernels_ != comparison_.workload->recipe.kernels)
+      comparison_.traits.notes.push_back("the lambda is left out: " + workload_.lambda_obstacle());
     judge(comparison_);
   }
 
@@ -183,14 +204,15 @@ class Contest {
   Comparison& comparison_;
   const Progress& progress_;
   Timer timer_;
-  EntrantBuilder builder_;
-  StrategyChoice box_loop_{box_loop_name, box_loop_name, box_loop_recipe()};
-  std::deque<Entrant> entrants_;
+  VariantBuilder builder_;
+  std::vector<KernelKind> kernels_;
+  std::deque<StrategyChoice> box_loops_;
+  std::deque<Variant> variants_;
   int rounds_done_ = 0;
 };
 
-void compare(const Case& run, const Layout& layout, Comparison& comparison,
-             const Progress& progress) {
+void compare_on(const Case& run, const Layout& layout, Comparison& comparison,
+                const Progress& progress) {
   const WorkloadChoice& choice = *comparison.workload;
   const ProfilingRegion region(choice.label);
   progress(choice.label + ": setting up");
@@ -205,7 +227,7 @@ void compare(const Case& run, const Layout& layout, Comparison& comparison,
   } catch (const Unsupported& reason) {
     return skip_everything(run, reason.what(), comparison);
   }
-  Contest(run, layout, *workload, comparison, progress).run();
+  ComparisonRun(run, layout, *workload, comparison, progress).run();
   if (!comparison.level && !comparison.any_wrong()) workload->write_outputs();
 }
 
@@ -217,7 +239,7 @@ void compare_levels(const Case& run, Comparison& whole, const Progress& progress
     Comparison& part = whole.levels.emplace_back();
     part.workload = whole.workload;
     part.level = level;
-    compare(run, run.layout.only_level(level), part, progress);
+    compare_on(run, run.layout.only_level(level), part, progress);
   }
 }
 
@@ -229,7 +251,7 @@ Outcome run_case(const Case& run, const Progress& progress) {
     for (const WorkloadChoice& choice : run.workloads) {
       Comparison& comparison = outcome.comparisons.emplace_back();
       comparison.workload = &choice;
-      compare(run, run.layout, comparison, progress);
+      compare_on(run, run.layout, comparison, progress);
       if (run.measure.levels && choice.recipe.verdict_for_each_level && !comparison.results.empty())
         compare_levels(run, comparison, progress);
     }

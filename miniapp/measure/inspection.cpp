@@ -1,6 +1,6 @@
 #include "miniapp/measure/inspection.hpp"
 
-#include "miniapp/stopwatch.hpp"
+#include "partita/detail/stopwatch.hpp"
 #include "partitions/schedule.hpp"
 #include "partitions/stencil_graph.hpp"
 

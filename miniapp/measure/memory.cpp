@@ -6,7 +6,7 @@
 
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/units.hpp"
+#include "miniapp/support/units.hpp"
 
 namespace partita {
 namespace {
@@ -21,17 +21,27 @@ std::string advice(const Layout& layout, double excess) {
                      ranks);
 }
 
+// A lambda's packs and plans: an entry for each box in each, and under team-per-row for each row.
+double plan_bytes(const Layout& layout) {
+  double bytes = 1000.0 * layout.size();
+  for (const Partition& partition : layout.partitions())
+    bytes += sizeof(int) * partition.box.volume() / static_cast<double>(partition.box.extent(0));
+  return bytes;
+}
+
 }  // namespace
 
 Memory memory_needed(const Case& run, const WorkloadChoice& workload) {
   // Graph nodes, schedules and the like, for each strategy and policy.
   constexpr double strategy_bytes_per_partition = 400;
   const Footprint footprint = workload.recipe.footprint(run.layout);
-  double policies = 0;  // counting each of their shapes
-  for (const Policy policy : run.policies)
-    policies += static_cast<double>(workload.sweep.distinct(false, policy).size());
-  const double device = footprint.data + footprint.checking + footprint.tables * policies;
-  const double host = footprint.host_checking + footprint.tables +
+  double policies = 0;  // counting each kernel, and each of their shapes
+  for (const KernelKind kernel : workload.recipe.kernels)
+    for (const Policy policy : run.policies)
+      policies += static_cast<double>(workload.sweep.distinct(false, kernel, policy).size());
+  const double plans = workload.recipe.runs(KernelKind::lambda) ? plan_bytes(run.layout) : 0;
+  const double device = footprint.data + footprint.checking + footprint.tables * policies + plans;
+  const double host = footprint.host_checking + footprint.tables + plans +
                       strategy_bytes_per_partition * run.layout.size() * policies *
                           static_cast<double>(run.strategies.size());
   return build().gpu ? Memory{host, device} : Memory{host + device, 0};

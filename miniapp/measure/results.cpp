@@ -9,6 +9,12 @@ const Result* Comparison::find(const std::string& id) const {
   return nullptr;
 }
 
+const Result* Comparison::baseline(KernelKind kernel) const {
+  return fastest(results, [&](const Result& result) {
+    return result.kernel == kernel && result.pattern == Pattern::separate;
+  });
+}
+
 bool Comparison::any_wrong() const {
   const auto wrong = std::mem_fn(&Result::wrong);
   return std::any_of(results.begin(), results.end(), wrong) ||

@@ -1,24 +1,39 @@
 // What a run found. Times are seconds for one step.
 #pragma once
 
-#include "miniapp/measure/statistics.hpp"
 #include "miniapp/measure/timing.hpp"
+#include "partita/detail/statistics.hpp"
 
 namespace partita {
 
-inline std::string variant_name(const std::string& label, const std::string& policy,
-                                const std::string& sweep) {
-  return label + "/" + policy + (sweep.empty() ? "" : "/" + sweep);
+// Of a strategy under a policy, within its kind of kernel.
+inline std::string variant_name(const std::string& label, Policy policy, const std::string& sweep) {
+  return label + "/" + name_of(policy) + (sweep.empty() ? "" : "/" + sweep);
+}
+
+// A tuned kernel's names are those of format 1, which had no other kind.
+inline std::string full_name(const std::string& name, KernelKind kernel) {
+  return kernel == KernelKind::lambda ? name + "/lambda" : name;
+}
+
+inline std::string result_id(const std::string& workload, const std::string& name,
+                             KernelKind kernel) {
+  return workload + "/" + full_name(name, kernel);
 }
 
 // A strategy under a policy, or a reference, which has neither.
 struct Result {
+  enum class Kind { strategy, box_loop, empty_launch, other_reference };
+
+  Kind kind = Kind::strategy;
   std::string id;
   std::string strategy;
   std::string label;  // the strategy's, or the reference's name
-  std::string policy;
+  std::optional<Pattern> pattern;
+  KernelKind kernel = KernelKind::tuned;
+  Policy policy = Policy::range;
   std::string sweep;  // what tells its shape from the others of a sweep
-  Facts shape;
+  UsedShape shape;
   Description description;
   std::optional<Check> check;  // none for a yardstick that does not do the step
   double setup_seconds = 0;
@@ -29,11 +44,16 @@ struct Result {
   Sample typical{};             // the median of each of a sample's parts
   std::vector<std::pair<std::string, double>> phase_seconds;
 
+  std::string baseline;                    // its id; empty if the case leaves `separate` out
   std::optional<Interval> speedup;         // over the baseline
   std::optional<Interval> over_box_loop;   // likewise, on a host
   std::optional<double> break_even_steps;  // none if it never pays off
 
-  std::string name() const { return variant_name(label, policy, sweep); }
+  bool is_strategy() const { return kind == Kind::strategy; }
+  std::string name() const { return is_strategy() ? variant_name(label, policy, sweep) : label; }
+  bool same_strategy_as(const Result& other) const {
+    return label == other.label && kernel == other.kernel;
+  }
   bool wrong() const { return check && !check->fault.empty(); }
   bool timed() const { return !samples.empty(); }
   Interval seconds() const { return median_interval(samples); }
@@ -42,16 +62,24 @@ struct Result {
 struct Skipped {
   std::string strategy;
   std::string label;
-  std::string policy;
+  KernelKind kernel;
+  Policy policy;
   std::string sweep;
   std::string reason;
 
   std::string name() const { return variant_name(label, policy, sweep); }
 };
 
-struct Verdict {
+// The ids of results.
+struct Winner {
   std::string best;  // empty if nothing was timed
   std::vector<std::string> tied;
+};
+
+struct Verdict {
+  Winner overall;
+  Winner lambda;
+  Winner tuned;
   std::string text;
 };
 
@@ -59,10 +87,8 @@ struct Timeline {
   std::string id;
   std::vector<std::string> phases;
   std::vector<TraceSpan> spans;
+  std::string row_name;  // what a span's row counts
 };
-
-constexpr const char* empty_launch_name = "empty-launch";
-constexpr const char* box_loop_name = "box-loop";
 
 // All the results for one workload on one layout.
 struct Comparison {
@@ -78,14 +104,11 @@ struct Comparison {
   std::vector<Timeline> timelines;
   std::vector<Comparison> levels;
 
-  std::string baseline;  // empty if the case leaves `separate` out
   double limit_bandwidth = 0;
   Verdict verdict;
 
   const Result* find(const std::string& id) const;
-  const Result* reference(const std::string& name) const {
-    return find(workload->label + "/" + name);
-  }
+  const Result* baseline(KernelKind kernel) const;  // its fastest `separate`, or null
   bool any_wrong() const;
 };
 

@@ -5,14 +5,11 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/measure/interruption.hpp"
-#include "miniapp/measure/statistics.hpp"
-#include "miniapp/stopwatch.hpp"
+#include "partita/detail/statistics.hpp"
+#include "partita/detail/stopwatch.hpp"
 
 namespace partita {
 namespace {
-
-// Long enough that the two fences and the clock are lost in it.
-constexpr double sample_seconds = 5e-3;
 
 // Answers add up, and the first fault is everyone's.
 Check over_all_ranks(Check check) {

@@ -4,9 +4,9 @@
 #include <list>
 
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/measure/entrants.hpp"
 #include "miniapp/measure/interruption.hpp"
-#include "miniapp/stopwatch.hpp"
+#include "miniapp/measure/variants.hpp"
+#include "partita/detail/stopwatch.hpp"
 #include "partitions/random.hpp"
 
 namespace partita {
@@ -22,23 +22,18 @@ constexpr std::size_t most_racers = 16;
 constexpr double search_share = 0.6;
 constexpr double race_share = 0.88;
 
-struct Candidate {
-  const StrategyChoice* strategy;
-  Policy policy;
-  LaunchShape shape;
+struct Candidate : VariantChoice {
   double distance = 0;  // from the default shape, in doublings
 };
 
 // Halves and doubles each of the sizes that the default really used, in every combination.
-std::vector<Candidate> shapes_around(const Entrant& start) {
-  std::vector<Candidate> candidates{{start.choice, start.policy, {}}};
-  const auto vary = [&](const Facts& used, const char* name, const auto& set) {
-    const Scalar* fact = find_fact(used, name);
-    if (fact == nullptr) return;
+std::vector<Candidate> shapes_around(const Variant& start) {
+  std::vector<Candidate> candidates{{start.choice}};
+  const auto vary = [&](int used, const auto& set) {
+    if (used == 0) return;
     for (const Candidate& base : std::vector(candidates)) {
       for (const int doublings : {-1, 1, -2, 2, -3}) {
-        const double value =
-            std::ldexp(static_cast<double>(std::get<std::int64_t>(*fact)), doublings);
+        const double value = std::ldexp(used, doublings);
         if (value < 1) continue;
         Candidate& candidate = candidates.emplace_back(base);
         candidate.distance += std::abs(doublings);
@@ -46,14 +41,15 @@ std::vector<Candidate> shapes_around(const Entrant& start) {
       }
     }
   };
-  const Facts& shape = start.result.shape;
-  vary(shape, "team", [](LaunchShape& to, int value) { to.team = value; });
-  vary(shape, "tile_threads", [](LaunchShape& to, int value) {
+  const UsedShape shape =
+      start.choice.kernel == KernelKind::tuned ? start.result.shape : UsedShape{};
+  vary(shape.team, [](LaunchShape& to, int value) { to.team = value; });
+  vary(shape.tile_threads, [](LaunchShape& to, int value) {
     to.tile = {32, std::max(1, value / 32), 1};
   });
-  vary(shape, "cells", [](LaunchShape& to, int value) { to.cells = value; });
-  vary(shape, "segment", [](LaunchShape& to, int value) { to.segment = value; });
-  vary(start.result.description.facts, "instances",
+  vary(shape.cells, [](LaunchShape& to, int value) { to.cells = value; });
+  vary(shape.segment, [](LaunchShape& to, int value) { to.segment = value; });
+  vary(start.result.description.instances,
        [](LaunchShape& to, int value) { to.instances = std::min(value, most_instances); });
   candidates.erase(candidates.begin());
   return candidates;
@@ -92,33 +88,33 @@ class Tuner {
     return tuned_.out_of_time;
   }
 
-  double behind(const Entrant& entrant) const {
-    return entrant.pace.seconds / field_.front().pace.seconds;
+  double behind(const Variant& variant) const {
+    return variant.pace.seconds / field_.front().pace.seconds;
   }
 
   void rank_field() {
-    field_.sort([](const Entrant& a, const Entrant& b) { return a.pace.seconds < b.pace.seconds; });
+    field_.sort([](const Variant& a, const Variant& b) { return a.pace.seconds < b.pace.seconds; });
   }
 
-  // Returns the entrant, unless it cannot run or is wrong.
-  const Entrant* enter(const Candidate& candidate) {
+  // Returns the variant, unless it cannot run or is wrong.
+  const Variant* enter(const VariantChoice& candidate) {
     const std::string sweep = to_string(candidate.shape.given(), ",");
     progress_(tuned_.workload->label + ": trying " +
-              variant_name(candidate.strategy->label, name_of(candidate.policy), sweep));
+              variant_name(candidate.strategy->label, candidate.policy, sweep));
     try {
-      Entrant entrant = builder_.build(*candidate.strategy, candidate.policy, candidate.shape);
-      entrant.result.sweep = sweep;
-      entrant.result.check = timer_.check(*entrant.strategy);
+      Variant variant = builder_.build(candidate);
+      variant.result.sweep = sweep;
+      variant.result.check = timer_.check(*variant.strategy);
       ++tuned_.tried;
-      if (entrant.result.wrong()) {
-        tuned_.wrong.push_back(std::move(entrant.result));
+      if (variant.result.wrong()) {
+        tuned_.wrong.push_back(std::move(variant.result));
         workload_.poison();
         return nullptr;
       }
-      entrant.pace = timer_.find_pace(*entrant.strategy, entrant.period());
-      if (field_.empty() || behind(entrant) < worth_reshaping)
-        entrant.pace.seconds = timer_.estimate(*entrant.strategy, entrant.pace);
-      const Entrant& entered = field_.emplace_back(std::move(entrant));
+      variant.pace = timer_.find_pace(*variant.strategy, variant.period());
+      if (field_.empty() || behind(variant) < worth_reshaping)
+        variant.pace.seconds = timer_.estimate(*variant.strategy, variant.pace);
+      const Variant& entered = field_.emplace_back(std::move(variant));
       rank_field();
       return &entered;
     } catch (const Unsupported& reason) {
@@ -127,28 +123,37 @@ class Tuner {
     }
   }
 
-  // The last strategy goes first: by default that is `fused`, which is quick to try and hard to
-  // beat. Returns the shapes that are worth trying next, nearest first.
+  // Shapes are for the tuned kernel, so that is the one to tune if the case has it. `fused` goes
+  // first, as it is quick to try and hard to beat. Returns the shapes that are worth trying next,
+  // nearest first.
   std::vector<Candidate> try_defaults() {
-    for (auto strategy = case_.strategies.rbegin(); strategy != case_.strategies.rend();
-         ++strategy) {
-      for (auto policy = case_.policies.rbegin();
-           policy != case_.policies.rend() && !stops_searching(); ++policy) {
-        const Entrant* entrant = enter({&*strategy, *policy, {}});
-        if (entrant != nullptr && behind(*entrant) > hopeless_strategy) break;
+    const KernelKind kernel = tuned_.workload->recipe.kernels.front();
+    std::vector<const StrategyChoice*> strategies;
+    for (const StrategyChoice& strategy : case_.strategies)
+      strategies.insert(strategies.begin(), &strategy);
+    std::stable_partition(strategies.begin(), strategies.end(), [](const StrategyChoice* one) {
+      return one->recipe.pattern == Pattern::fused;
+    });
+    for (const StrategyChoice* strategy : strategies) {
+      const std::vector<Policy> policies = policies_for(case_, *strategy, kernel);
+      for (auto policy = policies.rbegin(); policy != policies.rend() && !stops_searching();
+           ++policy) {
+        const Variant* variant = enter({strategy, kernel, *policy});
+        if (variant != nullptr && behind(*variant) > hopeless_strategy) break;
       }
     }
     std::vector<Candidate> next;
     const ShapeSweep& sweep = tuned_.workload->sweep;
-    for (const Entrant& entrant : field_) {
-      if (behind(entrant) > worth_reshaping) break;
+    for (const Variant& variant : field_) {
+      if (behind(variant) > worth_reshaping) break;
       if (sweep.shapes[0].given().empty()) {
-        const std::vector<Candidate> around = shapes_around(entrant);
+        const std::vector<Candidate> around = shapes_around(variant);
         next.insert(next.end(), around.begin(), around.end());
       }
+      const VariantChoice& start = variant.choice;
       for (const LaunchShape& shape :
-           sweep.distinct(entrant.choice->has_instances(), entrant.policy))
-        if (!shape.given().empty()) next.push_back({entrant.choice, entrant.policy, shape});
+           sweep.distinct(start.strategy->has_instances(), kernel, start.policy))
+        if (!shape.given().empty()) next.push_back({{start.strategy, kernel, start.policy, shape}});
     }
     std::stable_sort(next.begin(), next.end(), [](const Candidate& a, const Candidate& b) {
       return a.distance < b.distance;
@@ -158,24 +163,24 @@ class Tuner {
 
   void drop_losers(std::size_t most = most_racers) {
     std::size_t kept = 0;
-    field_.remove_if([&, leader = field_.front().pace.seconds](const Entrant& entrant) {
-      return (++kept > most || entrant.pace.seconds > worth_racing * leader) &&
-             &entrant != default_;
+    field_.remove_if([&, leader = field_.front().pace.seconds](const Variant& variant) {
+      return (++kept > most || variant.pace.seconds > worth_racing * leader) &&
+             &variant != default_;
     });
   }
 
   // Interleaved rounds on new samples: at least `least`, and more until `share` of the budget.
-  void sample(std::vector<Entrant*> entrants, int least, int most, double share) {
-    for (Entrant* entrant : entrants) entrant->samples.clear();
+  void sample(std::vector<Variant*> variants, int least, int most, double share) {
+    for (Variant* variant : variants) variant->samples.clear();
     int rounds = 0;
     for (; rounds < least || (rounds < most && !past(share)); ++rounds) {
-      random_.shuffle(entrants);
-      for (Entrant* entrant : entrants)
-        entrant->samples.push_back(timer_.sample(*entrant->strategy, entrant->pace));
+      random_.shuffle(variants);
+      for (Variant* variant : variants)
+        variant->samples.push_back(timer_.sample(*variant->strategy, variant->pace));
     }
-    for (Entrant* entrant : entrants) {
-      entrant->conclude(rounds);
-      entrant->pace.seconds = entrant->result.seconds().median;
+    for (Variant* variant : variants) {
+      variant->conclude(rounds);
+      variant->pace.seconds = variant->result.seconds().median;
     }
   }
 
@@ -186,8 +191,8 @@ class Tuner {
     const int heats = static_cast<int>(std::ceil(std::log2(field_.size())));
     for (int heat = 1; heat <= heats && field_.size() > 1 && !past(race_share); ++heat) {
       progress_(tuned_.workload->label + ": racing the best " + std::to_string(field_.size()));
-      std::vector<Entrant*> racers;
-      for (Entrant& entrant : field_) racers.push_back(&entrant);
+      std::vector<Variant*> racers;
+      for (Variant& variant : field_) racers.push_back(&variant);
       sample(racers, 1, most_rounds, search_share + (race_share - search_share) * heat / heats);
       rank_field();
       drop_losers(std::size_t{1} << (heats - heat));
@@ -196,15 +201,16 @@ class Tuner {
 
   // A lucky run of samples made the winner, so only fresh ones can say what it gains.
   void conclude() {
-    Entrant* winner = &field_.front();
+    Variant* winner = &field_.front();
     sample(winner == default_ ? std::vector{winner} : std::vector{winner, default_}, 2, 31, 1);
     winner->result.speedup = paired_speedup(default_->result.samples, winner->result.samples);
     if (winner->result.speedup->median < 1) winner = default_;
-    tuned_.strategy = winner->choice;
-    tuned_.policy = winner->policy;
-    tuned_.shape = winner->shape;
+    tuned_.strategy = winner->choice.strategy;
+    tuned_.policy = winner->choice.policy;
+    tuned_.shape = winner->choice.shape;
     tuned_.winner = winner->result;
     tuned_.by_default = default_->result;
+    tuned_.kept_default = winner == default_;
   }
 
   const Case& case_;
@@ -214,10 +220,10 @@ class Tuner {
   const Progress& progress_;
   Stopwatch spent_;
   Timer timer_;
-  EntrantBuilder builder_;
+  VariantBuilder builder_;
   Random random_{1};
-  std::list<Entrant> field_;  // the fastest first
-  Entrant* default_ = nullptr;
+  std::list<Variant> field_;  // the fastest first
+  Variant* default_ = nullptr;
 };
 
 }  // namespace

@@ -20,6 +20,7 @@ struct Tuned {
   // From fresh samples. The default is the fastest with the shapes that Partita chooses itself.
   Result winner;
   Result by_default;
+  bool kept_default = false;
 };
 
 struct Tuning {

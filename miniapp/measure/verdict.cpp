@@ -1,106 +1,147 @@
 #include "miniapp/measure/verdict.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 
-#include "miniapp/units.hpp"
+#include "miniapp/support/units.hpp"
+#include "partita/detail/verdict.hpp"
 
 namespace partita {
 namespace {
 
-std::string gain(const Interval& speedup, const std::string& other) {
-  return fmt::format("{} times as fast as {} ({} to {})", three_digits(speedup.median), other,
-                     three_digits(speedup.low), three_digits(speedup.high));
+Timed timed(const Result& result) { return {result.name(), result.samples}; }
+
+const Result* box_loop_of(const Comparison& comparison, KernelKind kernel) {
+  return fastest(comparison.references, [&](const Result& result) {
+    return result.kind == Result::Kind::box_loop && result.kernel == kernel;
+  });
 }
 
 void compare_with(const Result& baseline, Result& result) {
+  result.baseline = baseline.id;
+  if (!result.timed() || !result.check) return;
   result.speedup = paired_speedup(baseline.samples, result.samples);
   const double saved = baseline.seconds().median - result.seconds().median;
-  if (saved > 0 && clearly_faster(result.samples, baseline.samples))
+  if (result.is_strategy() && saved > 0 && clearly_faster(result.samples, baseline.samples))
     result.break_even_steps =
         std::max(1.0, std::ceil((result.setup_seconds - baseline.setup_seconds) / saved));
 }
 
-std::string headline(const Result& best, const Result* baseline,
-                     const std::vector<const Result*>& tied) {
-  const auto other_strategy = [&](const Result* result) { return result->label != best.label; };
-  const auto rival = std::find_if(tied.begin(), tied.end(), other_strategy);
-  if (best.samples.size() < 2)
-    return best.name() + " was fastest, but one sample cannot show a difference";
-  if (baseline == nullptr) return best.name() + " is fastest";
-  if (baseline == &best)
-    return rival == tied.end() ? best.name() + " is fastest"
-                               : "no difference: nothing beats " + best.name();
-  if (!clearly_faster(best.samples, baseline->samples))
-    return fmt::format("no difference: {} is {}", best.name(),
-                       gain(*best.speedup, baseline->name()));
-  return fmt::format("{} wins, {}", best.name(), gain(*best.speedup, baseline->name()));
+// The fastest of the results that pass the filter, and those of them that it does not clearly beat.
+struct Leaders {
+  Leaders(const Comparison& comparison, const std::function<bool(const Result&)>& wanted)
+      : best(fastest(comparison.results, wanted)) {
+    for (const Result& result : comparison.results)
+      if (result.timed() && wanted(result) && &result != best &&
+          !clearly_faster(best->samples, result.samples))
+        tied.push_back(&result);
+  }
+
+  Winner winner() const {
+    Winner found{best != nullptr ? best->id : "", {}};
+    for (const Result* result : tied) found.tied.push_back(result->id);
+    return found;
+  }
+
+  const Result* best;
+  std::vector<const Result*> tied;
+};
+
+// A lambda's winner is one that the library offers, if any of those ran.
+Leaders leaders_of(const Comparison& comparison, KernelKind kernel) {
+  Leaders offered(comparison, [&](const Result& result) {
+    return result.kernel == kernel && (kernel == KernelKind::tuned || result.pattern);
+  });
+  if (offered.best != nullptr) return offered;
+  return {comparison, [&](const Result& result) { return result.kernel == kernel; }};
 }
 
-Verdict verdict_of(const Comparison& comparison, const Result* baseline, const Result* box_loop) {
-  const Result* best = fastest(comparison.results, [](const Result&) { return true; });
+// The gain is over what users run today: on a host, that is no fork and join for each box.
+std::string gain_of(const Leaders& leaders, const Comparison& comparison) {
+  const Result& best = *leaders.best;
+  if (const Result* box_loop = box_loop_of(comparison, best.kernel))
+    return headline(timed(best), {box_loop_in_words, box_loop->samples});
+  const Result* baseline = comparison.baseline(best.kernel);
+  if (baseline != nullptr && (baseline != &best || best.samples.size() < 2))
+    return headline(timed(best), timed(*baseline));
+  const bool has_rival = std::any_of(leaders.tied.begin(), leaders.tied.end(),
+                                     [&](const Result* tied) { return tied->label != best.label; });
+  return baseline != nullptr && has_rival ? "no difference: nothing beats " + best.name()
+                                          : best.name() + " is fastest";
+}
+
+std::string text_of(const Leaders& leaders, const Comparison& comparison) {
+  const Result& best = *leaders.best;
+  std::vector<std::string> names;
+  names.reserve(leaders.tied.size());
+  for (const Result* result : leaders.tied) names.push_back(result->name());
+  std::string text = gain_of(leaders, comparison) + tied_with(names);
+  const Result* usual = fastest(comparison.results, [&](const Result& result) {
+    return result.kernel == best.kernel && result.pattern &&
+           is_usual_single_launch(*result.pattern);
+  });
+  if (usual != nullptr && usual != &best && box_loop_of(comparison, best.kernel) == nullptr)
+    text += beside_usual_pattern(timed(*usual), best.samples);
+  return text;
+}
+
+std::string what_tuning_adds(const Result& tuned, const Result& lambda) {
+  const char* opening = tuned.samples.size() < 2 ? "Hand-tuned,"
+                        : clearly_faster(tuned.samples, lambda.samples)
+                            ? "Hand-tuning adds to that:"
+                            : "Hand-tuning shows no gain:";
+  return fmt::format(". {} {} is {}", opening, tuned.name(),
+                     gain_over({"the lambda", lambda.samples}, tuned.samples));
+}
+
+Verdict verdict_of(const Comparison& comparison) {
+  const Leaders lambda = leaders_of(comparison, KernelKind::lambda);
+  const Leaders tuned = leaders_of(comparison, KernelKind::tuned);
+  Verdict verdict{Leaders(comparison, [](const Result&) { return true; }).winner(), lambda.winner(),
+                  tuned.winner(), ""};
   const auto wrong = std::count_if(comparison.results.begin(), comparison.results.end(),
                                    std::mem_fn(&Result::wrong));
-  const std::string warning = wrong > 0 ? fmt::format("WRONG ANSWER in {} of {} results; ", wrong,
-                                                      comparison.results.size())
-                                        : "";
-  if (best == nullptr) return {"", {}, warning + "nothing was timed"};
-
-  Verdict verdict{best->id, {}, {}};
-  std::vector<const Result*> tied;
-  std::vector<std::string> names;
-  for (const Result& result : comparison.results) {
-    if (&result == best || !result.timed() || clearly_faster(best->samples, result.samples))
-      continue;
-    tied.push_back(&result);
-    verdict.tied.push_back(result.id);
-    names.push_back(result.name());
+  if (wrong > 0)
+    verdict.text =
+        fmt::format("WRONG ANSWER in {} of {} results; ", wrong, comparison.results.size());
+  if (lambda.best == nullptr) {
+    verdict.text += tuned.best != nullptr ? text_of(tuned, comparison) : "nothing was timed";
+    return verdict;
   }
-  verdict.text = warning + headline(*best, baseline, tied);
-  constexpr std::size_t most_named = 3;
-  if (names.size() > most_named)
-    verdict.text += fmt::format("; tied with {} others", names.size());
-  else if (!names.empty())
-    verdict.text += fmt::format("; tied with {}", fmt::join(names, ", "));
-
-  if (box_loop == nullptr) return verdict;
-  if (clearly_faster(best->samples, box_loop->samples))
-    verdict.text += "; " + gain(*best->over_box_loop, "one loop over whole boxes");
-  else
-    verdict.text += "; no faster than one loop over whole boxes";
+  verdict.text += "as a lambda, " + text_of(lambda, comparison);
+  if (tuned.best != nullptr) verdict.text += what_tuning_adds(*tuned.best, *lambda.best);
   return verdict;
 }
 
 }  // namespace
 
 void judge(Comparison& comparison) {
-  const Result* baseline = fastest(
-      comparison.results, [](const Result& result) { return result.strategy == "separate"; });
-  const Result* box_loop = fastest(
-      comparison.references, [](const Result& result) { return result.label == box_loop_name; });
-  if (baseline != nullptr) comparison.baseline = baseline->id;
-
   for (Result& result : comparison.results) {
-    if (result.timed() && baseline != nullptr) compare_with(*baseline, result);
+    if (const Result* baseline = comparison.baseline(result.kernel))
+      compare_with(*baseline, result);
+    const Result* box_loop = box_loop_of(comparison, result.kernel);
     if (result.timed() && box_loop != nullptr)
       result.over_box_loop = paired_speedup(box_loop->samples, result.samples);
   }
   for (Result& reference : comparison.references) {
-    if (!reference.timed()) continue;
-    if (reference.check && baseline != nullptr)
-      reference.speedup = paired_speedup(baseline->samples, reference.samples);
-    comparison.limit_bandwidth = std::max(comparison.limit_bandwidth,
-                                          reference.yardstick_bytes / reference.seconds().median);
+    const Result* own = comparison.baseline(reference.kernel);
+    if (const Result* baseline = own != nullptr ? own : comparison.baseline(KernelKind::lambda))
+      compare_with(*baseline, reference);
+    if (reference.timed())
+      comparison.limit_bandwidth = std::max(comparison.limit_bandwidth,
+                                            reference.yardstick_bytes / reference.seconds().median);
   }
-  comparison.verdict = verdict_of(comparison, baseline, box_loop);
+  comparison.verdict = verdict_of(comparison);
 }
 
 std::string what_bounds(const Comparison& comparison) {
-  const Result* baseline = comparison.find(comparison.baseline);
-  const Result* empty = comparison.reference(empty_launch_name);
-  if (baseline == nullptr || empty == nullptr || !empty->timed()) return "";
+  const Result* baseline = comparison.baseline(KernelKind::lambda);
+  if (baseline == nullptr) baseline = comparison.baseline(KernelKind::tuned);
+  const Result* empty = fastest(comparison.references, [](const Result& result) {
+    return result.kind == Result::Kind::empty_launch;
+  });
+  if (baseline == nullptr || empty == nullptr) return "";
   const double launching =
       empty->seconds().median * static_cast<double>(baseline->description.launches);
   std::string text = fmt::format("of the baseline's {}, empty launches would take {}",

@@ -34,20 +34,20 @@ Json csv_row(const Report& report, const Comparison& comparison, const Result& r
   // A spreadsheet cell holds 32,767 characters; the JSON has a longer case whole.
   const std::string resolved = text_of(json_of(report.run.resolved));
   return {{"id", result.id},
-          {"kind", result.policy.empty() ? "reference" : "result"},
+          {"kind", result.is_strategy() ? "result" : "reference"},
           {"workload", comparison.workload->name},
           {"strategy", result.strategy},
-          {"policy", result.policy},
+          {"policy", when(result.is_strategy(), name_of(result.policy))},
           {"options", text_of(json_of(comparison.workload->options))},
           {"variant", to_string(result.description.facts)},
-          {"shape", to_string(result.shape)},
+          {"shape", to_string(result.shape.facts())},
           {"verified", when(result.check.has_value(), !result.wrong())},
           {"answer", result.check ? json_of(result.check->answer) : Json()},
           {"seconds", when(timed, seconds.median)},
           {"seconds_low", when(timed, seconds.low)},
           {"seconds_high", when(timed, seconds.high)},
           {"samples", result.samples.size()},
-          {"baseline", comparison.baseline},
+          {"baseline", result.baseline},
           {"speedup", when(compared, speedup.median)},
           {"speedup_low", when(compared, speedup.low)},
           {"speedup_high", when(compared, speedup.high)},
@@ -72,7 +72,8 @@ Json csv_row(const Report& report, const Comparison& comparison, const Result& r
           {"kokkos", build().kokkos},
           {"compiler", build().compiler},
           {"flags", build().flags},
-          {"case", when(resolved.size() < 32767, resolved)}};
+          {"case", when(resolved.size() < 32767, resolved)},
+          {"kernel", when(result.is_strategy(), name_of(result.kernel))}};
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include "miniapp/measure/memory.hpp"
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/report/report.hpp"
-#include "miniapp/report/text_table.hpp"
-#include "miniapp/units.hpp"
+#include "miniapp/support/units.hpp"
+#include "partita/detail/text.hpp"
 
 namespace partita {
 namespace {

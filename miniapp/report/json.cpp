@@ -29,7 +29,7 @@ Json timing_json(const Result& result, const Comparison& comparison) {
           {"launches", result.description.launches},
           {"steps", result.timed() ? Json(result.steps) : Json()},
           {"seconds", seconds_json(result)},
-          {"baseline", or_null(comparison.baseline)},
+          {"baseline", or_null(result.baseline)},
           {"speedup", json_of(result.speedup)},
           {"bytes_per_second", or_null(rates.bytes_per_second)},
           {"items_per_second", or_null(rates.items_per_second)},
@@ -39,9 +39,10 @@ Json timing_json(const Result& result, const Comparison& comparison) {
 Json result_json(const Result& result, const Comparison& comparison) {
   Json json = timing_json(result, comparison);
   json.update({{"strategy", result.strategy},
-               {"policy", result.policy},
+               {"kernel", name_of(result.kernel)},
+               {"policy", name_of(result.policy)},
                {"options", json_of(comparison.workload->options)},
-               {"shape", json_of(result.shape)},
+               {"shape", json_of(result.shape.facts())},
                {"setup_seconds", result.wrong() ? Json() : Json(result.setup_seconds)},
                {"submit_seconds", result.timed() ? Json(result.typical.submit_seconds) : Json()},
                {"break_even_steps", or_null(result.break_even_steps)},
@@ -66,19 +67,26 @@ void add_results(const Comparison& comparison, Json& json) {
     json["references"].push_back(timing_json(reference, comparison));
   const WorkloadChoice& workload = *comparison.workload;
   for (const Skipped& skipped : comparison.skipped)
-    json["skipped"].push_back({{"id", workload.label + "/" + skipped.name()},
+    json["skipped"].push_back({{"id", result_id(workload.label, skipped.name(), skipped.kernel)},
                                {"workload", workload.name},
                                {"strategy", skipped.strategy},
-                               {"policy", skipped.policy},
+                               {"kernel", name_of(skipped.kernel)},
+                               {"policy", name_of(skipped.policy)},
                                {"reason", skipped.reason}});
+}
+
+Json winner_json(const Winner& winner) {
+  return {{"best", or_null(winner.best)}, {"tied", winner.tied}};
 }
 
 Json verdict_json(const Comparison& comparison) {
   const Verdict& verdict = comparison.verdict;
   Json json{{"workload", comparison.workload->name},
             {"label", comparison.workload->label},
-            {"best", or_null(verdict.best)},
-            {"tied", verdict.tied},
+            {"best", or_null(verdict.overall.best)},
+            {"tied", verdict.overall.tied},
+            {"lambda", winner_json(verdict.lambda)},
+            {"tuned", winner_json(verdict.tuned)},
             {"text", verdict.text}};
   for (const Comparison& level : comparison.levels) {
     Json& entry = json["levels"].emplace_back(verdict_json(level));
@@ -156,12 +164,10 @@ void write_trace(std::ostream& out, const Report& report) {
     for (const Timeline& timeline : comparison.timelines) {
       ++process;
       name("process_name", 0, timeline.id);
-      const std::string row_kind =
-          comparison.find(timeline.id)->strategy == "tasks" ? "thread " : "instance ";
       std::set<int> rows;
       for (const TraceSpan& span : timeline.spans) {
         if (rows.insert(span.row).second)
-          name("thread_name", span.row, row_kind + std::to_string(span.row));
+          name("thread_name", span.row, timeline.row_name + " " + std::to_string(span.row));
         write(span_json(span, timeline, process));
       }
     }

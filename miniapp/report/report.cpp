@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "miniapp/units.hpp"
+#include "miniapp/support/units.hpp"
 
 namespace partita {
 

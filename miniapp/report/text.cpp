@@ -6,17 +6,25 @@
 
 #include "miniapp/measure/verdict.hpp"
 #include "miniapp/report/report.hpp"
-#include "miniapp/report/text_table.hpp"
-#include "miniapp/units.hpp"
+#include "miniapp/support/units.hpp"
+#include "partita/detail/text.hpp"
 
 namespace partita {
 namespace {
 
 std::string row_name(const Result& result) {
-  return result.policy.empty() ? "(" + result.label + ")" : result.name();
+  return result.is_strategy() ? result.name() : "(" + result.label + ")";
 }
 
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+// The lambda comes first.
+std::vector<KernelKind> kernels_in(const Comparison& comparison) {
+  std::vector<KernelKind> found;
+  for (const KernelKind kernel : {KernelKind::lambda, KernelKind::tuned})
+    if (std::any_of(comparison.results.begin(), comparison.results.end(),
+                    [&](const Result& result) { return result.kernel == kernel; }))
+      found.push_back(kernel);
+  return found;
+}
 
 Row timing_row(const Result& result, const Comparison& comparison) {
   if (!result.timed()) return {row_name(result), result.wrong() ? "WRONG" : "not timed"};
@@ -24,17 +32,15 @@ Row timing_row(const Result& result, const Comparison& comparison) {
   const Rates rates = rates_of(result, comparison);
   const std::optional<double> rate =
       comparison.traits.bytes > 0 ? rates.bytes_per_second : rates.items_per_second;
-  const bool is_strategy = !result.policy.empty();
-  const bool competes = is_strategy && result.speedup && result.strategy != "separate";
+  const bool is_strategy = result.is_strategy();
+  const bool competes = is_strategy && result.speedup && result.pattern != Pattern::separate;
   return {row_name(result),
           as_seconds(seconds.median),
-          result.samples.size() > 1
-              ? fmt::format("-{} +{}", percent(1 - seconds.low / seconds.median),
-                            percent(seconds.high / seconds.median - 1))
-              : "",
-          result.id == comparison.baseline ? "baseline"
-          : result.speedup                 ? three_digits(result.speedup->median)
-                                           : "",
+          spread_text(result.samples),
+          result.over_box_loop ? three_digits(result.over_box_loop->median) : "",
+          result.id == result.baseline ? "baseline"
+          : result.speedup             ? three_digits(result.speedup->median)
+                                       : "",
           rate ? three_digits(*rate / 1e9) : "",
           rates.share_of_limit ? percent(*rates.share_of_limit) : "",
           with_commas(result.description.launches),
@@ -49,14 +55,27 @@ Row timing_row(const Result& result, const Comparison& comparison) {
 void print_timings(std::ostream& out, const Comparison& comparison) {
   const std::string rate =
       comparison.traits.bytes > 0 ? "GB/s" : "G " + comparison.traits.unit + "/s";
-  std::vector<Row> rows{{"", "step", "95%", "speed-up", rate, "of limit", "launches", "submit",
-                         "set-up", "pays off in"}};
-  for (const auto* results : {&comparison.results, &comparison.references})
-    for (const Result& result : *results) rows.push_back(timing_row(result, comparison));
-  print_table(out, rows, "<>>>>>>>>>");
+  std::vector<Row> rows{{"", "step", "95%", "over box-loop", "over separate", rate, "of limit",
+                         "launches", "submit", "set-up", "pays off in"}};
+  const auto add_section = [&](const std::string& title, const auto& wanted) {
+    rows.push_back({title});
+    for (const auto* results : {&comparison.results, &comparison.references})
+      for (const Result& result : *results)
+        if (wanted(result)) rows.push_back(timing_row(result, comparison));
+  };
+  const auto runs_a_kernel = [](const Result& result) {
+    return result.is_strategy() || result.kind == Result::Kind::box_loop;
+  };
+  for (const KernelKind kernel : kernels_in(comparison))
+    add_section(std::string(name_of(kernel)) + " kernel:", [&](const Result& result) {
+      return runs_a_kernel(result) && result.kernel == kernel;
+    });
+  add_section("yardsticks:", std::not_fn(runs_a_kernel));
+  print_table(out, rows, "<>>>>>>>>>>");
 }
 
-// Each strategy at its best policy: what it really used, and where its time went.
+// Each strategy at its best policy, and each pattern whose tile or team Kokkos chose: what it
+// really used, and where its time went.
 void print_details(std::ostream& out, const Comparison& comparison, const Machine& machine) {
   std::vector<Row> rows{{""}};
   std::vector<Row> balances{
@@ -67,24 +86,30 @@ void print_details(std::ostream& out, const Comparison& comparison, const Machin
     phases = std::max(phases, result.phase_seconds.size());
   rows[0].resize(1 + phases);
   for (const Result& result : comparison.results) {
-    if (&result != fastest(comparison.results,
-                           [&](const Result& other) { return other.label == result.label; }))
+    const bool kokkos_chose = result.kernel == KernelKind::lambda && result.timed() &&
+                              result.pattern != Pattern::instances &&
+                              result.pattern != Pattern::graph &&
+                              (result.shape.team > 0 || !result.shape.kokkos_tile.empty());
+    if (!kokkos_chose && &result != fastest(comparison.results, [&](const Result& other) {
+          return other.same_strategy_as(result);
+        }))
       continue;
-    Row& row = rows.emplace_back(Row{row_name(result)});
-    for (const auto& [name, seconds] : result.phase_seconds) {
-      rows[0][row.size()] = phases > 1 ? name : "";
+    const std::string name = full_name(result.name(), result.kernel);
+    Row& row = rows.emplace_back(Row{name});
+    for (const auto& [phase, seconds] : result.phase_seconds) {
+      rows[0][row.size()] = phases > 1 ? phase : "";
       row.push_back(phases > 1 ? as_seconds(seconds) : "");
     }
-    Facts used = result.shape;
+    Facts used = result.shape.facts();
     used.insert(used.end(), result.description.facts.begin(), result.description.facts.end());
     row.resize(1 + phases);
     row.push_back(to_string(used));
     const Sample& typical = result.typical;
-    between_ranks.push_back({row_name(result), as_seconds(typical.message_seconds),
+    between_ranks.push_back({name, as_seconds(typical.message_seconds),
                              percent(typical.message_seconds / typical.seconds),
                              percent(typical.imbalance)});
     if (const auto& balance = result.description.balance)
-      balances.push_back({row_name(result), fmt::format("{:.1f}%", 100 * balance->imbalance),
+      balances.push_back({name, fmt::format("{:.1f}%", 100 * balance->imbalance),
                           as_bytes(balance->cut_bytes), as_seconds(balance->critical_path_seconds),
                           as_seconds(balance->predicted_seconds),
                           as_seconds(result.seconds().median)});
@@ -108,7 +133,7 @@ void print_faults(std::ostream& out, const Comparison& comparison) {
 void print_remarks(std::ostream& out, const Comparison& comparison, const Machine& machine) {
   out << '\n';
   print_faults(out, comparison);
-  if (const Result* best = comparison.find(comparison.verdict.best)) {
+  if (const Result* best = comparison.find(comparison.verdict.overall.best)) {
     const std::string answer =
         std::visit([](const auto& value) { return fmt::format("{}", value); }, best->check->answer);
     print_paragraph(
@@ -122,7 +147,7 @@ void print_remarks(std::ostream& out, const Comparison& comparison, const Machin
 
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const Skipped& skipped : comparison.skipped)
-    by_reason[skipped.reason].push_back(skipped.name());
+    by_reason[skipped.reason].push_back(full_name(skipped.name(), skipped.kernel));
   for (const auto& [reason, names] : by_reason)
     print_paragraph(out, "  skipped: ", fmt::format("{}: {}", fmt::join(names, ", "), reason));
 }

@@ -4,8 +4,8 @@
 
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/report/report.hpp"
-#include "miniapp/report/text_table.hpp"
-#include "miniapp/units.hpp"
+#include "miniapp/support/units.hpp"
+#include "partita/detail/text.hpp"
 
 namespace partita {
 namespace {
@@ -16,7 +16,7 @@ std::string outcome_of(const Tuned& tuned) {
   const Result& winner = tuned.winner;
   const Result& standard = tuned.by_default;
   std::string text = fmt::format("{} takes {}", winner.name(), as_seconds(winner.seconds().median));
-  if (winner.name() == standard.name()) {
+  if (tuned.kept_default) {
     text += "; no other shape is faster";
   } else {
     const Interval gain = paired_speedup(standard.samples, winner.samples);
@@ -33,8 +33,9 @@ std::string outcome_of(const Tuned& tuned) {
 Json finalist_json(const Result& result) {
   return {{"name", result.name()},
           {"strategy", result.strategy},
-          {"policy", result.policy},
-          {"shape", json_of(result.shape)},
+          {"kernel", name_of(result.kernel)},
+          {"policy", name_of(result.policy)},
+          {"shape", json_of(result.shape.facts())},
           {"answer", json_of(result.check->answer)},
           {"seconds", seconds_json(result)}};
 }
@@ -92,7 +93,7 @@ void write_tuned_case(std::ostream& out, const Tuning& tuning,
       return !some_winner([&](const Tuned& tuned) { return tuned.strategy == choice; });
     });
     Node& policies = document.set("policies", Node::empty(Node::Kind::list));
-    for (const Policy policy : run.policies)
+    for (const Policy policy : {Policy::range, Policy::mdrange, Policy::team})
       if (some_winner([&](const Tuned& tuned) { return tuned.policy == policy; }))
         policies.children.push_back(Node::of(name_of(policy)));
   }

@@ -6,7 +6,7 @@
 #include <ostream>
 #include <string_view>
 
-#include "miniapp/value.hpp"
+#include "miniapp/support/value.hpp"
 #include "partitions/input_error.hpp"
 
 namespace partita {

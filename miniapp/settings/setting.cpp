@@ -96,6 +96,10 @@ std::string Setting::choice(const Names& names) const {
   return name;
 }
 
+int Setting::position(const Names& names) const {
+  return static_cast<int>(std::find(names.begin(), names.end(), choice(names)) - names.begin());
+}
+
 std::vector<Setting> Setting::items() const {
   if (!is_list()) return {*this};
   std::vector<Setting> items;
@@ -178,11 +182,8 @@ std::string Options::choice(const std::string& key, const Names& names) {
   return get(key, Node::of(names.front())).choice(names);
 }
 
-Names Options::choice_or_best(const std::string& key, const Names& names, const Names& candidates) {
-  Names allowed{"best"};
-  allowed.insert(allowed.end(), names.begin(), names.end());
-  const std::string chosen = choice(key, allowed);
-  return chosen == "best" ? candidates : Names{chosen};
+int Options::position(const std::string& key, const Names& names) {
+  return get(key, Node::of(names.front())).position(names);
 }
 
 std::vector<Setting> Options::entries() const {

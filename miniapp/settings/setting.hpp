@@ -31,6 +31,7 @@ class Setting {
   bool flag() const;
   std::string text() const;
   std::string choice(const Names& names) const;
+  int position(const Names& names) const;  // of the choice among them
 
   std::vector<Setting> items() const;                // a single value counts as a list of one
   Options options() const;                           // nothing at all counts as an empty map
@@ -64,9 +65,7 @@ class Options {
                      std::int64_t most);
   int integer(const std::string& key, int fallback, int least, int most);
   std::string choice(const std::string& key, const Names& names);  // the first is the default
-
-  // The given choice, or else all of `candidates`, among which pilot samples will choose.
-  Names choice_or_best(const std::string& key, const Names& names, const Names& candidates);
+  int position(const std::string& key, const Names& names);
 
   std::vector<Setting> entries() const;
   void finish() const;

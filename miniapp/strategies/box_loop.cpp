@@ -1,6 +1,5 @@
-#include "miniapp/strategies/box_loop.hpp"
-
 #include "miniapp/backend/host_loops.hpp"
+#include "miniapp/strategies/recipes.hpp"
 
 namespace partita {
 namespace {
@@ -40,7 +39,8 @@ class BoxLoop : public Strategy {
 
 }  // namespace
 
-StrategyRecipe box_loop_recipe() {
+StrategyRecipe box_loop_recipe(KernelKind kernel) {
+  if (kernel == KernelKind::lambda) return pattern_recipe(Pattern::box_loop);
   return {Tables::all,
           {factory<BoxLoop>(Dealing::in_blocks), factory<BoxLoop>(Dealing::on_demand)}};
 }

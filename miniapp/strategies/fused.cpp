@@ -1,11 +1,8 @@
-// One launch for each phase, or for each batch of its tasks. launch/kernels.hpp deals the work.
-#include "miniapp/backend/machine.hpp"
-#include "miniapp/strategies/strategy.hpp"
+// One launch for each phase, or for each batch of its tasks. The library deals the work.
+#include "miniapp/strategies/recipes.hpp"
 
 namespace partita {
 namespace {
-
-constexpr int whole_phase = limits::partitions;
 
 class Fused : public Strategy {
  public:
@@ -23,7 +20,8 @@ class Fused : public Strategy {
 
   Description describe() const override {
     Description description{static_cast<std::int64_t>(batches_.size())};
-    if (batch_ != whole_phase) description.facts.emplace_back("batch", std::int64_t{batch_});
+    if (batch_ != FusedOptions::whole_phase)
+      description.facts.emplace_back("batch", std::int64_t{batch_});
     if (!in_space_.empty()) description.facts.emplace_back("order", std::string("space"));
     return description;
   }
@@ -49,18 +47,16 @@ class Fused : public Strategy {
 
 }  // namespace
 
-StrategyRecipe fused_recipe(Options& options) {
-  const Setting batch = options.get("batch", Node::of(std::string("all")));
-  const int tasks =
-      batch.is("all") ? whole_phase : static_cast<int>(batch.whole(1, limits::partitions));
-  const bool try_space = build().gpu && tasks == whole_phase;
-  StrategyRecipe recipe{Tables::all, {}};
-  for (const std::string& order : options.choice_or_best(
-           "order", {"tasks", "space"}, try_space ? Names{"tasks", "space"} : Names{"tasks"})) {
-    if (order == "space" && tasks != whole_phase)
-      batch.fail("must be 'all' with order: space, which mixes the tasks");
-    recipe.candidates.push_back(factory<Fused>(tasks, order == "space"));
-  }
+StrategyRecipe fused_recipe(const FusedOptions& options) {
+  StrategyRecipe recipe{Tables::all, {}, Pattern::fused};
+  for (const FusedOptions::Order order : options.orders)
+    recipe.candidates.push_back(factory<Fused>(options.batch, order == FusedOptions::Order::space));
+  return recipe;
+}
+
+StrategyRecipe pattern_recipe(Pattern pattern) {
+  StrategyRecipe recipe = fused_recipe({});
+  recipe.pattern = pattern;
   return recipe;
 }
 

@@ -1,6 +1,5 @@
 // The tasks and their edges as a Kokkos graph, built once for each buffer parity and replayed.
-#include "miniapp/strategies/strategy.hpp"
-#include "partitions/schedule.hpp"
+#include "miniapp/strategies/recipes.hpp"
 
 namespace partita {
 namespace {
@@ -56,20 +55,17 @@ std::vector<Stretch> stretches_of(const TaskGraph& graph, const Edges& edges_int
   return stretches;
 }
 
-// CUDA's time to instantiate a graph grows with the square of its nodes, so a huge step is cut too.
-int automatic_nodes(const TaskGraph& graph) { return graph.size() <= 32768 ? graph.size() : 2048; }
-
-class Graph : public Strategy {
+class GraphReplay : public Strategy {
  public:
-  Graph(const Job& job, int most_nodes, int width) : job_(job), width_(width) {
+  GraphReplay(const Job& job, int most_nodes, int width) : job_(job), width_(width) {
     for (const Stretch& stretch :
          stretches_of(job.graph, is_chained() ? in_chains(job, width) : job.graph.edges_into,
-                      most_nodes > 0 ? most_nodes : automatic_nodes(job.graph))) {
+                      most_nodes > 0 ? most_nodes : KernelGraph::most_nodes(job.graph.size()))) {
       const Task* tasks = &job.graph.tasks[stretch.first];
       Part& part = parts_.emplace_back(Part{tasks, {}});
       for (int parity = 0; parity < job.graph.parities && !tasks->on_host; ++parity)
-        part.graphs.push_back(
-            std::make_unique<KernelGraph>(stretch.predecessors, [&](int kernel, GraphNode& node) {
+        part.graphs.push_back(std::make_unique<KernelGraph>(
+            main_instance(), stretch.predecessors, [&](int kernel, GraphNode& node) {
               job.launchers.append(node, tasks[kernel], parity);
             }));
     }
@@ -122,22 +118,12 @@ class Graph : public Strategy {
   std::vector<Part> parts_;
 };
 
-// Short kernels like few chains, and long ones many. On an H100, 64 and 128 give erratic times.
-std::vector<int> read_widths(Options& options) {
-  const Setting width = options.get("width", Node::of(std::string("best")));
-  if (width.is("best") && KernelGraph::is_native()) return {32, 256};
-  if (width.is("best") || width.is("all")) return {limits::partitions};
-  return {static_cast<int>(width.whole(1, most_instances))};
-}
-
 }  // namespace
 
-StrategyRecipe graph_recipe(Options& options) {
-  const Setting nodes = options.get("nodes", Node::of(std::string("auto")));
-  const int most_nodes = nodes.is("auto") ? 0 : static_cast<int>(nodes.whole(1, 1 << 30));
-  StrategyRecipe recipe{Tables::where_needed, {}};
-  for (const int width : read_widths(options))
-    recipe.candidates.push_back(factory<Graph>(most_nodes, width));
+StrategyRecipe graph_recipe(const GraphOptions& options) {
+  StrategyRecipe recipe{Tables::where_needed, {}, Pattern::graph};
+  for (const int width : options.widths)
+    recipe.candidates.push_back(factory<GraphReplay>(options.most_nodes, width));
   return recipe;
 }
 

@@ -7,8 +7,7 @@
 
 #include "miniapp/backend/instance_set.hpp"
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/strategies/strategy.hpp"
-#include "partitions/schedule.hpp"
+#include "miniapp/strategies/recipes.hpp"
 
 namespace partita {
 namespace {
@@ -33,27 +32,19 @@ class alignas(64) Signal {
   std::atomic<std::int64_t> posted_ = -1;
 };
 
-struct InstancesOptions {
-  int count;  // 0 for the case's default
-  std::string partitioner;
-  std::string join;
-  bool thread_each;
-};
-
 class Instances : public Strategy {
  public:
-  Instances(const Job& job, InstancesOptions options)
+  Instances(const Job& job, InstancesOptions options, Join join, InstancesOptions::Feed feed)
       : job_(job),
         options_(std::move(options)),
+        join_(join),
+        feed_(feed),
         instances_(wanted()),
         signals_(job.graph.size()),
         queues_(instances_.size()) {
-    if (!options_.thread_each && !build().gpu)
+    if (!thread_each() && !build().gpu)
       throw Unsupported("a host launch blocks, so one thread cannot feed several instances");
     if (!build().gpu) require_room_for_teams();
-    const Join join = options_.join == "phase"  ? Join::phase
-                      : options_.join == "step" ? Join::step
-                                                : Join::edges;
     assignment_ = assign(options_.partitioner, problem());
     schedule_ = make_schedule(job.graph, assignment_, instances_.size(), join);
     for (int task = 0; task < job.graph.size(); ++task) {
@@ -63,13 +54,13 @@ class Instances : public Strategy {
   }
 
   void begin(int /*steps*/) override {
-    if (options_.thread_each) instances_.start_feeders();
+    if (thread_each()) instances_.start_feeders();
   }
 
   void end() override { instances_.stop_feeders(); }
 
   void run(int first, int last) override {
-    if (options_.thread_each) {
+    if (thread_each()) {
       instances_.on_each_feeder([&](int queue) { feed(queue, first, last); });
     } else {
       for (int step = first; step < last; ++step)
@@ -81,12 +72,13 @@ class Instances : public Strategy {
   Description describe() const override {
     Description description{job_.graph.size(),
                             {{"instances", std::int64_t{instances_.size()}},
-                             {"join", options_.join},
-                             {"feed", std::string(options_.thread_each ? "threads" : "one")},
+                             {"join", std::string(join_names[static_cast<int>(join_)])},
+                             {"feed", std::string(feed_names[static_cast<int>(feed_)])},
                              {"partitioner", options_.partitioner},
                              {"waits", schedule_.wait_count()}},
                             {},
-                            balance()};
+                            balance(),
+                            instances_.size()};
     if (!build().gpu)
       description.facts.emplace_back("threads_each", std::int64_t{instances_.threads_of(0)});
     if (instances_.size() < wanted())
@@ -98,16 +90,15 @@ class Instances : public Strategy {
   }
 
  private:
+  bool thread_each() const { return feed_ == InstancesOptions::Feed::threads; }
   int wanted() const { return options_.count > 0 ? options_.count : job_.instances; }
 
   // Kokkos would abort. The last group is the smallest.
   void require_room_for_teams() const {
-    const Facts shape = job_.launchers.shape(Tables::where_needed);
-    const Scalar* team = find_fact(shape, "team");
+    const UsedShape shape = job_.launchers.shape(Tables::where_needed);
     const int threads = instances_.threads_of(instances_.size() - 1);
-    if (team != nullptr && std::get<std::int64_t>(*team) > threads)
-      throw Unsupported(fmt::format("shape.team={} cannot run: an instance has room for {}",
-                                    std::get<std::int64_t>(*team), threads));
+    require_shape(shape.team <= threads, &LaunchShape::team, shape,
+                  fmt::format("an instance has room for {}", threads));
   }
 
   void feed(int queue, int first, int last) {
@@ -158,6 +149,8 @@ class Instances : public Strategy {
 
   const Job& job_;
   InstancesOptions options_;
+  Join join_;
+  InstancesOptions::Feed feed_;
   InstanceSet instances_;
   Assignment assignment_;
   Schedule schedule_;
@@ -169,22 +162,11 @@ class Instances : public Strategy {
 
 }  // namespace
 
-StrategyRecipe instances_recipe(Options& options) {
-  const auto count = options.find("count");
-  const std::string partitioner =
-      options.get("partitioner", Node::of(std::string("knapsack"))).choice(partitioner_names());
-  const bool measured = options.choice("cost", {"modelled", "measured"}) == "measured";
-  const Names joins =
-      options.choice_or_best("join", {"phase", "step", "edges"}, {"phase", "edges"});
-  const Names feeds = options.choice_or_best(
-      "feed", {"one", "threads"}, build().gpu ? Names{"one", "threads"} : Names{"threads"});
-
-  StrategyRecipe recipe{Tables::where_needed, {}, measured ? Costs::measured : Costs::modelled};
-  for (const std::string& join : joins)
-    for (const std::string& feed : feeds)
-      recipe.candidates.push_back(factory<Instances>(
-          InstancesOptions{count ? static_cast<int>(count->whole(1, most_instances)) : 0,
-                           partitioner, join, feed == "threads"}));
+StrategyRecipe instances_recipe(const InstancesOptions& options) {
+  StrategyRecipe recipe{Tables::where_needed, {}, Pattern::instances, options.costs};
+  for (const Join join : options.joins)
+    for (const InstancesOptions::Feed feed : options.feeds)
+      recipe.candidates.push_back(factory<Instances>(options, join, feed));
   return recipe;
 }
 

@@ -1,5 +1,5 @@
-// One launch for each task, in program order on one instance. This is the baseline.
-#include "miniapp/strategies/strategy.hpp"
+// One launch for each task, in program order on one instance.
+#include "miniapp/strategies/recipes.hpp"
 
 namespace partita {
 namespace {
@@ -29,9 +29,8 @@ class Separate : public Strategy {
 
 }  // namespace
 
-StrategyRecipe separate_recipe(Options& options) {
-  return {Tables::where_needed,
-          {factory<Separate>(options.choice("fence", {"none", "launch"}) == "launch")}};
+StrategyRecipe separate_recipe(const SeparateOptions& options) {
+  return {Tables::where_needed, {factory<Separate>(options.fence_each)}, Pattern::separate};
 }
 
 }  // namespace partita

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
-#include "miniapp/launch/launchers.hpp"
-#include "miniapp/settings/setting.hpp"
+#include "miniapp/program/launchers.hpp"
 #include "partitions/layout.hpp"
 
 namespace partita {
@@ -41,6 +41,7 @@ struct Description {
   Facts facts = {};
   std::vector<std::string> notes = {};
   std::optional<Balance> balance = {};
+  int instances = 0;  // that really ran, if the strategy has several
 };
 
 class Strategy {
@@ -70,7 +71,9 @@ struct StrategyRecipe {
   Tables tables;
   // Pilot samples choose one. Any but the first may drop out by throwing Unsupported on all ranks.
   std::vector<StrategyFactory> candidates;
+  std::optional<Pattern> pattern = {};  // the library's strategy that it times, if there is one
   Costs costs = Costs::unused;
+  bool traces_threads = false;  // with a span for each run of chunks, instead of for each launch
 };
 
 // A factory for Type(job, options...).

@@ -2,8 +2,8 @@
 // into its chunks, so that one large box cannot hold up the rest.
 #include "miniapp/backend/host_loops.hpp"
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/strategies/recipes.hpp"
 #include "miniapp/strategies/stealing_pool.hpp"
-#include "miniapp/strategies/strategy.hpp"
 #include "partitions/box.hpp"
 
 namespace partita {
@@ -35,10 +35,10 @@ class Slices {
     job_.launchers.run_chunks(worker, which, boundary(slice), boundary(slice + 1), step);
   }
 
-  Description describe(const char* pool) const {
+  Description describe(TasksOptions::Pool pool) const {
     std::int64_t slices = 0;
     for (const int count : counts_) slices += count;
-    return {1, {{"pool", std::string(pool)}, {"slices", slices}}};
+    return {1, {{"pool", std::string(pool_names[static_cast<int>(pool)])}, {"slices", slices}}};
   }
 
  private:
@@ -58,7 +58,7 @@ class StealingTasks : public Strategy {
       });
   }
 
-  Description describe() const override { return slices_.describe("stealing"); }
+  Description describe() const override { return slices_.describe(TasksOptions::Pool::stealing); }
 
  private:
   Slices slices_;
@@ -82,7 +82,7 @@ class WorkGraphTasks : public Strategy {
     }
   }
 
-  Description describe() const override { return slices_.describe("workgraph"); }
+  Description describe() const override { return slices_.describe(TasksOptions::Pool::workgraph); }
 
  private:
   static constexpr int no_work = -1;
@@ -123,12 +123,12 @@ class WorkGraphTasks : public Strategy {
 
 }  // namespace
 
-StrategyRecipe tasks_recipe(Options& options) {
+StrategyRecipe tasks_recipe(const TasksOptions& options) {
   StrategyRecipe recipe{Tables::all, {}};
-  for (const std::string& pool :
-       options.choice_or_best("pool", {"stealing", "workgraph"}, {"stealing", "workgraph"}))
-    recipe.candidates.push_back(pool == "stealing" ? factory<StealingTasks>()
-                                                   : factory<WorkGraphTasks>());
+  recipe.traces_threads = true;
+  for (const TasksOptions::Pool pool : options.pools)
+    recipe.candidates.push_back(pool == TasksOptions::Pool::stealing ? factory<StealingTasks>()
+                                                                     : factory<WorkGraphTasks>());
   return recipe;
 }
 

@@ -3,18 +3,12 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
+#include "miniapp/fields/fields.hpp"
 #include "miniapp/workloads/clear.hpp"
-#include "miniapp/workloads/fields.hpp"
-#include "miniapp/workloads/workload.hpp"
+#include "miniapp/workloads/recipes.hpp"
 
 namespace partita {
 namespace {
-
-struct AverageOptions {
-  bool staged;
-  int unroll;
-  bool vector_loads;
-};
 
 // What one load brings in. Partitions and their segments start on a multiple of two cells.
 template <int Width>
@@ -25,7 +19,7 @@ struct alignas(Width * sizeof(double)) Load {
 // A segmented reduction: a team sums a segment of one partition, and adds its share to the mean.
 // Nothing goes through a shared result buffer, so sibling nodes of a graph cannot race.
 struct TeamMean {
-  using Cut = SegmentCut;
+  using Tiling = SegmentTiling;
   static constexpr int default_team = on_gpu ? 256 : 1;
   static constexpr int team_segment = on_gpu ? 16384 : 65536;
   static constexpr int lone_segment = on_gpu ? 64 : team_segment;
@@ -37,20 +31,20 @@ struct TeamMean {
   int unroll;
   bool vector_loads;
 
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const Span& span) const {
-    const double sum = crew.sum(vector_loads ? own_sum<2>(crew, span) : own_sum<1>(crew, span));
-    if (crew.rank() == 0) Kokkos::atomic_add(mean, sum * per_cell);
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Span& span) const {
+    const double sum = team.sum(vector_loads ? own_sum<2>(team, span) : own_sum<1>(team, span));
+    if (team.rank() == 0) Kokkos::atomic_add(mean, sum * per_cell);
   }
 
-  template <int Width, int Unroll = 8, class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION double own_sum(const Crew& crew, const Span& span) const {
+  template <int Width, int Unroll = 8, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION double own_sum(const Team& team, const Span& span) const {
     if constexpr (Unroll > 1)
-      if (unroll < Unroll) return own_sum<Width, Unroll / 2>(crew, span);
+      if (unroll < Unroll) return own_sum<Width, Unroll / 2>(team, span);
     const auto* loads = reinterpret_cast<const Load<Width>*>(values + span.first);
     const auto cells = static_cast<int>(span.last - span.first);
     const int count = cells / Width;
-    const int stride = on_gpu ? crew.size() : 1;
+    const int stride = on_gpu ? team.size() : 1;
 
     // A sum for each load, so that none waits for another.
     double sums[Unroll][Width] = {};
@@ -58,7 +52,7 @@ struct TeamMean {
       const Load<Width> load = loads[at];
       for (int part = 0; part < Width; ++part) sums[n][part] += load.values[part];
     };
-    int at = crew.rank();
+    int at = team.rank();
     PARTITA_KEEP_LOOP
     for (; at + (Unroll - 1) * stride < count; at += Unroll * stride) {
       PARTITA_UNROLL
@@ -67,7 +61,7 @@ struct TeamMean {
     PARTITA_KEEP_LOOP
     for (; at < count; at += stride) add(0, at);
 
-    double sum = crew.rank() == 0 && cells % Width != 0 ? values[span.last - 1] : 0;
+    double sum = team.rank() == 0 && cells % Width != 0 ? values[span.last - 1] : 0;
     for (const auto& parts : sums)
       for (const double part : parts) sum += part;
     return sum;
@@ -76,7 +70,7 @@ struct TeamMean {
 
 // One thread for each partition, which copies a tile to a private array and then sums that.
 struct StagedMean {
-  using Cut = IndexCut;
+  using Tiling = IndexTiling;
   static constexpr int tile_cells = std::min<int>(150 * 150, most_private_bytes / sizeof(double));
 
   const double* values;
@@ -121,14 +115,14 @@ class Average : public Workload {
   Average(const Layout& layout, const AverageOptions& options) : storage_(layout, 0) {
     if (options.staged) {
       require_room_for_tiles();
-      auto& phase = add_phase<StagedMean>(program_, "average");
+      auto& phase = add_tuned_phase<StagedMean>(program_, "average");
       for (int p = 0; p < layout.size(); ++p) {
         phase.add_piece({1}, {first_of(p), means_.data() + p, layout[p].box.cells()});
         phase.end_task();
       }
     } else {
       add_clear_phase(program_, means_);
-      auto& phase = add_phase<TeamMean>(program_, "average");
+      auto& phase = add_tuned_phase<TeamMean>(program_, "average");
       for (int p = 0; p < layout.size(); ++p) {
         const Box& box = layout[p].box;
         phase.add_piece({box.cells()}, {first_of(p), means_.data() + p, 1 / box.volume(),
@@ -182,14 +176,7 @@ class Average : public Workload {
 
 }  // namespace
 
-WorkloadRecipe average_recipe(Options& given) {
-  AverageOptions options{given.choice("method", {"team", "staged"}) == "staged", 1, false};
-  if (!options.staged) {
-    options.unroll = given.integer("unroll", on_gpu ? 4 : 8, 1, 8);
-    if ((options.unroll & (options.unroll - 1)) != 0)
-      given.required("unroll").fail("must be 1, 2, 4 or 8");
-    options.vector_loads = given.choice("loads", {"vector", "scalar"}) == "vector";
-  }
+WorkloadRecipe average_recipe(const AverageOptions& options) {
   return {[](const Layout& layout) {
             return Footprint{sizeof(double) * Storage::estimate(layout, 0), 0, 0,
                              100.0 * layout.size()};

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "miniapp/launch/phase_of.hpp"
+#include "miniapp/program/tuned_phase.hpp"
 
 namespace partita {
 
 struct ClearDoubles {
-  using Cut = LineCut<4>;
+  using Tiling = LineTiling<4>;
 
   double* values;
 
@@ -18,7 +18,7 @@ struct ClearDoubles {
 
 // Appends a phase that zeroes what later ones add to: one launch, the same under every strategy.
 inline void add_clear_phase(Program& program, const Array<double>& values) {
-  auto& phase = add_phase<ClearDoubles, Role::common>(program, "clear");
+  auto& phase = add_tuned_phase<ClearDoubles, Role::common>(program, "clear");
   phase.add_piece({static_cast<std::int64_t>(values.size())}, {values.data()});
   phase.end_task();
 }

@@ -1,7 +1,5 @@
 #include "miniapp/workloads/fusion_study.hpp"
 
-#include <set>
-
 #include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
 #include "partitions/box.hpp"
@@ -170,7 +168,7 @@ std::function<void()> with_lookup(const FusionVariant& variant, const std::vecto
     first_block.push_back(first_block.back() + static_cast<int>(ceil_div(part.cells, block_cells)));
     cells += part.cells;
   }
-  if (variant.lookup == "search") {
+  if (variant.lookup == FusionVariant::Lookup::search) {
     const int* sums = keep(owned, upload("study prefix sum", first_block));
     return step_of(SearchKernel<Parts, Call>{parts, call, scale, sums, count}, first_block.back(),
                    owned);
@@ -181,41 +179,18 @@ std::function<void()> with_lookup(const FusionVariant& variant, const std::vecto
 
 }  // namespace
 
-std::vector<FusionVariant> read_fusion_study(Options& triad) {
-  const auto study = triad.find("fusion");
-  if (!study) return {};
-  Options options = study->options();
-  const auto chosen = [&](const char* key, const Names& names) {
-    std::set<std::string> found;
-    for (const Setting& item : options.get(key, Node::of(names[0])).items())
-      found.insert(item.choice(names));
-    return found;
-  };
-  const auto lookups = chosen("lookup", {"search", "grid"});
-  const auto descriptors = chosen("descriptors", {"aos", "soa"});
-  const auto dispatches = chosen("dispatch", {"direct", "pointer", "virtual"});
-  options.finish();
-
-  std::vector<FusionVariant> variants;
-  for (const std::string& lookup : lookups)
-    for (const std::string& descriptor : descriptors)
-      for (const std::string& dispatch : dispatches)
-        variants.push_back({lookup, descriptor, dispatch});
-  return variants;
-}
-
 std::function<void()> fused_triad(const FusionVariant& variant, const std::vector<TriadPart>& parts,
                                   double scale) {
   if (parts.empty()) return [] {};  // a rank with no boxes
   Owned owned;
   const auto with_call = [&](auto call) {
-    return variant.descriptors == "aos"
+    return variant.descriptors == FusionVariant::Descriptors::array_of_structs
                ? with_lookup<ArrayOfStructs>(variant, parts, scale, call, owned)
                : with_lookup<StructOfArrays>(variant, parts, scale, call, owned);
   };
-  if (variant.dispatch == "pointer")
+  if (variant.call == FusionVariant::Call::pointer)
     return with_call(construct_on_device<PointerCall, PointerCall>(owned));
-  if (variant.dispatch == "virtual")
+  if (variant.call == FusionVariant::Call::virtual_function)
     return with_call(construct_on_device<Callable, VirtualCall>(owned));
   return with_call(DirectCall{});
 }

@@ -1,12 +1,12 @@
 #include "miniapp/workloads/pointwise.hpp"
 
-#include "miniapp/launch/phase_of.hpp"
+#include "miniapp/program/tuned_phase.hpp"
 
 namespace partita {
 namespace {
 
 struct PointwiseTriad {
-  using Cut = BoxCut<1, 2048>;
+  using Tiling = BoxTiling<1, 2048>;
 
   double* a;
   const double* b;
@@ -29,7 +29,7 @@ struct PointwiseTriad {
 
 void add_pointwise_triad(Program& program, const Layout& layout,
                          const std::vector<TriadPart>& parts, double scale, bool loop_over_rows) {
-  auto& phase = add_phase<PointwiseTriad>(program, "triad");
+  auto& phase = add_tuned_phase<PointwiseTriad>(program, "triad");
   for (int p = 0; p < layout.size(); ++p) {
     const TriadPart& part = parts[p];
     const std::int64_t row = layout[p].box.extent(0);

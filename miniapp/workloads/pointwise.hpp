@@ -1,7 +1,7 @@
 #pragma once
 
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/launch/phase.hpp"
+#include "miniapp/program/phase.hpp"
 #include "partitions/layout.hpp"
 
 namespace partita {

@@ -1,11 +1,14 @@
 // a = b + 0.4 c on every cell.
+#include <numeric>
+
 #include "miniapp/backend/library.hpp"
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/launch/phase_of.hpp"
-#include "miniapp/workloads/fields.hpp"
-#include "miniapp/workloads/fusion_study.hpp"
+#include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/views.hpp"
+#include "miniapp/program/lambda_phase.hpp"
+#include "miniapp/program/tuned_phase.hpp"
 #include "miniapp/workloads/pointwise.hpp"
-#include "miniapp/workloads/workload.hpp"
+#include "miniapp/workloads/recipes.hpp"
 
 namespace partita {
 namespace {
@@ -13,9 +16,22 @@ namespace {
 constexpr double triad_scale = 0.4;
 constexpr double triad_cell_bytes = 3 * sizeof(double);
 
+void add_lambda_triad(Program& program, const Storage& storage, double* a_field, double* b_field,
+                      double* c_field) {
+  std::vector<int> all(storage.layout().size());
+  std::iota(all.begin(), all.end(), 0);
+  const auto a = pack_field(a_field, storage, all);
+  const auto b = pack_field(b_field, storage, all);
+  const auto c = pack_field(c_field, storage, all);
+  add_lambda_phase(program, "triad", local_boxes(storage, all))
+      .add_kernel(KOKKOS_LAMBDA(int box, int i, int j, int k) {
+        a[box](i, j, k) = b[box](i, j, k) + triad_scale * c[box](i, j, k);
+      });
+}
+
 // A box has no ghost cells here, so its cells are one flat array.
 struct TriadBody {
-  using Cut = LineCut<4>;
+  using Tiling = LineTiling<4>;
 
   double* a;
   const double* b;
@@ -36,18 +52,22 @@ struct ExpectedTriad {
 
 class Triad : public Workload {
  public:
-  Triad(const Layout& layout, const std::string& indexing, std::vector<FusionVariant> study)
-      : storage_(layout, 0), study_(std::move(study)) {
-    if (indexing == "flat") {
-      auto& phase = add_phase<TriadBody>(program_, "triad");
+  Triad(const Layout& layout, const TriadOptions& options)
+      : storage_(layout, 0), study_(options.study) {
+    if (options.indexing == TriadOptions::Indexing::flat) {
+      auto& phase = add_tuned_phase<TriadBody>(program_, "triad");
       for (const TriadPart& part : parts()) {
         phase.add_piece({part.cells}, {part.a, part.b, part.c});
         phase.end_task();
       }
     } else {
-      add_pointwise_triad(program_, layout, parts(), triad_scale, indexing == "rows");
+      add_pointwise_triad(program_, layout, parts(), triad_scale,
+                          options.indexing == TriadOptions::Indexing::rows);
     }
     set_independent_tasks(program_, layout, "triad");
+    lambda_obstacle_ = obstacle_to_views(layout, 0);
+    if (lambda_obstacle_.empty())
+      add_lambda_triad(begin_lambda_program(), storage_, a_.data(), b_.data(), c_.data());
 
     traits_.items = static_cast<double>(layout.cells());
     traits_.bytes = triad_cell_bytes * traits_.items;
@@ -103,16 +123,13 @@ class Triad : public Workload {
 
 }  // namespace
 
-WorkloadRecipe triad_recipe(Options& options) {
+WorkloadRecipe triad_recipe(const TriadOptions& options) {
   return {
       [](const Layout& layout) {
         const double field = sizeof(double) * Storage::estimate(layout, 0);
         return Footprint{3 * field, field, 0, 64.0 * layout.size() + (on_gpu ? field / 128 : 0)};
       },
-      [indexing = options.choice("indexing", {"flat", "rows", "cells"}),
-       study = read_fusion_study(options)](const Layout& layout) {
-        return std::make_unique<Triad>(layout, indexing, study);
-      }};
+      [options](const Layout& layout) { return std::make_unique<Triad>(layout, options); }};
 }
 
 }  // namespace partita

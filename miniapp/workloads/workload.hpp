@@ -2,9 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
-#include "miniapp/launch/phase.hpp"
-#include "miniapp/settings/setting.hpp"
+#include "miniapp/program/phase.hpp"
 #include "partitions/layout.hpp"
 
 namespace partita {
@@ -40,7 +40,14 @@ class Workload {
  public:
   virtual ~Workload() = default;
 
-  const Program& program() const { return program_; }
+  // The same step on the same data, with either kind of kernel.
+  const Program& program(KernelKind kernel) const {
+    return kernel == KernelKind::lambda ? lambda_program_ : program_;
+  }
+
+  // Why there is no lambda program; empty if there is one.
+  const std::string& lambda_obstacle() const { return lambda_obstacle_; }
+
   const Traits& traits() const { return traits_; }
 
   // Sets the inputs and spoils the outputs. check() follows `checked_steps` steps later.
@@ -56,7 +63,14 @@ class Workload {
   virtual void write_outputs() {}
 
  protected:
+  // Returns a program with the tuned one's graph, to which the lambda's phases are added.
+  Program& begin_lambda_program() {
+    return lambda_program_ = {program_.graph, program_.neighbours, {}, KernelKind::lambda};
+  }
+
   Program program_;
+  Program lambda_program_;
+  std::string lambda_obstacle_ = "this workload has only a tuned kernel";
   Traits traits_;
 };
 
@@ -82,6 +96,12 @@ struct WorkloadRecipe {
   std::function<Program(const Layout&)> outline = {};
 
   bool verdict_for_each_level = false;
+
+  std::vector<KernelKind> kernels{KernelKind::tuned};  // that are compared
+
+  bool runs(KernelKind kernel) const {
+    return std::count(kernels.begin(), kernels.end(), kernel) > 0;
+  }
 };
 
 }  // namespace partita

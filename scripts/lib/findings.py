@@ -15,13 +15,14 @@ SIZE_AXES = ("box", "partitions")
 
 
 def rows_of(place: dict[str, Any], report: Report) -> list[Row]:
-    """Each workload's strategies, each at its best policy."""
+    """Each workload's strategies, each at its best policy. A lambda's end in /lambda."""
     machine, layout = report["machine"], report["layout"]
     on_gpu = machine["backend"] in ("cuda", "hip")
     best: dict[tuple[str, str], Report] = {}
     timed = [result for result in report["results"] if result["seconds"]]
     for result in sorted(timed, key=lambda result: float(result["seconds"]["median"])):
-        best.setdefault((result["label"], result["id"].split("/")[1]), result)
+        suffix = "/lambda" if result.get("kernel") == "lambda" else ""
+        best.setdefault((result["label"], result["id"].split("/")[1] + suffix), result)
     return [
         {
             "place": place,

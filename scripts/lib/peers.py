@@ -47,6 +47,19 @@ def export_boxes(partita: Path, case: Path) -> Path:
     return boxes
 
 
+def lambda_benchmark(partita: Path) -> Path:
+    """The program beside `partita`. In a build folder, it is brought up to date first."""
+    if (partita.parent / "CMakeCache.txt").exists():
+        output_of("cmake", "--build", partita.parent, "--target", "lambda_benchmark")
+    return partita.with_name("partita-lambda-benchmark")
+
+
+def time_lambda(program: Path, boxes: Path, *options: str) -> dict[str, float]:
+    """The seconds of each way, which the program has checked."""
+    rows = map(str.split, output_of(program, boxes, *options).splitlines())
+    return {row[0]: float(row[1]) for row in rows}
+
+
 def time_amrex(program: Path, boxes: Path, expected: float) -> float:
     answer, seconds = map(float, output_of(program, boxes).split())
     if not math.isclose(answer, expected, rel_tol=1e-10):

@@ -21,6 +21,9 @@ COLOURS = {
     "graph": "#009E73",
     "tasks": "#CC79A7",
     "fused": "#0072B2",
+    "padded": "#56B4E9",
+    "team-per-box": "#8C564B",
+    "team-per-row": "#BCBD22",
 }
 GREY = "#999999"
 
@@ -131,7 +134,10 @@ def layout_picture(report: Report) -> Plot:
 
 def draw_curve(axes: Any, name: str, positions: list[Any], intervals: list[Report]) -> Any:
     medians = [interval["median"] for interval in intervals]
-    style = {"marker": "o", "capsize": 3, "color": COLOURS.get(name), "label": name}
+    strategy = name.removesuffix("/lambda")
+    style = {"marker": "o", "capsize": 3, "color": COLOURS.get(strategy), "label": name}
+    if strategy != name:
+        style |= {"marker": "^", "markerfacecolor": "white"}
     return axes.errorbar(positions, medians, whiskers(intervals), **style)[0].get_color()
 
 

@@ -12,7 +12,8 @@ class Examples(InFolder):
         case = self.case(layout=layout, workloads=["triad", "pressure"])
         results = self.results(case, program=os.environ["OWN_KERNEL"])["results"]
         own = {result["id"]: result for result in results if result["workload"] == "pressure"}
-        triads = [result["id"] for result in results if result["workload"] == "triad"]
+        tuned = [result for result in results if result["kernel"] == "tuned"]
+        triads = [result["id"] for result in tuned if result["workload"] == "triad"]
         self.assertEqual(list(own), [name.replace("triad", "pressure") for name in triads])
         self.assertTrue(all(result["verified"] for result in own.values()))
 

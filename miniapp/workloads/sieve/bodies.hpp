@@ -1,15 +1,16 @@
 // The sieve's kernels.
 #pragma once
 
-#include "miniapp/launch/cuts.hpp"
+#include "miniapp/backend/kokkos.hpp"
 #include "miniapp/workloads/sieve/host_sieve.hpp"
 #include "miniapp/workloads/sieve/segment_gpu.hpp"
+#include "partita/detail/tilings.hpp"
 
 namespace partita::sieve {
 
 // The numbers of one interval, as bits counted from `first_byte`.
 struct Stretch {
-  using Cut = SegmentCut;
+  using Tiling = SegmentTiling;
   static constexpr int default_team = on_gpu ? 512 : 1;
   static constexpr int team_segment = on_gpu ? 32 << 10 : 512 << 10;
   static constexpr int lone_segment = on_gpu ? 256 : team_segment;
@@ -26,29 +27,29 @@ struct Stretch {
 
   // Sieves the bytes of `span`, then calls visit(word's position, its primes) for this thread's
   // words.
-  template <class Crew, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void sieve(const Crew& crew, const Span& span,
+  template <class Team, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void sieve(const Team& team, const Span& span,
                                          const Visit& visit) const {
     const std::int64_t first_word = span.first / 8;
     const auto words = static_cast<int>(lesser(span.last / 8, (end_bit + 63) / 64) - first_word);
     const Segment segment{first_byte + span.first, 8U * words,
                           large != nullptr ? large + span.first : nullptr};
     if constexpr (on_gpu)
-      sieve_on_gpu(crew, segment, patterns, list);
+      sieve_on_gpu(team, segment, patterns, list);
     else
-      sieve_on_host(static_cast<std::uint8_t*>(crew.scratch()), segment, patterns, list);
+      sieve_on_host(static_cast<std::uint8_t*>(team.scratch()), segment, patterns, list);
 
-    auto* composite = static_cast<Word*>(crew.scratch());
-    if (crew.rank() == 0) {  // bits outside the interval count as composite
+    auto* composite = static_cast<Word*>(team.scratch());
+    if (team.rank() == 0) {  // bits outside the interval count as composite
       for (std::int64_t word = 0, before = first_bit - 64 * first_word; before > 0;
            ++word, before -= 64)
         composite[word] |= before >= 64 ? ~Word{0} : (Word{1} << before) - 1;
       if (const std::int64_t beyond = 64 * (first_word + words) - end_bit; beyond > 0)
         composite[words - 1] |= ~Word{0} << (64 - beyond);
     }
-    crew.barrier();
-    const int stride = on_gpu ? crew.size() : 1;
-    for (int word = crew.rank(); word < words; word += stride)
+    team.barrier();
+    const int stride = on_gpu ? team.size() : 1;
+    for (int word = team.rank(); word < words; word += stride)
       visit(first_word + word, ~composite[word]);
   }
 };
@@ -57,12 +58,12 @@ struct CountPrimes : Stretch {
   unsigned long long* count;
   int off_wheel;  // how many of 2, 3 and 5 the interval holds
 
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const Span& span) const {
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Span& span) const {
     int found = 0;
-    sieve(crew, span, [&](std::int64_t /*word*/, Word primes) { found += popcount(primes); });
-    found = crew.sum(found) + (span.first == 0 ? off_wheel : 0);
-    if (crew.rank() == 0) atomic_add_count(count, found);
+    sieve(team, span, [&](std::int64_t /*word*/, Word primes) { found += popcount(primes); });
+    found = team.sum(found) + (span.first == 0 ? off_wheel : 0);
+    if (team.rank() == 0) atomic_add_count(count, found);
   }
 };
 
@@ -71,36 +72,36 @@ struct MapPrimes : Stretch {
   Word* bitmap;
   std::uint32_t* segment_counts;
 
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const Span& span) const {
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Span& span) const {
     int found = 0;
-    sieve(crew, span, [&](std::int64_t word, Word primes) {
+    sieve(team, span, [&](std::int64_t word, Word primes) {
       bitmap[word] = primes;
       found += popcount(primes);
     });
-    found = crew.sum(found);
-    if (crew.rank() == 0) segment_counts[span.first / team_segment] = found;
+    found = team.sum(found);
+    if (team.rank() == 0) segment_counts[span.first / team_segment] = found;
   }
 };
 
 // Turns that bitmap into the list of sieving primes.
 struct ListPrimes : MapPrimes {
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const Span& span) const {
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Span& span) const {
     std::uint32_t earlier = 0;
-    for (std::int64_t segment = crew.rank(); segment < span.first / team_segment;
-         segment += crew.size())
+    for (std::int64_t segment = team.rank(); segment < span.first / team_segment;
+         segment += team.size())
       earlier += segment_counts[segment];
-    earlier = crew.sum(earlier);
+    earlier = team.sum(earlier);
 
     const std::int64_t all_words = (end_bit + 63) / 64;
-    const std::int64_t share = team_segment / 8 / crew.size();
-    const std::int64_t first = span.first / 8 + crew.rank() * share;
+    const std::int64_t share = team_segment / 8 / team.size();
+    const std::int64_t first = span.first / 8 + team.rank() * share;
     const std::int64_t last = lesser(first + share, all_words);
     std::uint32_t own = 0;
     for (std::int64_t word = first; word < last; ++word) own += popcount(bitmap[word]);
 
-    std::uint32_t place = earlier + crew.sum_before(own);
+    std::uint32_t place = earlier + team.sum_before(own);
     for (std::int64_t word = first; word < last; ++word)
       for (Word bits = bitmap[word]; bits != 0; bits &= bits - 1)
         list.primes[place++] =
@@ -112,7 +113,7 @@ struct ListPrimes : MapPrimes {
 // Zeroes 64-bit words. Given a list, it empties that too, so that no step uses the last one's
 // primes.
 struct Clear {
-  using Cut = LineCut<4>;
+  using Tiling = LineTiling<4>;
 
   void* words;
   std::uint32_t* list_count;
@@ -120,7 +121,7 @@ struct Clear {
   template <class Line>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Line& cells) const {
     cells.assign([&](std::int64_t i) -> Word& { return static_cast<Word*>(words)[i]; },
-                 [](std::int64_t /*i*/) { return 0.0; });
+                 [](std::int64_t /*i*/) { return Word{0}; });
     if (cells.first == 0 && list_count != nullptr) *list_count = 0;
   }
 };
@@ -128,7 +129,7 @@ struct Clear {
 // Crosses off the multiples of large primes in a window. GPU threads share the window, which stays
 // in L2, and divide the primes. Host threads divide the window, and so need no atomics.
 struct CrossOffLarge {
-  using Cut = IndexCut;
+  using Tiling = IndexTiling;
 
   PrimeList list;
   std::uint8_t* window;

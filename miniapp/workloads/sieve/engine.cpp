@@ -3,14 +3,14 @@
 #include "miniapp/workloads/sieve/engine.hpp"
 
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/launch/launchers.hpp"
-#include "miniapp/launch/phase_of.hpp"
+#include "miniapp/program/launchers.hpp"
+#include "miniapp/program/tuned_phase.hpp"
 #include "miniapp/workloads/sieve/bodies.hpp"
 
 namespace partita::sieve {
 namespace {
 
-constexpr std::int64_t line_bytes = SegmentCut::alignment;
+constexpr std::int64_t line_bytes = SegmentTiling::alignment;
 
 std::uint64_t square_root(std::uint64_t number) {
   auto root = static_cast<std::uint64_t>(std::sqrt(static_cast<double>(number))) + 1;
@@ -54,7 +54,7 @@ class ProgramBuilder {
  public:
   template <class Body>
   void add_common(const char* name, std::int64_t extent, const Body& body, double cost) {
-    auto& phase = add_phase<Body, Role::common>(program_, std::string("sieve ") + name);
+    auto& phase = add_tuned_phase<Body, Role::common>(program_, std::string("sieve ") + name);
     phase.add_piece({extent}, body);
     phase.end_task();
     graph_.begin_phase(name);
@@ -62,7 +62,7 @@ class ProgramBuilder {
   }
 
   void begin_counting() {
-    counting_ = &add_phase<CountPrimes>(program_, "sieve count");
+    counting_ = &add_tuned_phase<CountPrimes>(program_, "sieve count");
     graph_.begin_phase("count");
   }
 
@@ -83,11 +83,11 @@ class ProgramBuilder {
 
   Program program_;
   TaskGraphBuilder graph_;
-  PhaseOf<CountPrimes>* counting_ = nullptr;
+  TunedPhase<CountPrimes>* counting_ = nullptr;
 };
 
 void run_fused(const Program& program, const LaunchShape& shape) {
-  Launchers launchers(program, Policy::team, shape);
+  Launchers launchers(program, {Pattern::fused, Policy::team, shape});
   launchers.build_tables(Tables::all);
   fence_all();
   for (const auto& [first, last] : program.graph.phase_ranges())
@@ -237,7 +237,9 @@ Program Engine::counting_program(const Intervals& intervals) const {
 }
 
 std::vector<std::uint64_t> Engine::count_once(const Intervals& intervals) const {
-  run_fused(counting_program(intervals), {0, 0, Stretch::team_segment / 8 * 7});
+  LaunchShape other_segments;
+  other_segments.segment = Stretch::team_segment / 8 * 7;
+  run_fused(counting_program(intervals), other_segments);
   return counts();
 }
 

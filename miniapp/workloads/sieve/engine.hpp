@@ -3,7 +3,7 @@
 
 #include <ostream>
 
-#include "miniapp/launch/phase.hpp"
+#include "miniapp/program/phase.hpp"
 #include "miniapp/workloads/sieve/intervals.hpp"
 
 namespace partita::sieve {

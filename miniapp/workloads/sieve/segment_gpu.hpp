@@ -25,14 +25,14 @@ KOKKOS_FORCEINLINE_FUNCTION void cross_off_multiples(HalfWord* words, std::uint3
   }
 }
 
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void presieve_words(const Crew& crew, const Segment& segment,
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION void presieve_words(const Team& team, const Segment& segment,
                                                 const Patterns& patterns) {
-  auto* words = static_cast<HalfWord*>(crew.scratch());
+  auto* words = static_cast<HalfWord*>(team.scratch());
   const auto* large = reinterpret_cast<const HalfWord*>(segment.large);
   const HalfWord* pattern[Patterns::groups];
   patterns.locate(segment.first_byte, pattern);
-  for (int word = crew.rank(); word < static_cast<int>(segment.bytes / 4); word += crew.size()) {
+  for (int word = team.rank(); word < static_cast<int>(segment.bytes / 4); word += team.size()) {
     std::uint32_t bits = large != nullptr ? large[word] : 0;
     PARTITA_UNROLL
     for (const HalfWord* group : pattern) bits |= group[word];
@@ -45,13 +45,13 @@ KOKKOS_FORCEINLINE_FUNCTION void presieve_words(const Crew& crew, const Segment&
 
 // A small prime has many multiples, so 32 threads share it. Thirty-two steps of the wheel are
 // exactly `prime` words, so each thread keeps one mask and one stride.
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void cross_off_shared(const Crew& crew, const Segment& segment,
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION void cross_off_shared(const Team& team, const Segment& segment,
                                                   const std::uint32_t* primes,
                                                   std::uint32_t count) {
-  auto* words = static_cast<HalfWord*>(crew.scratch());
+  auto* words = static_cast<HalfWord*>(team.scratch());
   const Start start(segment.first_byte);
-  for (std::uint32_t share = crew.rank(); share < 32 * count; share += crew.size()) {
+  for (std::uint32_t share = team.rank(); share < 32 * count; share += team.size()) {
     const std::uint32_t prime = primes[share / 32];
     const Multiple first = first_multiple(prime, start);
     const auto ahead =
@@ -65,32 +65,32 @@ KOKKOS_FORCEINLINE_FUNCTION void cross_off_shared(const Crew& crew, const Segmen
 
 // A thread for each prime. Neighbouring primes have about as many multiples, so warps stay
 // together.
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void cross_off_each(const Crew& crew, const Segment& segment,
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION void cross_off_each(const Team& team, const Segment& segment,
                                                 const std::uint32_t* primes, std::uint32_t first,
                                                 std::uint32_t count) {
-  auto* words = static_cast<HalfWord*>(crew.scratch());
+  auto* words = static_cast<HalfWord*>(team.scratch());
   const Start start(segment.first_byte);
   const std::uint32_t limit = segment.prime_limit();
   const std::uint32_t end = wheel * segment.bytes;
-  for (std::uint32_t round = first; round < count && primes[round] <= limit; round += crew.size()) {
-    const std::uint32_t n = round + crew.rank();
+  for (std::uint32_t round = first; round < count && primes[round] <= limit; round += team.size()) {
+    const std::uint32_t n = round + team.rank();
     if (n < count && primes[n] <= limit)
-      cross_off_multiples<Crew::shares_scratch>(words, end, primes[n], start);
-    if constexpr (Crew::shares_scratch) rejoin_lanes();
+      cross_off_multiples<Team::shares_scratch>(words, end, primes[n], start);
+    if constexpr (Team::shares_scratch) rejoin_lanes();
   }
 }
 
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void sieve_on_gpu(const Crew& crew, const Segment& segment,
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION void sieve_on_gpu(const Team& team, const Segment& segment,
                                               const Patterns& patterns, const PrimeList& list) {
   const std::uint32_t count = *list.count;
-  const std::uint32_t shared = Crew::shares_scratch ? lesser(shared_prime_count, count) : 0;
-  presieve_words(crew, segment, patterns);
-  crew.barrier();
-  cross_off_shared(crew, segment, list.primes, shared);
-  cross_off_each(crew, segment, list.primes, shared, count);
-  crew.barrier();
+  const std::uint32_t shared = Team::shares_scratch ? lesser(shared_prime_count, count) : 0;
+  presieve_words(team, segment, patterns);
+  team.barrier();
+  cross_off_shared(team, segment, list.primes, shared);
+  cross_off_each(team, segment, list.primes, shared, count);
+  team.barrier();
 }
 
 }  // namespace partita::sieve

@@ -5,27 +5,23 @@
 
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/output_file.hpp"
+#include "miniapp/support/output_file.hpp"
+#include "miniapp/workloads/recipes.hpp"
 #include "miniapp/workloads/sieve/oracle.hpp"
-#include "miniapp/workloads/workload.hpp"
 
 namespace partita {
 namespace {
 
-struct SieveOptions {
-  std::uint64_t from;
-  std::uint64_t to;
-  std::optional<std::string> list;
-
-  sieve::Interval range() const { return {from, Wide{to} + 1}; }
-};
+sieve::Interval range_of(const SieveOptions& options) {
+  return {options.from, Wide{options.to} + 1};
+}
 
 class Sieve : public Workload {
  public:
   Sieve(const Layout& layout, const SieveOptions& options)
       : layout_(layout),
-        intervals_(sieve::partition_intervals(layout, options.range())),
-        oracle_(options.range(), intervals_, !layout.stands_alone()),
+        intervals_(sieve::partition_intervals(layout, range_of(options))),
+        oracle_(range_of(options), intervals_, !layout.stands_alone()),
         engine_(options.from, options.to, std::max(intervals_.size(), oracle_.interval_count())) {
     if (options.list && ranks::self() == 0) list_.emplace(*options.list);
     program_ = engine_.counting_program(intervals_);
@@ -101,14 +97,7 @@ Footprint sieve_footprint(const Layout& layout, const SieveOptions& options) {
 
 }  // namespace
 
-WorkloadRecipe sieve_recipe(Options& given) {
-  const Setting from = given.get("from", Node::of(std::uint64_t{0}));
-  SieveOptions options{from.unsigned_whole(),
-                       given.get("to", Node::of(std::uint64_t{1'000'000'000})).unsigned_whole(),
-                       {}};
-  if (const auto list = given.find("list")) options.list = list->text();
-  if (options.from > options.to)
-    from.fail(fmt::format("is {}, which is above 'to', {}", options.from, options.to));
+WorkloadRecipe sieve_recipe(const SieveOptions& options) {
   return {[options](const Layout& layout) { return sieve_footprint(layout, options); },
           [options](const Layout& layout) { return std::make_unique<Sieve>(layout, options); }};
 }

@@ -1,8 +1,9 @@
 // Two ways to deposit particles on a box's cells: driven by the input, or by the output.
 #pragma once
 
-#include "miniapp/launch/cuts.hpp"
+#include "miniapp/backend/kokkos.hpp"
 #include "miniapp/workloads/spread/particles.hpp"
+#include "partita/detail/tilings.hpp"
 
 namespace partita::spread {
 
@@ -43,7 +44,7 @@ struct Target {
 
 // A thread for each particle, which adds to the box's cells with atomics.
 struct ParticleDeposit {
-  using Cut = LineCut<1>;
+  using Tiling = LineTiling<1>;
 
   Target box;
   const Particle* particles;
@@ -110,7 +111,7 @@ struct Bins {
 // A team for each bin. It adds its particles to a tile in scratch memory with no atomics, and then
 // the tile to the box.
 struct TileDeposit {
-  using Cut = TileCut;
+  using Tiling = TeamIndexTiling;
   static constexpr int default_team = on_gpu ? 224 : 1;
   static constexpr int lone_segment = 0;
   static constexpr int batch = 32;  // particles whose weights a GPU team keeps at a time
@@ -132,8 +133,8 @@ struct TileDeposit {
     int sides[3];
   };
 
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, std::int64_t bin) const {
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, std::int64_t bin) const {
     const Particle* first = particles + bin_starts[bins.first + bin];
     const Particle* end = particles + bin_starts[bins.first + bin + 1];
     if (first == end) return;
@@ -143,22 +144,22 @@ struct TileDeposit {
           static_cast<int>(bin % bins.counts[axis]) * bins.sides[axis] - box.widths[axis] + 1;
       tile.sides[axis] = bins.sides[axis] + box.widths[axis] - 1;
     }
-    auto& scratch = *static_cast<Scratch*>(crew.scratch());
+    auto& scratch = *static_cast<Scratch*>(team.scratch());
     const int cells = tile.sides[0] * tile.sides[1] * tile.sides[2];
-    for (int n = crew.rank(); n < cells; n += crew.size()) scratch.tile[n] = 0;
+    for (int n = team.rank(); n < cells; n += team.size()) scratch.tile[n] = 0;
 
     for (; first < end; first += lesser<std::int64_t>(batch, end - first)) {
       const auto count = static_cast<int>(lesser<std::int64_t>(batch, end - first));
-      for (int n = crew.rank(); n < 3 * count; n += crew.size())
+      for (int n = team.rank(); n < 3 * count; n += team.size())
         weigh(first[n / 3], n / 3, n % 3, tile, scratch);
-      crew.barrier();
+      team.barrier();
       if constexpr (on_gpu)
-        add_by_residue(crew, count, tile, scratch);
+        add_by_residue(team, count, tile, scratch);
       else
         add_by_row(count, tile, scratch);
-      crew.barrier();
+      team.barrier();
     }
-    flush(crew, tile, scratch.tile);
+    flush(team, tile, scratch.tile);
   }
 
   // On a GPU, entry n is for the window's cell whose position in the tile is n modulo the width.
@@ -179,11 +180,11 @@ struct TileDeposit {
 
   // A thread owns the cells at one position modulo the width. Every window holds exactly one of
   // them, so all threads are busy, and none needs a barrier between particles.
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void add_by_residue(const Crew& crew, int count, const Tile& tile,
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void add_by_residue(const Team& team, int count, const Tile& tile,
                                                   Scratch& scratch) const {
     const int* widths = box.widths;
-    for (int owner = crew.rank(); owner < widths[0] * widths[1] * widths[2]; owner += crew.size()) {
+    for (int owner = team.rank(); owner < widths[0] * widths[1] * widths[2]; owner += team.size()) {
       const int residues[] = {owner % widths[0], owner / widths[0] % widths[1],
                               owner / widths[0] / widths[1]};
       for (int n = 0; n < count; ++n) {
@@ -218,11 +219,11 @@ struct TileDeposit {
   }
 
   // Tiles overlap, so this takes atomics: a few for each cell, not one for each deposit.
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void flush(const Crew& crew, const Tile& tile,
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void flush(const Team& team, const Tile& tile,
                                          const double* values) const {
     const auto inside = [&](int index, int axis) { return index >= 0 && index < box.sides[axis]; };
-    for (int n = crew.rank(); n < tile.sides[0] * tile.sides[1] * tile.sides[2]; n += crew.size()) {
+    for (int n = team.rank(); n < tile.sides[0] * tile.sides[1] * tile.sides[2]; n += team.size()) {
       const int i = tile.corner[0] + n % tile.sides[0];
       const int j = tile.corner[1] + n / tile.sides[0] % tile.sides[1];
       const int k = tile.corner[2] + n / tile.sides[0] / tile.sides[1];

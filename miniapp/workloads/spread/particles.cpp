@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "miniapp/backend/host_loops.hpp"
-#include "miniapp/workloads/seed.hpp"
+#include "miniapp/fields/seed.hpp"
 #include "partitions/box_index.hpp"
 #include "partitions/random.hpp"
 

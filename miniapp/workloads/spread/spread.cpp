@@ -1,9 +1,9 @@
 // Deposits particles on the boxes' cells, as a non-uniform FFT or a particle-in-cell code does.
 #include "miniapp/backend/ranks.hpp"
+#include "miniapp/fields/fields.hpp"
 #include "miniapp/workloads/clear.hpp"
-#include "miniapp/workloads/fields.hpp"
+#include "miniapp/workloads/recipes.hpp"
 #include "miniapp/workloads/spread/bodies.hpp"
-#include "miniapp/workloads/workload.hpp"
 
 namespace partita {
 namespace spread {
@@ -102,7 +102,7 @@ class Spread : public Workload {
   }
 
   void add_particle_phase(const std::vector<std::int64_t>& first) {
-    auto& phase = add_phase<ParticleDeposit>(program_, "spread deposit");
+    auto& phase = add_tuned_phase<ParticleDeposit>(program_, "spread deposit");
     for (int p = 0; p < storage_.layout().size(); ++p) {
       // A launch cannot be empty, so a box with no particles gets one with an empty window.
       const bool none = first[p] == first[p + 1];
@@ -131,7 +131,7 @@ class Spread : public Workload {
     fence_all();
     binning_();
 
-    auto& phase = add_phase<TileDeposit>(program_, "spread deposit");
+    auto& phase = add_tuned_phase<TileDeposit>(program_, "spread deposit");
     for (int p = 0; p < layout.size(); ++p) {
       phase.add_piece({bins[p].size()},
                       {target(p), bins[p], binning_.sorted.data(), binning_.starts.data()});
@@ -165,12 +165,7 @@ Footprint footprint(const Layout& layout, const Options& options) {
 
 }  // namespace spread
 
-WorkloadRecipe spread_recipe(Options& given) {
-  const spread::Options options{
-      given.integer("width", 6, 2, spread::widest_window), given.integer("particles", 1, 1, 16),
-      given.choice("distribution", {"uniform", "clustered"}) == "clustered",
-      given.choice("order", {"shuffled", "sorted"}) == "shuffled",
-      given.choice("method", {"output", "input"}) == "output"};
+WorkloadRecipe spread_recipe(const spread::Options& options) {
   return {[options](const Layout& layout) { return spread::footprint(layout, options); },
           [options](const Layout& layout) {
             // Positions keep their 24 bits of fraction exactly.

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/workloads/seed.hpp"
+#include "miniapp/fields/seed.hpp"
 #include "partitions/layout.hpp"
 
 namespace partita {

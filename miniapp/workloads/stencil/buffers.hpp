@@ -1,10 +1,10 @@
 // The stencil's two fields, and what its phases need to describe a piece of them.
 #pragma once
 
-#include "miniapp/launch/phase_of.hpp"
+#include "miniapp/fields/storage.hpp"
+#include "miniapp/program/tuned_phase.hpp"
 #include "miniapp/workloads/stencil/face_copies.hpp"
 #include "miniapp/workloads/stencil/update.hpp"
-#include "miniapp/workloads/storage.hpp"
 
 namespace partita {
 
@@ -25,7 +25,9 @@ struct StencilBuffers {
     return {values[axes()[0]], values[axes()[1]], values[axes()[2]]};
   }
 
-  std::vector<Box> pieces(const Box& box) const { return box_pieces(box, options.components); }
+  std::vector<Box> pieces(const Box& box) const {
+    return box_pieces(box, most_piece_cells / options.components);
+  }
   Extents extents(int partition, const Box& piece) const {
     return Extents::of(piece, layout()[partition].level, options.components, axes());
   }
@@ -46,6 +48,8 @@ void add_coarse_halo(Program& program, const StencilBuffers& buffers,
                      const std::vector<int>& partitions);
 void add_ghosted_update(Program& program, const StencilBuffers& buffers,
                         const std::vector<int>& partitions);
+void add_lambda_update(Program& program, const StencilBuffers& buffers,
+                       const std::vector<int>& partitions);
 void add_average_down(Program& program, const StencilBuffers& buffers,
                       const std::vector<int>& partitions);
 
@@ -74,7 +78,7 @@ void add_update(Program& program, const StencilBuffers& buffers,
     if (options.halo.radius > 1) return add_update<true>(program, buffers, pieces);
   }
   using Body = Update<Surroundings, Wide>;
-  auto& phase = add_phase<Body>(program, "stencil update");
+  auto& phase = add_tuned_phase<Body>(program, "stencil update");
   for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
     const std::int64_t offset = buffers.storage.offset(piece->partition, piece->cells.lo);
     const auto body = [&](int parity) {

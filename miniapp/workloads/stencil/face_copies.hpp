@@ -3,8 +3,9 @@
 // blocks, which its neighbours read instead.
 #pragma once
 
-#include "miniapp/launch/cuts.hpp"
+#include "miniapp/backend/kokkos.hpp"
 #include "miniapp/workloads/stencil/options.hpp"
+#include "partita/detail/tilings.hpp"
 
 namespace partita {
 

@@ -5,7 +5,7 @@ namespace partita {
 namespace {
 
 struct HaloCopy {
-  using Cut = BoxCut<2>;
+  using Tiling = BoxTiling<2>;
 
   const double* from;
   double* to;
@@ -21,10 +21,10 @@ struct HaloCopy {
   template <int Depth>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Column<Depth>& cells) const {
     const std::int64_t c = cells.component * component_stride;
-    const Strand<const double> source(from + c + offset(from_strides, cells.i, cells.j, cells.k),
-                                      from_strides[2]);
-    const Strand<double> target(to + c + offset(to_strides, cells.i, cells.j, cells.k),
-                                to_strides[2]);
+    const StridedPointer<const double> source(
+        from + c + offset(from_strides, cells.i, cells.j, cells.k), from_strides[2]);
+    const StridedPointer<double> target(to + c + offset(to_strides, cells.i, cells.j, cells.k),
+                                        to_strides[2]);
     // A store to part of a sector is slow unless the rest is in cache.
     PARTITA_UNROLL
     for (int n = 0; n < Depth; ++n) prefetch(&target[lesser(n, cells.count - 1)]);
@@ -72,7 +72,7 @@ Axes copy_axes(const Box& cells) {
   return axes;
 }
 
-void add_copy_piece(PhaseOf<HaloCopy>& phase, const StencilBuffers& buffers, int partition,
+void add_copy_piece(TunedPhase<HaloCopy>& phase, const StencilBuffers& buffers, int partition,
                     const GhostRegion& region, const Box& piece, int even_field = 0) {
   const Storage& storage = buffers.storage;
   HaloCopy body{nullptr, nullptr, storage.size(), {}, {}};
@@ -96,7 +96,7 @@ void add_copy_piece(PhaseOf<HaloCopy>& phase, const StencilBuffers& buffers, int
 
 void add_halo_copy(Program& program, const StencilBuffers& buffers,
                    const std::vector<int>& partitions) {
-  auto& phase = add_phase<HaloCopy>(program, "stencil halo");
+  auto& phase = add_tuned_phase<HaloCopy>(program, "stencil halo");
   for (const int p : partitions) {
     for (const GhostRegion& region : buffers.plan.ghosts[p])
       if (region.ratio == 1)
@@ -108,7 +108,7 @@ void add_halo_copy(Program& program, const StencilBuffers& buffers,
 
 void add_pack(Program& program, const StencilBuffers& buffers, const Exchange& exchange,
               bool updated) {
-  auto& phase = add_phase<HaloCopy>(program, "stencil pack");
+  auto& phase = add_tuned_phase<HaloCopy>(program, "stencil pack");
   for (const Message& message : exchange.sent) {
     for (int number = message.first; number < message.last; ++number) {
       const Mirror& mirror = buffers.plan.mirrors[number - buffers.layout().size()];

@@ -3,7 +3,7 @@
 // out.
 #pragma once
 
-#include "miniapp/launch/strand.hpp"
+#include "miniapp/workloads/stencil/strided_pointer.hpp"
 
 namespace partita {
 
@@ -21,7 +21,8 @@ struct GhostedBox {
   int plane;
 
   template <int Axis>
-  KOKKOS_FORCEINLINE_FUNCTION Strand<const double> neighbour(const Site& site, int distance) const {
+  KOKKOS_FORCEINLINE_FUNCTION StridedPointer<const double> neighbour(const Site& site,
+                                                                     int distance) const {
     return {site.cell + distance * (Axis == 0 ? 1 : Axis == 1 ? row : plane), plane};
   }
 

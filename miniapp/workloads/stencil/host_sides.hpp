@@ -2,8 +2,8 @@
 // on, so each cell on a side has taken a stand-in for a neighbour, and must be mended.
 #pragma once
 
-#include "miniapp/launch/cells.hpp"
 #include "miniapp/workloads/stencil/side_strips.hpp"
+#include "partita/detail/cells.hpp"
 
 namespace partita {
 

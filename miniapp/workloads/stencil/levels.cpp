@@ -22,7 +22,7 @@ Window window(const StencilBuffers& buffers, int field, int partition, const Poi
 }
 
 struct CoarseHalo {
-  using Cut = BoxCut<2>;
+  using Tiling = BoxTiling<2>;
 
   Window coarse;
   Window fine;
@@ -46,7 +46,7 @@ struct CoarseHalo {
 };
 
 struct AverageDown {
-  using Cut = BoxCut<1>;
+  using Tiling = BoxTiling<1>;
 
   Window coarse;
   Window fine;
@@ -75,7 +75,7 @@ struct AverageDown {
 
 void add_coarse_halo(Program& program, const StencilBuffers& buffers,
                      const std::vector<int>& partitions) {
-  auto& phase = add_phase<CoarseHalo>(program, "stencil coarse halo");
+  auto& phase = add_tuned_phase<CoarseHalo>(program, "stencil coarse halo");
   for (const int p : partitions) {
     for (const GhostRegion& region : buffers.plan.ghosts[p]) {
       if (region.ratio == 1) continue;
@@ -102,7 +102,7 @@ void add_coarse_halo(Program& program, const StencilBuffers& buffers,
 void add_average_down(Program& program, const StencilBuffers& buffers,
                       const std::vector<int>& partitions) {
   const Layout& layout = buffers.layout();
-  auto& phase = add_phase<AverageDown>(program, "stencil average down");
+  auto& phase = add_tuned_phase<AverageDown>(program, "stencil average down");
   for (const int p : partitions) {
     const int ratio = layout.levels()[layout[p].level + 1].ratio;
     const Point children = buffers.kernel_axes(refined({}, ratio, layout.dimensions()).extents());

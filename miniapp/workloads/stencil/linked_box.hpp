@@ -62,7 +62,8 @@ struct LinkedBox {
 
   // A GPU follows a link even inside the box: with no branch, all six are loaded at once.
   template <int Axis>
-  KOKKOS_FORCEINLINE_FUNCTION Strand<const double> neighbour(const Site& site, int distance) const {
+  KOKKOS_FORCEINLINE_FUNCTION StridedPointer<const double> neighbour(const Site& site,
+                                                                     int distance) const {
     const double* in_line = &GhostedBox{row, plane}.neighbour<Axis>(site, distance)[0];
     const Link found = *link<Axis>(site, distance);
     const std::int64_t drift = Axis == 2 ? 0 : std::int64_t{site.k} * (found.step() - plane);

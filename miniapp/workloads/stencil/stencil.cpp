@@ -1,11 +1,12 @@
 // The stencil workload: its options, fields and check. The files beside this one hold the kernels.
-#include "miniapp/backend/courier.hpp"
+#include "miniapp/backend/transfer.hpp"
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/launch/host_phase.hpp"
-#include "miniapp/workloads/fields.hpp"
+#include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/views.hpp"
+#include "miniapp/program/host_phase.hpp"
+#include "miniapp/workloads/recipes.hpp"
 #include "miniapp/workloads/stencil/buffers.hpp"
 #include "miniapp/workloads/stencil/reference.hpp"
-#include "miniapp/workloads/workload.hpp"
 #include "partitions/stencil_graph.hpp"
 
 namespace partita {
@@ -44,10 +45,8 @@ HaloPlan checked_plan(const Layout& own, const StencilOptions& options) {
   return plan_halos(own, options.halo);
 }
 
-Program stencil_outline(const Layout& layout, const HaloPlan& plan, const StencilOptions& options) {
-  return {stencil_graph(layout, plan, options.ghost_cells),
-          neighbour_graph(plan, 8.0 * options.components),
-          {}};
+Program stencil_outline(TaskGraph graph, const HaloPlan& plan, const StencilOptions& options) {
+  return {std::move(graph), neighbour_graph(plan, 8.0 * options.components), {}};
 }
 
 class Stencil : public Workload {
@@ -57,8 +56,14 @@ class Stencil : public Workload {
         face_copies_(layout, plan, options),
         storage_(layout, options.ghost_width(), face_copies_.blocks(), overrun(options)),
         first_face_copy_(layout.size() + static_cast<int>(plan.mirrors.size())) {
-    program_ = stencil_outline(layout, plan, options);
-    add_phases({options_, storage_, plan, face_copies_, {fields_[0].data(), fields_[1].data()}});
+    StencilStep step = stencil_step(layout, plan, options.ghost_cells);
+    program_ = stencil_outline(std::move(step.graph), plan, options);
+    lambda_obstacle_ =
+        options.ghost_cells
+            ? obstacle_to_views(layout, options.ghost_width())
+            : "halo: direct has only a tuned kernel, since a lambda needs ghost cells";
+    add_phases({options_, storage_, plan, face_copies_, {fields_[0].data(), fields_[1].data()}},
+               step.phases);
 
     traits_.checked_steps = checked_stencil_steps;
     traits_.most_steps = most_stencil_steps;
@@ -109,52 +114,75 @@ class Stencil : public Workload {
   }
 
  private:
-  void add_phases(const StencilBuffers& buffers) {
-    const TaskGraph& graph = program_.graph;
-    std::vector<std::vector<int>> partitions(graph.phases.size());
-    for (const Task& task : graph.tasks) partitions[task.phase].push_back(task.partition);
+  using Transfers = std::array<std::shared_ptr<Transfer>, 2>;  // by parity
+
+  void add_phases(const StencilBuffers& buffers, const std::vector<StencilStep::Phase>& phases) {
+    using Kind = StencilStep::Phase;
+    std::vector<std::vector<int>> partitions(phases.size());
+    for (const Task& task : program_.graph.tasks) partitions[task.phase].push_back(task.partition);
     std::size_t exchanges_made = 0;
-    HostPhase::Call wait;
-    for (std::size_t phase = 0; phase < partitions.size(); ++phase) {
-      const std::string& name = graph.phases[phase];
-      if (name == stencil_phase::pack) {
-        // The ghost cells' exchange comes first, and then those of covered cells, finest first.
-        const std::size_t exchange =
-            exchanges_made == 0 ? 0 : buffers.plan.exchanges.size() - exchanges_made;
-        wait = add_pack_and_post(buffers, buffers.plan.exchanges[exchange], exchanges_made++ > 0);
-        ++phase;
-      } else if (name == stencil_phase::messages)
-        program_.phases.push_back(std::make_unique<HostPhase>(wait));
-      else if (name == stencil_phase::halo)
-        add_halo_copy(program_, buffers, partitions[phase]);
-      else if (name == stencil_phase::coarse_halo)
-        add_coarse_halo(program_, buffers, partitions[phase]);
-      else if (name == stencil_phase::average)
-        add_average_down(program_, buffers, partitions[phase]);
-      else if (options_.ghost_cells)
-        add_ghosted_update(program_, buffers, partitions[phase]);
+    Transfers transfers;
+    for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+      switch (phases[phase]) {
+        case Kind::pack:
+          transfers = add_exchange(buffers, exchanges_made++);
+          break;
+        case Kind::post:
+          add_host_call(transfers, &Transfer::post);
+          break;
+        case Kind::wait:
+          add_host_call(transfers, &Transfer::wait);
+          break;
+        case Kind::halo:
+          add_halo_copy(program_, buffers, partitions[phase]);
+          break;
+        case Kind::coarse_halo:
+          add_coarse_halo(program_, buffers, partitions[phase]);
+          break;
+        case Kind::average:
+          add_average_down(program_, buffers, partitions[phase]);
+          break;
+        case Kind::update:
+          if (options_.ghost_cells)
+            add_ghosted_update(program_, buffers, partitions[phase]);
+          else
+            links_.push_back(add_direct_update(program_, buffers, partitions[phase]));
+      }
+    }
+    if (!lambda_obstacle_.empty()) return;
+
+    // The lambda takes the place of the update, and shares every other phase.
+    Program& lambda = begin_lambda_program();
+    for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+      if (phases[phase] == Kind::update)
+        add_lambda_update(lambda, buffers, partitions[phase]);
       else
-        links_.push_back(add_direct_update(program_, buffers, partitions[phase]));
+        lambda.phases.push_back(program_.phases[phase]);
     }
   }
 
-  // Returns the call that waits for the messages.
-  HostPhase::Call add_pack_and_post(const StencilBuffers& buffers, const Exchange& exchange,
-                                    bool updated) {
-    const auto courier = [&](int parity) {
+  // Adds the phase that packs. The ghost cells' exchange comes first, and then those of covered
+  // cells, finest first.
+  Transfers add_exchange(const StencilBuffers& buffers, std::size_t earlier) {
+    const bool updated = earlier > 0;
+    const std::vector<Exchange>& all = buffers.plan.exchanges;
+    const Exchange& exchange = all[updated ? all.size() - earlier : 0];
+    const auto transfer = [&](int parity) {
       double* field = buffers.fields[updated ? 1 - parity : parity];
-      return std::make_shared<Courier>(parcels(exchange.sent, field),
-                                       parcels(exchange.received, field), options_.staged);
+      return std::make_shared<Transfer>(buffers_of(exchange.sent, field),
+                                        buffers_of(exchange.received, field), options_.staged);
     };
-    const std::array couriers{courier(0), courier(1)};
     add_pack(program_, buffers, exchange, updated);
-    program_.phases.push_back(std::make_unique<HostPhase>(
-        [couriers](const Instance& instance, int parity) { couriers[parity]->post(instance); }));
-    return [couriers](const Instance& instance, int parity) { couriers[parity]->wait(instance); };
+    return {transfer(0), transfer(1)};
   }
 
-  std::vector<ranks::Parcel> parcels(const std::vector<Message>& messages, double* field) const {
-    std::vector<ranks::Parcel> found;
+  void add_host_call(const Transfers& transfers, void (Transfer::*call)(const Instance&)) {
+    program_.phases.push_back(std::make_shared<HostPhase>(
+        [=](const Instance& instance, int parity) { (*transfers[parity].*call)(instance); }));
+  }
+
+  std::vector<ranks::Buffer> buffers_of(const std::vector<Message>& messages, double* field) const {
+    std::vector<ranks::Buffer> found;
     for (const Message& message : messages) {
       const std::int64_t first = storage_.first_cell(message.first);
       const std::int64_t end =
@@ -178,28 +206,6 @@ class Stencil : public Workload {
   std::vector<std::shared_ptr<void>> links_;
 };
 
-StencilOptions read_stencil_options(Options& given) {
-  StencilOptions options;
-  options.ghost_cells = given.choice("halo", {"copy", "direct"}) == "copy";
-  options.halo.coupled = given.choice("levels", {"independent", "coupled"}) == "coupled";
-  options.halo.radius = given.integer("radius", 1, 1, 4);
-  options.components = given.integer("components", 1, 1, 64);
-  const int flops = given.integer("flops", 0, 0, 4096);
-  if (flops % 2 != 0) given.required("flops").fail("must be even, since they are multiply-adds");
-  options.multiply_adds = flops / 2;
-
-  const std::string buffers = given.choice("buffers", {"auto", "device", "staged"});
-  options.staged = buffers == "auto" ? on_gpu && !ranks::takes_gpu_memory() : buffers == "staged";
-
-  const Setting periodic = given.get("periodic", Node::of(false));
-  const std::vector<Setting> axes = periodic.items();
-  if (axes.size() > 3) periodic.fail("has more than 3 dimensions");
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    options.halo.periodic[axis] =
-        periodic.is_list() ? axis < axes.size() && axes[axis].flag() : periodic.flag();
-  return options;
-}
-
 Footprint stencil_footprint(const Layout& layout, const StencilOptions& options) {
   const double cells = sizeof(double) * static_cast<double>(layout.cells());
   const double shells = sizeof(double) * Storage::estimate(layout, options.halo.radius) - cells;
@@ -217,14 +223,14 @@ Footprint stencil_footprint(const Layout& layout, const StencilOptions& options)
 
 }  // namespace
 
-WorkloadRecipe stencil_recipe(Options& given) {
-  const StencilOptions options = read_stencil_options(given);
+WorkloadRecipe stencil_recipe(const StencilOptions& options) {
   return {[options](const Layout& layout) { return stencil_footprint(layout, options); },
           [options](const Layout& layout) {
             return std::make_unique<Stencil>(layout, options, checked_plan(layout, options));
           },
           [options](const Layout& layout) {
-            return stencil_outline(layout, checked_plan(layout, options), options);
+            const HaloPlan plan = checked_plan(layout, options);
+            return stencil_outline(stencil_graph(layout, plan, options.ghost_cells), plan, options);
           },
           true};
 }

@@ -1,15 +1,16 @@
 // u' = u + (sum of the neighbours - their number x u) / 8r, for any way of finding the neighbours.
 #pragma once
 
-#include "miniapp/launch/cuts.hpp"
+#include "miniapp/backend/kokkos.hpp"
 #include "miniapp/workloads/stencil/host_sweep.hpp"
+#include "partita/detail/tilings.hpp"
 
 namespace partita {
 
 // On a GPU, a radius above 1 is `Wide`: a kernel of its own, since it needs other registers.
 template <class Surroundings, bool Wide>
 struct Update {
-  using Cut = std::conditional_t<Wide, BoxCut<2, 512>, BoxCut<Surroundings::depth, 1024>>;
+  using Tiling = std::conditional_t<Wide, BoxTiling<2, 512>, BoxTiling<Surroundings::depth, 1024>>;
 
   const double* from;
   double* to;
@@ -52,10 +53,10 @@ struct Update {
   // register as the neighbour of two more. Cells past `last` repeat it, so that a batch's loads are
   // unconditional and go out together.
   KOKKOS_FORCEINLINE_FUNCTION void march(const Site& base, int last,
-                                         const Strand<double>& result) const {
+                                         const StridedPointer<double>& result) const {
     constexpr int batch = 2;  // more would not fit in registers
     constexpr int ahead = 6;  // cells requested early; more would crowd the L2 cache
-    const Strand<const double> own(base.cell, box.plane);
+    const StridedPointer<const double> own(base.cell, box.plane);
     PARTITA_UNROLL
     for (int n = 1; n < ahead; ++n)
       if (n <= last) prefetch(&own[n]);
@@ -63,7 +64,7 @@ struct Update {
     column[1] = own[0];
     column[0] = box.template neighbour<2>(base, -1)[0];
     const double top = box.template neighbour<2>(above(base, last), 1)[0];
-    const Strand<const double> sides[] = {
+    const StridedPointer<const double> sides[] = {
         box.template neighbour<0>(base, -1), box.template neighbour<0>(base, 1),
         box.template neighbour<1>(base, -1), box.template neighbour<1>(base, 1)};
     PARTITA_KEEP_LOOP
@@ -78,7 +79,7 @@ struct Update {
         column[n + 2] = first + n < last ? next : top;
         double sum = column[n] + column[n + 2];
         PARTITA_UNROLL
-        for (const Strand<const double>& side : sides) sum += side[lesser(first + n, last)];
+        for (const StridedPointer<const double>& side : sides) sum += side[lesser(first + n, last)];
         values[n] = 0.25 * column[n + 1] + 0.125 * sum;
       }
       PARTITA_KEEP_LOOP

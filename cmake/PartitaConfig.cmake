@@ -1,6 +1,0 @@
-include(CMakeFindDependencyMacro)
-find_dependency(fmt)
-list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
-find_dependency(METIS)
-list(POP_BACK CMAKE_MODULE_PATH)
-include("${CMAKE_CURRENT_LIST_DIR}/PartitaTargets.cmake")

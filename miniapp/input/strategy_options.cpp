@@ -1,0 +1,86 @@
+// Reads each built-in strategy's options.
+#include "miniapp/backend/machine.hpp"
+#include "miniapp/input/catalogue.hpp"
+#include "miniapp/strategies/recipes.hpp"
+
+namespace partita {
+namespace {
+
+// The given choice, or else all of `candidates`, among which pilot samples will choose.
+template <class Enum, std::size_t Count>
+std::vector<Enum> choice_or_best(Options& options, const std::string& key,
+                                 const std::array<const char*, Count>& names,
+                                 const std::vector<Enum>& candidates) {
+  Names allowed{"best"};
+  allowed.insert(allowed.end(), names.begin(), names.end());
+  const int chosen = options.position(key, allowed);
+  return chosen == 0 ? candidates : std::vector{static_cast<Enum>(chosen - 1)};
+}
+
+StrategyRecipe read_separate(Options& given) {
+  return separate_recipe({given.choice("fence", {"none", "launch"}) == "launch"});
+}
+
+StrategyRecipe read_instances(Options& given) {
+  using Feed = InstancesOptions::Feed;
+  InstancesOptions options;
+  if (const auto count = given.find("count"))
+    options.count = static_cast<int>(count->whole(1, most_instances));
+  options.partitioner =
+      given.get("partitioner", Node::of(std::string("knapsack"))).choice(partitioner_names());
+  if (given.choice("cost", {"modelled", "measured"}) == "measured") options.costs = Costs::measured;
+  options.joins = choice_or_best<Join>(given, "join", join_names, {Join::phase, Join::edges});
+  options.feeds = choice_or_best<Feed>(
+      given, "feed", feed_names,
+      build().gpu ? std::vector{Feed::one, Feed::threads} : std::vector{Feed::threads});
+  return instances_recipe(options);
+}
+
+// Short kernels like few chains, and long ones many. On an H100, 64 and 128 give erratic times.
+std::vector<int> read_widths(Options& given) {
+  const Setting width = given.get("width", Node::of(std::string("best")));
+  if (width.is("best") && KernelGraph::is_native()) return {32, 256};
+  if (width.is("best") || width.is("all")) return {limits::partitions};
+  return {static_cast<int>(width.whole(1, most_instances))};
+}
+
+StrategyRecipe read_graph(Options& given) {
+  const Setting nodes = given.get("nodes", Node::of(std::string("auto")));
+  const int most_nodes = nodes.is("auto") ? 0 : static_cast<int>(nodes.whole(1, 1 << 30));
+  return graph_recipe({most_nodes, read_widths(given)});
+}
+
+StrategyRecipe read_tasks(Options& given) {
+  using Pool = TasksOptions::Pool;
+  return tasks_recipe(
+      {choice_or_best<Pool>(given, "pool", pool_names, {Pool::stealing, Pool::workgraph})});
+}
+
+StrategyRecipe read_fused(Options& given) {
+  using Order = FusedOptions::Order;
+  FusedOptions options;
+  const Setting batch = given.get("batch", Node::of(std::string("all")));
+  if (!batch.is("all")) options.batch = static_cast<int>(batch.whole(1, limits::partitions));
+  const bool whole_phase = options.batch == FusedOptions::whole_phase;
+  if (build().gpu && whole_phase) options.orders.push_back(Order::space);
+  options.orders = choice_or_best(given, "order", order_names, options.orders);
+  if (options.orders.back() == Order::space && !whole_phase)
+    batch.fail("must be 'all' with order: space, which mixes the tasks");
+  return fused_recipe(options);
+}
+
+}  // namespace
+
+std::vector<CatalogueEntry<StrategyRecipe>> built_in_strategies() {
+  std::vector<CatalogueEntry<StrategyRecipe>> entries{{"separate", read_separate},
+                                                      {"instances", read_instances},
+                                                      {"graph", read_graph},
+                                                      {"tasks", read_tasks},
+                                                      {"fused", read_fused}};
+  for (const Pattern pattern : {Pattern::padded, Pattern::team_per_box, Pattern::team_per_row})
+    entries.push_back(
+        {name_of(pattern), [pattern](Options& /*given*/) { return pattern_recipe(pattern); }});
+  return entries;
+}
+
+}  // namespace partita

@@ -1,0 +1,119 @@
+// Reads each built-in workload's options.
+#include <fmt/format.h>
+
+#include <set>
+
+#include "miniapp/backend/machine.hpp"
+#include "miniapp/backend/ranks.hpp"
+#include "miniapp/input/catalogue.hpp"
+#include "miniapp/workloads/recipes.hpp"
+
+namespace partita {
+namespace {
+
+WorkloadRecipe with_kernels(Options& given, WorkloadRecipe recipe) {
+  const std::string kernel = given.choice("kernel", {"both", "lambda", "tuned"});
+  if (kernel == "lambda") recipe.kernels.clear();
+  if (kernel != "tuned") recipe.kernels.push_back(KernelKind::lambda);
+  return recipe;
+}
+
+// Each key may be a list, and all combinations are run.
+std::vector<FusionVariant> read_fusion_study(Options& triad) {
+  const auto study = triad.find("fusion");
+  if (!study) return {};
+  Options options = study->options();
+  const auto chosen = [&](const char* key, const auto& spellings) {
+    const Names names(spellings.begin(), spellings.end());
+    std::set<int> found;
+    for (const Setting& item : options.get(key, Node::of(names[0])).items())
+      found.insert(item.position(names));
+    return found;
+  };
+  const auto lookups = chosen("lookup", FusionVariant::lookup_names);
+  const auto descriptors = chosen("descriptors", FusionVariant::descriptor_names);
+  const auto calls = chosen("dispatch", FusionVariant::call_names);
+  options.finish();
+
+  std::vector<FusionVariant> variants;
+  for (const int lookup : lookups)
+    for (const int descriptor : descriptors)
+      for (const int call : calls)
+        variants.push_back({static_cast<FusionVariant::Lookup>(lookup),
+                            static_cast<FusionVariant::Descriptors>(descriptor),
+                            static_cast<FusionVariant::Call>(call)});
+  return variants;
+}
+
+WorkloadRecipe read_triad(Options& given) {
+  TriadOptions options;
+  options.indexing =
+      static_cast<TriadOptions::Indexing>(given.position("indexing", {"flat", "rows", "cells"}));
+  options.study = read_fusion_study(given);
+  return with_kernels(given, triad_recipe(options));
+}
+
+WorkloadRecipe read_stencil(Options& given) {
+  StencilOptions options;
+  options.ghost_cells = given.choice("halo", {"copy", "direct"}) == "copy";
+  options.halo.coupled = given.choice("levels", {"independent", "coupled"}) == "coupled";
+  options.halo.radius = given.integer("radius", 1, 1, 4);
+  options.components = given.integer("components", 1, 1, 64);
+  const int flops = given.integer("flops", 0, 0, 4096);
+  if (flops % 2 != 0) given.required("flops").fail("must be even, since they are multiply-adds");
+  options.multiply_adds = flops / 2;
+
+  const std::string buffers = given.choice("buffers", {"auto", "device", "staged"});
+  options.staged =
+      buffers == "auto" ? build().gpu && !ranks::takes_gpu_memory() : buffers == "staged";
+
+  const Setting periodic = given.get("periodic", Node::of(false));
+  const std::vector<Setting> axes = periodic.items();
+  if (axes.size() > 3) periodic.fail("has more than 3 dimensions");
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    options.halo.periodic[axis] =
+        periodic.is_list() ? axis < axes.size() && axes[axis].flag() : periodic.flag();
+  return with_kernels(given, stencil_recipe(options));
+}
+
+WorkloadRecipe read_sieve(Options& given) {
+  const Setting from = given.get("from", Node::of(std::uint64_t{0}));
+  SieveOptions options{from.unsigned_whole(),
+                       given.get("to", Node::of(std::uint64_t{1'000'000'000})).unsigned_whole(),
+                       {}};
+  if (const auto list = given.find("list")) options.list = list->text();
+  if (options.from > options.to)
+    from.fail(fmt::format("is {}, which is above 'to', {}", options.from, options.to));
+  return sieve_recipe(options);
+}
+
+WorkloadRecipe read_average(Options& given) {
+  AverageOptions options{given.choice("method", {"team", "staged"}) == "staged", 1, false};
+  if (!options.staged) {
+    options.unroll = given.integer("unroll", build().gpu ? 4 : 8, 1, 8);
+    if ((options.unroll & (options.unroll - 1)) != 0)
+      given.required("unroll").fail("must be 1, 2, 4 or 8");
+    options.vector_loads = given.choice("loads", {"vector", "scalar"}) == "vector";
+  }
+  return average_recipe(options);
+}
+
+WorkloadRecipe read_spread(Options& given) {
+  return spread_recipe({given.integer("width", 6, 2, spread::widest_window),
+                        given.integer("particles", 1, 1, 16),
+                        given.choice("distribution", {"uniform", "clustered"}) == "clustered",
+                        given.choice("order", {"shuffled", "sorted"}) == "shuffled",
+                        given.choice("method", {"output", "input"}) == "output"});
+}
+
+}  // namespace
+
+std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads() {
+  return {{"triad", read_triad},
+          {"stencil", read_stencil},
+          {"sieve", read_sieve},
+          {"average", read_average, false},
+          {"spread", read_spread, false}};
+}
+
+}  // namespace partita

@@ -1,0 +1,75 @@
+// Builds the strategies and references that a comparison times, each at its best.
+#pragma once
+
+#include <map>
+
+#include "miniapp/measure/results.hpp"
+#include "miniapp/measure/timing.hpp"
+
+namespace partita {
+
+// What a variant is built from.
+struct VariantChoice {
+  const StrategyChoice* strategy = nullptr;  // null for a reference that is a single call
+  KernelKind kernel = KernelKind::tuned;
+  Policy policy = Policy::range;
+  LaunchShape shape = {};
+};
+
+// The policies under which a strategy runs this kernel. A lambda's pattern may have its own.
+std::vector<Policy> policies_for(const Case& run, const StrategyChoice& strategy,
+                                 KernelKind kernel);
+
+// Members are in the order in which they depend on each other.
+struct Variant {
+  Result result;
+  VariantChoice choice;
+  StrategyFactory create;  // the candidate that was chosen
+  std::shared_ptr<Launchers> launchers;
+  std::unique_ptr<Job> job;
+  std::unique_ptr<Strategy> strategy;
+  Pace pace;
+  std::vector<Sample> samples;
+
+  // Fills in the result's times from the first `rounds` samples: only whole rounds can be paired.
+  void conclude(int rounds);
+
+  int period() const {
+    return choice.strategy != nullptr ? std::max(1, choice.strategy->rebuild) : 1;
+  }
+};
+
+class VariantBuilder {
+ public:
+  VariantBuilder(const Case& run, const WorkloadChoice& workload_choice, const Layout& layout,
+                 Workload& workload)
+      : case_(run),
+        workload_choice_(workload_choice),
+        layout_(layout),
+        workload_(workload),
+        timer_(workload, run.measure) {}
+
+  // Throws Unsupported, on all ranks alike.
+  Variant build(const VariantChoice& choice);
+
+  Variant build(Reference reference, Result::Kind kind) const;
+
+  // The variant's time for each kind of phase, run on its own.
+  std::vector<std::pair<std::string, double>> time_phases(const Variant& variant) const;
+
+ private:
+  std::shared_ptr<Launchers> launchers_for(const VariantChoice& choice);
+  CostModel cost_model(const VariantChoice& choice, Launchers& launchers);
+  void choose_candidate(Variant& variant) const;
+
+  const Case& case_;
+  const WorkloadChoice& workload_choice_;
+  const Layout& layout_;
+  Workload& workload_;
+  Timer timer_;
+  std::map<std::tuple<KernelKind, Pattern, Policy, Facts>, std::weak_ptr<Launchers>> launchers_;
+  std::map<std::pair<KernelKind, Policy>, double> fused_seconds_;
+  std::optional<double> launch_seconds_;
+};
+
+}  // namespace partita

@@ -1,0 +1,23 @@
+# The library that users link. It needs Kokkos and partitions/box.hpp, and nothing else.
+add_library(partita_launch STATIC
+  backend/instance.cpp
+  backend/kernel_graph.cpp
+  backend/streams.cpp
+  compare.cpp
+  compare_result.cpp
+  detail/int_box.cpp
+  detail/keep_alive.cpp
+  detail/plan_tables.cpp
+  detail/policy.cpp
+  detail/recording.cpp
+  detail/spatial_order.cpp
+  detail/statistics.cpp
+  detail/text.cpp
+  detail/verdict.cpp
+  plan.cpp
+  $<TARGET_OBJECTS:partita_box>)
+add_library(Partita::launch ALIAS partita_launch)
+set_target_properties(partita_launch PROPERTIES EXPORT_NAME launch POSITION_INDEPENDENT_CODE ON)
+target_compile_features(partita_launch PUBLIC cxx_std_17)
+target_include_directories(partita_launch PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
+target_link_libraries(partita_launch PUBLIC Kokkos::kokkos)

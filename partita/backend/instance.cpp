@@ -1,0 +1,98 @@
+#include "partita/backend/instance.hpp"
+
+#include <chrono>
+
+#include "partita/backend/gpu_api.hpp"
+
+namespace partita::detail {
+namespace {
+
+// Kokkos 3.4 does not tell tools about its fences.
+template <class Fence>
+void announced(const Fence& fence) {
+#if KOKKOS_VERSION < 30500
+  std::uint64_t handle = 0;
+  Kokkos::Tools::beginFence("partita::fence", 0, &handle);
+  fence();
+  Kokkos::Tools::endFence(handle);
+#else
+  fence();
+#endif
+}
+
+}  // namespace
+
+void fence(const Instance& instance) {
+  announced([&] { instance.space.fence(); });
+}
+
+void fence_all() {
+  announced([] { Kokkos::fence(); });
+#ifdef PARTITA_GPU
+  gpu::check(GPU_API(GetLastError)());  // Kokkos does not check its launches
+#endif
+}
+
+// A host's scratch grows on demand. On a GPU, Kokkos 4 allocates in every team launch, even zero
+// bytes, for as long as the instance has no level-1 scratch.
+void reserve_team_scratch(const Instance& instance) {
+  if (on_gpu && KOKKOS_VERSION < 30500) return;
+  using Teams = Kokkos::TeamPolicy<Space>;
+  constexpr int bytes = on_gpu ? 8 : most_scratch_bytes;
+  Kokkos::parallel_for("partita::reserve scratch",
+                       Teams(instance.space, 1, 1).set_scratch_size(1, Kokkos::PerTeam(bytes)),
+                       KOKKOS_LAMBDA(const Teams::member_type& /*team*/){});
+}
+
+#ifdef PARTITA_GPU
+
+using NativeEvent = GPU_API(Event_t);
+
+Event::Event(Purpose purpose) {
+  NativeEvent event = nullptr;
+  gpu::check(GPU_API(EventCreateWithFlags)(
+      &event, purpose == Purpose::timing ? GPU_API(EventDefault) : GPU_API(EventDisableTiming)));
+  state_.reset(event, [](NativeEvent owned) { (void)GPU_API(EventDestroy)(owned); });
+}
+
+void Event::record(const Instance& instance) {
+  gpu::check(
+      GPU_API(EventRecord)(static_cast<NativeEvent>(state_.get()), gpu::stream_of(instance)));
+}
+
+void Event::hold(const Instance& instance) const {
+  gpu::check(GPU_API(StreamWaitEvent)(gpu::stream_of(instance),
+                                      static_cast<NativeEvent>(state_.get()), 0));
+}
+
+double Event::seconds_since(const Event& earlier) const {
+  float milliseconds = 0;
+  gpu::check(GPU_API(EventElapsedTime)(&milliseconds,
+                                       static_cast<NativeEvent>(earlier.state_.get()),
+                                       static_cast<NativeEvent>(state_.get())));
+  return milliseconds / 1e3;
+}
+
+#else
+
+using Moment = std::chrono::steady_clock::time_point;
+
+Event::Event(Purpose purpose) {
+  if (purpose == Purpose::timing) state_ = std::make_shared<Moment>();
+}
+
+void Event::record(const Instance& /*instance*/) {
+  if (state_) *static_cast<Moment*>(state_.get()) = std::chrono::steady_clock::now();
+}
+
+void Event::hold(const Instance& /*instance*/) const {}
+
+double Event::seconds_since(const Event& earlier) const {
+  return std::chrono::duration<double>(*static_cast<Moment*>(state_.get()) -
+                                       *static_cast<Moment*>(earlier.state_.get()))
+      .count();
+}
+
+#endif
+
+}  // namespace partita::detail

@@ -1,0 +1,36 @@
+// Execution-space instances and events, for code that need not include Kokkos.
+#pragma once
+
+#include <memory>
+
+namespace partita::detail {
+
+struct Instance;
+
+// Kokkos Tools see these under every version.
+void fence(const Instance& instance);
+void fence_all();
+
+// Makes the allocation that Kokkos would otherwise make in a team launch, which may be a timed one.
+void reserve_team_scratch(const Instance& instance);
+
+// A point in an instance's queue. Host launches block, so there it is reached when it is recorded.
+class Event {
+ public:
+  enum class Purpose { ordering, timing };
+
+  explicit Event(Purpose purpose = Purpose::ordering);
+
+  void record(const Instance& instance);
+
+  // Later launches on `instance` wait for the recorded point; the calling thread does not.
+  void hold(const Instance& instance) const;
+
+  // Both must be timing events that have been reached.
+  double seconds_since(const Event& earlier) const;
+
+ private:
+  std::shared_ptr<void> state_;
+};
+
+}  // namespace partita::detail

@@ -1,0 +1,185 @@
+// The Kokkos that the library sees: the same from version 3.4 to 5.x, on every backend.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "partita/backend/instance.hpp"
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#define PARTITA_GPU 1
+#endif
+
+// Unrolling keeps a GPU thread's small arrays in registers; keeping a loop saves registers.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define PARTITA_DEVICE_PASS 1
+#define PARTITA_UNROLL _Pragma("unroll")
+#define PARTITA_UNROLL_FOUR _Pragma("unroll 4")
+#define PARTITA_KEEP_LOOP _Pragma("unroll 1")
+#elif defined(PARTITA_GPU)
+#define PARTITA_UNROLL
+#define PARTITA_UNROLL_FOUR
+#define PARTITA_KEEP_LOOP
+#else
+#define PARTITA_UNROLL _Pragma("GCC unroll 16")
+#define PARTITA_UNROLL_FOUR
+#define PARTITA_KEEP_LOOP
+#endif
+
+// A host loop that is marked so must have independent iterations.
+#if defined(PARTITA_GPU)
+#define PARTITA_VECTORISE
+#elif defined(_OPENMP)
+#define PARTITA_VECTORISE _Pragma("omp simd")
+#elif defined(__clang__)
+#define PARTITA_VECTORISE
+#else
+#define PARTITA_VECTORISE _Pragma("GCC ivdep")
+#endif
+
+// Every strategy calls the user's kernel, so a host compiler would not inline a long one by itself.
+#ifdef PARTITA_GPU
+#define PARTITA_INLINE_KERNEL KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define PARTITA_INLINE_KERNEL __attribute__((flatten))
+#endif
+
+namespace partita::detail {
+
+using Space = Kokkos::DefaultExecutionSpace;
+
+template <class T>
+using Array = Kokkos::View<T*, Space::memory_space>;
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+template <class View>
+constexpr bool kernels_can_access =
+    Kokkos::SpaceAccessibility<Space, typename View::memory_space>::accessible;
+
+// `lanes` threads run in lockstep: a warp, a wavefront, or one host thread.
+#if defined(KOKKOS_ENABLE_CUDA)
+constexpr int lanes = 32;
+#elif defined(KOKKOS_ENABLE_HIP)
+constexpr int lanes = 64;
+#else
+constexpr int lanes = 1;
+#endif
+constexpr bool on_gpu = lanes > 1;
+
+static_assert(on_gpu || kernels_can_access<HostSpan<int>>,
+              "Partita needs a Kokkos whose default execution space is CUDA, HIP or a host's");
+
+// Without graphs of its own, a backend launches a graph's nodes one after another.
+#if defined(KOKKOS_ENABLE_CUDA) || \
+    (defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40600 && HIP_VERSION >= 50300000)
+constexpr bool has_native_graphs = true;
+#else
+constexpr bool has_native_graphs = false;
+#endif
+
+// Caps registers so that `Resident` threads fit on a multiprocessor, in blocks of up to `Threads`.
+// With 0, the compiler chooses.
+#if defined(KOKKOS_ENABLE_CUDA)
+template <unsigned Threads, unsigned Resident>
+using Bounds = Kokkos::LaunchBounds<Threads, Resident / Threads>;
+#else
+template <unsigned Threads, unsigned Resident>
+using Bounds = Kokkos::LaunchBounds<Threads, 1>;
+#endif
+
+// Of the blocks that fill a multiprocessor, Kokkos gives a RangePolicy the smallest, or from
+// version 4 on, 128 threads. A light functor gets at least `least` by asking for this much shared
+// memory, which Kokkos counts but never allocates. More could rule out every block.
+constexpr std::size_t small_block_penalty(int threads, int least) {
+  return threads < least ? 64 * least : 0;
+}
+
+// Kokkos 3.4 fails on an MDRange with more blocks than this along its second or third axis.
+constexpr std::int64_t most_mdrange_blocks = on_gpu ? 65535 : std::int64_t{1} << 30;
+
+// Passes a kernel by value. Larger ones would go through constant memory, one at a time.
+using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+
+// Host backends offer only 32 KB at level 0, which is the same memory as level 1 there.
+constexpr int scratch_level = on_gpu ? 0 : 1;
+constexpr int most_scratch_bytes = on_gpu ? 38 << 10 : 2 << 20;
+
+struct Instance {
+  std::shared_ptr<void> stream;  // Kokkos 3.4 does not own the stream of an instance
+  Space space;
+};
+
+template <class T>
+Array<T> allocate_on(const Space& space, const std::string& name, std::size_t size) {
+  return Array<T>(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, "partita::" + name), size);
+}
+
+// Waits for `space`, so that any instance may use the copy.
+template <class T>
+Array<T> copy_to(const Space& space, const std::string& name, const std::vector<T>& values) {
+  Array<T> array = allocate_on<T>(space, name, values.size());
+  Kokkos::deep_copy(space, array, HostSpan<const T>(values.data(), values.size()));
+  fence({nullptr, space});
+  return array;
+}
+
+// False while Kokkos copies a functor for a launch: such copies of a View hold no reference.
+inline bool copies_hold_references() {
+  return Kokkos::Impl::SharedAllocationRecord<void, void>::tracking_enabled() != 0;
+}
+
+// The tile that Kokkos chose, or was given.
+template <class... Properties>
+std::vector<int> tile_of(const Kokkos::MDRangePolicy<Properties...>& policy) {
+  std::vector<int> sides(policy.rank);
+  for (std::size_t axis = 0; axis < sides.size(); ++axis)
+    sides[axis] = static_cast<int>(policy.m_tile[axis]);
+  return sides;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+// Under a TeamPolicy every vector lane runs the functor. These tell the lanes apart, as a
+// ThreadVectorRange would, but with no loop to hold registers.
+#ifdef PARTITA_DEVICE_PASS
+KOKKOS_FORCEINLINE_FUNCTION unsigned vector_length() { return blockDim.x; }
+KOKKOS_FORCEINLINE_FUNCTION unsigned vector_lane() { return threadIdx.x; }
+#else
+KOKKOS_FORCEINLINE_FUNCTION unsigned vector_length() { return 1; }
+KOKKOS_FORCEINLINE_FUNCTION unsigned vector_lane() { return 0; }
+#endif
+
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t high_product(std::uint32_t a, std::uint32_t b) {
+#ifdef PARTITA_DEVICE_PASS
+  return __umulhi(a, b);
+#else
+  return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
+#endif
+}
+
+// For a pointer that came from a table, which nvcc would otherwise have to treat as generic.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* in_global_memory(T* pointer) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
+// Starts fetching into a GPU's L2 cache, at no cost in registers.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
+}  // namespace partita::detail

@@ -1,0 +1,66 @@
+#include "partita/compare_result.hpp"
+
+#include "partita/detail/policy.hpp"
+#include "partita/detail/statistics.hpp"
+#include "partita/detail/text.hpp"
+#include "partita/detail/verdict.hpp"
+
+namespace partita {
+namespace {
+
+using detail::Pattern;
+
+template <class Wanted>
+const CompareResult::Row* fastest_row(const CompareResult& result, const Wanted& wanted) {
+  const CompareResult::Row* best = nullptr;
+  for (const CompareResult::Row& row : result.rows)
+    if (!row.samples.empty() && wanted(detail::PatternAndPolicy::named(row.strategy).pattern) &&
+        (best == nullptr || row.seconds < best->seconds))
+      best = &row;
+  return best;
+}
+
+}  // namespace
+
+void detail::judge(CompareResult& result) {
+  for (CompareResult::Row& row : result.rows)
+    if (!row.samples.empty()) row.seconds = median_of(row.samples);
+  const auto* box_loop = fastest_row(result, [](Pattern one) { return one == Pattern::box_loop; });
+  const Pattern today = box_loop != nullptr ? Pattern::box_loop : Pattern::separate;
+  const auto& baseline = *fastest_row(result, [&](Pattern one) { return one == today; });
+  const auto& rival = *fastest_row(result, [&](Pattern one) { return one != today; });
+  const auto& best = rival.seconds < baseline.seconds ? rival : baseline;
+  result.baseline = baseline.strategy;
+  result.best = best.strategy;
+
+  for (CompareResult::Row& row : result.rows) {
+    if (row.samples.empty()) continue;
+    row.speedup = paired_speedup(baseline.samples, row.samples).median;
+    if (&row != &best && !clearly_faster(best.samples, row.samples))
+      result.tied.push_back(row.strategy);
+  }
+  result.verdict =
+      headline({rival.strategy, rival.samples},
+               {box_loop != nullptr ? box_loop_in_words : baseline.strategy, baseline.samples});
+  if (clearly_faster(rival.samples, baseline.samples)) result.verdict += tied_with(result.tied);
+  const auto* usual = fastest_row(result, is_usual_single_launch);
+  if (box_loop == nullptr && usual != nullptr && usual != &rival)
+    result.verdict += beside_usual_pattern({usual->strategy, usual->samples}, rival.samples);
+}
+
+std::ostream& operator<<(std::ostream& out, const CompareResult& result) {
+  using namespace detail;
+  print_paragraph(out, result.label + ": ", result.verdict);
+  std::vector<Row> rows{{"", "launch", "95%", "speed-up", "set-up", "used"}};
+  for (const CompareResult::Row& row : result.rows)
+    if (!row.samples.empty())
+      rows.push_back({row.strategy, as_seconds(row.seconds), spread_text(row.samples),
+                      row.strategy == result.baseline ? "baseline" : three_digits(row.speedup),
+                      as_seconds(row.setup_seconds), row.used});
+  print_table(out, rows, "<>>>><");
+  for (const CompareResult::Row& row : result.rows)
+    if (!row.skipped.empty()) print_paragraph(out, "  skipped " + row.strategy + ": ", row.skipped);
+  return out;
+}
+
+}  // namespace partita

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace partita {
+
+// What `compare` found. It prints as a verdict and a table.
+struct CompareResult {
+  struct Row {
+    std::string strategy;  // a name that Plan takes
+    std::string skipped;   // the reason, if it was not timed
+    std::string used;      // such as the tile or team that Kokkos chose
+
+    std::vector<double> samples;  // seconds for one launch, from each round
+    double seconds = 0;           // their median
+    double speedup = 0;           // over the baseline
+    double setup_seconds = 0;     // to build its plan, and any graph
+  };
+
+  std::string label;
+  std::vector<Row> rows;
+  std::string baseline;  // on a host, box-loop; on a GPU, the fastest `separate`
+  std::string best;
+  std::vector<std::string> tied;  // those that `best` does not clearly beat
+  std::string verdict;
+};
+
+std::ostream& operator<<(std::ostream& out, const CompareResult& result);
+
+namespace detail {
+
+// Fills in all that follows from the rows' samples.
+void judge(CompareResult& result);
+
+}  // namespace detail
+
+}  // namespace partita

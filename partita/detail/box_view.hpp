@@ -1,0 +1,114 @@
+#pragma once
+
+#include <utility>
+
+#include "partita/backend/kokkos.hpp"
+
+namespace partita::detail {
+
+// One box's View as a kernel gets it from a pack: a pointer, strides and extents, with no owner.
+template <class T, int Rank, class Layout>
+class alignas(16) BoxView {
+ public:
+  using value_type = T;
+
+  BoxView() = default;
+
+  template <class View>
+  explicit BoxView(const View& view) : data_(view.data()) {
+    for (int axis = 0; axis < Rank; ++axis) {
+      strides_[slot(axis)] = static_cast<Stride>(view.stride(axis));
+      extents_[axis] = static_cast<Stride>(view.extent(axis));
+    }
+  }
+
+  template <class... Index>
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(Index... index) const {
+    static_assert(sizeof...(Index) == Rank, "a pack's View needs one index for each of its axes");
+    return in_global_memory(data_)[offset(std::make_integer_sequence<int, Rank>(), index...)];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T* data() const { return data_; }
+  KOKKOS_FORCEINLINE_FUNCTION std::size_t extent(int axis) const { return extent_int(axis); }
+  KOKKOS_FORCEINLINE_FUNCTION int extent_int(int axis) const {
+    return axis < Rank ? static_cast<int>(extents_[axis]) : 1;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::size_t stride(int axis) const { return stride_int(axis); }
+  KOKKOS_FORCEINLINE_FUNCTION std::size_t size() const {
+    std::size_t size = 1;
+    for (int axis = 0; axis < Rank; ++axis) size *= extent(axis);
+    return size;
+  }
+
+ protected:
+  static constexpr int unit_axis = std::is_same_v<Layout, Kokkos::LayoutLeft>    ? 0
+                                   : std::is_same_v<Layout, Kokkos::LayoutRight> ? Rank - 1
+                                                                                 : -1;
+
+ private:
+  // A type of its own, so that the compiler knows that storing to a View of int cannot change it.
+  enum class Stride : int {};
+
+  // 32 bits save a GPU thread several registers.
+  using Offset = std::conditional_t<on_gpu, int, std::ptrdiff_t>;
+
+  // The stride of one goes last, so that one 16-byte load brings all that a rank of 3 needs.
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int slot(int axis) {
+    return unit_axis == 0 ? (axis + Rank - 1) % Rank : axis;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION int stride_int(int axis) const {
+    return axis == unit_axis ? 1 : static_cast<int>(strides_[slot(axis)]);
+  }
+
+  template <int... Axis, class... Index>
+  KOKKOS_FORCEINLINE_FUNCTION Offset offset(std::integer_sequence<int, Axis...> /*axes*/,
+                                            Index... index) const {
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+    if (((static_cast<std::size_t>(index) >= extent(Axis)) || ...))
+      Kokkos::abort("partita::Pack: an index is out of bounds");
+#endif
+    return ((static_cast<Offset>(index) * stride_int(Axis)) + ...);
+  }
+
+  T* data_ = nullptr;
+  Stride strides_[Rank]{};
+  Stride extents_[Rank]{};
+};
+
+// Between ghost cells, a row's first and last stores fill only part of a sector. An NVIDIA GPU
+// reads the rest when it evicts the sector, which holds up other traffic. A prefetch just after the
+// store reads it sooner; one before the store would read the whole line.
+template <class Base>
+class OutputView : public Base {
+  using T = typename Base::value_type;
+
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit OutputView(const Base& view) : Base(view) {}
+  OutputView(const OutputView&) = default;
+  KOKKOS_FORCEINLINE_FUNCTION ~OutputView() { complete_sector(); }
+
+  template <class... Index>
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(Index... index) const {
+    complete_sector();
+    T& element = Base::operator()(index...);
+    const int indices[]{static_cast<int>(index)...};
+    last_ = &element;
+    near_row_end_ = indices[row_axis] <= most_ghosts ||
+                    indices[row_axis] >= Base::extent_int(row_axis) - 1 - most_ghosts;
+    return element;
+  }
+
+ private:
+  static constexpr int most_ghosts = 4;
+  static constexpr int row_axis = Base::unit_axis > 0 ? Base::unit_axis : 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void complete_sector() const {
+    if (near_row_end_) prefetch(last_);
+  }
+
+  mutable const T* last_ = nullptr;
+  mutable bool near_row_end_ = false;
+};
+
+}  // namespace partita::detail

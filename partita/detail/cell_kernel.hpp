@@ -1,0 +1,95 @@
+// Makes a kernel over cells into a body for the chunk-level entry.
+#pragma once
+
+#include "partita/detail/cell_tiling.hpp"
+#include "partita/each_component.hpp"
+
+namespace partita::detail {
+
+// Calls loop(visit) once for each component, where visit(i, j, k, value...) does one cell. Keeping
+// the components outside leaves i as the inner loop.
+template <class Kernel, class Loop>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_component(const Kernel& kernel, int box,
+                                                    const Loop& loop) {
+  loop([&](int i, int j, int k, auto&... value) { kernel(box, i, j, k, value...); });
+}
+
+template <class Kernel, class Loop>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_component(const EachComponent<Kernel>& each, int box,
+                                                    const Loop& loop) {
+  PARTITA_KEEP_LOOP
+  for (int c = 0; c < each.components; ++c)
+    loop([&](int i, int j, int k, auto&... value) { each.kernel(box, i, j, k, c, value...); });
+}
+
+// A host thread's partial results. One for each vector lane lets the compiler vectorise a
+// reduction without reordering it, so the result is the same in every run.
+template <class Reducer>
+class LanePartials {
+ public:
+  using Value = typename Reducer::value_type;
+
+  explicit LanePartials(const Reducer& reducer) : reducer_(reducer) {
+    for (Value& partial : partials_) reducer.init(partial);
+  }
+
+  template <class Visit>
+  void accumulate(const Block& cells, const Visit& visit) {
+    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+      for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
+        int i = cells.lo[0];
+        for (; cells.end[0] - i >= width; i += width) {
+          PARTITA_VECTORISE
+          for (int lane = 0; lane < width; ++lane) visit(i + lane, j, k, partials_[lane]);
+        }
+        for (int lane = 0; lane < width && i < cells.end[0]; ++lane)
+          visit(i++, j, k, partials_[lane]);
+      }
+    }
+  }
+
+  void join_into(Value& total) const {
+    for (const Value& partial : partials_) reducer_.join(total, partial);
+  }
+
+ private:
+  static constexpr int width = 8;
+
+  const Reducer& reducer_;
+  Value partials_[width];
+};
+
+template <class Kernel>
+struct CellBody {
+  using Tiling = CellTiling;
+
+  const Kernel& kernel;
+  int box;
+
+  template <class Cells>
+  PARTITA_INLINE_KERNEL void operator()(const Cells& cells) const {
+    for_each_component(kernel, box, [&](const auto& visit) { cells.for_each(visit); });
+  }
+
+  template <class Value>
+  PARTITA_INLINE_KERNEL void accumulate(const SpacedCells& cells, Value& value) const {
+    for_each_component(kernel, box, [&](const auto& visit) { cells.accumulate(visit, value); });
+  }
+
+  template <class Reducer>
+  PARTITA_INLINE_KERNEL void accumulate(const Block& cells, LanePartials<Reducer>& partials) const {
+    for_each_component(kernel, box, [&](const auto& visit) { partials.accumulate(cells, visit); });
+  }
+};
+
+// A plan's pieces are its boxes, and one kernel serves them all.
+template <class Kernel>
+struct CellBodies {
+  using Body = CellBody<Kernel>;
+
+  Kernel kernel;
+
+  KOKKOS_FORCEINLINE_FUNCTION Body operator[](int box) const { return {kernel, box}; }
+};
+
+}  // namespace partita::detail

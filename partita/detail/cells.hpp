@@ -1,0 +1,99 @@
+// The cells that one thread is given. A host thread takes a cache-sized block and vectorises along
+// its rows. A GPU thread takes a few cells, placed so that the lanes beside it read adjacent
+// memory.
+//
+// assign(target, value) does target(cell) = value(cell) for each cell. No value may depend on a
+// target, so that a GPU thread can have all its loads in flight before its first store.
+#pragma once
+
+#include <type_traits>
+
+#include "partita/backend/kokkos.hpp"
+
+namespace partita::detail {
+
+// Up to `Depth` cells of a 1-D array, `lanes` apart.
+template <int Depth>
+struct StridedCells {
+  std::int64_t first;
+  int count;
+
+  template <class Target, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
+    std::decay_t<decltype(value(first))> values[Depth];
+    // Repeating the last cell is cheaper than a branch around each load.
+    PARTITA_UNROLL
+    for (int n = 0; n < Depth; ++n) values[n] = value(first + lesser(n, count - 1) * lanes);
+    PARTITA_UNROLL
+    for (int n = 0; n < Depth; ++n)
+      if (n < count) target(first + n * lanes) = values[n];
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
+    for (int n = 0; n < count; ++n) visit(first + n * lanes);
+  }
+};
+
+// The cells [first, last) of a 1-D array.
+struct Span {
+  std::int64_t first;
+  std::int64_t last;
+
+  template <class Target, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
+    PARTITA_VECTORISE
+    for (std::int64_t i = first; i < last; ++i) target(i) = value(i);
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
+    for (std::int64_t i = first; i < last; ++i) visit(i);
+  }
+};
+
+// Up to `Depth` cells of a box, from (i, j, k) along k.
+template <int Depth>
+struct Column {
+  int i;
+  int j;
+  int k;
+  int count;
+  int component;
+
+  template <class Target, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
+    std::decay_t<decltype(value(i, j, k))> values[Depth];
+    PARTITA_UNROLL
+    for (int n = 0; n < Depth; ++n) values[n] = value(i, j, k + lesser(n, count - 1));
+    PARTITA_UNROLL
+    for (int n = 0; n < Depth; ++n)
+      if (n < count) target(i, j, k + n) = values[n];
+  }
+};
+
+// The cells of a box from `lo` up to, but not including, `end`.
+struct Block {
+  int lo[3];
+  int end[3];
+  int component;
+
+  template <class Target, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
+    for_each([&](int i, int j, int k) { target(i, j, k) = value(i, j, k); });
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
+    const int first = lo[0];
+    const int last = end[0];
+    for (int k = lo[2]; k < end[2]; ++k) {
+      for (int j = lo[1]; j < end[1]; ++j) {
+        PARTITA_VECTORISE
+        for (int i = first; i < last; ++i) visit(i, j, k);
+      }
+    }
+  }
+};
+
+}  // namespace partita::detail

@@ -1,0 +1,82 @@
+// A parallel_for under each strategy. `emit(policy, functor)` launches it, or records it.
+#pragma once
+
+#include "partita/detail/cell_kernel.hpp"
+#include "partita/detail/dispatch.hpp"
+#include "partita/detail/patterns.hpp"
+#include "partita/detail/plan_tables.hpp"
+
+namespace partita::detail {
+
+template <class Kernel>
+void require_cell_kernel() {
+  static_assert(std::is_invocable_v<const Kernel&, int, int, int, int>,
+                "a Partita kernel takes (int b, int i, int j, int k), and is const; wrap one that "
+                "takes a component too in partita::each_component");
+}
+
+template <class Kernel, class Emit>
+void emit_each_box(const Space& space, const PlanTables& plan, const Kernel& kernel,
+                   const Emit& emit) {
+  for (int b = 0; b < plan.box_count(); ++b)
+    emit_box(space, plan.strategy.policy, b, plan.boxes[b], kernel, emit);
+}
+
+// Calls emit_one with a usual pattern that is always one launch, or else emit_several with each
+// launch. A reduction has to tell the two apart.
+template <class Kernel, class EmitOne, class EmitSeveral>
+void emit_pattern(const Space& space, const PlanTables& plan, const Kernel& kernel,
+                  const EmitOne& emit_one, const EmitSeveral& emit_several) {
+  if (plan.strategy.launches_each_box()) return emit_each_box(space, plan, kernel, emit_several);
+  const AllBoxes<Kernel> all{kernel, plan.device_boxes.data()};
+  if (plan.strategy.pattern == Pattern::team_per_box)
+    emit_one(Teams(space, plan.box_count(), Kokkos::AUTO), TeamPerBox<Kernel>{all});
+  else if (plan.strategy.pattern == Pattern::team_per_row)
+    emit_one(Teams(space, plan.box_of_row.extent_int(0), Kokkos::AUTO),
+             TeamPerRow<Kernel>{all, plan.box_of_row.data(), plan.first_row.data()});
+  else if (plan.strategy.policy == Policy::range)
+    emit_one(IntRange(space, 0, plan.box_count() * plan.largest.cells()),
+             PaddedRange<Kernel>{all, plan.largest});
+  else
+    emit_padded_mdrange(space, plan.box_count(), plan.largest, all, emit_several);
+}
+
+template <class Kernel, class Emit>
+void emit_chunks(const Space& space, const ChunkRange<CellTiling>& chunks, const Kernel& kernel,
+                 const Emit& emit) {
+  with_fused_source(space, chunks, CellBodies<Kernel>{kernel},
+                    [&](const auto& source) { Dispatch::range(space, source, emit); });
+}
+
+// All of a plan's launches, on one instance.
+template <class Kernel, class Emit>
+void emit_launches(const Space& space, const PlanTables& plan, const Kernel& kernel,
+                   const Emit& emit) {
+  if (plan.cells == 0) return;
+  if (plan.uses_chunks())
+    emit_chunks(space, plan.chunks.all(), kernel, emit);
+  else
+    emit_pattern(space, plan, kernel, emit, emit);
+}
+
+template <class Kernel>
+void launch_on_streams(const std::string& label, const PlanTables& plan, const Kernel& kernel) {
+  Streams& streams = *plan.streams;
+  streams.fork_from(plan.space);
+  for (int b = 0; b < plan.box_count(); ++b)
+    emit_box(streams[b % streams.size()], plan.strategy.policy, b, plan.boxes[b], kernel,
+             LaunchFor{label});
+  streams.join_into(plan.space);
+}
+
+template <class Kernel>
+ChosenShape chosen_shape(const PlanTables& plan, const Kernel& kernel) {
+  if (plan.strategy.launches_each_box())
+    return chosen_for_boxes(plan.space, plan.strategy.policy, plan.boxes, kernel);
+  ChosenShape shape;
+  if (plan.cells > 0 && !plan.uses_chunks())
+    emit_pattern(plan.space, plan, kernel, shape.noting(), shape.noting());
+  return shape;
+}
+
+}  // namespace partita::detail

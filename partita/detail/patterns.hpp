@@ -1,0 +1,213 @@
+// The loops that Kokkos codes write over their boxes today. They have Kokkos' own defaults for
+// tiles and teams. Each functor takes a reduction's value after its indices, if there is one.
+#pragma once
+
+#include "partita/detail/int_box.hpp"
+#include "partita/detail/policy.hpp"
+
+namespace partita::detail {
+
+using IntRange = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>;
+using Teams = Kokkos::TeamPolicy<Space>;
+
+// The first index runs fastest on every backend.
+template <unsigned Rank>
+using IntMDRange =
+    Kokkos::MDRangePolicy<Space, Kokkos::Rank<Rank, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
+                          Kokkos::IndexType<int>>;
+
+// One box and its kernel.
+template <class Kernel>
+struct BoxAndKernel {
+  const Kernel& kernel;
+  int b;
+  IntBox box;
+
+  // The indices count from the box's corner.
+  template <class... Value>
+  KOKKOS_FORCEINLINE_FUNCTION void cell(int i, int j, int k, Value&... value) const {
+    kernel(b, box.lo[0] + i, box.lo[1] + j, box.lo[2] + k, value...);
+  }
+
+  template <class... Value>
+  KOKKOS_FORCEINLINE_FUNCTION void flat(int n, Value&... value) const {
+    const int row = n / box.extent[0];
+    cell(n % box.extent[0], row % box.extent[1], row / box.extent[1], value...);
+  }
+
+  // A team has one vector lane, so each thread may add to its own value.
+  template <class... Value>
+  KOKKOS_FORCEINLINE_FUNCTION void team_row(const Teams::member_type& team, int row,
+                                            Value&... value) const {
+    const int j = row % box.extent[1];
+    const int k = row / box.extent[1];
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, box.extent[0]),
+                         [&](int i) { cell(i, j, k, value...); });
+  }
+};
+
+// What a launch for one box holds.
+template <class Kernel>
+struct OneBox {
+  Kernel kernel;
+  int b;
+  IntBox box;
+
+  KOKKOS_FORCEINLINE_FUNCTION BoxAndKernel<Kernel> own() const { return {kernel, b, box}; }
+};
+
+template <class Kernel>
+struct RangeOverBox : OneBox<Kernel> {
+  template <class... Value>
+  PARTITA_INLINE_KERNEL void operator()(int n, Value&... value) const {
+    this->own().flat(n, value...);
+  }
+};
+
+template <class Kernel>
+struct MDRangeOverBox : OneBox<Kernel> {
+  template <class... Value>
+  PARTITA_INLINE_KERNEL void operator()(int i, int j, int k, Value&... value) const {
+    this->own().cell(i, j, k, value...);
+  }
+};
+
+template <class Kernel>
+struct TeamsOverBox : OneBox<Kernel> {
+  template <class... Value>
+  PARTITA_INLINE_KERNEL void operator()(const Teams::member_type& team, Value&... value) const {
+    this->own().team_row(team, team.league_rank(), value...);
+  }
+};
+
+// Calls emit(policy, functor) with the launch for box number b. An MDRange may take several.
+template <class Kernel, class Emit>
+void emit_box(const Space& space, Policy policy, int b, const IntBox& box, const Kernel& kernel,
+              const Emit& emit) {
+  if (box.cells() == 0) return;
+  if (policy == Policy::range)
+    return emit(IntRange(space, 0, box.cells()), RangeOverBox<Kernel>{{kernel, b, box}});
+  if (policy == Policy::team)
+    return emit(Teams(space, box.rows(), Kokkos::AUTO), TeamsOverBox<Kernel>{{kernel, b, box}});
+  using Indices = IntMDRange<3>::point_type;
+  for (std::int64_t k = 0; k < box.extent[2]; k += most_mdrange_blocks) {
+    for (std::int64_t j = 0; j < box.extent[1]; j += most_mdrange_blocks) {
+      const Indices end{{box.extent[0],
+                         lesser<std::int64_t>(j + most_mdrange_blocks, box.extent[1]),
+                         lesser<std::int64_t>(k + most_mdrange_blocks, box.extent[2])}};
+      emit(IntMDRange<3>(space, Indices{{0, j, k}}, end), MDRangeOverBox<Kernel>{{kernel, b, box}});
+    }
+  }
+}
+
+// What a launch for all boxes holds.
+template <class Kernel>
+struct AllBoxes {
+  Kernel kernel;
+  const IntBox* boxes;
+
+  KOKKOS_FORCEINLINE_FUNCTION BoxAndKernel<Kernel> at(int b) const { return {kernel, b, boxes[b]}; }
+
+  template <class... Value>
+  KOKKOS_FORCEINLINE_FUNCTION void cell_if_inside(int b, int i, int j, int k,
+                                                  Value&... value) const {
+    const BoxAndKernel<Kernel> one = at(b);
+    if (i < one.box.extent[0] && j < one.box.extent[1] && k < one.box.extent[2])
+      one.cell(i, j, k, value...);
+  }
+};
+
+template <class Kernel>
+struct PaddedRange : AllBoxes<Kernel> {
+  IntBox largest;
+
+  template <class... Value>
+  PARTITA_INLINE_KERNEL void operator()(int n, Value&... value) const {
+    const int row = n / largest.extent[0];
+    const int plane = row / largest.extent[1];
+    this->cell_if_inside(plane / largest.extent[2], n % largest.extent[0], row % largest.extent[1],
+                         plane % largest.extent[2], value...);
+  }
+};
+
+template <class Kernel>
+struct PaddedMDRange : AllBoxes<Kernel> {
+  template <class... Value>
+  PARTITA_INLINE_KERNEL void operator()(int i, int j, int k, int b, Value&... value) const {
+    this->cell_if_inside(b, i, j, k, value...);
+  }
+};
+
+template <class Kernel, class Emit>
+void emit_padded_mdrange(const Space& space, int box_count, const IntBox& largest,
+                         const AllBoxes<Kernel>& all, const Emit& emit) {
+  using Indices = IntMDRange<4>::point_type;
+  for (std::int64_t b = 0; b < box_count; b += most_mdrange_blocks) {
+    for (std::int64_t k = 0; k < largest.extent[2]; k += most_mdrange_blocks) {
+      const Indices end{{largest.extent[0], largest.extent[1],
+                         lesser<std::int64_t>(k + most_mdrange_blocks, largest.extent[2]),
+                         lesser<std::int64_t>(b + most_mdrange_blocks, box_count)}};
+      emit(IntMDRange<4>(space, Indices{{0, 0, k, b}}, end), PaddedMDRange<Kernel>{all});
+    }
+  }
+}
+
+template <class Kernel>
+struct TeamPerBox : AllBoxes<Kernel> {
+  template <class... Value>
+  PARTITA_INLINE_KERNEL void operator()(const Teams::member_type& team, Value&... value) const {
+    const BoxAndKernel<Kernel> one = this->at(team.league_rank());
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, one.box.cells()),
+                         [&](int n) { one.flat(n, value...); });
+  }
+};
+
+// Rows are numbered through all boxes, so that uneven ones need no padding.
+template <class Kernel>
+struct TeamPerRow : AllBoxes<Kernel> {
+  const int* box_of_row;
+  const int* first_row;  // of each box
+
+  template <class... Value>
+  PARTITA_INLINE_KERNEL void operator()(const Teams::member_type& team, Value&... value) const {
+    const int b = box_of_row[team.league_rank()];
+    this->at(b).team_row(team, team.league_rank() - first_row[b], value...);
+  }
+};
+
+// The tile or team that Kokkos chose for a launch. noting() is an `emit` that fills it in.
+struct ChosenShape {
+  int team = 0;
+  std::vector<int> tile;
+
+  template <class Functor, class... Properties>
+  void note(const Kokkos::RangePolicy<Properties...>& /*policy*/, const Functor& /*functor*/) {}
+
+  template <class Functor, class... Properties>
+  void note(const Kokkos::MDRangePolicy<Properties...>& policy, const Functor& /*functor*/) {
+    tile = tile_of(policy);
+  }
+
+  template <class Functor>
+  void note(Teams policy, const Functor& functor) {
+    team = policy.team_size_recommended(functor, Kokkos::ParallelForTag());
+  }
+
+  auto noting() {
+    return [this](const auto& policy, const auto& functor) { note(policy, functor); };
+  }
+};
+
+// A host's tile follows the box, so this is the largest box's.
+template <class Kernel>
+ChosenShape chosen_for_boxes(const Space& space, Policy policy, const std::vector<IntBox>& boxes,
+                             const Kernel& kernel) {
+  const auto largest =
+      std::max_element(boxes.begin(), boxes.end(),
+                       [](const IntBox& a, const IntBox& b) { return a.cells() < b.cells(); });
+  ChosenShape shape;
+  if (largest != boxes.end()) emit_box(space, policy, 0, *largest, kernel, shape.noting());
+  return shape;
+}
+
+}  // namespace partita::detail

@@ -1,0 +1,50 @@
+// The ways to launch a kernel over boxes, and their names.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace partita::detail {
+
+enum class Policy { range, mdrange, team };
+
+enum class Pattern {
+  fused,
+  separate,
+  instances,
+  graph,
+  padded,
+  team_per_box,
+  team_per_row,
+  box_loop,
+};
+
+// Whether it is one of the ways in which Kokkos codes put all their boxes in one launch today.
+constexpr bool is_usual_single_launch(Pattern pattern) {
+  return pattern == Pattern::padded || pattern == Pattern::team_per_box ||
+         pattern == Pattern::team_per_row;
+}
+
+const std::vector<std::string>& policy_names();
+const std::string& name_of(Policy policy);
+const std::string& name_of(Pattern pattern);
+
+// The policies that a pattern can use, its default first.
+const std::vector<Policy>& policies_of(Pattern pattern);
+
+// What a plan's strategy names, as in "padded/mdrange".
+struct PatternAndPolicy {
+  Pattern pattern;
+  Policy policy;
+
+  // Throws std::invalid_argument.
+  static PatternAndPolicy named(const std::string& name);
+
+  std::string name() const;
+  bool launches_each_box() const {
+    return pattern == Pattern::separate || pattern == Pattern::instances ||
+           pattern == Pattern::graph;
+  }
+};
+
+}  // namespace partita::detail

@@ -1,0 +1,166 @@
+// A parallel_reduce under each strategy. Work is dealt in the same way in every call, and Kokkos
+// joins in a fixed order, so a sum does not change from run to run.
+#pragma once
+
+#include "partita/backend/reducer.hpp"
+#include "partita/detail/launch.hpp"
+
+namespace partita::detail {
+
+// A scalar or a View of rank 0 stands for its sum, as in Kokkos.
+template <class Result>
+auto reducer_for(Result&& result) {
+  using Plain = std::decay_t<Result>;
+  if constexpr (Kokkos::is_reducer<Plain>::value) {
+    return result;
+  } else if constexpr (Kokkos::is_view<Plain>::value) {
+    static_assert(Plain::rank == 0,
+                  "partita::parallel_reduce gives one value; for one for each box, call "
+                  "partita::parallel_reduce_by_box");
+    return Kokkos::Sum<typename Plain::value_type, typename Plain::memory_space>(result);
+  } else {
+    static_assert(std::is_same_v<Result, Plain&>,
+                  "partita::parallel_reduce needs a reducer, a View or a variable for its result");
+    return Kokkos::Sum<Plain, Kokkos::HostSpace>(result);
+  }
+}
+
+template <class Kernel, class Reducer>
+void require_reduction_kernel() {
+  using Value = typename Reducer::value_type;
+  static_assert(std::is_invocable_v<const Kernel&, int, int, int, int, Value&>,
+                "a Partita reduction takes (int b, int i, int j, int k, Value& value), where Value "
+                "is the type of its result");
+  static_assert(
+      sizeof(Value) <= most_value_bytes,
+      "Partita reduces values of up to 256 bytes; split this one into several reductions");
+}
+
+// Kokkos cannot deduce the value from a functor's template.
+template <class Functor, class Value>
+struct WithValueType : Functor {
+  using value_type = Value;
+};
+
+template <class KokkosPolicy, class Functor, class Reducer>
+void launch_reduce(const std::string& label, const KokkosPolicy& policy, const Functor& functor,
+                   const Reducer& reducer) {
+  Kokkos::parallel_reduce(label, policy,
+                          WithValueType<Functor, typename Reducer::value_type>{functor}, reducer);
+}
+
+// The warps take the chunks in turn. A RangePolicy would not do: Kokkos 3.4 reduces one with
+// too few blocks to fill a GPU.
+template <class Kernel>
+struct ReduceChunksOnGpu {
+  PieceTable<CellBodies<Kernel>> table;
+
+  template <class Member, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& team, Value& value) const {
+    const unsigned thread = team.league_rank() * team.team_size() + team.team_rank();
+    const unsigned warps = team.league_size() * team.team_size() / lanes;
+    unsigned chunk = thread / lanes;
+    if (chunk >= table.chunk_count) return;
+    Chunk next = table.chunks[chunk];  // loaded a turn early, so that the warp need not wait for it
+    PARTITA_KEEP_LOOP
+    for (; chunk < table.chunk_count; chunk += warps) {
+      const Chunk entry = next;
+      if (chunk + warps < table.chunk_count) next = table.chunks[chunk + warps];
+      const Piece<CellBody<Kernel>> piece = table.piece_of(entry);
+      piece.tiling.visit(entry.index * lanes + thread % lanes,
+                         [&](const auto& cells) { piece.body.accumulate(cells, value); });
+    }
+  }
+};
+
+// Each thread takes a share of equal cost. It helps no other, which would change the order.
+template <class Kernel, class Reducer>
+struct ReduceChunksOnHost {
+  PieceTable<CellBodies<Kernel>> table;
+  Reducer operation;
+  const double* cost_before;
+  int shares;
+
+  PARTITA_INLINE_KERNEL void operator()(int share, typename Reducer::value_type& value) const {
+    const auto boundary = [&](int n) {
+      return first_chunk_of_share(cost_before, table.chunk_count, n, shares);
+    };
+    LanePartials<Reducer> partials(operation);
+    for (std::int64_t chunk = boundary(share), end = boundary(share + 1); chunk < end; ++chunk) {
+      table.visit(chunk, [&](const Piece<CellBody<Kernel>>& piece, int item) {
+        piece.tiling.visit(item,
+                           [&](const auto& cells) { piece.body.accumulate(cells, partials); });
+      });
+    }
+    partials.join_into(value);
+  }
+};
+
+template <class Kernel, class Reducer>
+void reduce_chunks(const std::string& label, const PlanTables& plan, const Kernel& kernel,
+                   const Reducer& reducer) {
+  const ChunkRange<CellTiling> chunks = plan.chunks.all();
+  const PieceTable<CellBodies<Kernel>> table(chunks, {kernel});
+  const int threads = plan.space.concurrency();
+  if constexpr (on_gpu) {
+    constexpr int team = 512;
+    const auto league = static_cast<int>(
+        std::clamp<std::int64_t>(ceil_div(chunks.count * lanes, team), 1, threads / team * 3 / 4));
+    launch_reduce(label,
+                  Kokkos::TeamPolicy<Space, Bounds<512, 0>, LightWeight>(plan.space, league, team),
+                  ReduceChunksOnGpu<Kernel>{table}, reducer);
+  } else {
+    Kokkos::parallel_reduce(
+        label, IntRange(plan.space, 0, threads).set_chunk_size(1),
+        ReduceChunksOnHost<Kernel, Reducer>{table, reducer, chunks.cost_before, threads}, reducer);
+  }
+}
+
+template <class Reducer>
+struct JoinPartials {
+  using Value = typename Reducer::value_type;
+
+  Reducer operation;
+  const Value* partials;
+
+  KOKKOS_FUNCTION void operator()(int n, Value& value) const { operation.join(value, partials[n]); }
+};
+
+// Of several launches, each leaves a partial result on the device, so that none is waited for.
+template <class Kernel, class Reducer>
+void reduce_pattern(const std::string& label, const PlanTables& plan, const Kernel& kernel,
+                    const Reducer& reducer) {
+  using Value = typename Reducer::value_type;
+  auto* const partials = reinterpret_cast<Value*>(plan.partials.data());
+  const auto spare = static_cast<int>(plan.partials.size() / sizeof(Value)) - 1;
+  const auto join = [&](int first, int end, const auto& into) {
+    Kokkos::parallel_reduce(label, IntRange(plan.space, first, end),
+                            JoinPartials<Reducer>{reducer, partials}, into);
+  };
+  const auto into = [&](int slot) { return ReduceInto<Reducer>(reducer, partials + slot); };
+  int used = 0;
+  const auto only_launch = [&](const auto& policy, const auto& functor) {
+    launch_reduce(label, policy, functor, reducer);
+  };
+  emit_pattern(plan.space, plan, kernel, only_launch, [&](const auto& policy, const auto& functor) {
+    if (used == spare) {  // a reduction may not write what it reads
+      join(0, used, into(spare));
+      join(spare, spare + 1, into(0));
+      used = 1;
+    }
+    launch_reduce(label, policy, functor, into(used++));
+  });
+  if (used > 0) join(0, used, reducer);
+}
+
+template <class Kernel, class Reducer>
+void reduce(const std::string& label, const PlanTables& plan, const Kernel& kernel,
+            const Reducer& reducer) {
+  // With no cells, the table's launch still gives the identity.
+  if (plan.uses_chunks() || plan.cells == 0)
+    reduce_chunks(label, plan, kernel, reducer);
+  else
+    reduce_pattern(label, plan, kernel, reducer);
+}
+
+}  // namespace partita::detail

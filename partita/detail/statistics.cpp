@@ -1,0 +1,71 @@
+#include "partita/detail/statistics.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "partita/detail/text.hpp"
+
+namespace partita::detail {
+namespace {
+
+constexpr double margin = 1.02;
+
+// How many of n sorted values can be dropped from each end while the median stays inside at 95%.
+int values_to_drop(int n) {
+  double tail = 0;
+  for (int below = 0;; ++below) {
+    tail += std::exp(std::lgamma(n + 1) - std::lgamma(below + 1) - std::lgamma(n - below + 1) -
+                     n * std::log(2.0));
+    if (tail > 0.025) return below - 1;
+  }
+}
+
+Interval student_interval(const std::vector<double>& values, double median) {
+  constexpr std::array<double, 5> t_by_freedom{0, 12.706, 4.303, 3.182, 2.776};
+  const auto n = static_cast<double>(values.size());
+  double mean = 0;
+  for (const double value : values) mean += std::log(value) / n;
+  double variance = 0;
+  for (const double value : values) variance += std::pow(std::log(value) - mean, 2) / (n - 1);
+  const double reach = t_by_freedom[values.size() - 1] * std::sqrt(variance / n);
+  return {median, std::min(median, std::exp(mean - reach)),
+          std::max(median, std::exp(mean + reach))};
+}
+
+}  // namespace
+
+std::string spread_text(const std::vector<double>& values) {
+  if (values.size() < 2) return "";
+  const Interval interval = median_interval(values);
+  return "-" + percent(1 - interval.low / interval.median) + " +" +
+         percent(interval.high / interval.median - 1);
+}
+
+double median_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+Interval median_interval(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  const auto n = static_cast<int>(values.size());
+  const double median = median_of(values);
+  if (n == 1) return {median, median, median};
+  const int dropped = values_to_drop(n);
+  if (dropped < 0) return student_interval(values, median);
+  return {median, values[dropped], values[n - 1 - dropped]};
+}
+
+Interval paired_speedup(const std::vector<double>& baseline, const std::vector<double>& contender) {
+  std::vector<double> ratios(std::min(baseline.size(), contender.size()));
+  for (std::size_t round = 0; round < ratios.size(); ++round)
+    ratios[round] = baseline[round] / contender[round];
+  return median_interval(ratios);
+}
+
+bool clearly_faster(const std::vector<double>& contender, const std::vector<double>& other) {
+  return contender.size() > 1 && other.size() > 1 && paired_speedup(other, contender).low > margin;
+}
+
+}  // namespace partita::detail

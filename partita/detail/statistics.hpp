@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace partita::detail {
+
+// A sample lasts long enough that the two fences and the clock are lost in it.
+constexpr double sample_seconds = 5e-3;
+
+// How many rounds to take, if one round of all that are compared takes this long.
+constexpr int automatic_rounds(double round_seconds) {
+  return round_seconds < 0.3 ? 15 : round_seconds < 3 ? 9 : 6;
+}
+
+// A median and its 95% confidence interval.
+struct Interval {
+  double median;
+  double low;
+  double high;
+};
+
+// "-3% +5%", or nothing for a single value.
+std::string spread_text(const std::vector<double>& values);
+
+double median_of(std::vector<double> values);
+
+// From six values on, the interval is two order statistics and assumes no distribution. Fewer
+// cannot give 95% that way, so it is then Student's interval of the logarithms. One value has no
+// interval: both bounds are that value. Values must be positive.
+Interval median_interval(std::vector<double> values);
+
+// How many times as fast `contender` is, from the ratios of samples taken in the same round.
+Interval paired_speedup(const std::vector<double>& baseline, const std::vector<double>& contender);
+
+// Whether the paired interval lies wholly beyond 2%.
+bool clearly_faster(const std::vector<double>& contender, const std::vector<double>& other);
+
+}  // namespace partita::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <chrono>
+
+namespace partita::detail {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace partita::detail

@@ -1,0 +1,29 @@
+// The wording of a verdict, which `compare` and the mini-app share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace partita::detail {
+
+// The samples of all that are compared come from the same rounds.
+struct Timed {
+  std::string name;
+  const std::vector<double>& samples;
+};
+
+constexpr const char* box_loop_in_words = "one loop over whole boxes";
+
+// "4.43 times as fast as separate/range (3.93 to 4.90)"
+std::string gain_over(const Timed& other, const std::vector<double>& samples);
+
+// Whether `best` wins against the baseline, and by how much.
+std::string headline(const Timed& best, const Timed& baseline);
+
+// On a GPU, a code that launches no kernel for each box is what a gain must also be set against.
+std::string beside_usual_pattern(const Timed& usual, const std::vector<double>& samples);
+
+// "; tied with a, b", or nothing.
+std::string tied_with(const std::vector<std::string>& names);
+
+}  // namespace partita::detail

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <limits>
+#include <stdexcept>
+
+#include "partita/detail/box_view.hpp"
+#include "partita/detail/keep_alive.hpp"
+
+namespace partita {
+
+template <class View>
+class OutputPack;
+
+// A View for each box, in a form that a kernel can capture: `pack[b]` indexes like `views[b]`. It
+// keeps the Views alive, and costs about as much to copy as one View.
+template <class View>
+class Pack {
+  using Layout = typename View::array_layout;
+  static constexpr int rank = View::rank;
+
+  static_assert(detail::kernels_can_access<View>,
+                "partita::pack: kernels cannot read this View's memory space; copy it to "
+                "Kokkos::DefaultExecutionSpace::memory_space with create_mirror_view_and_copy");
+  static_assert(rank >= 1 && rank <= 5, "partita::pack: a box's View must have rank 1 to 5");
+  static_assert(std::is_same_v<Layout, Kokkos::LayoutLeft> ||
+                    std::is_same_v<Layout, Kokkos::LayoutRight> ||
+                    std::is_same_v<Layout, Kokkos::LayoutStride>,
+                "partita::pack: use LayoutLeft, LayoutRight or LayoutStride");
+  static_assert(!View::memory_traits::is_atomic,
+                "partita::pack: pack Views without the Atomic trait, and call Kokkos::atomic_add");
+
+ public:
+  using view_type = detail::BoxView<typename View::value_type, rank, Layout>;
+
+  Pack() = default;
+
+  // Throws std::length_error if a View spans more elements than an int can count.
+  Pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<View>& views)
+      : size_(static_cast<int>(views.size())) {
+    std::vector<view_type> entries;
+    entries.reserve(views.size());
+    for (const View& view : views) {
+      if (view.span() > static_cast<std::size_t>(std::numeric_limits<int>::max()))
+        throw std::length_error("partita::pack: View " + std::to_string(entries.size()) +
+                                " spans more elements than an int can count; chop its box");
+      entries.emplace_back(view);
+    }
+    const auto owned =
+        std::make_shared<Owned>(Owned{views, detail::copy_to(exec, "pack", entries)});
+    table_ = owned->table.data();
+    owner_ = detail::KeepAlive(owned);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION int size() const { return size_; }
+
+  // For kernels only: the table is in the device's memory.
+  KOKKOS_FORCEINLINE_FUNCTION view_type operator[](int b) const {
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+    if (b < 0 || b >= size_) Kokkos::abort("partita::Pack: there is no View for this box");
+#endif
+    return detail::in_global_memory(table_)[b];
+  }
+
+  template <class... Index>
+  KOKKOS_FORCEINLINE_FUNCTION typename View::value_type& operator()(int b, Index... index) const {
+    return (*this)[b](index...);
+  }
+
+  // The same pack, for a kernel that stores to Views with ghost cells. See OutputView for why that
+  // is faster on a GPU. Loads through it are slower.
+  OutputPack<View> as_output() const { return OutputPack<View>(*this); }
+
+ private:
+  // The Views are held in a host's vector, so they are freed like any others.
+  struct Owned {
+    std::vector<View> views;
+    detail::Array<view_type> table;
+  };
+
+  const view_type* table_ = nullptr;
+  detail::KeepAlive owner_;
+  int size_ = 0;
+};
+
+template <class View>
+class OutputPack {
+ public:
+  using view_type =
+      std::conditional_t<detail::on_gpu, detail::OutputView<typename Pack<View>::view_type>,
+                         typename Pack<View>::view_type>;
+
+  explicit OutputPack(const Pack<View>& pack) : pack_(pack) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION int size() const { return pack_.size(); }
+
+  KOKKOS_FORCEINLINE_FUNCTION view_type operator[](int b) const { return view_type(pack_[b]); }
+
+ private:
+  Pack<View> pack_;
+};
+
+// Copies a table of the Views to the device, and waits for `exec`. Pack again after a regrid.
+template <class View>
+Pack<View> pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<View>& views) {
+  return {exec, views};
+}
+
+namespace detail {
+
+template <class View, std::size_t... Axis>
+auto slices_of(const View& array, std::index_sequence<Axis...> /*other_axes*/) {
+  const auto slice = [&](std::size_t b) {
+    return Kokkos::subview(array, b, (static_cast<void>(Axis), Kokkos::ALL)...);
+  };
+  std::vector<decltype(slice(0))> slices;
+  for (std::size_t b = 0; b < array.extent(0); ++b) slices.push_back(slice(b));
+  return slices;
+}
+
+}  // namespace detail
+
+// One array for all boxes, whose first index is the box: `pack(b, ...)` is `array(b, ...)`.
+template <class Data, class... Properties>
+auto pack(const Kokkos::DefaultExecutionSpace& exec,
+          const Kokkos::View<Data, Properties...>& array) {
+  constexpr int rank = Kokkos::View<Data, Properties...>::rank;
+  static_assert(rank >= 2,
+                "partita::pack: one array for all boxes needs the box as its first index");
+  return pack(exec, detail::slices_of(array, std::make_index_sequence<rank - 1>()));
+}
+
+}  // namespace partita

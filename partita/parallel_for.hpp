@@ -1,0 +1,30 @@
+#pragma once
+
+#include "partita/detail/launch.hpp"
+#include "partita/detail/recording.hpp"
+#include "partita/plan.hpp"
+
+namespace partita {
+
+// Calls kernel(b, i, j, k) once for each index of each box, where b is the box's position in the
+// plan. The calls must be independent. Like Kokkos::parallel_for, it does not wait for them.
+template <class Kernel>
+void parallel_for(const std::string& label, const Plan& plan, const Kernel& kernel) {
+  using namespace detail;
+  require_cell_kernel<Kernel>();
+  const PlanTables& tables = tables_of(plan);
+  if constexpr (has_native_graphs) {
+    // The kernel may differ from call to call, so only partita::Graph can keep a graph.
+    if (tables.strategy.pattern == Pattern::graph) {
+      Recording once(tables.space);
+      emit_each_box(Space(), tables, kernel, once.next_kernel(label, Pattern::graph));
+      return once.submit();
+    }
+  }
+  if (tables.streams)
+    launch_on_streams(label, tables, kernel);
+  else
+    emit_launches(tables.space, tables, kernel, LaunchFor{label});
+}
+
+}  // namespace partita

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "partita/backend/kokkos.hpp"
+#include "partitions/box.hpp"
+
+namespace partita {
+
+class Plan;
+
+namespace detail {
+struct PlanTables;
+const PlanTables& tables_of(const Plan& plan);
+}  // namespace detail
+
+// How to launch over a list of boxes. It holds geometry and no data, so one plan serves every
+// kernel over those boxes until the next regrid. Copies share their tables.
+class Plan {
+ public:
+  using execution_space = Kokkos::DefaultExecutionSpace;
+
+  // Boxes are inclusive index ranges, and may be empty, negative or overlapping. Launches go to
+  // `exec`. Throws std::invalid_argument for an unknown strategy, and std::length_error for boxes
+  // that it cannot index with an int.
+  Plan(const execution_space& exec, const std::vector<Box>& boxes,
+       const std::string& strategy = "fused");
+
+  template <class Other, class = std::enable_if_t<Kokkos::is_execution_space<Other>::value>>
+  Plan(const Other& /*exec*/, const std::vector<Box>& /*boxes*/,
+       const std::string& /*strategy*/ = "") {
+    static_assert(
+        std::is_same_v<Other, execution_space>,
+        "partita::Plan launches on Kokkos::DefaultExecutionSpace: pass an instance of it");
+  }
+
+  const execution_space& space() const;
+  const std::vector<Box>& boxes() const;
+  const std::string& strategy() const;
+
+  // The same boxes with more or fewer cells on every side; an empty box stays empty. Such a plan is
+  // built when it is first asked for, and kept with this one.
+  Plan grown(int width) const { return grown(width, width, width); }
+  Plan grown(int i, int j, int k) const;
+  Plan shrunk(int width) const { return shrunk(width, width, width); }
+  Plan shrunk(int i, int j, int k) const;
+
+  // The faces across an axis (0, 1 or 2): one index more along it, so that face i is the low face
+  // of cell i.
+  Plan faces(int axis) const;
+
+ private:
+  friend const detail::PlanTables& detail::tables_of(const Plan& plan);
+  struct State;
+
+  Plan with_bounds_moved(const Point& lo, const Point& hi) const;
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace partita

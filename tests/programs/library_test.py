@@ -1,0 +1,95 @@
+"""Builds other projects against the library, as its users do."""
+
+import math
+import os
+import re
+from pathlib import Path
+
+from support import PARTITA, ROOT, InFolder
+
+CMAKE = os.environ["CMAKE"]
+WITHOUT_OUR_PACKAGES = [
+    f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
+    for name in ("CLI11", "fmt", "METIS", "nlohmann_json", "yaml-cpp")
+]
+
+
+def code_in(page, language, containing):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    blocks = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    return next(block for block in blocks if containing in block)
+
+
+def coldest_cell(slabs=200, side=15, steps=100, rate=0.125):
+    """The heat example's answer. Across the bar it is a sine, so a line along it is enough."""
+    line = [-1.0 if b % 3 == 0 else 0.0 for b in range(slabs) for _ in range(2 + b * b % 29)]
+    across = 4 * math.cos(math.pi / (side + 1))
+    for _ in range(steps):
+        padded = [0.0, *line, 0.0]
+        line = [u + rate * (a + b + (across - 6) * u) for a, u, b in zip(padded, line, padded[2:])]
+    return min(line)
+
+
+class Library(InFolder):
+    def configure(self, source, *options):
+        self.call(
+            *(CMAKE, "-GNinja", "-S", source, "-B", "build", "-DCMAKE_BUILD_TYPE=Release"),
+            *("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *WITHOUT_OUR_PACKAGES, *options),
+        )
+
+    def configure_with_installation(self, source):
+        self.call(CMAKE, "--install", Path(PARTITA).parent, "--prefix", "first place")
+        prefix = (self.folder / "first place").rename(self.folder / "moved")
+        self.configure(source, f"-DCMAKE_PREFIX_PATH={prefix}")
+
+    def expect_no_flags_of_ours(self):
+        for entry in self.read("build/compile_commands.json"):
+            self.assertNotRegex(entry["command"], r"-march=native|-mcpu=native|-Wall|-Werror")
+
+    def test_the_heat_example_builds_against_an_installation(self):
+        self.configure_with_installation(self.folder / "moved/share/partita/examples/heat")
+        self.call(CMAKE, "--build", "build")
+        self.expect_no_flags_of_ours()
+        self.assertAlmostEqual(float(self.call("build/heat").stdout.split()[-1]), coldest_cell(), 11)
+
+    def test_the_programs_in_the_docs_build_and_run(self):
+        own_kernel = "add_executable(own own.cpp)\ntarget_link_libraries(own Partita::launch)\n"
+        self.write("CMakeLists.txt", code_in("README.md", "cmake", "find_package") + own_kernel)
+        self.write("app.cpp", code_in("README.md", "cpp", "int main"))
+        self.write("own.cpp", code_in("docs/own-kernel.md", "cpp", "int main"))
+        self.configure_with_installation(".")
+        self.call(CMAKE, "--build", "build")
+        self.assertEqual(self.call("build/app").stdout.splitlines()[-1], "least: 0.5")
+        self.assertRegex(self.call("build/own").stdout, r"(?ms)^pressure: .*^  team-per-row ")
+
+    def test_it_works_as_a_subdirectory_and_misuse_does_not_compile(self):
+        misuses = {
+            "parallel_for(\"\", plan, KOKKOS_LAMBDA(int, int, int) {})": "takes (int b, int i,",
+            "parallel_reduce(\"\", plan, KOKKOS_LAMBDA(int, int, int, int, int&) {}, sum)": "is the type of its result",
+            "pack(exec, std::vector<Kokkos::View<int*, Kokkos::MemoryTraits<Kokkos::Atomic>>>())": "without the Atomic trait",
+            "pack(exec, std::vector<Kokkos::View<int******>>())": "rank 1 to 5",
+        }
+        calls = "".join(f"partita::{call};\n" for call in misuses)
+        self.write("misuse.cpp", "#include <partita/partita.hpp>\n"
+            "void misuse(Kokkos::DefaultExecutionSpace exec, partita::Plan plan, double sum) {\n"
+            f"{calls}}}\n")
+        self.write(
+            "CMakeLists.txt",
+            f"""cmake_minimum_required(VERSION 3.22)
+            project(Parent CXX)
+            set(CMAKE_CXX_EXTENSIONS OFF)
+            find_package(Kokkos REQUIRED)
+            add_subdirectory([[{ROOT}]] partita)
+            add_executable(heat [[{ROOT}/examples/heat/heat.cpp]])
+            add_library(misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
+            target_link_libraries(heat PRIVATE Partita::launch)
+            target_link_libraries(misuse PRIVATE Partita::launch)
+            """,
+        )
+        self.configure(".", f"-DKokkos_DIR={os.environ['KOKKOS_FOLDER']}", "-DCMAKE_BUILD_TYPE=Debug")
+        self.call(CMAKE, "--build", "build")
+        self.expect_no_flags_of_ours()
+        self.assertAlmostEqual(float(self.call("build/heat").stdout.split()[-1]), coldest_cell(), 11)
+        errors = self.call(CMAKE, "--build", "build", "--target", "misuse", status=1).stdout
+        for words in misuses.values():
+            self.assertRegex(errors, f"static.assert.*{re.escape(words)}")

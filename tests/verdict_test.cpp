@@ -1,0 +1,117 @@
+#include "miniapp/measure/verdict.hpp"
+
+#include <gmock/gmock.h>
+
+namespace partita {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+struct Entry {
+  std::string name;  // a strategy's, then any suffix after a space
+  double seconds;
+  double setup_seconds = 0;
+  KernelKind kernel = KernelKind::tuned;
+};
+
+Entry lambda(const std::string& name, double seconds) {
+  return {name, seconds, 0, KernelKind::lambda};
+}
+
+Comparison judged(const std::vector<Entry>& entries) {
+  Comparison comparison;
+  for (const Entry& entry : entries) {
+    Result result;
+    result.label = entry.name;
+    result.id = full_name(entry.name, entry.kernel);
+    result.strategy = entry.name.substr(0, entry.name.find(' '));
+    if (result.strategy != "tasks")
+      result.pattern = PatternAndPolicy::named(result.strategy).pattern;
+    if (result.pattern == Pattern::box_loop) result.kind = Result::Kind::box_loop;
+    result.kernel = entry.kernel;
+    result.check = Check{};
+    result.samples.assign(9, entry.seconds);
+    result.setup_seconds = entry.setup_seconds;
+    (result.is_strategy() ? comparison.results : comparison.references).push_back(result);
+  }
+  judge(comparison);
+  return comparison;
+}
+
+TEST(Verdict, NamesTheWinnerItsTiesAndWhenItPaysOff) {
+  const Comparison comparison = judged({{"separate slow", 9, 0},
+                                        {"separate", 4, 1},
+                                        {"graph", 4.5, 50},
+                                        {"tasks", 2.02, 1},
+                                        {"fused", 2, 22}});
+  EXPECT_EQ(comparison.find("fused")->baseline, "separate");
+  EXPECT_EQ(comparison.verdict.overall.best, "fused");
+  EXPECT_THAT(comparison.verdict.overall.tied, testing::ElementsAre("tasks"));
+  EXPECT_THAT(comparison.verdict.text, HasSubstr("wins, 2.00 times"));
+  EXPECT_EQ(comparison.find("fused")->break_even_steps, 11);
+  EXPECT_FALSE(comparison.find("graph")->break_even_steps);
+}
+
+TEST(Verdict, MayBeNoDifference) {
+  EXPECT_THAT(judged({{"separate", 1.01, 0}, {"fused", 1, 0}}).verdict.text,
+              StartsWith("no difference"));
+  EXPECT_THAT(judged({{"separate", 1, 0}, {"fused", 1.01, 0}}).verdict.text,
+              StartsWith("no difference"));
+}
+
+TEST(Verdict, BlamesLaunchesOrMemoryOnlyIfTheyExplainTheBaseline) {
+  const auto bound = [](double launching, double moving) {
+    Comparison comparison = judged({{"separate", 10, 0}});
+    comparison.results[0].description.launches = 1;
+    Result& empty = comparison.references.emplace_back();
+    empty.kind = Result::Kind::empty_launch;
+    empty.samples = {launching};
+    comparison.limit_bandwidth = 1;
+    comparison.traits.bytes = moving;
+    return what_bounds(comparison);
+  };
+  EXPECT_THAT(bound(8, 1), testing::EndsWith("by launches"));
+  EXPECT_THAT(bound(1, 8), testing::EndsWith("by memory"));
+  EXPECT_THAT(bound(2, 1), testing::EndsWith("neither"));
+}
+
+TEST(Verdict, OnAHostTheGainIsOverOneLoopOverWholeBoxes) {
+  const auto text = [](double fused) {
+    return judged({{"separate", 100}, {"fused", fused}, {"box-loop", 2}}).verdict.text;
+  };
+  EXPECT_THAT(text(1), StartsWith("fused/range wins, 2.00 times as fast as one loop over whole"));
+  EXPECT_THAT(text(1), Not(HasSubstr("separate")));
+  EXPECT_THAT(text(2), StartsWith("no difference"));
+  EXPECT_THAT(text(4), StartsWith("no gain: fused/range is 0.500 times"));
+}
+
+TEST(Verdict, LeadsWithWhatTheLibraryGivesALambda) {
+  const Comparison comparison = judged({{"separate", 50},
+                                        {"fused", 1},
+                                        lambda("separate", 80),
+                                        lambda("fused", 2),
+                                        lambda("tasks", 1.5),
+                                        lambda("padded", 9),
+                                        lambda("team-per-box", 6)});
+  EXPECT_THAT(
+      comparison.verdict.text,
+      testing::AllOf(StartsWith("as a lambda, fused/range wins, 40.0 times as fast as separate"),
+                     HasSubstr("3.00 times as fast as team-per-box"),
+                     HasSubstr("Hand-tuning adds to that: fused/range is 2.00 times")));
+  EXPECT_EQ(comparison.verdict.overall.best, "fused");
+  EXPECT_EQ(comparison.verdict.lambda.best, "fused/lambda");
+  EXPECT_EQ(comparison.find("fused")->speedup->median, 50);
+  EXPECT_EQ(comparison.find("fused/lambda")->baseline, "separate/lambda");
+  EXPECT_THAT(judged({{"fused", 1}, lambda("fused", 1)}).verdict.text, HasSubstr("shows no gain"));
+}
+
+TEST(Verdict, HasNoSpeedUpWithoutSeparate) {
+  const Comparison comparison = judged({{"graph", 2, 0}, {"fused", 1, 0}});
+  EXPECT_EQ(comparison.find("fused")->baseline, "");
+  EXPECT_FALSE(comparison.find("fused")->speedup);
+}
+
+}  // namespace
+}  // namespace partita
