@@ -5,6 +5,7 @@ add_library(partita_launch STATIC
   backend/streams.cpp
   compare.cpp
   compare_result.cpp
+  detail/chunk_table.cpp
   detail/int_box.cpp
   detail/keep_alive.cpp
   detail/plan_tables.cpp
@@ -17,7 +18,9 @@ add_library(partita_launch STATIC
   plan.cpp
   $<TARGET_OBJECTS:partita_box>)
 add_library(Partita::launch ALIAS partita_launch)
-set_target_properties(partita_launch PROPERTIES EXPORT_NAME launch POSITION_INDEPENDENT_CODE ON)
+# As one file it parses Kokkos once, which is most of its time.
+set_target_properties(partita_launch PROPERTIES
+  EXPORT_NAME launch POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_features(partita_launch PUBLIC cxx_std_17)
 target_include_directories(partita_launch PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
 target_link_libraries(partita_launch PUBLIC Kokkos::kokkos)

@@ -1,7 +1,7 @@
 # How many parallel chains a graph should have. `all` gives it the true edges and no others.
 layout:
   parts: {cells: 1e6, count: 1000}
-workloads: [triad, sieve]
+workloads: [{name: triad, kernel: tuned}, sieve]
 policies: [team]
 strategies:
   - {name: graph, label: width-16, width: 16}

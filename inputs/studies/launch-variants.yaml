@@ -3,6 +3,7 @@ layout:
   parts: {cells: 1e6, count: 1000}
 workloads:
   triad:
+    kernel: tuned
     fusion:
       lookup: [search, grid]
       descriptors: [aos, soa]

@@ -2,7 +2,7 @@
 layout:
   amr: {domain: [64, 64, 64], levels: 3, box: {min: 8, max: 32}}
 workloads:
-  stencil: {levels: coupled}
+  stencil: {levels: coupled, kernel: tuned}
 policies: [range]
 strategies:
   - separate

@@ -3,7 +3,7 @@
 layout:
   grid: {domain: [4096, 4096], box: [4096, 64]}
 workloads:
-  - {name: triad, label: rows, indexing: rows}
-  - {name: triad, label: tiles, indexing: cells, shape: {tile: [[128, 2], [32, 8], [256, 1], [2, 128]]}}
+  - {name: triad, kernel: tuned, label: rows, indexing: rows}
+  - {name: triad, kernel: tuned, label: tiles, indexing: cells, shape: {tile: [[128, 2], [32, 8], [256, 1], [2, 128]]}}
 strategies: [separate, {name: fused, label: fused, order: tasks}]
 policies: [range, mdrange]

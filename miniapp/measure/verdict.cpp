@@ -71,7 +71,7 @@ std::string gain_of(const Leaders& leaders, const Comparison& comparison) {
                                           : best.name() + " is fastest";
 }
 
-std::string text_of(const Leaders& leaders, const Comparison& comparison) {
+std::string describe(const Leaders& leaders, const Comparison& comparison) {
   const Result& best = *leaders.best;
   std::vector<std::string> names;
   names.reserve(leaders.tied.size());
@@ -106,10 +106,10 @@ Verdict verdict_of(const Comparison& comparison) {
     verdict.text =
         fmt::format("WRONG ANSWER in {} of {} results; ", wrong, comparison.results.size());
   if (lambda.best == nullptr) {
-    verdict.text += tuned.best != nullptr ? text_of(tuned, comparison) : "nothing was timed";
+    verdict.text += tuned.best != nullptr ? describe(tuned, comparison) : "nothing was timed";
     return verdict;
   }
-  verdict.text += "as a lambda, " + text_of(lambda, comparison);
+  verdict.text += "as a lambda, " + describe(lambda, comparison);
   if (tuned.best != nullptr) verdict.text += what_tuning_adds(*tuned.best, *lambda.best);
   return verdict;
 }

@@ -28,7 +28,8 @@ class LambdaPhase::LambdaLauncher : public Launcher {
     if (last_slot - first_slot == static_cast<int>(boxes_.size()))
       kernel(parity).launch(phase_.label_, *plan_);
     else
-      kernel(parity).launch_chunks({phase_.label_}, instance.space, chunks(first_slot, last_slot));
+      kernel(parity).launch_chunks({phase_.label_}, instance.space, tables_of(*plan_),
+                                   chunks(first_slot, last_slot));
   }
 
   void append_task(GraphNode& node, int slot, int parity) const override {
@@ -40,9 +41,9 @@ class LambdaPhase::LambdaLauncher : public Launcher {
   }
 
   void run_chunks(int slot, int first, int last, int parity) const override {
-    const ChunkRange<CellTiling> own = chunks(slot, slot + 1);
+    const ChunkRange own = chunks(slot, slot + 1);
     for (int chunk = first; chunk < last; ++chunk)
-      kernel(parity).run_chunk(own.tilings, own.chunks[chunk]);
+      kernel(parity).run_chunk(tables_of(*plan_).tilings.data(), own.chunks[chunk]);
   }
 
   UsedShape shape(bool fused) const override {
@@ -59,7 +60,7 @@ class LambdaPhase::LambdaLauncher : public Launcher {
     return *phase_.kernels_[parity % phase_.kernels_.size()];
   }
 
-  ChunkRange<CellTiling> chunks(int first_slot, int last_slot) const {
+  ChunkRange chunks(int first_slot, int last_slot) const {
     return tables_of(*plan_).chunks.of_pieces(first_slot, last_slot);
   }
 

@@ -20,8 +20,8 @@ class AnyKernel {
                           const IntBox& box) const = 0;
   virtual void append_box(const AppendNode& append, Policy policy, int b,
                           const IntBox& box) const = 0;
-  virtual void launch_chunks(const LaunchFor& launch, const Space& space,
-                             const ChunkRange<CellTiling>& chunks) const = 0;
+  virtual void launch_chunks(const LaunchFor& launch, const Space& space, const PlanTables& plan,
+                             const ChunkRange& chunks) const = 0;
   virtual void run_chunk(const CellTiling* tilings, const Chunk& chunk) const = 0;
   virtual ChosenShape shape(Policy policy, const std::vector<IntBox>& boxes) const = 0;
 };
@@ -45,9 +45,9 @@ class KernelOfType : public AnyKernel {
                   const IntBox& box) const override {
     emit_box(Space(), policy, b, box, kernel_, append);
   }
-  void launch_chunks(const LaunchFor& launch, const Space& space,
-                     const ChunkRange<CellTiling>& chunks) const override {
-    emit_chunks(space, chunks, kernel_, launch);
+  void launch_chunks(const LaunchFor& launch, const Space& space, const PlanTables& plan,
+                     const ChunkRange& chunks) const override {
+    emit_chunks(space, plan, chunks, kernel_, launch);
   }
   void run_chunk([[maybe_unused]] const CellTiling* tilings,
                  [[maybe_unused]] const Chunk& chunk) const override {

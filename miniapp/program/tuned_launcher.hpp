@@ -25,23 +25,6 @@ struct PhaseWork {
   bool is_one_piece(int slot) const { return first_piece[slot + 1] - first_piece[slot] == 1; }
 };
 
-// Each piece's body, in the device's memory.
-template <class B>
-struct BodyTable {
-  using Body = B;
-
-  // So that a GPU reads it in few loads.
-  struct alignas(16) Entry {
-    Body body;
-  };
-
-  const Entry* entries;
-
-  KOKKOS_FORCEINLINE_FUNCTION Body operator[](std::uint32_t piece) const {
-    return Entry(entries[piece]).body;
-  }
-};
-
 template <class Body, Role role>
 class TunedLauncher : public Launcher {
  public:
@@ -54,20 +37,23 @@ class TunedLauncher : public Launcher {
       if (!work.is_one_piece(slot)) continue;
       const Extents& extents = work.extents[work.first_piece[slot]];
       alone_[slot].tiling = tiling_of(extents, grain(extents.cells(), 1));
-      alone_[slot].chunk_count = ceil_div(alone_[slot].tiling.items(), items_per_chunk());
+      alone_[slot].chunk_count = chunks_in(alone_[slot].tiling);
     }
   }
 
+  // A tiling lies beside its body, so that a GPU gets both with one wait.
   void build_table() override {
-    std::vector<std::int64_t> cells;
-    cells.reserve(work_.extents.size());
-    for (const Extents& extents : work_.extents) cells.push_back(extents.cells());
-    table_ = {main_instance().space, table_tilings(), cells, items_per_chunk()};
+    std::vector<Piece<Body>> pieces(work_.extents.size());
+    std::vector<PieceSize> sizes(pieces.size());
+    for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
+      pieces[piece].tiling = tiling_of(work_.extents[piece], table_grain_);
+      sizes[piece] = {chunks_in(pieces[piece].tiling), work_.extents[piece].cells()};
+    }
+    table_ = {main_instance().space, sizes};
     for (int parity = 0; parity < work_.parities(); ++parity) {
-      std::vector<Entry> entries;
-      entries.reserve(cells.size());
-      for (const Body& body : work_.bodies[parity]) entries.push_back({body});
-      bodies_[parity] = upload("bodies", entries);
+      for (std::size_t piece = 0; piece < pieces.size(); ++piece)
+        pieces[piece].body = work_.bodies[parity][piece];
+      pieces_[parity] = upload("pieces", pieces);
     }
   }
 
@@ -86,8 +72,9 @@ class TunedLauncher : public Launcher {
   PhaseLaunch fuse_in_space() const override {
     PhaseLaunch launch;
     if constexpr (is_box_tiling<Tiling> && role == Role::compared) {
-      launch = [this,
-                table = table_.in_space(main_instance().space, table_tilings(), work_.extents)](
+      const auto runs = order_in_space(
+          work_.extents, [&](const Extents& extents) { return tiling_of(extents, table_grain_); });
+      launch = [this, table = table_.reordered(main_instance().space, runs)](
                    const Instance& instance, int parity) {
         launch_chunks(instance, table.all(), parity);
       };
@@ -106,7 +93,7 @@ class TunedLauncher : public Launcher {
   void run_chunks([[maybe_unused]] int slot, [[maybe_unused]] int first, [[maybe_unused]] int last,
                   [[maybe_unused]] int parity) const override {
     if constexpr (!on_gpu) {
-      const PieceTable<BodyTable<Body>> source = table_of_task(slot, parity);
+      const Table source = table_of_task(slot, parity);
       for (int chunk = first; chunk < last; ++chunk) run_lane(source, chunk, 0);
     }
   }
@@ -132,7 +119,7 @@ class TunedLauncher : public Launcher {
 
  private:
   using Tiling = typename Body::Tiling;
-  using Entry = typename BodyTable<Body>::Entry;
+  using Table = PieceTable<const Piece<Body>*>;
 
   struct Alone {
     Tiling tiling;
@@ -155,14 +142,6 @@ class TunedLauncher : public Launcher {
     return Tiling(extents, grain);
   }
 
-  std::vector<Tiling> table_tilings() const {
-    std::vector<Tiling> tilings;
-    tilings.reserve(work_.extents.size());
-    for (const Extents& extents : work_.extents)
-      tilings.push_back(tiling_of(extents, table_grain_));
-    return tilings;
-  }
-
   // A flat array and a GPU's table of chunks have no sides, and so take only the tile's size.
   std::array<int, 3> tile_used(bool fused) const {
     if (on_gpu && (fused || !is_box_tiling<Tiling>)) return {lanes, dispatch_.team / lanes, 1};
@@ -170,25 +149,26 @@ class TunedLauncher : public Launcher {
                                  : std::array{static_cast<int>(table_grain_), 1, 1};
   }
 
-  int items_per_chunk() const {
-    return needs_team<Body> && dispatch_.policy == Policy::team ? 1 : lanes;
+  std::int64_t chunks_in(const Tiling& tiling) const {
+    return ceil_div(tiling.items(),
+                    needs_team<Body> && dispatch_.policy == Policy::team ? 1 : lanes);
   }
 
-  ChunkRange<Tiling> chunks_of(int first_slot, int last_slot) const {
+  ChunkRange chunks_of(int first_slot, int last_slot) const {
     return table_.of_pieces(work_.first_piece[first_slot], work_.first_piece[last_slot]);
   }
 
-  BodyTable<Body> bodies(int parity) const { return {bodies_[parity % work_.parities()].data()}; }
+  const Piece<Body>* pieces(int parity) const { return pieces_[parity % work_.parities()].data(); }
 
-  PieceTable<BodyTable<Body>> table_of_task(int slot, int parity) const {
-    return {chunks_of(slot, slot + 1), bodies(parity)};
+  Table table_of_task(int slot, int parity) const {
+    const ChunkRange own = chunks_of(slot, slot + 1);
+    return {pieces(parity), own.chunks, own.count};
   }
 
   void launch_chunks([[maybe_unused]] const Instance& instance,
-                     [[maybe_unused]] const ChunkRange<Tiling>& chunks,
-                     [[maybe_unused]] int parity) const {
+                     [[maybe_unused]] const ChunkRange& chunks, [[maybe_unused]] int parity) const {
     if constexpr (role == Role::compared) {
-      with_fused_source(instance.space, chunks, bodies(parity), [&](const auto& source) {
+      with_fused_source(instance.space, chunks, pieces(parity), [&](const auto& source) {
         dispatch_(instance.space, source, LaunchFor{work_.label});
       });
     }
@@ -210,8 +190,8 @@ class TunedLauncher : public Launcher {
   Dispatch dispatch_;
   std::vector<Alone> alone_;  // for each task of one piece
   std::int64_t table_grain_ = 0;
-  ChunkTable<Tiling> table_;
-  std::array<Array<Entry>, 2> bodies_;
+  ChunkTable table_;
+  std::array<Array<Piece<Body>>, 2> pieces_;
 };
 
 }  // namespace partita

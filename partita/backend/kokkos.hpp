@@ -84,7 +84,6 @@ constexpr bool has_native_graphs = false;
 #endif
 
 // Caps registers so that `Resident` threads fit on a multiprocessor, in blocks of up to `Threads`.
-// With 0, the compiler chooses.
 #if defined(KOKKOS_ENABLE_CUDA)
 template <unsigned Threads, unsigned Resident>
 using Bounds = Kokkos::LaunchBounds<Threads, Resident / Threads>;
@@ -93,11 +92,12 @@ template <unsigned Threads, unsigned Resident>
 using Bounds = Kokkos::LaunchBounds<Threads, 1>;
 #endif
 
-// Of the blocks that fill a multiprocessor, Kokkos gives a RangePolicy the smallest, or from
-// version 4 on, 128 threads. A light functor gets at least `least` by asking for this much shared
-// memory, which Kokkos counts but never allocates. More could rule out every block.
+// Of the blocks that fill a multiprocessor, Kokkos 3.4 gives a RangePolicy the smallest, which
+// slows a short kernel. Kokkos 4 stops at 128 threads. A light functor gets that from 3.4 too by
+// asking for this much shared memory, which Kokkos counts but never allocates. Asking for more than
+// there is rules out every block below `least`.
 constexpr std::size_t small_block_penalty(int threads, int least) {
-  return threads < least ? 64 * least : 0;
+  return threads < least ? 1 << 20 : KOKKOS_VERSION < 40000 && threads < 128 ? 8 << 10 : 0;
 }
 
 // Kokkos 3.4 fails on an MDRange with more blocks than this along its second or third axis.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "partita/detail/cell_tiling.hpp"
+#include "partita/detail/chunk_kernels.hpp"
 #include "partita/each_component.hpp"
 
 namespace partita::detail {
@@ -84,12 +85,13 @@ struct CellBody {
 
 // A plan's pieces are its boxes, and one kernel serves them all.
 template <class Kernel>
-struct CellBodies {
-  using Body = CellBody<Kernel>;
-
+struct CellPieces {
   Kernel kernel;
+  const CellTiling* tilings;
 
-  KOKKOS_FORCEINLINE_FUNCTION Body operator[](int box) const { return {kernel, box}; }
+  KOKKOS_FORCEINLINE_FUNCTION Piece<CellBody<Kernel>> operator[](int box) const {
+    return {{kernel, box}, tilings[box]};
+  }
 };
 
 }  // namespace partita::detail

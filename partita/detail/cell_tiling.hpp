@@ -35,7 +35,9 @@ struct SpacedCells {
 // its warps. Each marches along the last axis that has more than one cell.
 class alignas(16) SpacedTiling {
  public:
-  static constexpr unsigned resident_threads = 0;  // a cap on registers could make a kernel spill
+  // One block, which leaves a kernel all the registers it wants. With no number at all, nvcc saves
+  // registers by making a stencil's loads wait for each other.
+  static constexpr unsigned resident_threads = 256;
 
   // Fewer cells do not repay finding the box. With more, the threads that run together cover too
   // much memory to share it in the cache.
@@ -96,7 +98,7 @@ inline constexpr int least_range_block<SpacedTiling> = 256;
 // A host's blocks, in the box's own indices.
 class PlacedBlockTiling {
  public:
-  static constexpr unsigned resident_threads = 0;
+  static constexpr unsigned resident_threads = 256;
 
   PlacedBlockTiling() = default;
   PlacedBlockTiling(const IntBox& box, const BlockTiling& blocks)

@@ -25,9 +25,11 @@ constexpr bool fits_a_lone_thread() {
   return true;
 }
 
-// A body with the cells that it works on.
-template <class Body>
-struct Piece {
+// A body with the cells that it works on. Aligned, so that a GPU reads it in few loads.
+template <class B>
+struct alignas(16) Piece {
+  using Body = B;
+
   Body body;
   typename Body::Tiling tiling;
 
@@ -56,14 +58,14 @@ struct OnePiece {
   }
 };
 
-// `bodies[n]` is the body of piece n.
-template <class Bodies>
+// `pieces[n]` is a Piece: `Pieces` is a pointer to them, or makes each from a kernel.
+template <class Pieces>
 struct PieceTable {
-  using Body = typename Bodies::Body;
-  using Tiling = typename Body::Tiling;
+  using Body = typename std::decay_t<decltype(std::declval<Pieces>()[0])>::Body;
 
-  PieceTable(const ChunkRange<Tiling>& range, const Bodies& bodies)
-      : bodies(bodies), tilings(range.tilings), chunks(range.chunks), chunk_count(range.count) {}
+  Pieces pieces;
+  const Chunk* chunks;
+  std::int64_t chunk_count;
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void visit(std::uint32_t chunk, const Visit& visit_chunk) const {
@@ -74,47 +76,38 @@ struct PieceTable {
       constexpr std::uint32_t ahead = 512;
       if (chunk + ahead < chunk_count) prefetch(chunks + chunk + ahead);
     }
-    visit_chunk(piece_of(entry), entry.index);
+    const Piece<Body> piece = pieces[entry.piece];  // a copy, which no store can alias
+    visit_chunk(piece, entry.index);
   }
-
-  // A copy, which no store can alias.
-  KOKKOS_FORCEINLINE_FUNCTION Piece<Body> piece_of(const Chunk& entry) const {
-    return {bodies[entry.piece], tilings[entry.piece]};
-  }
-
-  Bodies bodies;
-  const Tiling* tilings;
-  const Chunk* chunks;
-  std::int64_t chunk_count;
 };
 
 // A table for a fused launch on a host, where chunks are uneven. To Kokkos, each thread's share is
 // a chunk.
-template <class Bodies>
+template <class Pieces>
 struct SharedTable {
-  using Body = typename Bodies::Body;
+  using Body = typename PieceTable<Pieces>::Body;
 
-  PieceTable<Bodies> table;
+  PieceTable<Pieces> table;
   HostShares* shares;
   std::int64_t chunk_count;
 
   template <class Visit>
   void visit(int thread, const Visit& visit_chunk) const {
-    const PieceTable<Bodies> own = table;  // NOLINT(performance-unnecessary-copy-initialization)
+    const PieceTable<Pieces> own = table;  // NOLINT(performance-unnecessary-copy-initialization)
     shares->work(thread, [&](std::uint32_t chunk) { own.visit(chunk, visit_chunk); });
   }
 };
 
 // Calls launch(source) with the source for one fused launch of these chunks.
-template <class Tiling, class Bodies, class Launch>
-void with_fused_source(const Space& space, const ChunkRange<Tiling>& range, const Bodies& bodies,
+template <class Pieces, class Launch>
+void with_fused_source(const Space& space, const ChunkRange& range, const Pieces& pieces,
                        const Launch& launch) {
   if constexpr (on_gpu) {
-    launch(PieceTable<Bodies>(range, bodies));
+    launch(PieceTable<Pieces>{pieces, range.chunks, range.count});
   } else {
     const int threads = space.concurrency();
     HostShares shares(threads, range.cost_before, range.count);
-    launch(SharedTable<Bodies>{{range, bodies}, &shares, threads});
+    launch(SharedTable<Pieces>{{pieces, range.chunks, range.count}, &shares, threads});
   }
 }
 

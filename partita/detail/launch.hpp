@@ -42,9 +42,9 @@ void emit_pattern(const Space& space, const PlanTables& plan, const Kernel& kern
 }
 
 template <class Kernel, class Emit>
-void emit_chunks(const Space& space, const ChunkRange<CellTiling>& chunks, const Kernel& kernel,
-                 const Emit& emit) {
-  with_fused_source(space, chunks, CellBodies<Kernel>{kernel},
+void emit_chunks(const Space& space, const PlanTables& plan, const ChunkRange& chunks,
+                 const Kernel& kernel, const Emit& emit) {
+  with_fused_source(space, chunks, CellPieces<Kernel>{kernel, plan.tilings.data()},
                     [&](const auto& source) { Dispatch::range(space, source, emit); });
 }
 
@@ -54,7 +54,7 @@ void emit_launches(const Space& space, const PlanTables& plan, const Kernel& ker
                    const Emit& emit) {
   if (plan.cells == 0) return;
   if (plan.uses_chunks())
-    emit_chunks(space, plan.chunks.all(), kernel, emit);
+    emit_chunks(space, plan, plan.chunks.all(), kernel, emit);
   else
     emit_pattern(space, plan, kernel, emit, emit);
 }

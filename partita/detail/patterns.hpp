@@ -141,13 +141,19 @@ struct PaddedMDRange : AllBoxes<Kernel> {
 template <class Kernel, class Emit>
 void emit_padded_mdrange(const Space& space, int box_count, const IntBox& largest,
                          const AllBoxes<Kernel>& all, const Emit& emit) {
+  // The tiles along i and j share one axis of a GPU's grid.
+  constexpr std::int64_t least_tile_length = 16;
+  const Box padded = box_of_size({largest.extent[0], largest.extent[1], largest.extent[2]});
+  const std::int64_t length = std::min(padded.extent(0), most_mdrange_blocks * least_tile_length);
+  const std::int64_t rows =
+      on_gpu ? most_mdrange_blocks / ceil_div(length, least_tile_length) : padded.extent(1);
   using Indices = IntMDRange<4>::point_type;
-  for (std::int64_t b = 0; b < box_count; b += most_mdrange_blocks) {
-    for (std::int64_t k = 0; k < largest.extent[2]; k += most_mdrange_blocks) {
-      const Indices end{{largest.extent[0], largest.extent[1],
-                         lesser<std::int64_t>(k + most_mdrange_blocks, largest.extent[2]),
+  for (const Box& part : chop(padded, {length, rows, most_mdrange_blocks})) {
+    for (std::int64_t b = 0; b < box_count; b += most_mdrange_blocks) {
+      const Indices first{{part.lo[0], part.lo[1], part.lo[2], b}};
+      const Indices end{{part.hi[0] + 1, part.hi[1] + 1, part.hi[2] + 1,
                          lesser<std::int64_t>(b + most_mdrange_blocks, box_count)}};
-      emit(IntMDRange<4>(space, Indices{{0, 0, k, b}}, end), PaddedMDRange<Kernel>{all});
+      emit(IntMDRange<4>(space, first, end), PaddedMDRange<Kernel>{all});
     }
   }
 }

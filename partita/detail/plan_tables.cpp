@@ -16,29 +16,30 @@ void require_int_range(double indices, const std::string& what, const char* advi
                             three_digits(indices) + " indices; " + advice);
 }
 
-PlacedBlockTiling host_tiling(const IntBox& box, std::int64_t grain, bool whole) {
+[[maybe_unused]] PlacedBlockTiling host_tiling(const IntBox& box, std::int64_t grain, bool whole) {
   const Extents extents{box.extent[0], box.extent[1], box.extent[2]};
   return {box, whole ? BlockTiling(extents, Point{extents.i, extents.j, extents.k})
                      : BlockTiling(extents, grain)};
 }
 
 template <class Tiling>
-ChunkTable<Tiling> chunk_table(const PlanTables& plan) {
+void list_chunks(PlanTables& plan) {
   const std::int64_t grain =
       on_gpu ? SpacedTiling::depth : host_grain(plan.cells, plan.space.concurrency(), 16);
   require_int_range(static_cast<double>(plan.cells / (grain * lanes)), "the table of chunks",
                     "divide the boxes among several plans");
   std::vector<Tiling> tilings(plan.boxes.size());
-  std::vector<std::int64_t> cells(plan.boxes.size());
+  std::vector<PieceSize> sizes(plan.boxes.size());
   for (int b = 0; b < plan.box_count(); ++b) {
-    cells[b] = plan.boxes[b].cells();
-    if (cells[b] == 0) continue;
+    if (plan.boxes[b].cells() == 0) continue;
     if constexpr (std::is_same_v<Tiling, SpacedTiling>)
       tilings[b] = SpacedTiling(plan.boxes[b]);
     else
       tilings[b] = host_tiling(plan.boxes[b], grain, plan.strategy.pattern == Pattern::box_loop);
+    sizes[b] = {ceil_div(tilings[b].items(), lanes), plan.boxes[b].cells()};
   }
-  return {plan.space, tilings, cells};
+  plan.tilings = copy_to(plan.space, "tilings", tilings);
+  plan.chunks = {plan.space, sizes};
 }
 
 void list_rows(PlanTables& plan) {
@@ -101,7 +102,7 @@ PlanTables::PlanTables(const Space& space, const std::vector<Box>& boxes, Patter
   if (pattern == Pattern::team_per_row) list_rows(*this);
   if (pattern == Pattern::instances && on_gpu) streams = std::make_unique<Streams>(plan_streams);
   if (uses_chunks())
-    chunks = chunk_table<CellTiling>(*this);
+    list_chunks<CellTiling>(*this);
   else if (!strategy.launches_each_box())
     device_boxes = copy_to(space, "boxes", this->boxes);
   list_parts(*this, boxes);

@@ -39,7 +39,8 @@ struct PlanTables {
   std::int64_t cells = 0;
 
   // Each strategy has only those that it needs.
-  ChunkTable<CellTiling> chunks;
+  Array<CellTiling> tilings;
+  ChunkTable chunks;
   Array<IntBox> device_boxes;
   IntBox largest;
   Array<int> box_of_row;

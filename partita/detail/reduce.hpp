@@ -53,7 +53,7 @@ void launch_reduce(const std::string& label, const KokkosPolicy& policy, const F
 // too few blocks to fill a GPU.
 template <class Kernel>
 struct ReduceChunksOnGpu {
-  PieceTable<CellBodies<Kernel>> table;
+  PieceTable<CellPieces<Kernel>> table;
 
   template <class Member, class Value>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& team, Value& value) const {
@@ -66,7 +66,7 @@ struct ReduceChunksOnGpu {
     for (; chunk < table.chunk_count; chunk += warps) {
       const Chunk entry = next;
       if (chunk + warps < table.chunk_count) next = table.chunks[chunk + warps];
-      const Piece<CellBody<Kernel>> piece = table.piece_of(entry);
+      const Piece<CellBody<Kernel>> piece = table.pieces[entry.piece];
       piece.tiling.visit(entry.index * lanes + thread % lanes,
                          [&](const auto& cells) { piece.body.accumulate(cells, value); });
     }
@@ -76,7 +76,7 @@ struct ReduceChunksOnGpu {
 // Each thread takes a share of equal cost. It helps no other, which would change the order.
 template <class Kernel, class Reducer>
 struct ReduceChunksOnHost {
-  PieceTable<CellBodies<Kernel>> table;
+  PieceTable<CellPieces<Kernel>> table;
   Reducer operation;
   const double* cost_before;
   int shares;
@@ -99,16 +99,19 @@ struct ReduceChunksOnHost {
 template <class Kernel, class Reducer>
 void reduce_chunks(const std::string& label, const PlanTables& plan, const Kernel& kernel,
                    const Reducer& reducer) {
-  const ChunkRange<CellTiling> chunks = plan.chunks.all();
-  const PieceTable<CellBodies<Kernel>> table(chunks, {kernel});
+  const ChunkRange chunks = plan.chunks.all();
+  const PieceTable<CellPieces<Kernel>> table{
+      {kernel, plan.tilings.data()}, chunks.chunks, chunks.count};
   const int threads = plan.space.concurrency();
   if constexpr (on_gpu) {
-    constexpr int team = 512;
+    // One wave of few, large teams: Kokkos joins their results with a single warp. Two of them fit
+    // on a multiprocessor at 40 registers for each thread, and one at up to 64.
+    constexpr int team = 768;
     const auto league = static_cast<int>(
-        std::clamp<std::int64_t>(ceil_div(chunks.count * lanes, team), 1, threads / team * 3 / 4));
-    launch_reduce(label,
-                  Kokkos::TeamPolicy<Space, Bounds<512, 0>, LightWeight>(plan.space, league, team),
-                  ReduceChunksOnGpu<Kernel>{table}, reducer);
+        std::clamp<std::int64_t>(ceil_div(chunks.count * lanes, team), 1, threads / 1024));
+    launch_reduce(
+        label, Kokkos::TeamPolicy<Space, Bounds<1024, 1024>, LightWeight>(plan.space, league, team),
+        ReduceChunksOnGpu<Kernel>{table}, reducer);
   } else {
     Kokkos::parallel_reduce(
         label, IntRange(plan.space, 0, threads).set_chunk_size(1),

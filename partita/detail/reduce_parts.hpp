@@ -8,7 +8,7 @@
 namespace partita::detail {
 
 constexpr int part_team = on_gpu ? 256 : 1;
-using PartTeams = Kokkos::TeamPolicy<Space, Bounds<256, 0>, LightWeight>;
+using PartTeams = Kokkos::TeamPolicy<Space, Bounds<256, 256>, LightWeight>;
 
 // store(part's number, part, value) keeps a part's result.
 template <class Kernel, class Reducer, class Store>

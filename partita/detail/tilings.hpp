@@ -53,7 +53,7 @@ class StridedTiling {
   }
 
  private:
-  // In one word, so that it is one load.
+  // In one word, so that a triad's piece is two 16-byte loads.
   std::uint64_t length_ : 48;
   std::uint64_t row_ : 16;  // the cells of `lanes` items
 };
@@ -131,7 +131,7 @@ class TeamIndexTiling : public IndexTiling {
 // Columns are numbered without padding, so that a thin box still fills its warps. A wide box is
 // taken in strips, so that a block of threads covers several rows and finds its neighbours in L1.
 template <int Depth, unsigned ResidentThreads>
-class alignas(16) ColumnTiling {
+class ColumnTiling {
  public:
   static constexpr unsigned resident_threads = ResidentThreads;
   static constexpr int depth = Depth;
@@ -235,9 +235,9 @@ class BlockTiling {
   int components_ = 0;
 };
 
-// Smaller blocks slow a short kernel.
+// The fewest threads that a GPU's RangePolicy may have in a block.
 template <class Tiling>
-constexpr int least_range_block = 128;
+constexpr int least_range_block = 0;
 
 template <class Tiling>
 constexpr bool is_box_tiling = std::is_same_v<Tiling, BlockTiling>;

@@ -86,7 +86,7 @@ struct MaxBelow {
   KOKKOS_FUNCTION void join(double& to, const double& from) const {
     if (from > to && from < limit) to = from;
   }
-  KOKKOS_FUNCTION double& reference() const { return *result; }
+  [[maybe_unused]] KOKKOS_FUNCTION double& reference() const { return *result; }
   KOKKOS_FUNCTION result_view_type view() const { return result_view_type(result); }
 };
 

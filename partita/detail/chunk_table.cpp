@@ -1,0 +1,37 @@
+#include "partita/detail/chunk_table.hpp"
+
+namespace partita::detail {
+
+ChunkTable::ChunkTable(const Space& space, const std::vector<PieceSize>& pieces) {
+  std::vector<SpatialOrder::Run> runs;
+  runs.reserve(pieces.size());
+  for (const PieceSize& piece : pieces) {
+    runs.push_back(
+        {static_cast<std::uint32_t>(runs.size()), 0, static_cast<std::uint32_t>(piece.chunks)});
+    first_chunk_.push_back(first_chunk_.back() + piece.chunks);
+    costs_.push_back(chunk_overhead + static_cast<double>(piece.cells) /
+                                          std::max(static_cast<double>(piece.chunks), 1.0));
+  }
+  list(space, runs);
+}
+
+ChunkTable ChunkTable::reordered(const Space& space,
+                                 const std::vector<SpatialOrder::Run>& runs) const {
+  ChunkTable table = *this;
+  table.list(space, runs);
+  return table;
+}
+
+void ChunkTable::list(const Space& space, const std::vector<SpatialOrder::Run>& runs) {
+  std::vector<Chunk> chunks(first_chunk_.back());
+  auto next = chunks.begin();
+  for (const SpatialOrder::Run& run : runs)
+    for (auto index = run.first; index < run.end; ++index) *next++ = {run.piece, index};
+  chunks_ = copy_to(space, "chunks", chunks);
+  cost_before_.assign(1, 0);
+  if (!on_gpu)
+    for (const Chunk& chunk : chunks)
+      cost_before_.push_back(cost_before_.back() + costs_[chunk.piece]);
+}
+
+}  // namespace partita::detail
