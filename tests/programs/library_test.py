@@ -50,7 +50,9 @@ class Library(InFolder):
         self.configure_with_installation(self.folder / "moved/share/partita/examples/heat")
         self.call(CMAKE, "--build", "build")
         self.expect_no_flags_of_ours()
-        self.assertAlmostEqual(float(self.call("build/heat").stdout.split()[-1]), coldest_cell(), 11)
+        self.assertAlmostEqual(
+            float(self.call("build/heat").stdout.split()[-1]), coldest_cell(), 11
+        )
 
     def test_the_programs_in_the_docs_build_and_run(self):
         own_kernel = "add_executable(own own.cpp)\ntarget_link_libraries(own Partita::launch)\n"
@@ -63,16 +65,21 @@ class Library(InFolder):
         self.assertRegex(self.call("build/own").stdout, r"(?ms)^pressure: .*^  team-per-row ")
 
     def test_it_works_as_a_subdirectory_and_misuse_does_not_compile(self):
+        atomic = "Kokkos::View<int*, Kokkos::MemoryTraits<Kokkos::Atomic>>"
+        sums_ints = "KOKKOS_LAMBDA(int, int, int, int, int&) {}"
         misuses = {
-            "parallel_for(\"\", plan, KOKKOS_LAMBDA(int, int, int) {})": "takes (int b, int i,",
-            "parallel_reduce(\"\", plan, KOKKOS_LAMBDA(int, int, int, int, int&) {}, sum)": "is the type of its result",
-            "pack(exec, std::vector<Kokkos::View<int*, Kokkos::MemoryTraits<Kokkos::Atomic>>>())": "without the Atomic trait",
+            'parallel_for("", plan, KOKKOS_LAMBDA(int, int, int) {})': "takes (int b, int i,",
+            f'parallel_reduce("", plan, {sums_ints}, sum)': "is the type of its result",
+            f"pack(exec, std::vector<{atomic}>())": "without the Atomic trait",
             "pack(exec, std::vector<Kokkos::View<int******>>())": "rank 1 to 5",
         }
         calls = "".join(f"partita::{call};\n" for call in misuses)
-        self.write("misuse.cpp", "#include <partita/partita.hpp>\n"
+        self.write(
+            "misuse.cpp",
+            "#include <partita/partita.hpp>\n"
             "void misuse(Kokkos::DefaultExecutionSpace exec, partita::Plan plan, double sum) {\n"
-            f"{calls}}}\n")
+            f"{calls}}}\n",
+        )
         self.write(
             "CMakeLists.txt",
             f"""cmake_minimum_required(VERSION 3.22)
@@ -86,10 +93,14 @@ class Library(InFolder):
             target_link_libraries(misuse PRIVATE Partita::launch)
             """,
         )
-        self.configure(".", f"-DKokkos_DIR={os.environ['KOKKOS_FOLDER']}", "-DCMAKE_BUILD_TYPE=Debug")
+        self.configure(
+            ".", f"-DKokkos_DIR={os.environ['KOKKOS_FOLDER']}", "-DCMAKE_BUILD_TYPE=Debug"
+        )
         self.call(CMAKE, "--build", "build")
         self.expect_no_flags_of_ours()
-        self.assertAlmostEqual(float(self.call("build/heat").stdout.split()[-1]), coldest_cell(), 11)
+        self.assertAlmostEqual(
+            float(self.call("build/heat").stdout.split()[-1]), coldest_cell(), 11
+        )
         errors = self.call(CMAKE, "--build", "build", "--target", "misuse", status=1).stdout
         for words in misuses.values():
             self.assertRegex(errors, f"static.assert.*{re.escape(words)}")

@@ -68,6 +68,17 @@ class Ranks(InFolder):
         )
         self.expect_one_ranks_answers(case, (2,), threads=2)
 
+    def test_padding_that_one_rank_refuses_is_skipped_by_all(self):
+        case = self.case(
+            layout={"parts": {"sizes": [50, 10000, *[1] * 30]}},
+            ranks={"mapping": [0, *[1] * 31]},
+            workloads="triad",
+            strategies=["padded", "fused"],
+        )
+        skipped = self.results(case, *mpirun(2))["skipped"]
+        self.assertEqual([entry["strategy"] for entry in skipped], ["padded", "padded"])
+        self.assertIn("another rank", skipped[0]["reason"])
+
     def test_an_error_on_one_rank_or_on_all_gives_one_message(self):
         case = self.case(layout={"parts": {"count": 4}})
         for flag, cause in {
@@ -82,5 +93,7 @@ class Ranks(InFolder):
         case = self.case(layout=layout, workloads="stencil", strategies="fused")
         flags = ["--binary", PARTITA, "--ranks=1,2", "--launcher", os.environ["MPIEXEC"]]
         self.script("scale", case, "-o", "out", *flags, "--latency=1", "--bandwidth=8192")
-        one, two = self.read("out/study.json")["scaling"]
-        self.assertAlmostEqual(two["model_seconds"], one["seconds"] / 2 + 1 + 1)
+        rows = self.read("out/study.json")["scaling"]
+        for strategy in ("fused", "fused/lambda"):
+            one, two = (row for row in rows if row["strategy"] == strategy)
+            self.assertAlmostEqual(two["model_seconds"], one["seconds"] / 2 + 1 + 1)
