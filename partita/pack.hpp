@@ -18,6 +18,9 @@ class Pack {
   using Layout = typename View::array_layout;
   static constexpr int rank = View::rank;
 
+  static_assert(
+      Kokkos::is_view<View>::value,
+      "partita::pack takes Kokkos::View; for an OffsetView, pack its view() and index from 0");
   static_assert(detail::kernels_can_access<View>,
                 "partita::pack: kernels cannot read this View's memory space; copy it to "
                 "Kokkos::DefaultExecutionSpace::memory_space with create_mirror_view_and_copy");
@@ -66,8 +69,8 @@ class Pack {
     return (*this)[b](index...);
   }
 
-  // The same pack, for a kernel that stores to Views with ghost cells. See OutputView for why that
-  // is faster on a GPU. Loads through it are slower.
+  // The same Views, as `output[b]`, for a kernel that stores between ghost cells. See OutputView
+  // for why that is faster on a GPU. Loads through it are slower.
   OutputPack<View> as_output() const { return OutputPack<View>(*this); }
 
  private:
@@ -89,6 +92,7 @@ class OutputPack {
       std::conditional_t<detail::on_gpu, detail::OutputView<typename Pack<View>::view_type>,
                          typename Pack<View>::view_type>;
 
+  OutputPack() = default;
   explicit OutputPack(const Pack<View>& pack) : pack_(pack) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return pack_.size(); }

@@ -104,7 +104,14 @@ TEST(Verdict, LeadsWithWhatTheLibraryGivesALambda) {
   EXPECT_EQ(comparison.verdict.lambda.best, "fused/lambda");
   EXPECT_EQ(comparison.find("fused")->speedup->median, 50);
   EXPECT_EQ(comparison.find("fused/lambda")->baseline, "separate/lambda");
-  EXPECT_THAT(judged({{"fused", 1}, lambda("fused", 1)}).verdict.text, HasSubstr("shows no gain"));
+  EXPECT_THAT(judged({{"fused", 1}, lambda("fused", 1)}).verdict.text,
+              HasSubstr("shows no clear gain"));
+}
+
+TEST(Verdict, AHostsLambdaCannotWinWithWhatTheLibraryLacks) {
+  const Comparison comparison = judged(
+      {lambda("instances", 1), lambda("graph", 1), lambda("fused", 2), lambda("box-loop", 4)});
+  EXPECT_EQ(comparison.verdict.lambda.best, "fused/lambda");
 }
 
 TEST(Verdict, HasNoSpeedUpWithoutSeparate) {

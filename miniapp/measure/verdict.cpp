@@ -48,10 +48,15 @@ struct Leaders {
   std::vector<const Result*> tied;
 };
 
-// A lambda's winner is one that the library offers, if any of those ran.
+// A lambda's winner is one that the library offers, if any of those ran. On a host, it has neither
+// thread groups nor graphs.
 Leaders leaders_of(const Comparison& comparison, KernelKind kernel) {
+  const bool on_host = box_loop_of(comparison, kernel) != nullptr;
+  const auto in_library = [&](const std::optional<Pattern>& pattern) {
+    return pattern && !(on_host && (pattern == Pattern::instances || pattern == Pattern::graph));
+  };
   Leaders offered(comparison, [&](const Result& result) {
-    return result.kernel == kernel && (kernel == KernelKind::tuned || result.pattern);
+    return result.kernel == kernel && (kernel == KernelKind::tuned || in_library(result.pattern));
   });
   if (offered.best != nullptr) return offered;
   return {comparison, [&](const Result& result) { return result.kernel == kernel; }};
@@ -90,7 +95,7 @@ std::string what_tuning_adds(const Result& tuned, const Result& lambda) {
   const char* opening = tuned.samples.size() < 2 ? "Hand-tuned,"
                         : clearly_faster(tuned.samples, lambda.samples)
                             ? "Hand-tuning adds to that:"
-                            : "Hand-tuning shows no gain:";
+                            : "Hand-tuning shows no clear gain:";
   return fmt::format(". {} {} is {}", opening, tuned.name(),
                      gain_over({"the lambda", lambda.samples}, tuned.samples));
 }

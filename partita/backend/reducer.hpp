@@ -1,10 +1,39 @@
+// What the library needs to know of Kokkos' reducers.
 #pragma once
 
 #include "partita/backend/kokkos.hpp"
 
 namespace partita::detail {
 
-// Reduces as `Reducer` does, but into `*result`, in the device's memory or a kernel's own.
+template <template <class...> class Call, class Always, class... Types>
+constexpr bool can_call = false;
+
+template <template <class...> class Call, class... Types>
+constexpr bool can_call<Call, std::void_t<Call<Types...>>, Types...> = true;
+
+template <class T, class Value>
+using InitCall = decltype(std::declval<const T&>().init(std::declval<Value&>()));
+template <class T, class Value>
+using JoinCall =
+    decltype(std::declval<const T&>().join(std::declval<Value&>(), std::declval<Value&>()));
+template <class T, class Value>
+using FinalCall = decltype(std::declval<const T&>().final(std::declval<Value&>()));
+
+// Whether Kokkos would take a functor as its own reducer.
+template <class T, class Value>
+constexpr bool has_own_reduction =
+    can_call<InitCall, void, T, Value> || can_call<JoinCall, void, T, Value> ||
+    can_call<FinalCall, void, T, Value>;
+
+// What Kokkos does to a result before it stores it.
+template <class Reducer, class Value>
+KOKKOS_FUNCTION Value finished([[maybe_unused]] const Reducer& reducer, Value value) {
+  if constexpr (can_call<FinalCall, void, Reducer, Value>) reducer.final(value);
+  return value;
+}
+
+// Makes a partial result as `Reducer` would, in `*result`: in the device's memory or a kernel's
+// own.
 template <class Reducer>
 class ReduceInto {
  public:

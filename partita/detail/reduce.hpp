@@ -25,9 +25,14 @@ auto reducer_for(Result&& result) {
   }
 }
 
+template <class Kernel, class Value>
+constexpr bool has_own_reduction<EachComponent<Kernel>, Value> = has_own_reduction<Kernel, Value>;
+
 template <class Kernel, class Reducer>
 void require_reduction_kernel() {
   using Value = typename Reducer::value_type;
+  static_assert(!has_own_reduction<Kernel, Value>,
+                "Partita does not call a functor's init, join or final; move them into a reducer");
   static_assert(std::is_invocable_v<const Kernel&, int, int, int, int, Value&>,
                 "a Partita reduction takes (int b, int i, int j, int k, Value& value), where Value "
                 "is the type of its result");

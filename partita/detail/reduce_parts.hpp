@@ -58,8 +58,9 @@ void emit_part_reductions(const Space& space, const PlanTables& plan, const Kern
     emit(PartTeams(space, count, part_team), each);
   } else {
     HostShares shares(space.concurrency(), plan.cost_before_part.data(), count);
-    emit(IntRange(space, 0, space.concurrency()).set_chunk_size(1),
-         [&](int thread) { shares.work(thread, [&](int part) { each.on_host(part); }); });
+    emit(IntRange(space, 0, space.concurrency()).set_chunk_size(1), [each, &shares](int thread) {
+      shares.work(thread, [&](int part) { each.on_host(part); });
+    });
   }
 }
 
@@ -86,14 +87,17 @@ struct ResultsByBox {
 
   // As the `store` of ReduceParts.
   KOKKOS_FUNCTION void operator()(int /*number*/, const BoxPart& part, const Value& value) const {
-    (part.slot < 0 ? results(part.b) : partials[part.slot]) = value;
+    if (part.slot < 0)
+      results(part.b) = finished(operation, value);
+    else
+      partials[part.slot] = value;
   }
 
   // As the kernel that follows, with a team for each split box.
   KOKKOS_FUNCTION void operator()(const PartTeams::member_type& team) const {
     const SplitBox box = split_boxes[team.league_rank()];
     const Value value = join_in_team(team, operation, partials, box.first_slot, box.end_slot);
-    if (team.team_rank() == 0) results(box.b) = value;
+    if (team.team_rank() == 0) results(box.b) = finished(operation, value);
   }
 };
 
@@ -111,7 +115,7 @@ struct ResultOfParts {
 
   KOKKOS_FUNCTION void operator()(const PartTeams::member_type& team) const {
     const Value value = join_in_team(team, reducer, partials.data(), 0, partials.extent_int(0));
-    if (team.team_rank() == 0) reducer.reference() = value;
+    if (team.team_rank() == 0) reducer.reference() = finished(reducer, value);
   }
 };
 

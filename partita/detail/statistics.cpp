@@ -10,6 +10,7 @@ namespace partita::detail {
 namespace {
 
 constexpr double margin = 1.02;
+constexpr double no_difference_margin = 1.05;
 
 // How many of n sorted values can be dropped from each end while the median stays inside at 95%.
 int values_to_drop(int n) {
@@ -66,6 +67,11 @@ Interval paired_speedup(const std::vector<double>& baseline, const std::vector<d
 
 bool clearly_faster(const std::vector<double>& contender, const std::vector<double>& other) {
   return contender.size() > 1 && other.size() > 1 && paired_speedup(other, contender).low > margin;
+}
+
+bool about_as_fast(const std::vector<double>& contender, const std::vector<double>& other) {
+  const Interval speedup = paired_speedup(other, contender);
+  return speedup.low > 1 / no_difference_margin && speedup.high < no_difference_margin;
 }
 
 }  // namespace partita::detail

@@ -36,4 +36,7 @@ Interval paired_speedup(const std::vector<double>& baseline, const std::vector<d
 // Whether the paired interval lies wholly beyond 2%.
 bool clearly_faster(const std::vector<double>& contender, const std::vector<double>& other);
 
+// Whether the paired interval lies wholly within 5%, either way.
+bool about_as_fast(const std::vector<double>& contender, const std::vector<double>& other);
+
 }  // namespace partita::detail

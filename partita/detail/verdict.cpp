@@ -16,8 +16,10 @@ std::string headline(const Timed& best, const Timed& baseline) {
     return best.name + " was fastest, but one sample cannot show a difference";
   const std::string gain = gain_over(baseline, best.samples);
   if (clearly_faster(best.samples, baseline.samples)) return best.name + " wins, " + gain;
-  return (clearly_faster(baseline.samples, best.samples) ? "no gain: " : "no difference: ") +
-         best.name + " is " + gain;
+  const char* opening = clearly_faster(baseline.samples, best.samples)  ? "no gain: "
+                        : about_as_fast(best.samples, baseline.samples) ? "no difference: "
+                                                                        : "inconclusive: ";
+  return opening + best.name + " is " + gain;
 }
 
 std::string beside_usual_pattern(const Timed& usual, const std::vector<double>& samples) {

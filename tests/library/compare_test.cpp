@@ -83,6 +83,11 @@ TEST(Compare, TheVerdictIsAgainstWhatUsersRunToday) {
   EXPECT_THAT(host(1.99).tied, testing::ElementsAre("box-loop"));
   EXPECT_THAT(host(4).verdict, StartsWith("no gain"));
   EXPECT_EQ(host(4).best, "box-loop");
+
+  CompareResult noisy = host(1);
+  noisy.rows[0].samples = {0.5, 0.5, 1, 1, 1, 1, 1, 3, 3};
+  detail::judge(noisy);
+  EXPECT_THAT(noisy.verdict, StartsWith("inconclusive: fused is 2.00 times"));
 }
 
 }  // namespace

@@ -117,6 +117,33 @@ TEST(Reduce, ACustomReducerOverComponents) {
   }
 }
 
+struct RootOfSum : Kokkos::Sum<double, Exec::memory_space> {
+  using reducer = RootOfSum;
+  using Sum::Sum;
+
+  KOKKOS_FUNCTION void final(double& value) const { value = sqrt(value); }
+};
+
+TEST(Reduce, AReducersFinalAppliesOnceInEveryForm) {
+  const Boxes boxes{box_of_size({40, 30, 20}), box_of_size({3, 2, 1})};
+  const Kokkos::View<double> root("root");
+  for (const char* strategy : {"fused", "separate"}) {
+    parallel_reduce("root", Plan(Exec(), boxes, strategy), AddValues{}, RootOfSum(root));
+    EXPECT_NEAR(on_host(root)(), std::sqrt(sum_of(boxes)), 1e-10) << strategy;
+  }
+  const Plan plan(Exec(), boxes);
+  Graph graph{Exec()};
+  graph.parallel_reduce("root", plan, AddValues{}, RootOfSum(root));
+  Kokkos::deep_copy(root, 0);
+  graph.submit();
+  EXPECT_NEAR(on_host(root)(), std::sqrt(sum_of(boxes)), 1e-10);
+
+  const Kokkos::View<double*> roots("roots", 2);
+  parallel_reduce_by_box<RootOfSum>("roots", plan, AddValues{}, roots);
+  EXPECT_NEAR(on_host(roots)(0), std::sqrt(sum_of({boxes[0]})), 1e-10);
+  EXPECT_NEAR(on_host(roots)(1), std::sqrt(sum_of(boxes) - sum_of({boxes[0]})), 1e-9);
+}
+
 struct Raise {
   KOKKOS_FUNCTION void operator()(int b, int i, int j, int k, double& most) const {
     if (value_at(b, i, j, k) > most) most = value_at(b, i, j, k);

@@ -72,11 +72,15 @@ class Library(InFolder):
             f'parallel_reduce("", plan, {sums_ints}, sum)': "is the type of its result",
             f"pack(exec, std::vector<{atomic}>())": "without the Atomic trait",
             "pack(exec, std::vector<Kokkos::View<int******>>())": "rank 1 to 5",
+            "pack(exec, std::vector<Kokkos::Experimental::OffsetView<int*>>())": "an OffsetView",
+            'parallel_reduce("", plan, JoinsItself{}, sum)': "move them into a reducer",
         }
         calls = "".join(f"partita::{call};\n" for call in misuses)
         self.write(
             "misuse.cpp",
-            "#include <partita/partita.hpp>\n"
+            "#include <Kokkos_OffsetView.hpp>\n#include <partita/partita.hpp>\n"
+            "struct JoinsItself { void join(double&, const double&) const;\n"
+            "  KOKKOS_FUNCTION void operator()(int, int, int, int, double&) const {} };\n"
             "void misuse(Kokkos::DefaultExecutionSpace exec, partita::Plan plan, double sum) {\n"
             f"{calls}}}\n",
         )
