@@ -63,7 +63,7 @@ struct Mesh {
   std::vector<Field> u;
   std::vector<Field> v;
   Kokkos::View<Block*> blocks;
-  int most_i = 0, most_j = 0, most_k = 0;
+  int most_cells = 0, most_j = 0, most_k = 0;
   int cells = 0;
 
   int size() const { return static_cast<int>(boxes.size()); }
@@ -79,7 +79,7 @@ Mesh read_mesh(const char* path) {
     mesh.boxes.push_back({{1, 1, 1}, {ni, nj, nk}});
     blocks.push_back({mesh.u.emplace_back("u", ni + 2, nj + 2, nk + 2).data(),
                       mesh.v.emplace_back("v", ni + 2, nj + 2, nk + 2).data(), ni, nj, nk});
-    mesh.most_i = std::max(mesh.most_i, ni);
+    mesh.most_cells = std::max(mesh.most_cells, ni * nj * nk);
     mesh.most_j = std::max(mesh.most_j, nj);
     mesh.most_k = std::max(mesh.most_k, nk);
     mesh.cells += ni * nj * nk;
@@ -135,6 +135,7 @@ struct Way {
   std::vector<double> samples = {};
 
   double time() const {
+    if (launches > 1) launch();  // so that it does not start from another way's cache
     Kokkos::fence();
     const partita::detail::Stopwatch stopwatch;
     for (int n = 0; n < launches; ++n) launch();
@@ -157,12 +158,13 @@ void mdrange_per_box(const Mesh& mesh) {
 template <int MultiplyAdds>
 void padded_range(const Mesh& mesh) {
   const auto blocks = mesh.blocks;
-  const int ni = mesh.most_i, nj = mesh.most_j, nk = mesh.most_k;
+  const int most_cells = mesh.most_cells;
   Kokkos::parallel_for(
-      "update", Range(0, mesh.size() * ni * nj * nk), KOKKOS_LAMBDA(int n) {
-        const Block block = blocks(n / ni / nj / nk);
-        const int i = 1 + n % ni, j = 1 + n / ni % nj, k = 1 + n / ni / nj % nk;
-        if (i <= block.ni && j <= block.nj && k <= block.nk) block.update<MultiplyAdds>(i, j, k);
+      "update", Range(0, mesh.size() * most_cells), KOKKOS_LAMBDA(int index) {
+        const Block block = blocks(index / most_cells);
+        const int n = index % most_cells, ni = block.ni, nj = block.nj;
+        if (n < ni * nj * block.nk)
+          block.update<MultiplyAdds>(1 + n % ni, 1 + n / ni % nj, 1 + n / ni / nj);
       });
 }
 
@@ -233,7 +235,7 @@ std::vector<Way> ways_to_update(const Mesh& mesh) {
       {"as_output", [=] { partita::parallel_for("update", plan, update_output); }}};
   ways.push_back({"mdrange-per-box", [&] { mdrange_per_box<MultiplyAdds>(mesh); }});
   ways.push_back({"team-per-box", [&] { team_per_box<MultiplyAdds>(mesh); }});
-  if (1.0 * mesh.size() * mesh.most_i * mesh.most_j * mesh.most_k <= 20.0 * mesh.cells) {
+  if (1.0 * mesh.size() * mesh.most_cells <= 20.0 * mesh.cells) {
     ways.push_back({"padded", [&] { padded_range<MultiplyAdds>(mesh); }});
     ways.push_back({"team-per-row", [&] { team_per_row<MultiplyAdds>(mesh); }});
   }

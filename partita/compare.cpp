@@ -102,8 +102,9 @@ std::vector<PatternAndPolicy> compared_strategies() {
   return strategies;
 }
 
-std::string reason_to_skip(Pattern pattern, const Plan& plan, const ComparedWork& work) {
-  if (pattern == Pattern::padded) return too_much_padding(tables_of(plan).boxes);
+std::string reason_to_skip(PatternAndPolicy strategy, const Plan& plan, const ComparedWork& work) {
+  const Pattern pattern = strategy.pattern;
+  if (pattern == Pattern::padded) return too_much_padding(tables_of(plan).boxes, strategy.policy);
   if (pattern == Pattern::graph && !work.record) return "only a single kernel can be recorded here";
   if (pattern == Pattern::instances && !on_gpu)
     return "on a host each thread is an instance, which is box-loop";
@@ -123,7 +124,7 @@ CompareResult compare_strategies(const std::string& label, const Plan& plan,
   for (const PatternAndPolicy& strategy : strategies) {
     CompareResult::Row& row = result.rows.emplace_back();
     row.strategy = strategy.name();
-    row.skipped = reason_to_skip(strategy.pattern, plan, work);
+    row.skipped = reason_to_skip(strategy, plan, work);
     if (!row.skipped.empty()) continue;
     try {
       samplers.push_back(std::make_unique<Sampler>(plan, strategy, work, row));

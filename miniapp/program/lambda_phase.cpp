@@ -78,7 +78,8 @@ void LambdaPhase::require_tasks(int count) const {
 std::string LambdaPhase::obstacle(const LaunchChoice& choice) const {
   try {
     if (choice.pattern == Pattern::padded)
-      if (std::string reason = too_much_padding(int_boxes(boxes_)); !reason.empty()) return reason;
+      if (std::string reason = too_much_padding(int_boxes(boxes_), choice.policy); !reason.empty())
+        return reason;
     if (is_usual_single_launch(choice.pattern)) plan_for(boxes_, choice);
     return "";
   } catch (const std::length_error& overflow) {

@@ -27,7 +27,15 @@ std::vector<IntBox> int_boxes(const std::vector<Box>& boxes) {
   return narrow;
 }
 
-IntBox largest_extents(const std::vector<IntBox>& boxes) {
+IntBox largest_box(const std::vector<IntBox>& boxes) {
+  IntBox largest;
+  for (const IntBox& box : boxes)
+    if (box.cells() > largest.cells()) largest = box;
+  return largest;
+}
+
+IntBox padded_box(const std::vector<IntBox>& boxes, Policy policy) {
+  if (policy == Policy::range) return largest_box(boxes);
   IntBox largest;
   for (const IntBox& box : boxes)
     for (int axis = 0; axis < 3; ++axis)
@@ -35,17 +43,17 @@ IntBox largest_extents(const std::vector<IntBox>& boxes) {
   return largest;
 }
 
-double padded_cells(const std::vector<IntBox>& boxes) {
+double padded_cells(const std::vector<IntBox>& boxes, Policy policy) {
   auto cells = static_cast<double>(boxes.size());
-  for (const int extent : largest_extents(boxes).extent) cells *= extent;
+  for (const int extent : padded_box(boxes, policy).extent) cells *= extent;
   return cells;
 }
 
-std::string too_much_padding(const std::vector<IntBox>& boxes) {
+std::string too_much_padding(const std::vector<IntBox>& boxes, Policy policy) {
   constexpr double most_times_the_work = 20;
   double cells = 0;
   for (const IntBox& box : boxes) cells += box.cells();
-  const double padded = padded_cells(boxes);
+  const double padded = padded_cells(boxes, policy);
   if (padded <= most_times_the_work * cells) return "";
   return "padding every box to the largest would be " + three_digits(padded / cells) +
          " times the work";

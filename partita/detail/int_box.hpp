@@ -1,6 +1,7 @@
 #pragma once
 
 #include "partita/backend/kokkos.hpp"
+#include "partita/detail/policy.hpp"
 #include "partitions/box.hpp"
 
 namespace partita::detail {
@@ -26,13 +27,15 @@ struct IntBox {
 // Throws std::length_error, naming the box, unless each box fits.
 std::vector<IntBox> int_boxes(const std::vector<Box>& boxes);
 
-// The most cells along each axis, as a box at the origin. It need not fit an int's count.
-IntBox largest_extents(const std::vector<IntBox>& boxes);
+// The box with the most cells; an empty one if there is none.
+IntBox largest_box(const std::vector<IntBox>& boxes);
 
-// The indices in a launch that pads every box to the largest.
-double padded_cells(const std::vector<IntBox>& boxes);
+// What `padded` takes every box for: a flat range needs only the largest box's number of cells, and
+// an MDRange the most along each axis.
+IntBox padded_box(const std::vector<IntBox>& boxes, Policy policy);
+double padded_cells(const std::vector<IntBox>& boxes, Policy policy);  // of all boxes
 
 // Why a comparison leaves `padded` out, or nothing if it is worth timing.
-std::string too_much_padding(const std::vector<IntBox>& boxes);
+std::string too_much_padding(const std::vector<IntBox>& boxes, Policy policy);
 
 }  // namespace partita::detail

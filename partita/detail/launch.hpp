@@ -35,10 +35,10 @@ void emit_pattern(const Space& space, const PlanTables& plan, const Kernel& kern
     emit_one(Teams(space, plan.box_of_row.extent_int(0), Kokkos::AUTO),
              TeamPerRow<Kernel>{all, plan.box_of_row.data(), plan.first_row.data()});
   else if (plan.strategy.policy == Policy::range)
-    emit_one(IntRange(space, 0, plan.box_count() * plan.largest.cells()),
-             PaddedRange<Kernel>{all, plan.largest});
+    emit_one(IntRange(space, 0, plan.box_count() * plan.padded.cells()),
+             PaddedRange<Kernel>{all, plan.padded.cells()});
   else
-    emit_padded_mdrange(space, plan.box_count(), plan.largest, all, emit_several);
+    emit_padded_mdrange(space, plan.box_count(), plan.padded, all, emit_several);
 }
 
 template <class Kernel, class Emit>

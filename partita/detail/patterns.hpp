@@ -107,26 +107,16 @@ struct AllBoxes {
   const IntBox* boxes;
 
   KOKKOS_FORCEINLINE_FUNCTION BoxAndKernel<Kernel> at(int b) const { return {kernel, b, boxes[b]}; }
-
-  template <class... Value>
-  KOKKOS_FORCEINLINE_FUNCTION void cell_if_inside(int b, int i, int j, int k,
-                                                  Value&... value) const {
-    const BoxAndKernel<Kernel> one = at(b);
-    if (i < one.box.extent[0] && j < one.box.extent[1] && k < one.box.extent[2])
-      one.cell(i, j, k, value...);
-  }
 };
 
 template <class Kernel>
 struct PaddedRange : AllBoxes<Kernel> {
-  IntBox largest;
+  int most_cells;
 
   template <class... Value>
   PARTITA_INLINE_KERNEL void operator()(int n, Value&... value) const {
-    const int row = n / largest.extent[0];
-    const int plane = row / largest.extent[1];
-    this->cell_if_inside(plane / largest.extent[2], n % largest.extent[0], row % largest.extent[1],
-                         plane % largest.extent[2], value...);
+    const BoxAndKernel<Kernel> one = this->at(n / most_cells);
+    if (n % most_cells < one.box.cells()) one.flat(n % most_cells, value...);
   }
 };
 
@@ -134,7 +124,9 @@ template <class Kernel>
 struct PaddedMDRange : AllBoxes<Kernel> {
   template <class... Value>
   PARTITA_INLINE_KERNEL void operator()(int i, int j, int k, int b, Value&... value) const {
-    this->cell_if_inside(b, i, j, k, value...);
+    const BoxAndKernel<Kernel> one = this->at(b);
+    if (i < one.box.extent[0] && j < one.box.extent[1] && k < one.box.extent[2])
+      one.cell(i, j, k, value...);
   }
 };
 
@@ -208,11 +200,8 @@ struct ChosenShape {
 template <class Kernel>
 ChosenShape chosen_for_boxes(const Space& space, Policy policy, const std::vector<IntBox>& boxes,
                              const Kernel& kernel) {
-  const auto largest =
-      std::max_element(boxes.begin(), boxes.end(),
-                       [](const IntBox& a, const IntBox& b) { return a.cells() < b.cells(); });
   ChosenShape shape;
-  if (largest != boxes.end()) emit_box(space, policy, 0, *largest, kernel, shape.noting());
+  emit_box(space, policy, 0, largest_box(boxes), kernel, shape.noting());
   return shape;
 }
 

@@ -95,9 +95,10 @@ PlanTables::PlanTables(const Space& space, const std::vector<Box>& boxes, Patter
   if (pattern == Pattern::instances && !on_gpu) this->strategy = {Pattern::box_loop, Policy::range};
 
   if (pattern == Pattern::padded) {
-    require_int_range(padded_cells(this->boxes), "a range padded to the largest box",
+    require_int_range(padded_cells(this->boxes, strategy.policy),
+                      "a range padded to the largest box",
                       "use the fused strategy, which needs no padding");
-    largest = largest_extents(this->boxes);
+    padded = padded_box(this->boxes, strategy.policy);
   }
   if (pattern == Pattern::team_per_row) list_rows(*this);
   if (pattern == Pattern::instances && on_gpu) streams = std::make_unique<Streams>(plan_streams);

@@ -42,7 +42,7 @@ struct PlanTables {
   Array<CellTiling> tilings;
   ChunkTable chunks;
   Array<IntBox> device_boxes;
-  IntBox largest;
+  IntBox padded;
   Array<int> box_of_row;
   Array<int> first_row;
   std::unique_ptr<Streams> streams;

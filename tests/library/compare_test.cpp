@@ -53,9 +53,9 @@ TEST(Compare, SkipsPaddingThatWouldBeOverTwentyTimesTheWork) {
   std::set<std::string> seen;
   auto rows =
       rows_of(compare_step("step", plan, [&](const Plan& each) { seen.insert(each.strategy()); }));
-  EXPECT_THAT(rows["padded/range"].skipped, HasSubstr("30.0 times the work"));
-  EXPECT_EQ(seen.count("padded/range"), 0U);
-  EXPECT_EQ(seen.count("team-per-row"), 1U);
+  EXPECT_THAT(rows["padded/mdrange"].skipped, HasSubstr("30.0 times the work"));
+  EXPECT_EQ(seen.count("padded/mdrange"), 0U);
+  EXPECT_EQ(seen.count("padded/range"), 1U);
 }
 
 CompareResult judged(const std::vector<std::pair<std::string, double>>& times) {

@@ -137,7 +137,9 @@ TEST(Launch, MisuseNamesItsCause) {
               throws<std::length_error>("chop it"));
   const Boxes needles{box_of_size({2000, 1, 1}), box_of_size({1, 2000, 1}),
                       box_of_size({1, 1, 2000})};
-  EXPECT_THAT(plan(needles, "padded"), throws<std::length_error>("padded to the largest box"));
+  EXPECT_THAT(plan(needles, "padded/mdrange"), throws<std::length_error>("padded to the largest"));
+  EXPECT_THAT(plan({{}, {}, box_of_size({1000, 1000, 1000})}, "padded"),
+              throws<std::length_error>("padded to the largest"));
   EXPECT_THAT(plan(Boxes(3, box_of_size({1, 30'000, 30'000})), "team-per-row"),
               throws<std::length_error>("a team for each row"));
   EXPECT_THAT([] { Plan(Exec(), {}).faces(3); }, throws<std::invalid_argument>("0, 1 or 2"));
