@@ -163,9 +163,9 @@ TEST(Input, ACaseTooLargeForMemoryIsRefusedButCanBeInspected) {
   const std::string file = folder.write("case.yaml", "layout: {parts: {sizes: [5e14, 3e9]}}");
   const Exit exit = partita({"run", file});
   EXPECT_EQ(exit.status, 3);
-  // A GPU's tables of chunks add the tenth.
+  // A GPU's tables of chunks add the tenths.
   EXPECT_THAT(exit.errors,
-              HasSubstr(build().gpu ? "triad needs about 16.1 PB" : "triad needs about 16.0 PB"));
+              HasSubstr(build().gpu ? "triad needs about 16.2 PB" : "triad needs about 16.0 PB"));
   EXPECT_THAT(partita({"inspect", file}).json, HasSubstr("500003000000000"));
 }
 

@@ -26,8 +26,8 @@ template <class Tiling>
 void list_chunks(PlanTables& plan) {
   const std::int64_t grain =
       on_gpu ? SpacedTiling::depth : host_grain(plan.cells, plan.space.concurrency(), 16);
-  require_int_range(static_cast<double>(plan.cells / (grain * lanes)), "the table of chunks",
-                    "divide the boxes among several plans");
+  require_int_range(static_cast<double>(plan.cells) / static_cast<double>(grain * lanes),
+                    "the table of chunks", "divide the boxes among several plans");
   std::vector<Tiling> tilings(plan.boxes.size());
   std::vector<PieceSize> sizes(plan.boxes.size());
   for (int b = 0; b < plan.box_count(); ++b) {
