@@ -42,10 +42,13 @@
 #endif
 
 // Every strategy calls the user's kernel, so a host compiler would not inline a long one by itself.
+// A host's loop over a tile is also kept out of its caller, to leave it all the registers.
 #ifdef PARTITA_GPU
 #define PARTITA_INLINE_KERNEL KOKKOS_FORCEINLINE_FUNCTION
+#define PARTITA_TILE_LOOP KOKKOS_FORCEINLINE_FUNCTION
 #else
 #define PARTITA_INLINE_KERNEL __attribute__((flatten))
+#define PARTITA_TILE_LOOP __attribute__((flatten, noinline))
 #endif
 
 namespace partita::detail {

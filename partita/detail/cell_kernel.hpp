@@ -68,7 +68,7 @@ struct CellBody {
   int box;
 
   template <class Cells>
-  PARTITA_INLINE_KERNEL void operator()(const Cells& cells) const {
+  PARTITA_TILE_LOOP void operator()(const Cells& cells) const {
     for_each_component(kernel, box, [&](const auto& visit) { cells.for_each(visit); });
   }
 

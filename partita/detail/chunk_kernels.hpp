@@ -93,8 +93,7 @@ struct SharedTable {
 
   template <class Visit>
   void visit(int thread, const Visit& visit_chunk) const {
-    const PieceTable<Pieces> own = table;  // NOLINT(performance-unnecessary-copy-initialization)
-    shares->work(thread, [&](std::uint32_t chunk) { own.visit(chunk, visit_chunk); });
+    shares->work(thread, [&](std::uint32_t chunk) { table.visit(chunk, visit_chunk); });
   }
 };
 
