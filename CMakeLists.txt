@@ -20,6 +20,12 @@ if(PARTITA_MINIAPP)
   find_package(nlohmann_json REQUIRED)
   find_package(Threads REQUIRED)
   find_package(yaml-cpp REQUIRED)
+  find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+  find_library(CSV_LIBRARY csv REQUIRED)
+  if(PARTITA_HDF5)
+    enable_language(C) # FindHDF5 needs it
+    find_package(HDF5 COMPONENTS C)
+  endif()
 endif()
 
 add_subdirectory(partitions)

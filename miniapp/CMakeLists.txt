@@ -26,7 +26,9 @@ add_library(partita_host OBJECT
   backend/transfer.cpp
   cli/command_line.cpp
   cli/commands.cpp
+  cli/outputs.cpp
   input/case.cpp
+  input/layout_options.cpp
   input/layout_source.cpp
   input/selection.cpp
   input/shapes.cpp

@@ -33,16 +33,18 @@ void detail::judge(CompareResult& result) {
   result.baseline = baseline.strategy;
   result.best = best.strategy;
 
+  CloseRivals close;
   for (CompareResult::Row& row : result.rows) {
     if (row.samples.empty()) continue;
     row.speedup = paired_speedup(baseline.samples, row.samples).median;
-    if (&row != &best && !clearly_faster(best.samples, row.samples))
-      result.tied.push_back(row.strategy);
+    if (&row != &best) close.consider({row.strategy, row.samples}, best.samples);
   }
+  result.tied = close.tied;
+  result.inconclusive = close.inconclusive;
   result.verdict =
       headline({rival.strategy, rival.samples},
                {box_loop != nullptr ? box_loop_in_words : baseline.strategy, baseline.samples});
-  if (clearly_faster(rival.samples, baseline.samples)) result.verdict += tied_with(result.tied);
+  if (clearly_faster(rival.samples, baseline.samples)) result.verdict += close.text();
   const auto* usual = fastest_row(result, is_usual_single_launch);
   if (box_loop == nullptr && usual != nullptr && usual != &rival)
     result.verdict += beside_usual_pattern({usual->strategy, usual->samples}, rival.samples);

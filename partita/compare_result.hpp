@@ -23,7 +23,8 @@ struct CompareResult {
   std::vector<Row> rows;
   std::string baseline;  // on a host, box-loop; on a GPU, the fastest `separate`
   std::string best;
-  std::vector<std::string> tied;  // those that `best` does not clearly beat
+  std::vector<std::string> tied;          // shown to be within 5% of `best`
+  std::vector<std::string> inconclusive;  // shown to be neither that nor slower
   std::string verdict;
 };
 

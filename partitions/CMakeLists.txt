@@ -13,6 +13,7 @@ endif()
 add_library(partitions STATIC
   amr_generator.cpp
   assignment.cpp
+  block_tree.cpp
   box_index.cpp
   generators.cpp
   halo_plan.cpp
@@ -22,16 +23,28 @@ add_library(partitions STATIC
   overlaps.cpp
   rank_model.cpp
   readers/amrex.cpp
+  readers/amrex_boxes.cpp
+  readers/amrex_folders.cpp
+  readers/amrex_inputs.cpp
+  readers/box_columns.cpp
   readers/box_table.cpp
+  readers/deck.cpp
+  readers/deck_dialect.cpp
+  readers/deck_mesh.cpp
   readers/enzo.cpp
   readers/layout_file.cpp
   readers/mapping.cpp
-  readers/scanner.cpp
+  readers/mesh_structure.cpp
+  readers/parameters.cpp
   schedule.cpp
   shared_halos.cpp
   space_filling_curve.cpp
   stencil_graph.cpp
   task_graph.cpp
+  text/rows.cpp
+  text/scanner.cpp
+  text/table.cpp
+  text/text.cpp
   whole_number.cpp
   $<TARGET_OBJECTS:partita_box>)
 add_library(Partita::partitions ALIAS partitions)
@@ -39,3 +52,17 @@ target_compile_features(partitions PUBLIC cxx_std_17)
 target_include_directories(partitions PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
 target_link_libraries(partitions PUBLIC fmt::fmt PRIVATE METIS::METIS)
 target_compile_options(partitions PRIVATE ${PARTITA_HOST_ONLY})
+
+# These are linked by path, so that a client's CMake need not find them again.
+target_include_directories(partitions SYSTEM PRIVATE "${CSV_INCLUDE_DIR}")
+target_link_libraries(partitions PRIVATE "${CSV_LIBRARY}")
+if(HDF5_FOUND)
+  target_sources(partitions PRIVATE readers/hdf5_file.cpp readers/hdf5_output.cpp)
+  target_include_directories(partitions SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
+  target_link_libraries(partitions PRIVATE ${HDF5_C_LIBRARIES})
+else()
+  target_sources(partitions PRIVATE readers/hdf5_absent.cpp)
+endif()
+
+# A face that a fused multiply-add moved by one bit could move a deck's region by a block.
+set_source_files_properties(readers/deck_dialect.cpp readers/deck_mesh.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

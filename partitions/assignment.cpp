@@ -2,6 +2,7 @@
 
 #include <metis.h>
 
+#include <map>
 #include <numeric>
 #include <queue>
 
@@ -131,10 +132,12 @@ std::vector<double> box_costs(const Layout& layout, BoxCost cost) {
     double faces = 0;
     for (int axis = 0; axis < layout.dimensions(); ++axis)
       faces += 2 * cells / static_cast<double>(partition.box.extent(axis));
-    costs.push_back(cost == BoxCost::cells ? cells : cells + face_cell_cost * faces + box_cost);
+    costs.push_back(cost == BoxCost::faces   ? cells + face_cell_cost * faces + box_cost
+                    : cost == BoxCost::given ? partition.cost.value_or(cells)
+                                             : cells);
   }
   const double sum = total(costs);
-  if (cost == BoxCost::faces)
+  if (cost != BoxCost::cells && sum > 0)
     for (double& value : costs) value = value * static_cast<double>(layout.cells()) / sum;
   return costs;
 }
@@ -144,6 +147,34 @@ Assignment deal_to_ranks(const std::string& partitioner, const Layout& layout, i
   const NeighbourGraph neighbours =
       partitioner == "metis" ? neighbour_graph(plan_halos(layout, {}), 1) : NeighbourGraph();
   return assign(partitioner, {layout, neighbours, box_costs(layout, cost), ranks});
+}
+
+Assignment deal_each_level(const std::string& partitioner, const Layout& layout, int ranks,
+                           BoxCost cost) {
+  Assignment owners(layout.size());
+  for (int level = 0; level < layout.level_count(); ++level) {
+    const std::vector<int> partitions = layout.partitions_on(level);
+    const Assignment dealt = deal_to_ranks(partitioner, layout.subset(partitions), ranks, cost);
+    for (std::size_t n = 0; n < partitions.size(); ++n) owners[partitions[n]] = dealt[n];
+  }
+  return owners;
+}
+
+std::vector<double> level_imbalances(const Layout& layout, const std::vector<double>& costs,
+                                     const Assignment& assignment, int parts) {
+  std::vector<std::map<int, double>> loads(layout.level_count());
+  for (int p = 0; p < layout.size(); ++p) loads[layout[p].level][assignment[p]] += costs[p];
+  std::vector<double> imbalances;
+  for (const auto& level : loads) {
+    double sum = 0;
+    double most = 0;
+    for (const auto& [part, load] : level) {
+      sum += load;
+      most = std::max(most, load);
+    }
+    imbalances.push_back(sum > 0 ? most * parts / sum - 1 : 0);
+  }
+  return imbalances;
 }
 
 AssignmentQuality assess(const Assignment& assignment, const AssignmentProblem& problem) {

@@ -20,8 +20,9 @@ std::vector<std::string> partitioner_names();
 
 Assignment assign(const std::string& partitioner, const AssignmentProblem& problem);
 
-// What a box weighs when it is dealt to a rank: its cells, or those and the halo work on its faces.
-enum class BoxCost { cells, faces };
+// What a box weighs when it is dealt to a rank: its cells, those and the halo work on its faces, or
+// the cost that the layout gives it.
+enum class BoxCost { cells, faces, given };
 
 // For each box, scaled so that they add up to the layout's cells.
 std::vector<double> box_costs(const Layout& layout, BoxCost cost);
@@ -29,6 +30,14 @@ std::vector<double> box_costs(const Layout& layout, BoxCost cost);
 // METIS cuts the halos of a stencil of radius 1.
 Assignment deal_to_ranks(const std::string& partitioner, const Layout& layout, int ranks,
                          BoxCost cost = BoxCost::cells);
+
+// Deals each level on its own, as a code must that advances one level at a time.
+Assignment deal_each_level(const std::string& partitioner, const Layout& layout, int ranks,
+                           BoxCost cost = BoxCost::cells);
+
+// For each level, its heaviest part's load over the mean, less 1.
+std::vector<double> level_imbalances(const Layout& layout, const std::vector<double>& costs,
+                                     const Assignment& assignment, int parts);
 
 struct AssignmentQuality {
   std::vector<double> loads;  // of each part

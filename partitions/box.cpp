@@ -27,17 +27,25 @@ Box grown(Box box, std::int64_t width, int dimensions) {
 }
 
 Box refined(Box box, std::int64_t ratio, int dimensions) {
-  for (int axis = 0; axis < dimensions; ++axis) {
-    box.lo[axis] *= ratio;
-    box.hi[axis] = (box.hi[axis] + 1) * ratio - 1;
+  Point ratios{1, 1, 1};
+  std::fill_n(ratios.begin(), dimensions, ratio);
+  return refined(box, ratios);
+}
+
+Box coarsened(Box box, std::int64_t ratio) { return coarsened(box, Point{ratio, ratio, ratio}); }
+
+Box refined(Box box, const Point& ratios) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.lo[axis] *= ratios[axis];
+    box.hi[axis] = (box.hi[axis] + 1) * ratios[axis] - 1;
   }
   return box;
 }
 
-Box coarsened(Box box, std::int64_t ratio) {
+Box coarsened(Box box, const Point& ratios) {
   for (int axis = 0; axis < 3; ++axis) {
-    box.lo[axis] = floor_div(box.lo[axis], ratio);
-    box.hi[axis] = floor_div(box.hi[axis], ratio);
+    box.lo[axis] = floor_div(box.lo[axis], ratios[axis]);
+    box.hi[axis] = floor_div(box.hi[axis], ratios[axis]);
   }
   return box;
 }

@@ -29,6 +29,10 @@ struct Box {
 inline std::int64_t floor_div(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0); }
 inline std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return -floor_div(-a, b); }
 
+inline Point product(const Point& a, const Point& b) {
+  return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
+}
+
 inline Box box_of_size(const Point& size) { return {{}, {size[0] - 1, size[1] - 1, size[2] - 1}}; }
 
 inline Box intersection(Box a, const Box& b) {
@@ -46,6 +50,10 @@ Box shifted(Box box, const Point& shift);
 Box grown(Box box, std::int64_t width, int dimensions);
 Box refined(Box box, std::int64_t ratio, int dimensions);
 Box coarsened(Box box, std::int64_t ratio);
+
+// With a ratio for each axis, which is 1 along an axis that the layout lacks.
+Box refined(Box box, const Point& ratios);
+Box coarsened(Box box, const Point& ratios);
 
 // The layer of `width` cells just outside one face; `side` is -1 or +1.
 Box beyond_face(Box box, int axis, int side, std::int64_t width);

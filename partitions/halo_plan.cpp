@@ -37,9 +37,9 @@ class Planner {
     std::vector<CoveredRegion> regions;
     const int level = coarse.level + 1;
     if (!rules_.coupled || level == layout_.level_count()) return regions;
-    const int ratio = layout_.levels()[level].ratio;
-    for (const int fine : index_.meeting(level, refined(coarse.box, ratio, layout_.dimensions())))
-      regions.push_back({intersection(coarse.box, coarsened(layout_[fine].box, ratio)), fine});
+    const Point ratios = layout_.ratios(level);
+    for (const int fine : index_.meeting(level, refined(coarse.box, ratios)))
+      regions.push_back({intersection(coarse.box, coarsened(layout_[fine].box, ratios)), fine});
     return regions;
   }
 
@@ -62,15 +62,17 @@ class Planner {
   void find_sources(const Box& wanted, int level, int axis, std::int64_t wrap,
                     std::vector<GhostRegion>& regions) const {
     std::vector<Box> missing{wanted};
-    for (std::int64_t ratio = 1; !missing.empty(); ratio *= layout_.levels()[level--].ratio) {
+    for (Point ratios{1, 1, 1}; !missing.empty();
+         ratios = product(ratios, layout_.ratios(level--))) {
+      const std::int64_t ratio = *std::max_element(ratios.begin(), ratios.end());
       const bool last_try = !rules_.coupled || level == 0;
       std::vector<Box> still_missing;
       for (const Box& box : missing) {
         std::vector<Box> rest{box};
-        for (const int source : index_.meeting(level, coarsened(box, ratio))) {
-          const Box found =
-              intersection(box, refined(layout_[source].box, ratio, layout_.dimensions()));
-          regions.push_back({shifted(found, along(axis, -wrap)), wrap, ratio, source, axis});
+        for (const int source : index_.meeting(level, coarsened(box, ratios))) {
+          const Box found = intersection(box, refined(layout_[source].box, ratios));
+          regions.push_back(
+              {shifted(found, along(axis, -wrap)), wrap, ratio, source, axis, ratios});
           if (!last_try) subtract(rest, found);
         }
         still_missing.insert(still_missing.end(), rest.begin(), rest.end());
@@ -101,22 +103,24 @@ HaloPlan plan_halos(const Layout& layout, const HaloRules& rules) {
 }
 
 std::optional<std::string> obstacle_to_coupling(const Layout& layout) {
-  std::vector<std::int64_t> to_finest(layout.level_count(), 1);
+  std::vector<Point> to_finest(layout.level_count(), {1, 1, 1});
   for (int level = layout.level_count() - 2; level >= 0; --level) {
-    to_finest[level] = to_finest[level + 1] * layout.levels()[level + 1].ratio;
-    if (to_finest[level] > 1 << 30) return "the finest level is over 2^30 times as fine as level 0";
+    to_finest[level] = product(to_finest[level + 1], layout.ratios(level + 1));
+    if (*std::max_element(to_finest[level].begin(), to_finest[level].end()) > 1 << 30)
+      return "the finest level is over 2^30 times as fine as level 0";
   }
   for (int p = 0; p < layout.size(); ++p) {
     const Box& box = layout[p].box;
     const int level = layout[p].level;
-    const int ratio = layout.levels()[level].ratio;
+    const Point ratios = layout.ratios(level);
     const auto because = [&](const std::string& cause) {
       return fmt::format("box {} ({}) {}", to_string(box, layout.dimensions()),
                          layout.origin(p).text(), cause);
     };
     if (!can_refine(box, to_finest[level])) return because("has too large an index to refine");
-    if (level > 0 && !(refined(coarsened(box, ratio), ratio, layout.dimensions()) == box))
-      return because(fmt::format("does not cover whole coarse cells at ratio {}", ratio));
+    if (level > 0 && !(refined(coarsened(box, ratios), ratios) == box))
+      return because(
+          fmt::format("does not cover whole coarse cells at ratio {}", ratio_text(layout, level)));
   }
   return std::nullopt;
 }

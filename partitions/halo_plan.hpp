@@ -17,9 +17,10 @@ struct HaloRules {
 struct GhostRegion {
   Box cells;           // in the indices of the box that needs them
   std::int64_t wrap;   // added along `axis` to cross a periodic boundary
-  std::int64_t ratio;  // 1 on the same level; else how much coarser the source is
+  std::int64_t ratio;  // 1 on the same level; else the largest of `ratios`
   int source;
   int axis;
+  Point ratios{ratio, ratio, ratio};  // how much coarser the source is along each axis
 
   Point wrapped(Point cell) const {
     cell[axis] += wrap;
@@ -28,9 +29,7 @@ struct GhostRegion {
 
   Point source_cell(Point cell) const {
     cell = wrapped(cell);
-    if (ratio > 1)
-      for (auto& index : cell) index = floor_div(index, ratio);
-    return cell;
+    return ratio > 1 ? coarsened({cell, cell}, ratios).lo : cell;
   }
 
   Box source_cells() const { return {source_cell(cells.lo), source_cell(cells.hi)}; }

@@ -1,6 +1,7 @@
 #include "partitions/layout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace partita {
 
@@ -28,6 +29,16 @@ bool can_refine(const Box& box, std::int64_t ratio) {
          *std::max_element(box.hi.begin(), box.hi.end()) < most;
 }
 
+bool can_refine(const Box& box, const Point& ratios) {
+  return can_refine(box, *std::max_element(ratios.begin(), ratios.end()));
+}
+
+std::string ratio_text(const Layout& layout, int level) {
+  const Point ratios = layout.ratios(level);
+  const int shown = layout.levels()[level].unequal_ratios ? layout.dimensions() : 1;
+  return fmt::format("{}", fmt::join(ratios.begin(), ratios.begin() + shown, " x "));
+}
+
 Layout::Layout(Share share) {
   share.own.clear();
   for (int partition = 0; partition < share.whole->size(); ++partition)
@@ -36,7 +47,8 @@ Layout::Layout(Share share) {
   share_ = std::make_shared<const Share>(std::move(share));
 }
 
-void Layout::add(const Box& box, int level_number, const Origin& origin) {
+void Layout::add(const Box& box, int level_number, const Origin& origin,
+                 std::optional<double> cost) {
   require_valid(box, dimensions_, origin);
   require_partitions_within_limit(size() + 1, origin);
   if (level_number < 0 || level_number >= limits::levels)
@@ -44,13 +56,17 @@ void Layout::add(const Box& box, int level_number, const Origin& origin) {
                      fmt::format("level {} is not from 0 to {}", level_number, limits::levels - 1));
   if (box.cells() > limits::cells - cells_)
     throw InputError(origin, "the layout has more cells than the limit of 2^60");
+  if (size() > 0 && cost.has_value() != has_costs())
+    throw InputError(origin, "some boxes have a cost and some have none; give one for each");
+  if (cost && !(*cost >= 0 && *cost <= 1e100))
+    throw InputError(origin, fmt::format("a cost must be from 0 to 1e100, not {}", *cost));
 
   Level& home = level(level_number);
   if (home.boxes == 0) home.source = origin.source;
   home.boxes += 1;
   home.cells += box.cells();
   cells_ += box.cells();
-  partitions_.push_back({box, level_number, origin.line});
+  partitions_.push_back({box, level_number, origin.line, cost});
 }
 
 Level& Layout::level(int number) {
@@ -62,36 +78,65 @@ Origin Layout::origin(int partition) const {
   return {levels_[partitions_[partition].level].source, partitions_[partition].line};
 }
 
+Point Layout::ratios(int number) const {
+  const Level& level = levels_[number];
+  return level.unequal_ratios.value_or(refined({}, level.ratio, dimensions_).extents());
+}
+
+void Layout::set_ratios(int number, Point ratios) {
+  std::fill(ratios.begin() + dimensions_, ratios.end(), 1);
+  Level& changed = level(number);
+  changed.ratio = static_cast<int>(ratios[0]);
+  changed.unequal_ratios.reset();
+  if (ratios != this->ratios(number)) changed.unequal_ratios = ratios;
+}
+
+std::vector<std::array<double, 3>> Layout::cell_widths() const {
+  std::vector<std::array<double, 3>> widths(levels_.size(), {1, 1, 1});
+  for (int number = 1; number < level_count(); ++number)
+    for (int axis = 0; axis < 3; ++axis)
+      widths[number][axis] = widths[number - 1][axis] / static_cast<double>(ratios(number)[axis]);
+  return widths;
+}
+
 std::vector<Box> Layout::domains() const {
+  std::vector<Box> domains;
+  for (const auto& domain : known_domains()) domains.push_back(domain.value_or(Box{}));
+  return domains;
+}
+
+std::vector<std::optional<Box>> Layout::known_domains() const {
   std::vector<std::optional<Box>> bounds(levels_.size());
   for (const Partition& partition : partitions_) {
     auto& bound = bounds[partition.level];
     bound = hull(bound.value_or(partition.box), partition.box);
   }
-  std::vector<Box> domains;
+  std::vector<std::optional<Box>> domains;
   std::optional<Box> domain;
   for (int number = 0; number < level_count(); ++number) {
     const Level& level = levels_[number];
     if (level.domain)
       domain = level.domain;
-    else if (domain && can_refine(*domain, level.ratio))
-      domain = refined(*domain, level.ratio, dimensions_);
+    else if (domain && can_refine(*domain, ratios(number)))
+      domain = refined(*domain, ratios(number));
     else
       domain = bounds[number];
-    domains.push_back(domain.value_or(Box{}));
+    domains.push_back(domain);
   }
   return domains;
 }
 
 Layout Layout::subset(const std::vector<int>& partitions) const {
   Layout result(dimensions_);
-  const std::vector<Box> all_domains = domains();
+  result.mesh_ = mesh_;
+  const std::vector<std::optional<Box>> all_domains = known_domains();
   for (int number = 0; number < level_count(); ++number) {
-    result.level(number).ratio = levels_[number].ratio;
+    result.set_ratios(number, ratios(number));
     result.level(number).domain = all_domains[number];
   }
   for (const int partition : partitions)
-    result.add(partitions_[partition].box, partitions_[partition].level, origin(partition));
+    result.add(partitions_[partition].box, partitions_[partition].level, origin(partition),
+               partitions_[partition].cost);
   return result;
 }
 

@@ -23,15 +23,24 @@ constexpr std::int64_t cells = std::int64_t{1} << 60;
 struct Partition {
   Box box;
   int level = 0;
-  int line = 0;  // in its level's source, for messages
+  int line = 0;                     // in its level's source, for messages
+  std::optional<double> cost = {};  // the user's own, in any unit; all boxes have one, or none
 };
 
 struct Level {
-  int ratio = 2;  // refinement relative to the next coarser level
+  int ratio = 2;  // refinement along i, relative to the next coarser level; see Layout::ratios
   std::optional<Box> domain;
   std::string source;
   std::int64_t boxes = 0;
   std::int64_t cells = 0;
+  std::optional<Point> unequal_ratios = {};  // only where the axes differ
+};
+
+// How the user's code runs on these boxes, as far as its files say.
+struct MeshOptions {
+  std::optional<int> ghosts;
+  std::optional<std::array<bool, 3>> periodic;
+  std::optional<int> pack_size;  // the blocks in one launch
 };
 
 class Layout;
@@ -54,7 +63,7 @@ class Layout {
   explicit Layout(Share share);
 
   // Throws InputError if the box is inside out or a limit is passed.
-  void add(const Box& box, int level, const Origin& origin);
+  void add(const Box& box, int level, const Origin& origin, std::optional<double> cost = {});
 
   // Creates the level, and any coarser ones, if need be.
   Level& level(int number);
@@ -67,6 +76,17 @@ class Layout {
   const std::vector<Level>& levels() const { return levels_; }
   int level_count() const { return static_cast<int>(levels_.size()); }
   Origin origin(int partition) const;
+  bool has_costs() const { return size() > 0 && partitions_[0].cost; }
+
+  // A level's refinement along each axis, which is 1 along one that the layout lacks.
+  Point ratios(int level) const;
+  void set_ratios(int level, Point ratios);
+
+  // For each level, a cell's width along each axis, in cells of level 0.
+  std::vector<std::array<double, 3>> cell_widths() const;
+
+  MeshOptions& mesh() { return mesh_; }
+  const MeshOptions& mesh() const { return mesh_; }
 
   // Each level's domain. Where none is stated, it is the bounding box of the coarsest boxes,
   // refined.
@@ -87,11 +107,14 @@ class Layout {
   bool stands_alone() const { return share_ && !share_->others_run; }
 
  private:
+  std::vector<std::optional<Box>> known_domains() const;
+
   std::shared_ptr<const Share> share_;
   int dimensions_ = 3;
   std::int64_t cells_ = 0;
   std::vector<Partition> partitions_;
   std::vector<Level> levels_;
+  MeshOptions mesh_;
 };
 
 // Throws InputError unless 0 < extents, and the indices and the cell count are within the limits.
@@ -102,5 +125,9 @@ void require_partitions_within_limit(double count, const Origin& origin);
 
 // Whether `box` can be refined by `ratio` and keep its indices within the limit.
 bool can_refine(const Box& box, std::int64_t ratio);
+bool can_refine(const Box& box, const Point& ratios);
+
+// "2", or "2 x 1" where the axes differ.
+std::string ratio_text(const Layout& layout, int level);
 
 }  // namespace partita

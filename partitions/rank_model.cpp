@@ -24,6 +24,7 @@ RankForecast forecast(const Layout& layout, const NeighbourGraph& neighbours,
   }
 
   RankForecast all{ranks};
+  all.level_imbalances = level_imbalances(layout, costs, owners, ranks);
   for (const Load& load : loads) {
     const auto messages = static_cast<std::int64_t>(load.senders.size());
     all.imbalance =

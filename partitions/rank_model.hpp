@@ -19,6 +19,7 @@ struct RankForecast {
   double halo_bytes = 0;
   double most_halo_bytes = 0;
   double seconds = 0;  // the slowest rank's cells, messages and bytes, with no overlap
+  std::vector<double> level_imbalances = {};
 };
 
 // `costs` are the boxes', in cells.

@@ -74,11 +74,10 @@ HaloPlan share_of_plan(HaloPlan whole, const Share& share, bool coupled) {
   ghosts.finish(plan);
 
   for (int level = 0; coupled && level + 1 < layout.level_count(); ++level) {
-    const int ratio = layout.levels()[level + 1].ratio;
     ExchangeBuilder children(share);
     for (const int p : layout.partitions_on(level))
       for (CoveredRegion& region : whole.covered[p])
-        children.note(p, region.fine, refined(region.cells, ratio, layout.dimensions()));
+        children.note(p, region.fine, refined(region.cells, layout.ratios(level + 1)));
     children.finish(plan);
   }
 

@@ -5,11 +5,9 @@
 namespace partita {
 
 std::vector<int> morton_order(const Layout& layout, int row_bias) {
-  std::vector<double> cell_width{1};
-  for (int level = 1; level < layout.level_count(); ++level)
-    cell_width.push_back(cell_width.back() / layout.levels()[level].ratio);
-  const auto position = [&](const Partition& partition, std::int64_t index) {
-    return static_cast<double>(index) * cell_width[partition.level];
+  const auto widths = layout.cell_widths();
+  const auto position = [&](const Partition& partition, int axis, std::int64_t index) {
+    return static_cast<double>(index) * widths[partition.level][axis];
   };
 
   const int dimensions = layout.dimensions();
@@ -17,11 +15,11 @@ std::vector<int> morton_order(const Layout& layout, int row_bias) {
   corner.fill(std::numeric_limits<double>::max());
   for (const Partition& partition : layout.partitions())
     for (int axis = 0; axis < dimensions; ++axis)
-      corner[axis] = std::min(corner[axis], position(partition, partition.box.lo[axis]));
+      corner[axis] = std::min(corner[axis], position(partition, axis, partition.box.lo[axis]));
   double side = 0;
   for (const Partition& partition : layout.partitions())
     for (int axis = 0; axis < dimensions; ++axis)
-      side = std::max(side, position(partition, partition.box.hi[axis] + 1) - corner[axis]);
+      side = std::max(side, position(partition, axis, partition.box.hi[axis] + 1) - corner[axis]);
 
   const int bits = 60 / dimensions;
   const double scale = side > 0 ? static_cast<double>(std::uint64_t{1} << bits) / side : 0;
@@ -30,7 +28,7 @@ std::vector<int> morton_order(const Layout& layout, int row_bias) {
     const Box& box = layout[p].box;
     std::uint64_t key = 0;
     for (int axis = 0; axis < dimensions; ++axis) {
-      const double centre = position(layout[p], box.lo[axis] + box.hi[axis] + 1) / 2;
+      const double centre = position(layout[p], axis, box.lo[axis] + box.hi[axis] + 1) / 2;
       const auto coordinate =
           static_cast<std::uint64_t>((centre - corner[axis]) * scale / (axis == 0 ? row_bias : 1));
       for (int bit = 0; bit <= bits; ++bit)

@@ -160,8 +160,7 @@ class StencilGraphBuilder {
   }
 
   void add_averages(int coarse_level) {
-    const double children =
-        std::pow(layout_.levels()[coarse_level + 1].ratio, layout_.dimensions());
+    const double children = box_of_size(layout_.ratios(coarse_level + 1)).volume();
     begin_phase(Phase::average);
     for (const int p : layout_.partitions_on(coarse_level)) {
       std::vector<Datum> reads;

@@ -31,8 +31,6 @@ void host_for(const std::string& label, int count, Dealing dealing, const HostWo
 struct HostWorkGraph::State {
   using Policy = Kokkos::WorkGraphPolicy<std::int32_t, HostThreads>;
   Policy::graph_type graph;
-  std::vector<Policy> policies;
-  std::size_t used = 0;
 };
 
 HostWorkGraph::HostWorkGraph(const std::vector<std::vector<int>>& successors)
@@ -50,15 +48,8 @@ HostWorkGraph::HostWorkGraph(const std::vector<std::vector<int>>& successors)
 
 HostWorkGraph::~HostWorkGraph() = default;
 
-void HostWorkGraph::prepare(int runs) {
-  state_->policies.clear();
-  state_->used = 0;
-  for (int run = 0; run < runs; ++run) state_->policies.emplace_back(state_->graph);
-}
-
 void HostWorkGraph::run(const std::string& label, const HostWork& work) {
-  Kokkos::parallel_for(label, state_->policies.at(state_->used++),
-                       [&work](int node) { work(node); });
+  Kokkos::parallel_for(label, State::Policy(state_->graph), [&work](int node) { work(node); });
 }
 
 }  // namespace partita

@@ -19,13 +19,12 @@ enum class Dealing {
 
 void host_for(const std::string& label, int count, Dealing dealing, const HostWork& work);
 
-// A Kokkos::WorkGraphPolicy. One policy serves one run, so they are made in advance.
+// A Kokkos::WorkGraphPolicy. One policy serves one run, so each run pays for making it.
 class HostWorkGraph {
  public:
   explicit HostWorkGraph(const std::vector<std::vector<int>>& successors);
   ~HostWorkGraph();
 
-  void prepare(int runs);
   void run(const std::string& label, const HostWork& work);
 
  private:

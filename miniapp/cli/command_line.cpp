@@ -10,11 +10,14 @@ namespace partita {
 namespace {
 
 void add_case_options(CLI::App& command, Request& request) {
-  command.add_option("INPUT", request.input, "A YAML case, a layout file or a plotfile folder")
+  command
+      .add_option("INPUT", request.input,
+                  "A YAML case, an input deck, a layout file, or a plotfile or checkpoint folder")
       ->required();
   command
-      .add_option("--set", request.overrides,
-                  "Change the case, as in workloads.sieve.to=1e10; may be repeated")
+      .add_option(
+          "--set", request.overrides,
+          "Change the case, as in workloads.sieve.to=1e10 or meshblock/nx1=32; may be repeated")
       ->type_name("KEY=VALUE")
       ->expected(1)
       ->allow_extra_args(false)
@@ -112,7 +115,10 @@ int run_command_line(const std::vector<std::string>& arguments, const Catalogue&
 
 int run_program(int argc, char** argv, const Catalogue& catalogue) try {
   const ranks::World world;
-  return run_command_line({argv + 1, argv + argc}, catalogue, {std::cout, std::cerr});
+  const int status = run_command_line({argv + 1, argv + argc}, catalogue, {std::cout, std::cerr});
+  if (std::cout.flush() || status != exit_status::success) return status;
+  std::cerr << "partita: standard output cannot be written\n";
+  return exit_status::bad_input;
 } catch (const std::runtime_error& error) {
   std::cerr << "partita: " << error.what() << '\n';
   return exit_status::failure;

@@ -3,63 +3,21 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <list>
-
 #include "miniapp/backend/host.hpp"
 #include "miniapp/backend/ranks.hpp"
+#include "miniapp/cli/outputs.hpp"
 #include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/memory.hpp"
 #include "miniapp/report/exports.hpp"
 #include "miniapp/report/inspection.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/report/tuning.hpp"
-#include "miniapp/support/output_file.hpp"
 #include "miniapp/support/units.hpp"
 #include "partita/detail/stopwatch.hpp"
 #include "partita/detail/text.hpp"
 
 namespace partita {
 namespace {
-
-// The files that a command was asked to write, opened before its work begins.
-template <class Findings>
-class Outputs {
- public:
-  using Writer = std::function<void(std::ostream&, const Findings&)>;
-
-  explicit Outputs(const std::string& input) : taken_{std::filesystem::weakly_canonical(input)} {}
-
-  // Picks the overload for these findings.
-  void add(const std::string& name, void (*write)(std::ostream&, const Findings&)) {
-    add_writer(name, write);
-  }
-
-  void add_writer(const std::string& name, Writer write) {
-    if (name.empty() || ranks::self() != 0) return;
-    std::error_code ignored;
-    const std::filesystem::path path =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(name), ignored);
-    if (name != "/dev/null" && std::count(taken_.begin(), taken_.end(), path) > 0)
-      throw InputError({name}, "is the input or another output, and would be overwritten");
-    taken_.push_back(path);
-    files_.emplace_back(name, std::move(write));
-    has_stdout_ = has_stdout_ || name == "-" || name == "/dev/stdout";
-  }
-
-  // The text comes first, so that a full disk loses no result; it gives way to an output on stdout.
-  void write(const Findings& findings, const Console& console) {
-    write_text(has_stdout_ ? console.errors : console.out, findings);
-    for (auto& [file, write_format] : files_) {
-      write_format(file.stream(), findings);
-      file.commit();
-    }
-  }
-
- private:
-  std::list<std::pair<OutputFile, Writer>> files_;
-  std::vector<std::filesystem::path> taken_;
-  bool has_stdout_ = false;
-};
 
 // Says nothing during a short run, and a line every few seconds during a long one.
 Progress progress_on(std::ostream& out, bool quiet) {
@@ -74,9 +32,23 @@ Progress progress_on(std::ostream& out, bool quiet) {
 
 Memory available_memory() { return {free_host_bytes() / ranks::count_on_node(), free_gpu_bytes()}; }
 
-int status_of(bool any_wrong, int signal) {
-  if (any_wrong) return exit_status::wrong_answer;
-  return signal != 0 ? exit_status::signalled + signal : exit_status::success;
+struct Ending {
+  bool any_wrong;
+  int signal;
+  bool all_written;
+  bool any_failed;
+
+  int status() const {
+    if (any_wrong) return exit_status::wrong_answer;
+    if (signal != 0) return exit_status::signalled + signal;
+    if (!all_written) return exit_status::bad_input;
+    return any_failed ? exit_status::failure : exit_status::success;
+  }
+};
+
+template <class Items, class Test>
+bool any_in(const Items& items, const Test& test) {
+  return std::any_of(items.begin(), items.end(), test);
 }
 
 template <class Entries>
@@ -93,59 +65,76 @@ int run_command(const Request& request, const Catalogue& catalogue, const Consol
   run.measure.trace = !request.trace.empty();
   require_disjoint(run.layout.whole());
   catch_interruptions();
-  Outputs<Report> outputs(request.input);
-  outputs.add(request.json, write_json);
-  outputs.add(request.csv, write_csv);
-  outputs.add(request.trace, write_trace);
+  Report report{run, {}, {}};
+  Outputs outputs(run, console);
+  outputs.add(request.json, [&](std::ostream& out) { write_json(out, report); });
+  outputs.add(request.csv, [&](std::ostream& out) { write_csv(out, report); });
+  outputs.add(request.trace, [&](std::ostream& out) { write_trace(out, report); });
+  outputs.add_those_of_workloads(run);
 
   const Runtime runtime(request.kokkos_arguments);
   require_memory(run, available_memory());
-  const Report report{run, machine(), run_case(run, progress_on(console.errors, request.quiet))};
-  outputs.write(report, console);
-
-  const std::vector<Comparison>& comparisons = report.outcome.comparisons;
-  return status_of(
-      std::any_of(comparisons.begin(), comparisons.end(), std::mem_fn(&Comparison::any_wrong)),
-      report.outcome.interrupted_by);
+  report.machine = machine();
+  report.outcome = run_case(run, progress_on(console.errors, request.quiet));
+  const Outcome& outcome = report.outcome;
+  const bool written = outputs.write([&](std::ostream& out) { write_text(out, report); });
+  for (const std::string& failure : outcome.unwritten)
+    console.errors << "partita: " << failure << std::endl;
+  return Ending{any_in(outcome.comparisons, std::mem_fn(&Comparison::any_wrong)),
+                outcome.interrupted_by, written && outcome.unwritten.empty(),
+                any_in(outcome.comparisons, std::mem_fn(&Comparison::any_failed))}
+      .status();
 }
 
 int tune_command(const Request& request, const Catalogue& catalogue, const Console& console) {
   const Case run = read_case(request.input, request.overrides, catalogue);
   require_disjoint(run.layout.whole());
   catch_interruptions();
-  Outputs<Tuning> outputs(request.input);
-  outputs.add(request.json, write_json);
-  outputs.add_writer(request.case_file, [&](std::ostream& out, const Tuning& tuning) {
+  Tuning tuning{run, {}};
+  Outputs outputs(run, console);
+  outputs.add(request.json, [&](std::ostream& out) { write_json(out, tuning); });
+  outputs.add(request.case_file, [&](std::ostream& out) {
     write_tuned_case(out, tuning, std::filesystem::path(request.case_file).parent_path());
   });
 
   const Runtime runtime(request.kokkos_arguments);
   require_memory(run, available_memory());
-  const Tuning tuning =
-      tune(run, request.budget_seconds, progress_on(console.errors, request.quiet));
-  outputs.write(tuning, console);
-  return status_of(std::any_of(tuning.workloads.begin(), tuning.workloads.end(),
-                               [](const Tuned& tuned) { return !tuned.wrong.empty(); }),
-                   tuning.interrupted_by);
+  tune(tuning, request.budget_seconds, progress_on(console.errors, request.quiet));
+  const bool found_nothing =
+      !any_in(tuning.workloads, [](const Tuned& tuned) { return tuned.strategy != nullptr; });
+  std::error_code ignored;
+  if ((tuning.interrupted_by != 0 || found_nothing) &&
+      std::filesystem::is_regular_file(request.case_file, ignored)) {
+    outputs.cancel(request.case_file);
+    console.errors << "partita: the search has no whole result, so " << request.case_file
+                   << " is left as it was" << std::endl;
+  }
+  const bool written = outputs.write([&](std::ostream& out) { write_text(out, tuning); });
+  return Ending{
+      any_in(tuning.workloads, [](const Tuned& tuned) { return !tuned.wrong.empty(); }),
+      tuning.interrupted_by, written,
+      any_in(tuning.workloads, [](const Tuned& tuned) { return !tuned.failures.empty(); })}
+      .status();
 }
 
 int inspect_command(const Request& request, const Catalogue& catalogue, const Console& console) {
   const Case run = read_case(request.input, request.overrides, catalogue);
-  Outputs<Inspection> outputs(request.input);
-  outputs.add(request.json, write_json);
-  outputs.add(request.dot, [](std::ostream& out, const Inspection& inspection) {
-    write_dot(out, *inspection.graph);
+  Inspection inspection{run, {}, {}, {}};
+  Outputs outputs(run, console);
+  outputs.add(request.json, [&](std::ostream& out) { write_json(out, inspection); });
+  outputs.add(request.dot, [&](std::ostream& out) { write_dot(out, *inspection.graph); });
+  outputs.add(request.boxes, [&](std::ostream& out) { write_boxes(out, inspection); });
+  outputs.add(request.case_file, [&](std::ostream& out) {
+    write_case(out, inspection, std::filesystem::path(request.case_file).parent_path());
   });
-  outputs.add(request.boxes, write_boxes);
-  outputs.add(request.case_file, write_case);
 
-  Inspection inspection{run, summarise(run.layout), {}, {}};
+  inspection.summary = summarise(run.layout);
   const bool wants_graph = request.parts > 0 || !request.dot.empty();
   if (wants_graph || !request.ranks.empty()) require_disjoint(run.layout.whole());
   if (wants_graph) inspection.graph = inspect_graph(run, request.parts);
   if (!request.ranks.empty()) inspection.model = model_ranks(run, request.ranks, request.speeds);
-  outputs.write(inspection, console);
-  return exit_status::success;
+  const bool written = outputs.write([&](std::ostream& out) { write_text(out, inspection); });
+  return written ? exit_status::success : exit_status::bad_input;
 }
 
 int info_command(const Request& request, const Catalogue& catalogue, const Console& console) {

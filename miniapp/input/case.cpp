@@ -6,9 +6,8 @@
 #include <set>
 
 #include "miniapp/input/layout_source.hpp"
-#include "miniapp/input/selection.hpp"
 #include "miniapp/strategies/rebuilding.hpp"
-#include "partitions/readers/scanner.hpp"
+#include "partitions/text/scanner.hpp"
 
 namespace partita {
 namespace {
@@ -99,16 +98,20 @@ std::vector<Mention> mentions_in(const Setting& list, const Names& known) {
 }
 
 template <class Recipe>
-Recipe read_recipe(const std::vector<CatalogueEntry<Recipe>>& entries, Mention& mention) {
-  return std::find_if(entries.begin(), entries.end(),
-                      [&](const auto& entry) { return entry.name == mention.name; })
-      ->read(mention.options);
+const CatalogueEntry<Recipe>& entry_for(const std::vector<CatalogueEntry<Recipe>>& entries,
+                                        const Mention& mention) {
+  return *std::find_if(entries.begin(), entries.end(),
+                       [&](const auto& entry) { return entry.name == mention.name; });
 }
 
-WorkloadChoice read_workload(Mention& mention, const Catalogue& catalogue) {
+WorkloadChoice read_workload(Mention& mention, const Catalogue& catalogue, LayoutFile& file) {
+  const CatalogueEntry<WorkloadRecipe>& entry = entry_for(catalogue.workloads, mention);
+  if (entry.take_defaults)
+    for (const std::string& note : entry.take_defaults(mention.options, file.layout))
+      file.warnings.push_back(mention.label + ": " + note);
   // Read before the braces below: GCC 12 unwinds wrongly from a throw among nested aggregates.
   ShapeSweep sweep = read_shapes(mention.options);
-  WorkloadRecipe recipe = read_recipe(catalogue.workloads, mention);
+  WorkloadRecipe recipe = entry.read(mention.options);
   mention.options.finish();
   LaunchShape tuned_only = sweep.shapes.front();
   tuned_only.instances = 0;
@@ -122,7 +125,8 @@ WorkloadChoice read_workload(Mention& mention, const Catalogue& catalogue) {
 }
 
 StrategyChoice read_strategy(Mention& mention, const Catalogue& catalogue) {
-  StrategyChoice choice{mention.name, mention.label, read_recipe(catalogue.strategies, mention)};
+  StrategyChoice choice{mention.name, mention.label,
+                        entry_for(catalogue.strategies, mention).read(mention.options)};
   const Setting rebuild = mention.options.get("rebuild", Node::of(std::string("never")));
   if (!rebuild.is("never")) {
     choice.rebuild = static_cast<int>(rebuild.whole(1, most_rebuild_period));
@@ -154,6 +158,14 @@ MeasureOptions read_measure(Options options) {
                                options.get("levels", Node::of(true)).flag()};
   options.finish();
   return measure;
+}
+
+// The codes' own habits, such as meshblock/nx1=32 and amr.max_grid_size=64, change the deck.
+std::string with_deck_prefix(const std::string& assignment) {
+  const std::string_view first =
+      std::string_view(assignment).substr(0, assignment.find_first_of(".="));
+  const bool is_for_deck = contains(first, "/") || first == "amr" || first == "geometry";
+  return is_for_deck ? "layout.deck." + assignment : assignment;
 }
 
 bool is_yaml(const std::filesystem::path& input) {
@@ -191,7 +203,7 @@ Case resolve_case(Node document, const std::filesystem::path& input,
   };
   normalise_lists();
   for (const std::string& assignment : overrides) {
-    apply_override(document, assignment);
+    apply_override(document, with_deck_prefix(assignment));
     normalise_lists();
   }
 
@@ -203,20 +215,28 @@ Case resolve_case(Node document, const std::filesystem::path& input,
   Options layout = root.required("layout").options();
   const Options ranks = root.get("ranks", {}).options();
   root.finish();
-  for (Mention& mention : mentions_in(workloads, names_in(catalogue.workloads)))
-    result.workloads.push_back(read_workload(mention, catalogue));
+  std::vector<Mention> workload_mentions = mentions_in(workloads, names_in(catalogue.workloads));
   for (Mention& mention : mentions_in(strategies, names_in(catalogue.strategies)))
     result.strategies.push_back(read_strategy(mention, catalogue));
+
+  const Selection selection(layout, input.parent_path());
+  LayoutFile file = read_layout_source(layout, input.parent_path());
+  for (Mention& mention : workload_mentions)
+    result.workloads.push_back(read_workload(mention, catalogue, file));
 
   const auto has_halos = [](const auto& choice) { return bool(choice.recipe.outline); };
   const Selection::Halos halos{
       std::any_of(result.workloads.begin(), result.workloads.end(), has_halos),
       std::all_of(result.workloads.begin(), result.workloads.end(), has_halos)};
-  const Selection selection(layout, ranks, halos, input.parent_path());
-  LayoutFile file = read_layout_source(layout, input.parent_path());
-  result.layout = selection.apply(std::move(file.layout));
-  result.rank_partitioner = selection.partitioner();
-  result.rank_cost = selection.cost();
+  Selection::Selected selected = selection.apply(std::move(file.layout), ranks, halos);
+  result.layout = std::move(selected.layout);
+  result.deal = selected.deal;
+  result.layout_format = file.format;
+  result.leaves_only = file.leaves_only;
+  result.files = std::move(file.files);
+  result.files.insert(result.files.end(), selected.mappings.begin(), selected.mappings.end());
+  if (std::count(result.files.begin(), result.files.end(), input) == 0)
+    result.files.push_back(input);
   result.warnings = std::move(file.warnings);
   result.resolved = std::move(document);
   return result;

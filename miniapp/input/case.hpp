@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "miniapp/input/catalogue.hpp"
+#include "miniapp/input/selection.hpp"
 #include "miniapp/input/shapes.hpp"
-#include "partitions/assignment.hpp"
 
 namespace partita {
 
@@ -36,13 +36,15 @@ struct MeasureOptions {
 
 struct Case {
   std::string source;
-  Layout layout;  // under MPI, this rank's share
+  Layout layout;              // under MPI, this rank's share
+  std::string layout_format;  // what its file was read as; empty if it has none
+  bool leaves_only = false;
+  std::vector<std::filesystem::path> files;  // all that the case reads, itself included
   std::vector<WorkloadChoice> workloads;
   std::vector<StrategyChoice> strategies;
   std::vector<Policy> policies;
   int instances = 0;
-  std::string rank_partitioner;
-  BoxCost rank_cost = BoxCost::cells;
+  Deal deal;
   MeasureOptions measure;
   Node resolved;  // the case as given, with every default filled in
   std::vector<std::string> warnings;
@@ -51,7 +53,7 @@ struct Case {
   const Layout& all_boxes() const { return layout.stands_alone() ? layout : layout.whole(); }
 };
 
-// `input` is a YAML case, or a layout file or plotfile, which runs with the defaults.
+// `input` is a YAML case, or a layout file or folder, which runs with the defaults.
 // `overrides` are dotted.key=value. Both throw InputError.
 Case read_case(const std::filesystem::path& input, const std::vector<std::string>& overrides,
                const Catalogue& catalogue);

@@ -12,6 +12,9 @@ struct CatalogueEntry {
   std::string name;
   std::function<Recipe(Options&)> read;
   bool by_default = true;  // whether a case that names none runs it
+
+  // Fills in the options that the layout's own settings imply. Returns notes for the user.
+  Names (*take_defaults)(Options&, const Layout&) = nullptr;
 };
 
 std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads();

@@ -2,26 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "miniapp/input/layout_options.hpp"
 #include "partitions/amr_generator.hpp"
 #include "partitions/generators.hpp"
 
 namespace partita {
 namespace {
-
-struct Coordinates {
-  Point values;
-  int dimensions = 0;
-};
-
-// Axes that the list lacks take `absent`.
-Coordinates coordinates(const Setting& setting, std::int64_t least, std::int64_t absent) {
-  Coordinates result{{absent, absent, absent}};
-  for (const Setting& item : setting.items()) {
-    if (result.dimensions == 3) setting.fail("has more than 3 dimensions");
-    result.values[result.dimensions++] = item.whole(least, limits::index);
-  }
-  return result;
-}
 
 Random seeded(Options& options) {
   return Random(options.get("seed", Node::of(std::uint64_t{1})).unsigned_whole());
@@ -101,26 +87,16 @@ Layout boxes(const Setting& source) {
     const int level = options.integer("level", 0, 0, limits::levels - 1);
     const Coordinates lo = coordinates(options.required("lo"), -limits::index, 0);
     const Coordinates hi = coordinates(options.required("hi"), -limits::index, 0);
+    const auto cost = options.find("cost");
     options.finish();
     if (layout.size() == 0) layout = Layout(lo.dimensions);
     if (lo.dimensions != layout.dimensions() || hi.dimensions != layout.dimensions())
       item.fail(fmt::format("mixes dimensions: lo has {} and hi has {}, in a {}-D layout",
                             lo.dimensions, hi.dimensions, layout.dimensions()));
-    layout.add({lo.values, hi.values}, level, item.origin());
+    layout.add({lo.values, hi.values}, level, item.origin(),
+               cost ? std::optional(cost->real()) : std::nullopt);
   }
   return layout;
-}
-
-// Finer levels take it refined.
-void apply_domain(const Setting& domain, Layout& layout) {
-  Options options = domain.options();
-  const Coordinates lo = coordinates(options.required("lo"), -limits::index, 0);
-  const Coordinates hi = coordinates(options.required("hi"), -limits::index, 0);
-  options.finish();
-  if (lo.dimensions != layout.dimensions() || hi.dimensions != layout.dimensions())
-    domain.fail("must have as many dimensions as the boxes");
-  require_valid({lo.values, hi.values}, layout.dimensions(), domain.origin());
-  layout.level(0).domain = Box{lo.values, hi.values};
 }
 
 std::array<double, 3> vector_of(const Setting& setting, int dimensions) {
@@ -188,12 +164,7 @@ LayoutFile read_layout_source(Options& layout, const std::filesystem::path& fold
   std::vector<Setting> sources;
   for (const char* name : {"parts", "grid", "boxes", "amr", "file"})
     if (const auto source = layout.find(name)) sources.push_back(*source);
-  std::vector<int> ratios;
-  const auto ratio = layout.find("ratio");
-  if (ratio)
-    for (const Setting& item : ratio->items())
-      ratios.push_back(static_cast<int>(item.whole(1, limits::ratio)));
-  const auto domain = layout.find("domain");
+  const LayoutOptions options(layout);
   layout.finish();
   if (sources.empty()) layout.whole_map().fail("needs a source: parts, grid, boxes, amr or file");
   if (sources.size() > 1)
@@ -201,16 +172,16 @@ LayoutFile read_layout_source(Options& layout, const std::filesystem::path& fold
 
   const Setting& source = sources[0];
   const std::string& name = source.node().key;
-  if (name != "boxes" && domain) domain->fail("goes with 'boxes' only");
-  if (name == "file") return read_layout(source.existing_path(folder), ratios);
-  if (name != "boxes" && ratio) ratio->fail("goes with 'boxes' or 'file' only");
+  options.require_suited_to(name);
   LayoutFile file;
-  file.layout = name == "parts"  ? parts(source)
-                : name == "grid" ? grid(source)
-                : name == "amr"  ? amr(source)
-                                 : boxes(source);
-  apply_ratios(ratios, file.layout);
-  if (domain) apply_domain(*domain, file.layout);
+  if (name == "file")
+    file = read_layout_with(source.existing_path(folder), options.for_reading());
+  else
+    file.layout = name == "parts"  ? parts(source)
+                  : name == "grid" ? grid(source)
+                  : name == "amr"  ? amr(source)
+                                   : boxes(source);
+  options.apply(file.layout);
   return file;
 }
 

@@ -6,7 +6,7 @@
 #include "partitions/assignment.hpp"
 #include "partitions/readers/layout_file.hpp"
 #include "partitions/readers/mapping.hpp"
-#include "partitions/readers/scanner.hpp"
+#include "partitions/text/text.hpp"
 
 namespace partita {
 namespace {
@@ -45,33 +45,34 @@ Point longest_sides(const Setting& max_box, int dimensions) {
 Derived chopped(const Layout& layout, const Setting& max_box) {
   const int dimensions = layout.dimensions();
   const Point longest = longest_sides(max_box, dimensions);
-  const std::int64_t shortest = *std::min_element(longest.begin(), longest.begin() + dimensions);
   const auto unit_of = [&](const Partition& partition) {
-    const int ratio = partition.level > 0 ? layout.levels()[partition.level].ratio : 1;
-    const bool aligned =
-        refined(coarsened(partition.box, ratio), ratio, dimensions) == partition.box;
-    return aligned && ratio <= shortest ? ratio : 1;
+    const Point ratios = partition.level > 0 ? layout.ratios(partition.level) : Point{1, 1, 1};
+    const bool aligned = refined(coarsened(partition.box, ratios), ratios) == partition.box;
+    const bool fits =
+        std::equal(ratios.begin(), ratios.end(), longest.begin(), std::less_equal<>());
+    return aligned && fits ? ratios : Point{1, 1, 1};
   };
-  const auto in_units = [&](int unit) { return coarsened({longest, longest}, unit).lo; };
+  const auto in_units = [&](const Point& unit) { return coarsened({longest, longest}, unit).lo; };
 
   double count = 0;
   for (const Partition& partition : layout.partitions()) {
-    const int unit = unit_of(partition);
+    const Point unit = unit_of(partition);
     double pieces = 1;
     for (int axis = 0; axis < dimensions; ++axis)
-      pieces *=
-          static_cast<double>(ceil_div(partition.box.extent(axis) / unit, in_units(unit)[axis]));
+      pieces *= static_cast<double>(
+          ceil_div(partition.box.extent(axis) / unit[axis], in_units(unit)[axis]));
     count += pieces;
   }
   require_partitions_within_limit(count, max_box.origin());
 
   Derived result{layout.subset({}), {}};
   for (int p = 0; p < layout.size(); ++p) {
-    const int unit = unit_of(layout[p]);
-    Point most = in_units(unit);
-    std::fill(most.begin() + dimensions, most.end(), 1);
-    for (const Box& piece : chop(coarsened(layout[p].box, unit), most)) {
-      result.layout.add(refined(piece, unit, dimensions), layout[p].level, layout.origin(p));
+    const Point unit = unit_of(layout[p]);
+    for (const Box& coarse : chop(coarsened(layout[p].box, unit), in_units(unit))) {
+      const Box piece = refined(coarse, unit);
+      std::optional<double> cost = layout[p].cost;
+      if (cost) *cost *= piece.volume() / layout[p].box.volume();
+      result.layout.add(piece, layout[p].level, layout.origin(p), cost);
       result.parents.push_back(p);
     }
   }
@@ -79,69 +80,91 @@ Derived chopped(const Layout& layout, const Setting& max_box) {
 }
 
 int chosen_rank(const Setting& rank, const Share& share) {
-  std::vector<std::int64_t> cells(share.ranks);
-  for (int p = 0; p < share.whole->size(); ++p)
-    cells[share.owners[p]] += (*share.whole)[p].box.cells();
+  std::vector<std::pair<double, std::int64_t>> loads(share.ranks);  // given costs, and then cells
+  for (int p = 0; p < share.whole->size(); ++p) {
+    loads[share.owners[p]].first += (*share.whole)[p].cost.value_or(0);
+    loads[share.owners[p]].second += (*share.whole)[p].box.cells();
+  }
   if (rank.is("heaviest"))
-    return static_cast<int>(std::max_element(cells.begin(), cells.end()) - cells.begin());
+    return static_cast<int>(std::max_element(loads.begin(), loads.end()) - loads.begin());
   const auto number = static_cast<int>(rank.whole(0, share.ranks - 1));
-  if (cells[number] == 0) rank.fail(fmt::format("is {}, but that rank has no boxes", number));
+  if (loads[number].second == 0)
+    rank.fail(fmt::format("is {}, but that rank has no boxes", number));
   return number;
+}
+
+Deal read_deal(Options& options, const Layout& layout, const char* default_partitioner,
+               const char* default_cost) {
+  if (options.find("mapping")) {
+    for (const char* key : {"partitioner", "cost", "balance"})
+      if (const auto given = options.find(key)) given->fail("cannot be given beside a mapping");
+    return {"", layout.has_costs() ? BoxCost::given : BoxCost::cells};
+  }
+  Deal deal{options.get("partitioner", Node::of(std::string(default_partitioner)))
+                .choice(partitioner_names())};
+  const Setting cost =
+      options.get("cost", Node::of(std::string(layout.has_costs() ? "given" : default_cost)));
+  deal.cost = static_cast<BoxCost>(cost.position({"cells", "faces", "given"}));
+  if (deal.cost == BoxCost::given && !layout.has_costs())
+    cost.fail("is 'given', but the layout's boxes have no costs");
+  deal.each_level = options.choice("balance", {"total", "levels"}) == "levels";
+  return deal;
 }
 
 }  // namespace
 
-Selection::Selection(Options& layout, Options ranks, Halos halos, std::filesystem::path folder)
+Assignment Deal::to_ranks(const Layout& layout, int ranks) const {
+  return (each_level ? deal_each_level : deal_to_ranks)(partitioner.empty() ? "sfc" : partitioner,
+                                                        layout, ranks, cost);
+}
+
+Selection::Selection(Options& layout, std::filesystem::path folder)
     : folder_(std::move(folder)),
       levels_(layout.find("levels")),
       max_box_(layout.find("max_box")),
-      ranks_(ranks::count()),
-      deal_(read_deal(ranks, halos.in_any_workload ? "sfc" : "knapsack",
-                      halos.in_all_workloads ? "faces" : "cells")) {
-  ranks.finish();
-  const auto share = layout.find("share");
-  if (!share) return;
-  if (ranks_ > 1) share->fail("stands in for other ranks, so it cannot run on several itself");
-  Options options = share->options_or("ranks");
-  ranks_ = static_cast<int>(options.required("ranks").whole(1, limits::partitions));
-  rank_ = options.get("rank", Node::of(std::string("heaviest")));
-  deal_ = read_deal(options, "sfc", "cells");
-  options.finish();
-}
+      share_(layout.find("share")) {}
 
-Selection::Deal Selection::read_deal(Options& options, const char* default_partitioner,
-                                     const char* default_cost) {
-  if (const auto mapping = options.find("mapping")) {
-    for (const char* key : {"partitioner", "cost"})
-      if (const auto given = options.find(key)) given->fail("cannot be given beside a mapping");
-    return {"", BoxCost::cells, mapping};
-  }
-  const auto choice = [&](const char* key, const std::string& fallback, const Names& names) {
-    return options.get(key, Node::of(fallback)).choice(names);
-  };
-  const std::string partitioner = choice("partitioner", default_partitioner, partitioner_names());
-  const bool faces = choice("cost", default_cost, {"cells", "faces"}) == "faces";
-  return {partitioner, faces ? BoxCost::faces : BoxCost::cells, {}};
-}
-
-std::vector<int> Selection::read_mapping(const Setting& mapping, int boxes) const {
+std::vector<int> Selection::read_mapping(const Setting& mapping, const Layout& layout,
+                                         int ranks) const {
   if (!mapping.is_list()) {
     const std::filesystem::path file = mapping.existing_path(folder_);
-    return parse_mapping(read_text(file, limits::layout_megabytes), file.string(), boxes, ranks_);
+    return detail::parse_mapping_of(layout, read_text(file, limits::layout_megabytes),
+                                    file.string(), ranks);
   }
   std::vector<int> owners;
   for (const Setting& item : mapping.items())
-    owners.push_back(static_cast<int>(item.whole(0, ranks_ - 1)));
-  if (static_cast<int>(owners.size()) != boxes)
-    mapping.fail(
-        fmt::format("gives ranks for {} boxes, but the layout has {}", owners.size(), boxes));
+    owners.push_back(static_cast<int>(item.whole(0, ranks - 1)));
+  if (static_cast<int>(owners.size()) != layout.size())
+    mapping.fail(fmt::format("gives ranks for {} boxes, but the layout has {}", owners.size(),
+                             layout.size()));
   return owners;
 }
 
-Layout Selection::apply(Layout layout) const {
-  const bool dealt = rank_ || ranks_ > 1;
+Selection::Selected Selection::apply(Layout layout, Options ranks, Halos halos) const {
+  Selected selected;
+  std::optional<Setting> mapping;
+  const auto take_deal = [&](Options& options, const char* partitioner, const char* cost) {
+    selected.deal = read_deal(options, layout, partitioner, cost);
+    mapping = options.find("mapping");
+    if (mapping && mapping->node().kind == Node::Kind::scalar)
+      selected.mappings.push_back(mapping->path(folder_));
+    options.finish();
+  };
+  take_deal(ranks, halos.in_any_workload ? "sfc" : "knapsack",
+            halos.in_all_workloads ? "faces" : "cells");
+  int count = ranks::count();
+  std::optional<Setting> lone_rank;
+  if (share_) {
+    if (count > 1) share_->fail("stands in for other ranks, so it cannot run on several itself");
+    Options options = share_->options_or("ranks");
+    count = static_cast<int>(options.required("ranks").whole(1, limits::partitions));
+    lone_rank = options.get("rank", Node::of(std::string("heaviest")));
+    take_deal(options, "sfc", "cells");
+  }
+
+  const bool dealt = lone_rank || count > 1;
   std::vector<int> owners;
-  if (dealt && deal_.mapping) owners = read_mapping(*deal_.mapping, layout.size());
+  if (dealt && mapping) owners = read_mapping(*mapping, layout, count);
   const auto replace = [&](Derived derived) {
     layout = std::move(derived.layout);
     if (owners.empty()) return;
@@ -150,13 +173,15 @@ Layout Selection::apply(Layout layout) const {
   };
   if (levels_) replace(on_levels(layout, *levels_));
   if (max_box_) replace(chopped(layout, *max_box_));
-  if (!dealt) return layout;
-
-  if (owners.empty()) owners = deal_to_ranks(deal_.partitioner, layout, ranks_, deal_.cost);
-  Share share{std::make_shared<const Layout>(std::move(layout)), std::move(owners), ranks_,
-              ranks::self(), !rank_};
-  if (rank_) share.rank = chosen_rank(*rank_, share);
-  return Layout(std::move(share));
+  if (dealt) {
+    if (owners.empty()) owners = selected.deal.to_ranks(layout, count);
+    Share share{std::make_shared<const Layout>(std::move(layout)), std::move(owners), count,
+                ranks::self(), !lone_rank};
+    if (lone_rank) share.rank = chosen_rank(*lone_rank, share);
+    layout = Layout(std::move(share));
+  }
+  selected.layout = std::move(layout);
+  return selected;
 }
 
 }  // namespace partita

@@ -8,6 +8,15 @@
 
 namespace partita {
 
+// How boxes are dealt to ranks.
+struct Deal {
+  std::string partitioner;  // empty beside the user's own mapping
+  BoxCost cost = BoxCost::cells;
+  bool each_level = false;
+
+  Assignment to_ranks(const Layout& layout, int ranks) const;  // by sfc, if it has no partitioner
+};
+
 class Selection {
  public:
   struct Halos {
@@ -15,33 +24,27 @@ class Selection {
     bool in_all_workloads;
   };
 
-  // Takes its keys from `layout:`. `ranks` is the case's map of that name, which deals the boxes
-  // when MPI ranks run; `halos` sets its defaults.
-  Selection(Options& layout, Options ranks, Halos halos, std::filesystem::path folder);
-
-  Layout apply(Layout layout) const;
-
-  const std::string& partitioner() const { return deal_.partitioner; }  // empty beside a mapping
-  BoxCost cost() const { return deal_.cost; }
-
- private:
-  // A partitioner, or the user's own mapping.
-  struct Deal {
-    std::string partitioner;
-    BoxCost cost;
-    std::optional<Setting> mapping;
+  struct Selected {
+    Layout layout;
+    Deal deal;
+    std::vector<std::filesystem::path>
+        mappings;  // the files named, whether or not they were needed
   };
 
-  static Deal read_deal(Options& options, const char* default_partitioner,
-                        const char* default_cost);
-  std::vector<int> read_mapping(const Setting& mapping, int boxes) const;
+  // Takes its keys from `layout:`.
+  Selection(Options& layout, std::filesystem::path folder);
+
+  // `ranks` is the case's map of that name, which deals the boxes when MPI ranks run; `halos` sets
+  // its defaults.
+  Selected apply(Layout layout, Options ranks, Halos halos) const;
+
+ private:
+  std::vector<int> read_mapping(const Setting& mapping, const Layout& layout, int ranks) const;
 
   std::filesystem::path folder_;
   std::optional<Setting> levels_;
   std::optional<Setting> max_box_;
-  std::optional<Setting> rank_;  // of a share that stands alone
-  int ranks_;
-  Deal deal_;
+  std::optional<Setting> share_;
 };
 
 }  // namespace partita

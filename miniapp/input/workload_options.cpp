@@ -11,6 +11,8 @@
 namespace partita {
 namespace {
 
+constexpr int widest_stencil_radius = 4;
+
 WorkloadRecipe with_kernels(Options& given, WorkloadRecipe recipe) {
   const std::string kernel = given.choice("kernel", {"both", "lambda", "tuned"});
   if (kernel == "lambda") recipe.kernels.clear();
@@ -53,11 +55,32 @@ WorkloadRecipe read_triad(Options& given) {
   return with_kernels(given, triad_recipe(options));
 }
 
+Names take_stencil_defaults(Options& given, const Layout& layout) {
+  const MeshOptions& mesh = layout.mesh();
+  Names notes;
+  if (mesh.ghosts && !given.find("radius")) {
+    const int radius = std::clamp(*mesh.ghosts, 1, widest_stencil_radius);
+    given.get("radius", Node::of(std::int64_t{radius}));
+    if (radius != *mesh.ghosts)
+      notes.push_back(
+          fmt::format("the layout has {} ghost cells, but the stencil's radius is {}, "
+                      "the nearest that it takes",
+                      *mesh.ghosts, radius));
+  }
+  if (mesh.periodic) {
+    Node axes = Node::empty(Node::Kind::list);
+    for (int axis = 0; axis < layout.dimensions(); ++axis)
+      axes.children.push_back(Node::of((*mesh.periodic)[axis]));
+    given.get("periodic", std::move(axes));
+  }
+  return notes;
+}
+
 WorkloadRecipe read_stencil(Options& given) {
   StencilOptions options;
   options.ghost_cells = given.choice("halo", {"copy", "direct"}) == "copy";
   options.halo.coupled = given.choice("levels", {"independent", "coupled"}) == "coupled";
-  options.halo.radius = given.integer("radius", 1, 1, 4);
+  options.halo.radius = given.integer("radius", 1, 1, widest_stencil_radius);
   options.components = given.integer("components", 1, 1, 64);
   const int flops = given.integer("flops", 0, 0, 4096);
   if (flops % 2 != 0) given.required("flops").fail("must be even, since they are multiply-adds");
@@ -67,12 +90,7 @@ WorkloadRecipe read_stencil(Options& given) {
   options.staged =
       buffers == "auto" ? build().gpu && !ranks::takes_gpu_memory() : buffers == "staged";
 
-  const Setting periodic = given.get("periodic", Node::of(false));
-  const std::vector<Setting> axes = periodic.items();
-  if (axes.size() > 3) periodic.fail("has more than 3 dimensions");
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    options.halo.periodic[axis] =
-        periodic.is_list() ? axis < axes.size() && axes[axis].flag() : periodic.flag();
+  options.halo.periodic = given.get("periodic", Node::of(false)).flag_for_each_axis();
   return with_kernels(given, stencil_recipe(options));
 }
 
@@ -110,7 +128,7 @@ WorkloadRecipe read_spread(Options& given) {
 
 std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads() {
   return {{"triad", read_triad},
-          {"stencil", read_stencil},
+          {"stencil", read_stencil, true, take_stencil_defaults},
           {"sieve", read_sieve},
           {"average", read_average, false},
           {"spread", read_spread, false}};

@@ -8,6 +8,7 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
+#include "miniapp/measure/attempt.hpp"
 #include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/variants.hpp"
 #include "miniapp/measure/verdict.hpp"
@@ -18,12 +19,13 @@
 namespace partita {
 namespace {
 
-void skip_everything(const Case& run, const std::string& reason, Comparison& comparison) {
+void skip_everything(const Case& run, const Setback& setback, Comparison& comparison) {
   const KernelKind kernel = comparison.workload->recipe.kernels.front();
   for (const StrategyChoice& strategy : run.strategies)
     for (const Policy policy : policies_for(run, strategy, kernel))
-      comparison.skipped.push_back({strategy.name, strategy.label, kernel, policy, "", reason});
-  comparison.verdict.text = "skipped: " + reason;
+      comparison.skipped.push_back(
+          {strategy.name, strategy.label, kernel, policy, "", setback.reason, setback.failed});
+  comparison.verdict.text = (setback.failed ? "FAILED: " : "skipped: ") + setback.reason;
 }
 
 // One workload on one layout. What it has found stays in `comparison` if it is interrupted.
@@ -77,11 +79,23 @@ class ComparisonRun {
     const std::string sweep = comparison_.workload->sweep.name_of(choice.shape);
     tell(fmt::format("checking {} ({})", variant_name(strategy.label, choice.policy, sweep),
                      name_of(choice.kernel)));
-    try {
-      enter(builder_.build(choice), true);
-    } catch (const Unsupported& reason) {
-      comparison_.skipped.push_back(
-          {strategy.name, strategy.label, choice.kernel, choice.policy, sweep, reason.what()});
+    if (const auto setback = attempt([&] { enter(builder_.build(choice), true); }))
+      leave_out(choice, *setback);
+  }
+
+  void leave_out(const VariantChoice& choice, const Setback& setback) {
+    comparison_.skipped.push_back({choice.strategy->name, choice.strategy->label, choice.kernel,
+                                   choice.policy, comparison_.workload->sweep.name_of(choice.shape),
+                                   setback.reason, setback.failed});
+    if (setback.failed) workload_.poison();
+  }
+
+  // For what is timed only to explain the results.
+  template <class Work>
+  void attempt_extra(const std::string& what, const Work& work) {
+    if (const auto setback = attempt(work)) {
+      notes_.push_back(what + " is left out: " + setback->reason);
+      workload_.poison();
     }
   }
 
@@ -104,25 +118,25 @@ class ComparisonRun {
     if (variants_.empty()) return;
     tell("checking the references");
     if (!build().gpu)
-      for (const KernelKind kernel : kernels_) enter_box_loop(kernel);
+      for (const KernelKind kernel : kernels_)
+        attempt_extra("box-loop", [&] { enter_box_loop(kernel); });
     for (const Reference& reference : workload_.references())
-      enter(builder_.build(reference, Result::Kind::other_reference), reference.does_the_step);
+      attempt_extra(reference.name, [&] {
+        enter(builder_.build(reference, Result::Kind::other_reference), reference.does_the_step);
+      });
     enter(builder_.build({"empty-launch", empty_launch}, Result::Kind::empty_launch), false);
     enter(builder_.build({"plain-empty-launch", plain_empty_launch}, Result::Kind::other_reference),
           false);
   }
 
-  // Any launchers of a tuned kernel will do, since the loop runs their chunks itself.
+  // The loop gives each chunk to one thread, as range does. The case's shape is for the strategies.
   void enter_box_loop(KernelKind kernel) {
-    const auto other = std::find_if(variants_.begin(), variants_.end(), [&](const Variant& one) {
-      return one.choice.kernel == kernel;
-    });
-    if (other == variants_.end()) return;
+    const auto has_kernel = [&](const Variant& one) { return one.choice.kernel == kernel; };
+    if (std::none_of(variants_.begin(), variants_.end(), has_kernel)) return;
     const std::string& name = name_of(Pattern::box_loop);
-    VariantChoice choice = other->choice;
-    choice.strategy = &box_loops_.emplace_back(StrategyChoice{name, name, box_loop_recipe(kernel)});
-    if (kernel == KernelKind::lambda) choice.policy = Policy::range;
-    Variant variant = builder_.build(choice);
+    const StrategyChoice& loop =
+        box_loops_.emplace_back(StrategyChoice{name, name, box_loop_recipe(kernel)});
+    Variant variant = builder_.build({&loop, kernel, Policy::range});
     variant.result.kind = Result::Kind::box_loop;
     variant.result.id = result_id(comparison_.workload->label, name, kernel);
     variant.result.shape = {};
@@ -143,12 +157,21 @@ class ComparisonRun {
     for (; rounds_done_ < rounds; ++rounds_done_) {
       tell(fmt::format("round {} of {}", rounds_done_ + 1, rounds));
       random.shuffle(order);
-      for (Variant* variant : order) {
-        const ProfilingRegion region(variant->result.id);
-        variant->samples.push_back(timer_.sample(*variant->strategy, variant->pace));
-      }
+      for (Variant* variant : order)
+        if (variant->strategy) sample_once(*variant);
     }
     for (Variant& variant : variants_) variant.conclude(rounds_done_);
+  }
+
+  void sample_once(Variant& variant) {
+    const ProfilingRegion region(variant.result.id);
+    const auto setback =
+        attempt([&] { variant.samples.push_back(timer_.sample(*variant.strategy, variant.pace)); });
+    if (!setback) return;
+    variant.strategy.reset();
+    variant.samples.clear();
+    if (variant.result.is_strategy()) return leave_out(variant.choice, {setback->reason, true});
+    notes_.push_back(variant.result.label + " is left out: " + setback->reason);
   }
 
   bool is_best_of_its_strategy(const Result& result) const {
@@ -168,26 +191,31 @@ class ComparisonRun {
         std::size_t most_spans = graph.size() + 1;
         if (!build().gpu && strategy.recipe.traces_threads)
           for (const Task& task : graph.tasks) most_spans += variant.launchers->chunk_count(task);
-        comparison_.timelines.push_back(
-            {result.id, graph.phases,
-             timer_.trace(*variant.strategy, *variant.launchers, most_spans),
-             strategy.recipe.traces_threads ? "thread" : "instance"});
+        attempt_extra("the timeline of " + result.id, [&] {
+          comparison_.timelines.push_back(
+              {result.id, graph.phases,
+               timer_.trace(*variant.strategy, *variant.launchers, most_spans),
+               strategy.recipe.traces_threads ? "thread" : "instance"});
+        });
       }
       if (case_.measure.phases && workload_.traits().time_each_phase && strategy.rebuild == 0) {
         tell("timing the phases of " + result.id);
-        result.phase_seconds = builder_.time_phases(variant);
+        attempt_extra("the time of each phase of " + result.id,
+                      [&] { result.phase_seconds = builder_.time_phases(variant); });
       }
     }
   }
 
   void conclude() {
     for (Variant& variant : variants_) {
+      if (!variant.strategy) continue;
       Result& result = variant.result;
       variant.conclude(rounds_done_);
       (result.is_strategy() ? comparison_.results : comparison_.references)
           .push_back(std::move(result));
     }
     comparison_.traits = workload_.traits();
+    comparison_.traits.notes.insert(comparison_.traits.notes.end(), notes_.begin(), notes_.end());
     comparison_.traits.bytes = ranks::sum(comparison_.traits.bytes);
     comparison_.traits.items = ranks::sum(comparison_.traits.items);
     if (case_.measure.steps > comparison_.traits.most_steps)
@@ -207,28 +235,40 @@ class ComparisonRun {
   VariantBuilder builder_;
   std::vector<KernelKind> kernels_;
   std::deque<StrategyChoice> box_loops_;
-  std::deque<Variant> variants_;
+  std::deque<Variant> variants_;  // one that fails in a sample loses its strategy
+  std::vector<std::string> notes_;
   int rounds_done_ = 0;
 };
 
-void compare_on(const Case& run, const Layout& layout, Comparison& comparison,
-                const Progress& progress) {
+// Returns the workload, if it could be made.
+std::unique_ptr<Workload> compare_on(const Case& run, const Layout& layout, Comparison& comparison,
+                                     const Progress& progress) {
   const WorkloadChoice& choice = *comparison.workload;
   const ProfilingRegion region(choice.label);
   progress(choice.label + ": setting up");
   comparison.footprint = choice.recipe.footprint(layout);
   comparison.footprint.data = ranks::sum(comparison.footprint.data);
   std::unique_ptr<Workload> workload;
-  try {
+  const auto setback = attempt([&] {
     const Stopwatch stopwatch;
     workload = choice.recipe.create(layout);
     fence_all();
     comparison.setup_seconds = ranks::largest(stopwatch.seconds());
-  } catch (const Unsupported& reason) {
-    return skip_everything(run, reason.what(), comparison);
+    ComparisonRun(run, layout, *workload, comparison, progress).run();
+  });
+  if (!setback) return workload;
+  skip_everything(run, *setback, comparison);
+  return nullptr;
+}
+
+void compare_whole(const Case& run, Outcome& outcome, const Progress& progress) {
+  Comparison& comparison = outcome.comparisons.back();
+  const std::unique_ptr<Workload> workload = compare_on(run, run.layout, comparison, progress);
+  try {
+    if (workload && !comparison.any_wrong()) workload->write_outputs();
+  } catch (const InputError& error) {
+    outcome.unwritten.emplace_back(error.what());
   }
-  ComparisonRun(run, layout, *workload, comparison, progress).run();
-  if (!comparison.level && !comparison.any_wrong()) workload->write_outputs();
 }
 
 // AMR codes subcycle, so each level is launched on its own and may have its own winner.
@@ -251,7 +291,7 @@ Outcome run_case(const Case& run, const Progress& progress) {
     for (const WorkloadChoice& choice : run.workloads) {
       Comparison& comparison = outcome.comparisons.emplace_back();
       comparison.workload = &choice;
-      compare_on(run, run.layout, comparison, progress);
+      compare_whole(run, outcome, progress);
       if (run.measure.levels && choice.recipe.verdict_for_each_level && !comparison.results.empty())
         compare_levels(run, comparison, progress);
     }

@@ -9,7 +9,8 @@ using Progress = std::function<void(const std::string&)>;
 
 struct Outcome {
   std::vector<Comparison> comparisons;
-  int interrupted_by = 0;  // a signal's number, if the results are partial
+  int interrupted_by = 0;                   // a signal's number, if the results are partial
+  std::vector<std::string> unwritten = {};  // why a workload could not write a file of its own
 };
 
 // The case must outlive the outcome.

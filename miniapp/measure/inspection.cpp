@@ -1,5 +1,7 @@
 #include "miniapp/measure/inspection.hpp"
 
+#include <numeric>
+
 #include "partita/detail/stopwatch.hpp"
 #include "partitions/schedule.hpp"
 #include "partitions/stencil_graph.hpp"
@@ -26,16 +28,28 @@ GraphInspection inspect_graph(const Case& run, int parts) {
   if (parts == 0) return inspection;
 
   const TaskGraph& graph = inspection.graph;
-  const AssignmentProblem problem{run.layout, program.neighbours,
-                                  partition_costs(graph, graph.costs(), run.layout.size()), parts};
+  AssignmentProblem problem{run.layout, program.neighbours,
+                            partition_costs(graph, graph.costs(), run.layout.size()), parts};
+  std::vector<double> task_costs = graph.costs();
+  if (run.deal.cost == BoxCost::given) {
+    // A box's tasks share its given cost as they share its modelled one.
+    for (int task = 0; task < graph.size(); ++task) {
+      const int box = graph.tasks[task].partition;
+      task_costs[task] *=
+          box == no_partition ? 0 : run.layout[box].cost.value_or(0) / problem.costs[box];
+    }
+    for (int box = 0; box < run.layout.size(); ++box)
+      problem.costs[box] = run.layout[box].cost.value_or(0);
+  }
+  const double total = std::accumulate(task_costs.begin(), task_costs.end(), 0.0);
   for (const std::string& name : partitioner_names()) {
     const Stopwatch partitioning;
     const Assignment assignment = assign(name, problem);
     const double seconds = partitioning.seconds();
     const double makespan =
-        make_schedule(graph, assignment, parts, Join::edges).makespan(graph.costs());
-    inspection.trials.push_back(
-        {name, assess(assignment, problem), graph.total_cost() / makespan, seconds, assignment});
+        make_schedule(graph, assignment, parts, Join::edges).makespan(task_costs);
+    inspection.trials.push_back({name, assess(assignment, problem),
+                                 makespan > 0 ? total / makespan : 1, seconds, assignment});
   }
   return inspection;
 }
@@ -43,12 +57,12 @@ GraphInspection inspect_graph(const Case& run, int parts) {
 RankModel model_ranks(const Case& run, const std::vector<int>& counts, const ModelSpeeds& speeds) {
   const Layout& layout = run.layout.whole();
   const NeighbourGraph neighbours = outline_of(run, layout).second.neighbours;
-  RankModel model{run.rank_partitioner.empty() ? "sfc" : run.rank_partitioner, speeds, {}};
-  const std::vector<double> costs = box_costs(layout, run.rank_cost);
+  RankModel model{
+      run.deal.partitioner.empty() ? "sfc" : run.deal.partitioner, run.deal.each_level, speeds, {}};
+  const std::vector<double> costs = box_costs(layout, run.deal.cost);
   for (const int ranks : counts)
     model.forecasts.push_back(
-        forecast(layout, neighbours, costs,
-                 deal_to_ranks(model.partitioner, layout, ranks, run.rank_cost), ranks, speeds));
+        forecast(layout, neighbours, costs, run.deal.to_ranks(layout, ranks), ranks, speeds));
   return model;
 }
 

@@ -28,6 +28,7 @@ struct GraphInspection {
 // The same workload on several rank counts.
 struct RankModel {
   std::string partitioner;
+  bool each_level;  // was dealt on its own
   ModelSpeeds speeds;
   std::vector<RankForecast> forecasts;
 };

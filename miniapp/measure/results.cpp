@@ -22,6 +22,11 @@ bool Comparison::any_wrong() const {
          std::any_of(levels.begin(), levels.end(), std::mem_fn(&Comparison::any_wrong));
 }
 
+bool Comparison::any_failed() const {
+  return std::any_of(skipped.begin(), skipped.end(), std::mem_fn(&Skipped::failed)) ||
+         std::any_of(levels.begin(), levels.end(), std::mem_fn(&Comparison::any_failed));
+}
+
 const Result* fastest(const std::vector<Result>& results,
                       const std::function<bool(const Result&)>& wanted) {
   const Result* best = nullptr;

@@ -3,6 +3,7 @@
 
 #include "miniapp/measure/timing.hpp"
 #include "partita/detail/statistics.hpp"
+#include "partita/detail/verdict.hpp"
 
 namespace partita {
 
@@ -19,6 +20,13 @@ inline std::string full_name(const std::string& name, KernelKind kernel) {
 inline std::string result_id(const std::string& workload, const std::string& name,
                              KernelKind kernel) {
   return workload + "/" + full_name(name, kernel);
+}
+
+// Whether a strategy's steps earn back its set-up.
+enum class PayOff { yes, never, inconclusive };
+
+inline const char* name_of(PayOff pay_off) {
+  return std::array{"yes", "never", "inconclusive"}[static_cast<int>(pay_off)];
 }
 
 // A strategy under a policy, or a reference, which has neither.
@@ -44,10 +52,11 @@ struct Result {
   Sample typical{};             // the median of each of a sample's parts
   std::vector<std::pair<std::string, double>> phase_seconds;
 
-  std::string baseline;                    // its id; empty if the case leaves `separate` out
-  std::optional<Interval> speedup;         // over the baseline
-  std::optional<Interval> over_box_loop;   // likewise, on a host
-  std::optional<double> break_even_steps;  // none if it never pays off
+  std::string baseline;                   // its id; empty if the case leaves `separate` out
+  std::optional<Interval> speedup;        // over the baseline
+  std::optional<Interval> over_box_loop;  // likewise, on a host
+  PayOff pays_off = PayOff::inconclusive;
+  std::optional<Interval> break_even;  // in steps, if it does
 
   bool is_strategy() const { return kind == Kind::strategy; }
   std::string name() const { return is_strategy() ? variant_name(label, policy, sweep) : label; }
@@ -66,14 +75,14 @@ struct Skipped {
   Policy policy;
   std::string sweep;
   std::string reason;
+  bool failed = false;  // in the backend; otherwise it was known not to be possible
 
   std::string name() const { return variant_name(label, policy, sweep); }
 };
 
 // The ids of results.
-struct Winner {
+struct Winner : CloseRivals {
   std::string best;  // empty if nothing was timed
-  std::vector<std::string> tied;
 };
 
 struct Verdict {
@@ -110,6 +119,7 @@ struct Comparison {
   const Result* find(const std::string& id) const;
   const Result* baseline(KernelKind kernel) const;  // its fastest `separate`, or null
   bool any_wrong() const;
+  bool any_failed() const;
 };
 
 // The fastest timed result that passes the filter, or null.

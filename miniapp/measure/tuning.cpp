@@ -4,6 +4,7 @@
 #include <list>
 
 #include "miniapp/backend/ranks.hpp"
+#include "miniapp/measure/attempt.hpp"
 #include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/variants.hpp"
 #include "partita/detail/stopwatch.hpp"
@@ -99,28 +100,34 @@ class Tuner {
   // Returns the variant, unless it cannot run or is wrong.
   const Variant* enter(const VariantChoice& candidate) {
     const std::string sweep = to_string(candidate.shape.given(), ",");
-    progress_(tuned_.workload->label + ": trying " +
-              variant_name(candidate.strategy->label, candidate.policy, sweep));
-    try {
-      Variant variant = builder_.build(candidate);
-      variant.result.sweep = sweep;
-      variant.result.check = timer_.check(*variant.strategy);
-      ++tuned_.tried;
-      if (variant.result.wrong()) {
-        tuned_.wrong.push_back(std::move(variant.result));
-        workload_.poison();
-        return nullptr;
-      }
-      variant.pace = timer_.find_pace(*variant.strategy, variant.period());
-      if (field_.empty() || behind(variant) < worth_reshaping)
-        variant.pace.seconds = timer_.estimate(*variant.strategy, variant.pace);
-      const Variant& entered = field_.emplace_back(std::move(variant));
-      rank_field();
-      return &entered;
-    } catch (const Unsupported& reason) {
-      tuned_.reason = reason.what();
+    const std::string name = variant_name(candidate.strategy->label, candidate.policy, sweep);
+    progress_(tuned_.workload->label + ": trying " + name);
+    const Variant* entered = nullptr;
+    if (const auto setback = attempt([&] { entered = check_and_time(candidate, sweep); })) {
+      tuned_.reason = setback->reason;
+      if (!setback->failed) return nullptr;
+      tuned_.failures.push_back(name + ": " + setback->reason);
+      workload_.poison();
+    }
+    return entered;
+  }
+
+  const Variant* check_and_time(const VariantChoice& candidate, const std::string& sweep) {
+    Variant variant = builder_.build(candidate);
+    variant.result.sweep = sweep;
+    variant.result.check = timer_.check(*variant.strategy);
+    ++tuned_.tried;
+    if (variant.result.wrong()) {
+      tuned_.wrong.push_back(std::move(variant.result));
+      workload_.poison();
       return nullptr;
     }
+    variant.pace = timer_.find_pace(*variant.strategy, variant.period());
+    if (field_.empty() || behind(variant) < worth_reshaping)
+      variant.pace.seconds = timer_.estimate(*variant.strategy, variant.pace);
+    const Variant& entered = field_.emplace_back(std::move(variant));
+    rank_field();
+    return &entered;
   }
 
   // Shapes are for the tuned kernel, so that is the one to tune if the case has it. `fused` goes
@@ -228,8 +235,8 @@ class Tuner {
 
 }  // namespace
 
-Tuning tune(const Case& run, double budget_seconds, const Progress& progress) {
-  Tuning tuning{run, {}};
+void tune(Tuning& tuning, double budget_seconds, const Progress& progress) {
+  const Case& run = tuning.run;
   const Stopwatch spent;
   try {
     for (const WorkloadChoice& choice : run.workloads) {
@@ -237,19 +244,18 @@ Tuning tune(const Case& run, double budget_seconds, const Progress& progress) {
           static_cast<double>(run.workloads.size() - tuning.workloads.size());
       Tuned& tuned = tuning.workloads.emplace_back();
       tuned.workload = &choice;
-      try {
+      const auto setback = attempt([&] {
         const std::unique_ptr<Workload> workload = choice.recipe.create(run.layout);
         const double seconds = (budget_seconds - ranks::largest(spent.seconds())) / workloads_left;
         Tuner(run, *workload, tuned, seconds, progress).run();
-      } catch (const Unsupported& reason) {
-        tuned.reason = reason.what();
-      }
+      });
+      if (setback) tuned.reason = setback->reason;
+      if (setback && setback->failed) tuned.failures.push_back(setback->reason);
     }
   } catch (const Interrupted& interruption) {
     tuning.interrupted_by = interruption.signal;
     tuning.workloads.back().reason = "interrupted";
   }
-  return tuning;
 }
 
 }  // namespace partita

@@ -8,8 +8,9 @@ namespace partita {
 struct Tuned {
   const WorkloadChoice* workload = nullptr;
   int tried = 0;
-  bool out_of_time = false;   // before every candidate was tried
-  std::vector<Result> wrong;  // candidates that failed their check
+  bool out_of_time = false;           // before every candidate was tried
+  std::vector<Result> wrong;          // candidates that failed their check
+  std::vector<std::string> failures;  // in the backend
 
   // Without a strategy if nothing could run; `reason` then says why.
   const StrategyChoice* strategy = nullptr;
@@ -29,6 +30,6 @@ struct Tuning {
   int interrupted_by = 0;
 };
 
-Tuning tune(const Case& run, double budget_seconds, const Progress& progress);
+void tune(Tuning& tuning, double budget_seconds, const Progress& progress);
 
 }  // namespace partita

@@ -2,6 +2,7 @@
 
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
+#include "miniapp/measure/attempt.hpp"
 #include "partita/detail/stopwatch.hpp"
 
 namespace partita {
@@ -130,14 +131,18 @@ void VariantBuilder::choose_candidate(Variant& variant) const {
   for (const StrategyFactory& create : candidates) {
     const Stopwatch stopwatch;
     std::unique_ptr<Strategy> strategy;
-    try {
+    double setup_seconds = 0;
+    const auto set_up = [&] {
       strategy = create(*variant.job);
-    } catch (const Unsupported&) {
-      if (!variant.strategy) throw;
+      strategy->prime();
+      strategy->begin(1);  // a user would start its threads once, too
+      setup_seconds = stopwatch.seconds();
+      strategy->end();
+    };
+    if (!variant.strategy)
+      set_up();
+    else if (attempt(set_up))
       continue;
-    }
-    strategy->prime();
-    const double setup_seconds = stopwatch.seconds();
     fence_all();
     if (variant.strategy) {
       if (!best_seconds) best_seconds = pilot(*variant.strategy);

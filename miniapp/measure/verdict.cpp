@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "miniapp/support/units.hpp"
-#include "partita/detail/verdict.hpp"
 
 namespace partita {
 namespace {
@@ -22,30 +21,33 @@ void compare_with(const Result& baseline, Result& result) {
   result.baseline = baseline.id;
   if (!result.timed() || !result.check) return;
   result.speedup = paired_speedup(baseline.samples, result.samples);
-  const double saved = baseline.seconds().median - result.seconds().median;
-  if (result.is_strategy() && saved > 0 && clearly_faster(result.samples, baseline.samples))
-    result.break_even_steps =
-        std::max(1.0, std::ceil((result.setup_seconds - baseline.setup_seconds) / saved));
+  if (!result.is_strategy() || inconclusive(result.samples, baseline.samples)) return;
+  result.pays_off = clearly_faster(result.samples, baseline.samples) ? PayOff::yes : PayOff::never;
+  if (result.pays_off == PayOff::never) return;
+  const auto steps_at = [&](double speedup) {
+    const double saved = baseline.seconds().median * (1 - 1 / speedup);
+    return std::max(1.0, std::ceil((result.setup_seconds - baseline.setup_seconds) / saved));
+  };
+  const Interval speedup = *result.speedup;
+  result.break_even = {steps_at(speedup.median), steps_at(speedup.high), steps_at(speedup.low)};
 }
 
-// The fastest of the results that pass the filter, and those of them that it does not clearly beat.
+// The fastest of the results that pass the filter, and the others.
 struct Leaders {
   Leaders(const Comparison& comparison, const std::function<bool(const Result&)>& wanted)
       : best(fastest(comparison.results, wanted)) {
     for (const Result& result : comparison.results)
-      if (result.timed() && wanted(result) && &result != best &&
-          !clearly_faster(best->samples, result.samples))
-        tied.push_back(&result);
+      if (result.timed() && wanted(result) && &result != best) others.push_back(&result);
   }
 
   Winner winner() const {
-    Winner found{best != nullptr ? best->id : "", {}};
-    for (const Result* result : tied) found.tied.push_back(result->id);
+    Winner found{{}, best != nullptr ? best->id : ""};
+    for (const Result* other : others) found.consider({other->id, other->samples}, best->samples);
     return found;
   }
 
   const Result* best;
-  std::vector<const Result*> tied;
+  std::vector<const Result*> others;
 };
 
 // A lambda's winner is one that the library offers, if any of those ran. On a host, it has neither
@@ -68,20 +70,23 @@ std::string gain_of(const Leaders& leaders, const Comparison& comparison) {
   if (const Result* box_loop = box_loop_of(comparison, best.kernel))
     return headline(timed(best), {box_loop_in_words, box_loop->samples});
   const Result* baseline = comparison.baseline(best.kernel);
-  if (baseline != nullptr && (baseline != &best || best.samples.size() < 2))
-    return headline(timed(best), timed(*baseline));
-  const bool has_rival = std::any_of(leaders.tied.begin(), leaders.tied.end(),
-                                     [&](const Result* tied) { return tied->label != best.label; });
-  return baseline != nullptr && has_rival ? "no difference: nothing beats " + best.name()
-                                          : best.name() + " is fastest";
+  if (baseline != nullptr && baseline != &best) return headline(timed(best), timed(*baseline));
+  const auto any_rival = [&](const auto& stands) {
+    return std::any_of(leaders.others.begin(), leaders.others.end(), [&](const Result* other) {
+      return other->label != best.label && stands(other->samples, best.samples);
+    });
+  };
+  if (any_rival(inconclusive)) return "inconclusive: " + best.name() + " had the lowest time";
+  return baseline != nullptr && any_rival(about_as_fast)
+             ? "no difference beyond 5%: nothing beats " + best.name()
+             : best.name() + " is fastest";
 }
 
 std::string describe(const Leaders& leaders, const Comparison& comparison) {
   const Result& best = *leaders.best;
-  std::vector<std::string> names;
-  names.reserve(leaders.tied.size());
-  for (const Result* result : leaders.tied) names.push_back(result->name());
-  std::string text = gain_of(leaders, comparison) + tied_with(names);
+  CloseRivals close;
+  for (const Result* other : leaders.others) close.consider(timed(*other), best.samples);
+  std::string text = gain_of(leaders, comparison) + close.text();
   const Result* usual = fastest(comparison.results, [&](const Result& result) {
     return result.kernel == best.kernel && result.pattern &&
            is_usual_single_launch(*result.pattern);
@@ -110,6 +115,9 @@ Verdict verdict_of(const Comparison& comparison) {
   if (wrong > 0)
     verdict.text =
         fmt::format("WRONG ANSWER in {} of {} results; ", wrong, comparison.results.size());
+  if (const auto failed = std::count_if(comparison.skipped.begin(), comparison.skipped.end(),
+                                        std::mem_fn(&Skipped::failed)))
+    verdict.text += fmt::format("{} FAILED; ", failed);
   if (lambda.best == nullptr) {
     verdict.text += tuned.best != nullptr ? describe(tuned, comparison) : "nothing was timed";
     return verdict;

@@ -49,7 +49,8 @@ class Launcher {
   // a tuned kernel's boxes.
   virtual PhaseLaunch fuse_in_space() const { return {}; }
 
-  // On a host: runs chunks [first, last) of a task on the calling thread.
+  // On a host: runs chunks [first, last) of a task on the calling thread. Only under range,
+  // since a team's chunks may need more scratch than one thread has.
   virtual int chunk_count(int slot) const = 0;
   virtual void run_chunks(int slot, int first, int last, int parity) const = 0;
 

@@ -21,7 +21,25 @@ std::string csv_field(const Json& value) {
   return quoted + '"';
 }
 
-Json csv_row(const Report& report, const Comparison& comparison, const Result& result) {
+void shorten_lists(Json& value, std::size_t longest) {
+  if (value.is_array() && value.size() > longest)
+    value = fmt::format("({} entries, which the JSON report holds)", value.size());
+  else if (value.is_structured())
+    for (Json& item : value) shorten_lists(item, longest);
+}
+
+// A spreadsheet's cell holds 32,767 characters, so the longest lists give way to their lengths.
+std::string case_cell(const Node& resolved) {
+  constexpr std::size_t room = 32767;
+  Json json = json_of(resolved);
+  for (std::size_t longest = 4096; longest > 0 && text_of(json).size() >= room; longest /= 2)
+    shorten_lists(json, longest);
+  const std::string text = text_of(json);
+  return text.size() < room ? text : "(too long for a cell; the JSON report holds it)";
+}
+
+Json csv_row(const Report& report, const std::string& resolved, const Comparison& comparison,
+             const Result& result) {
   const auto when = [](bool known, const auto& value) { return known ? Json(value) : Json(); };
   const auto maybe = [&](const std::optional<double>& value) {
     return when(value.has_value(), value.value_or(0));
@@ -31,8 +49,8 @@ Json csv_row(const Report& report, const Comparison& comparison, const Result& r
   const Interval speedup = result.speedup.value_or(Interval{});
   const bool compared = result.speedup.has_value();
   const Rates rates = rates_of(result, comparison);
-  // A spreadsheet cell holds 32,767 characters; the JSON has a longer case whole.
-  const std::string resolved = text_of(json_of(report.run.resolved));
+  const Interval break_even = result.break_even.value_or(Interval{});
+  const bool pays_off = result.break_even.has_value();
   return {{"id", result.id},
           {"kind", result.is_strategy() ? "result" : "reference"},
           {"workload", comparison.workload->name},
@@ -59,7 +77,7 @@ Json csv_row(const Report& report, const Comparison& comparison, const Result& r
           {"message_seconds", when(timed, result.typical.message_seconds)},
           {"rank_imbalance", when(timed, result.typical.imbalance)},
           {"setup_seconds", when(timed, result.setup_seconds)},
-          {"break_even_steps", maybe(result.break_even_steps)},
+          {"break_even_steps", when(pays_off, break_even.median)},
           {"partial", report.outcome.interrupted_by != 0},
           {"input", report.run.source},
           {"partitions", report.run.all_boxes().size()},
@@ -72,8 +90,11 @@ Json csv_row(const Report& report, const Comparison& comparison, const Result& r
           {"kokkos", build().kokkos},
           {"compiler", build().compiler},
           {"flags", build().flags},
-          {"case", when(resolved.size() < 32767, resolved)},
-          {"kernel", when(result.is_strategy(), name_of(result.kernel))}};
+          {"case", resolved},
+          {"kernel", when(result.is_strategy(), name_of(result.kernel))},
+          {"break_even_low", when(pays_off, break_even.low)},
+          {"break_even_high", when(pays_off, break_even.high)},
+          {"pays_off", when(compared && result.is_strategy(), name_of(result.pays_off))}};
 }
 
 }  // namespace
@@ -86,10 +107,12 @@ void write_csv(std::ostream& out, const Report& report) {
     out << fmt::format("{}\n", fmt::join(fields, ","));
   };
   const std::vector<Comparison>& comparisons = report.outcome.comparisons;
-  write_line(csv_row(report, comparisons.front(), {}), true);
+  const std::string resolved = case_cell(report.run.resolved);
+  write_line(csv_row(report, resolved, comparisons.front(), {}), true);
   for (const Comparison& comparison : comparisons)
     for (const auto* results : {&comparison.results, &comparison.references})
-      for (const Result& result : *results) write_line(csv_row(report, comparison, result), false);
+      for (const Result& result : *results)
+        write_line(csv_row(report, resolved, comparison, result), false);
 }
 
 }  // namespace partita

@@ -11,6 +11,62 @@ std::string indices(const Point& point, const Layout& layout, const char* separa
                      fmt::join(point.begin(), point.begin() + layout.dimensions(), separator));
 }
 
+// A mapping is for the boxes as they were read, so it cannot follow boxes that were cut or left
+// out.
+void write_all_but_layout(std::ostream& out, const Case& run, const std::filesystem::path& folder) {
+  Node rest = run.resolved;
+  Node& layout = *rest.find("layout");
+  const bool reshaped = layout.find("levels") != nullptr || layout.find("max_box") != nullptr;
+  const bool loses_mapping = reshaped && rest.find("ranks")->find("mapping") != nullptr;
+  if (loses_mapping)
+    out << "# ranks.mapping is left out, since it is for other boxes than these.\n";
+  rest.children.remove_if([&](const Node& node) {
+    return node.key == "layout" || (node.key == "ranks" && loses_mapping);
+  });
+  rebase_paths(rest, std::filesystem::path(run.source).parent_path(), folder);
+  write_yaml(out, rest);
+}
+
+void write_ratios(std::ostream& out, const Layout& layout) {
+  std::vector<std::string> ratios;
+  for (int number = 1; number < layout.level_count(); ++number) {
+    const Level& level = layout.levels()[number];
+    ratios.push_back(level.unequal_ratios ? "[" + indices(*level.unequal_ratios, layout, ", ") + "]"
+                                          : std::to_string(level.ratio));
+  }
+  if (!ratios.empty()) out << fmt::format("  ratio: [{}]\n", fmt::join(ratios, ", "));
+}
+
+// Each one that does not follow from the coarser level's.
+void write_domains(std::ostream& out, const Layout& layout) {
+  const std::vector<Box> all = layout.domains();
+  std::vector<std::string> domains;
+  for (int number = 0; number < layout.level_count(); ++number) {
+    const Level& level = layout.levels()[number];
+    const bool follows = !domains.empty() && level.boxes > 0 &&
+                         can_refine(all[number - 1], layout.ratios(number)) &&
+                         refined(all[number - 1], layout.ratios(number)) == all[number];
+    if (!level.domain || follows) continue;
+    domains.push_back(
+        fmt::format("{{lo: [{}], hi: [{}]{}}}", indices(level.domain->lo, layout, ", "),
+                    indices(level.domain->hi, layout, ", "),
+                    number > 0 || level.boxes == 0 ? fmt::format(", level: {}", number) : ""));
+  }
+  if (domains.size() == 1) out << "  domain: " << domains[0] << '\n';
+  if (domains.size() > 1)
+    out << fmt::format("  domain:\n    - {}\n", fmt::join(domains, "\n    - "));
+}
+
+void write_mesh_options(std::ostream& out, const Layout& layout) {
+  const MeshOptions& mesh = layout.mesh();
+  if (mesh.ghosts) out << "  ghosts: " << *mesh.ghosts << '\n';
+  if (mesh.periodic)
+    out << fmt::format(
+        "  periodic: [{}]\n",
+        fmt::join(mesh.periodic->begin(), mesh.periodic->begin() + layout.dimensions(), ", "));
+  if (mesh.pack_size) out << "  pack_size: " << *mesh.pack_size << '\n';
+}
+
 }  // namespace
 
 // Of a share, this writes all boxes, each with its rank.
@@ -21,41 +77,35 @@ void write_boxes(std::ostream& out, const Inspection& inspection) {
   for (const char* bound : {"lo", "hi"})
     for (int axis = 0; axis < layout.dimensions(); ++axis)
       out << ',' << bound << '_' << "ijk"[axis];
-  out << (share != nullptr ? ",rank\n" : "\n");
+  out << (share != nullptr ? ",rank" : "") << (layout.has_costs() ? ",cost\n" : "\n");
   for (int p = 0; p < layout.size(); ++p) {
     const Box& box = layout[p].box;
     out << fmt::format("{},{},{}", layout[p].level, indices(box.lo, layout, ","),
                        indices(box.hi, layout, ","));
     if (share != nullptr) out << ',' << share->owners[p];
+    if (const auto& cost = layout[p].cost) out << fmt::format(",{}", *cost);
     out << '\n';
   }
 }
 
-void write_case(std::ostream& out, const Inspection& inspection) {
+void write_case(std::ostream& out, const Inspection& inspection,
+                const std::filesystem::path& folder) {
   const Case& run = inspection.run;
   const Layout& layout = run.layout.whole();
-  Node rest = run.resolved;
-  rest.children.remove_if(
-      [](const Node& node) { return node.key == "layout" || node.key == "ranks"; });
-  write_yaml(out, rest);
-
+  write_all_but_layout(out, run, folder);
   out << "layout:\n";
-  std::vector<int> ratios;
-  for (int level = 1; level < layout.level_count(); ++level)
-    ratios.push_back(layout.levels()[level].ratio);
-  if (!ratios.empty()) out << fmt::format("  ratio: [{}]\n", fmt::join(ratios, ", "));
-  if (const Level& coarsest = layout.levels()[0]; coarsest.domain && coarsest.boxes > 0)
-    out << fmt::format("  domain: {{lo: [{}], hi: [{}]}}\n",
-                       indices(coarsest.domain->lo, layout, ", "),
-                       indices(coarsest.domain->hi, layout, ", "));
+  write_ratios(out, layout);
+  write_domains(out, layout);
+  write_mesh_options(out, layout);
   if (const Share* share = run.layout.share(); run.layout.stands_alone())
     out << fmt::format("  share: {{ranks: {}, rank: {}, mapping: [{}]}}\n", share->ranks,
                        share->rank, fmt::join(share->owners, ", "));
   out << "  boxes:\n";
   for (const Partition& partition : layout.partitions())
-    out << fmt::format("    - {{lo: [{}], hi: [{}], level: {}}}\n",
+    out << fmt::format("    - {{lo: [{}], hi: [{}], level: {}{}}}\n",
                        indices(partition.box.lo, layout, ", "),
-                       indices(partition.box.hi, layout, ", "), partition.level);
+                       indices(partition.box.hi, layout, ", "), partition.level,
+                       partition.cost ? fmt::format(", cost: {}", *partition.cost) : "");
 }
 
 // Edges from the step before are dashed. With parts, tasks are coloured by the last partitioner's.

@@ -8,7 +8,9 @@
 namespace partita {
 
 void write_boxes(std::ostream& out, const Inspection& inspection);
-void write_case(std::ostream& out, const Inspection& inspection);  // with every box listed
+// With every box listed, for a file in `folder`.
+void write_case(std::ostream& out, const Inspection& inspection,
+                const std::filesystem::path& folder);
 void write_dot(std::ostream& out, const GraphInspection& inspection);
 
 }  // namespace partita

@@ -27,7 +27,7 @@ void print_levels(std::ostream& out, const Layout& layout, const LayoutSummary& 
     const LevelSummary& sizes = summary.levels[number];
     if (!is_listed(level)) continue;
     Row& row =
-        rows.emplace_back(Row{std::to_string(number), number > 0 ? std::to_string(level.ratio) : "",
+        rows.emplace_back(Row{std::to_string(number), number > 0 ? ratio_text(layout, number) : "",
                               with_commas(level.boxes), with_commas(level.cells)});
     if (level.boxes == 0) continue;
     row.insert(
@@ -83,28 +83,37 @@ void print_graph(std::ostream& out, const GraphInspection& inspection) {
 void print_model(std::ostream& out, const RankModel& model) {
   const ModelSpeeds& speeds = model.speeds;
   print_paragraph(out << '\n', "A model, not a measurement: ",
-                  fmt::format("boxes dealt by {}; {} million cells a second on each rank, {} a "
+                  fmt::format("boxes dealt by {}{}; {} million cells a second on each rank, {} a "
                               "message, {}/s into a rank",
-                              model.partitioner, three_digits(speeds.cell_rate / 1e6),
-                              as_seconds(speeds.latency), as_bytes(speeds.bandwidth)));
-  std::vector<Row> rows{{"ranks", "imbalance", "messages", "most to a rank", "halo bytes",
-                         "most to a rank", "predicted step"}};
+                              model.partitioner, model.each_level ? ", level by level" : "",
+                              three_digits(speeds.cell_rate / 1e6), as_seconds(speeds.latency),
+                              as_bytes(speeds.bandwidth)));
+  std::vector<Row> rows{{"ranks", "imbalance", "on the worst level", "messages", "most to a rank",
+                         "halo bytes", "most to a rank", "predicted step"}};
+  const auto worst_level = [](const std::vector<double>& imbalances) {
+    const auto worst = std::max_element(imbalances.begin(), imbalances.end());
+    return imbalances.size() < 2
+               ? ""
+               : fmt::format("{:.1f}% on {}", 100 * *worst, worst - imbalances.begin());
+  };
   for (const RankForecast& row : model.forecasts)
     rows.push_back({with_commas(row.ranks), fmt::format("{:.1f}%", 100 * row.imbalance),
-                    with_commas(row.messages), with_commas(row.most_messages),
-                    as_bytes(row.halo_bytes), as_bytes(row.most_halo_bytes),
-                    as_seconds(row.seconds)});
-  print_table(out, rows, ">>>>>>>");
+                    worst_level(row.level_imbalances), with_commas(row.messages),
+                    with_commas(row.most_messages), as_bytes(row.halo_bytes),
+                    as_bytes(row.most_halo_bytes), as_seconds(row.seconds)});
+  print_table(out, rows, ">>>>>>>>");
 }
 
 Json model_json(const RankModel& model) {
   Json json{{"partitioner", model.partitioner},
+            {"balance", model.each_level ? "levels" : "total"},
             {"latency", model.speeds.latency},
             {"bandwidth", model.speeds.bandwidth},
             {"cell_rate", model.speeds.cell_rate}};
   for (const RankForecast& row : model.forecasts)
     json["forecasts"].push_back({{"ranks", row.ranks},
                                  {"imbalance", row.imbalance},
+                                 {"level_imbalances", row.level_imbalances},
                                  {"messages", row.messages},
                                  {"most_messages", row.most_messages},
                                  {"halo_bytes", row.halo_bytes},
@@ -135,7 +144,7 @@ Json graph_json(const GraphInspection& inspection) {
 
 void write_text(std::ostream& out, const Inspection& inspection) {
   const Case& run = inspection.run;
-  out << describe_layout(run) << '\n';
+  print_layout(out, run);
   for (const std::string& warning : run.warnings) print_paragraph(out, "note: ", warning);
   print_levels(out, run.layout, inspection.summary);
 
@@ -154,7 +163,10 @@ void write_text(std::ostream& out, const Inspection& inspection) {
 void write_json(std::ostream& out, const Inspection& inspection) {
   const Case& run = inspection.run;
   const bool complete = inspection.summary.complete;
-  Json json{{"format", json_format}, {"layout", json_of(run.layout)}, {"notes", run.warnings}};
+  Json json{{"format", json_format},
+            {"layout", json_of(run.layout)},
+            {"source", source_json(run)},
+            {"notes", run.warnings}};
   json["layout"]["overlaps"] = inspection.summary.overlaps.size();
   for (Json& level : json["layout"]["levels"]) {
     const LevelSummary& summary = inspection.summary.levels[level["level"].get<int>()];

@@ -45,7 +45,9 @@ Json result_json(const Result& result, const Comparison& comparison) {
                {"shape", json_of(result.shape.facts())},
                {"setup_seconds", result.wrong() ? Json() : Json(result.setup_seconds)},
                {"submit_seconds", result.timed() ? Json(result.typical.submit_seconds) : Json()},
-               {"break_even_steps", or_null(result.break_even_steps)},
+               {"break_even_steps", result.break_even ? Json(result.break_even->median) : Json()},
+               {"break_even", json_of(result.break_even)},
+               {"pays_off", result.speedup ? Json(name_of(result.pays_off)) : Json()},
                {"speedup_over_box_loop", json_of(result.over_box_loop)}});
   for (const auto& [name, seconds] : result.phase_seconds) json["phase_seconds"][name] = seconds;
   if (ranks::count() > 1 && result.timed())
@@ -72,22 +74,25 @@ void add_results(const Comparison& comparison, Json& json) {
                                {"strategy", skipped.strategy},
                                {"kernel", name_of(skipped.kernel)},
                                {"policy", name_of(skipped.policy)},
-                               {"reason", skipped.reason}});
+                               {"reason", skipped.reason},
+                               {"failed", skipped.failed}});
 }
 
 Json winner_json(const Winner& winner) {
-  return {{"best", or_null(winner.best)}, {"tied", winner.tied}};
+  return {
+      {"best", or_null(winner.best)},
+      {"tied", winner.tied},
+      {"inconclusive", winner.inconclusive},
+      {"samples_to_settle", winner.inconclusive.empty() ? Json() : Json(winner.samples_to_settle)}};
 }
 
 Json verdict_json(const Comparison& comparison) {
   const Verdict& verdict = comparison.verdict;
-  Json json{{"workload", comparison.workload->name},
-            {"label", comparison.workload->label},
-            {"best", or_null(verdict.overall.best)},
-            {"tied", verdict.overall.tied},
-            {"lambda", winner_json(verdict.lambda)},
-            {"tuned", winner_json(verdict.tuned)},
-            {"text", verdict.text}};
+  Json json{{"workload", comparison.workload->name}, {"label", comparison.workload->label}};
+  json.update(winner_json(verdict.overall));
+  json.update({{"lambda", winner_json(verdict.lambda)},
+               {"tuned", winner_json(verdict.tuned)},
+               {"text", verdict.text}});
   for (const Comparison& level : comparison.levels) {
     Json& entry = json["levels"].emplace_back(verdict_json(level));
     entry["level"] = *level.level;
@@ -134,6 +139,7 @@ void write_json(std::ostream& out, const Report& report) {
             {"machine", json_of(report.machine)},
             {"layout", json_of(report.run.all_boxes())},
             {"input", report.run.source},
+            {"source", source_json(report.run)},
             {"notes", notes_on(report)}};
   for (const Comparison& comparison : report.outcome.comparisons) {
     json["verdicts"].push_back(verdict_json(comparison));

@@ -18,25 +18,41 @@ Json json_of(const Node& node) {
 bool is_listed(const Level& level) { return !level.source.empty(); }
 
 Json json_of(const Layout& layout) {
+  const auto for_each_axis = [&](const auto& values) {
+    return Json(std::vector(values.begin(), values.begin() + layout.dimensions()));
+  };
   Json levels = Json::array();
   for (int number = 0; number < layout.level_count(); ++number) {
     const Level& level = layout.levels()[number];
-    if (is_listed(level))
-      levels.push_back({{"level", number},
-                        {"boxes", level.boxes},
-                        {"cells", level.cells},
-                        {"ratio", number > 0 ? Json(level.ratio) : Json()}});
+    if (!is_listed(level)) continue;
+    levels.push_back({{"level", number},
+                      {"boxes", level.boxes},
+                      {"cells", level.cells},
+                      {"ratio", number > 0 ? Json(level.ratio) : Json()}});
+    if (level.unequal_ratios) levels.back()["ratios"] = for_each_axis(*level.unequal_ratios);
   }
   Json json{{"partitions", layout.size()},
             {"cells", layout.cells()},
             {"dimensions", layout.dimensions()},
             {"levels", levels}};
+  const MeshOptions& mesh = layout.mesh();
+  if (mesh.ghosts) json["ghosts"] = *mesh.ghosts;
+  if (mesh.periodic) json["periodic"] = for_each_axis(*mesh.periodic);
+  if (mesh.pack_size) json["pack_size"] = *mesh.pack_size;
   if (const Share* share = layout.share())
     json["share"] = {{"rank", share->rank},
                      {"ranks", share->ranks},
                      {"of_partitions", share->whole->size()},
                      {"of_cells", share->whole->cells()}};
   return json;
+}
+
+Json source_json(const Case& run) {
+  Json files = Json::array();
+  for (const std::filesystem::path& file : run.files) files.push_back(file.string());
+  return {{"format", run.layout_format.empty() ? Json() : Json(run.layout_format)},
+          {"leaves_only", run.leaves_only},
+          {"files", files}};
 }
 
 std::string text_of(const Json& json, int indent) {

@@ -25,21 +25,14 @@ Colouring colouring_of(const Report& report) {
   return by_level;
 }
 
-// In cells of level 0.
-std::vector<double> cell_widths(const Layout& layout) {
-  std::vector<double> widths{1};
-  for (int level = 1; level < layout.level_count(); ++level)
-    widths.push_back(widths.back() / layout.levels()[level].ratio);
-  return widths;
-}
-
 // Goes through the middle cell of the median box on the finest level, so that it shows every level.
-double height_of_plane(const Layout& layout, const std::vector<double>& widths) {
+double height_of_plane(const Layout& layout) {
+  const auto widths = layout.cell_widths();
   std::vector<double> middles;
   for (int level = layout.level_count() - 1; middles.empty(); --level) {
     for (const int p : layout.partitions_on(level)) {
       const std::int64_t k = layout[p].box.lo[2] + layout[p].box.extent(2) / 2;
-      middles.push_back((static_cast<double>(k) + 0.5) * widths[level]);
+      middles.push_back((static_cast<double>(k) + 0.5) * widths[level][2]);
     }
   }
   std::sort(middles.begin(), middles.end());
@@ -51,16 +44,16 @@ double height_of_plane(const Layout& layout, const std::vector<double>& widths) 
 Json picture_json(const Report& report) {
   const Colouring colouring = colouring_of(report);
   const Layout& layout = colouring.layout;
-  const std::vector<double> widths = cell_widths(layout);
-  const double height = height_of_plane(layout, widths);
+  const auto widths = layout.cell_widths();
+  const double height = height_of_plane(layout);
   Json boxes = Json::array();
   for (int p = 0; p < layout.size() && boxes.size() < most_drawn; ++p) {
     const Partition& partition = layout[p];
     const auto lo = [&](int axis) {
-      return static_cast<double>(partition.box.lo[axis]) * widths[partition.level];
+      return static_cast<double>(partition.box.lo[axis]) * widths[partition.level][axis];
     };
     const auto end = [&](int axis) {
-      return static_cast<double>(partition.box.hi[axis] + 1) * widths[partition.level];
+      return static_cast<double>(partition.box.hi[axis] + 1) * widths[partition.level][axis];
     };
     if (layout.dimensions() < 3 || (lo(2) <= height && height < end(2)))
       boxes.push_back({partition.level, colouring.parts[p], lo(0), lo(1), end(0), end(1)});

@@ -2,10 +2,30 @@
 #include "miniapp/report/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "miniapp/support/units.hpp"
 
 namespace partita {
+namespace {
+
+std::vector<std::string> own_settings(const Layout& layout) {
+  const MeshOptions& mesh = layout.mesh();
+  std::vector<std::string> facts;
+  if (mesh.ghosts) facts.push_back(counted(*mesh.ghosts, "ghost cell", "ghost cells"));
+  if (mesh.periodic) {
+    std::vector<char> axes;
+    for (int axis = 0; axis < layout.dimensions(); ++axis)
+      if ((*mesh.periodic)[axis]) axes.push_back("ijk"[axis]);
+    facts.push_back(axes.empty() ? "not periodic"
+                                 : fmt::format("periodic along {}", fmt::join(axes, ", ")));
+  }
+  if (mesh.pack_size) facts.push_back("packs of " + counted(*mesh.pack_size, "block", "blocks"));
+  if (layout.has_costs()) facts.emplace_back("a cost for each box");
+  return facts;
+}
+
+}  // namespace
 
 std::string describe_machine(const Machine& machine) {
   const std::string ranks = machine.ranks > 1 ? fmt::format(", {} ranks", machine.ranks) : "";
@@ -15,7 +35,7 @@ std::string describe_machine(const Machine& machine) {
                      build().backend, build().kokkos);
 }
 
-std::string describe_layout(const Case& run) {
+void print_layout(std::ostream& out, const Case& run) {
   const Layout& layout = run.all_boxes();
   const auto levels = std::count_if(layout.levels().begin(), layout.levels().end(),
                                     [](const Level& level) { return level.boxes > 0; });
@@ -23,10 +43,14 @@ std::string describe_layout(const Case& run) {
   const std::string part = share == nullptr ? ""
                                             : fmt::format(", rank {}'s share of {}", share->rank,
                                                           counted(share->ranks, "rank", "ranks"));
-  return fmt::format("{}{}: {}, {}, {}-D, {}", run.source, part,
+  out << fmt::format("{}{}: {}, {}, {}-D, {}\n", run.source, part,
                      counted(layout.size(), "box", "boxes"),
                      counted(layout.cells(), "cell", "cells"), layout.dimensions(),
                      counted(levels, "level", "levels"));
+  std::vector<std::string> facts = own_settings(layout);
+  if (run.leaves_only) facts.insert(facts.begin(), "leaves only");
+  if (!run.layout_format.empty()) facts.insert(facts.begin(), "read as " + run.layout_format);
+  if (!facts.empty()) out << fmt::format("{}\n", fmt::join(facts, "; "));
 }
 
 std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine) {

@@ -20,7 +20,9 @@ void write_csv(std::ostream& out, const Report& report);
 void write_trace(std::ostream& out, const Report& report);
 
 std::string describe_machine(const Machine& machine);
-std::string describe_layout(const Case& run);
+
+// Its size, what it was read as, and its own settings.
+void print_layout(std::ostream& out, const Case& run);
 
 // What a reader should know before trusting the figures.
 std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine);

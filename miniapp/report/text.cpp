@@ -26,6 +26,13 @@ std::vector<KernelKind> kernels_in(const Comparison& comparison) {
   return found;
 }
 
+std::string pay_off_text(const Result& result) {
+  if (!result.break_even) return result.pays_off == PayOff::never ? "never" : "inconclusive";
+  const auto [steps, least, most] = *result.break_even;
+  const std::string text = counted(static_cast<std::int64_t>(steps), "step", "steps");
+  return least == most ? text : fmt::format("{} ({:.0f} to {:.0f})", text, least, most);
+}
+
 Row timing_row(const Result& result, const Comparison& comparison) {
   if (!result.timed()) return {row_name(result), result.wrong() ? "WRONG" : "not timed"};
   const Interval seconds = result.seconds();
@@ -46,10 +53,7 @@ Row timing_row(const Result& result, const Comparison& comparison) {
           with_commas(result.description.launches),
           is_strategy ? as_seconds(result.typical.submit_seconds) : "",
           is_strategy ? as_seconds(result.setup_seconds) : "",
-          !competes ? ""
-          : result.break_even_steps
-              ? counted(static_cast<std::int64_t>(*result.break_even_steps), "step", "steps")
-              : "never"};
+          competes ? pay_off_text(result) : ""};
 }
 
 void print_timings(std::ostream& out, const Comparison& comparison) {
@@ -121,12 +125,24 @@ void print_details(std::ostream& out, const Comparison& comparison, const Machin
     print_table(out << '\n', between_ranks, "<>>>");
 }
 
+void print_skipped(std::ostream& out, const Comparison& comparison, bool failed) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const Skipped& skipped : comparison.skipped)
+    if (skipped.failed == failed)
+      by_reason[skipped.reason].push_back(full_name(skipped.name(), skipped.kernel));
+  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
+  for (const auto& [reason, names] : by_reason)
+    print_paragraph(out, failed ? "  FAILED:  " : "  skipped: ",
+                    fmt::format("{}{}: {}", fmt::join(names, ", "), where, reason));
+}
+
 void print_faults(std::ostream& out, const Comparison& comparison) {
   const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
   for (const auto* results : {&comparison.results, &comparison.references})
     for (const Result& result : *results)
       if (result.wrong())
         print_paragraph(out, "  WRONG:   ", result.id + where + ": " + result.check->fault);
+  print_skipped(out, comparison, true);
   for (const Comparison& level : comparison.levels) print_faults(out, level);
 }
 
@@ -145,11 +161,7 @@ void print_remarks(std::ostream& out, const Comparison& comparison, const Machin
   for (const std::string& note : notes_on(comparison, machine))
     print_paragraph(out, "  note:    ", note);
 
-  std::map<std::string, std::vector<std::string>> by_reason;
-  for (const Skipped& skipped : comparison.skipped)
-    by_reason[skipped.reason].push_back(full_name(skipped.name(), skipped.kernel));
-  for (const auto& [reason, names] : by_reason)
-    print_paragraph(out, "  skipped: ", fmt::format("{}: {}", fmt::join(names, ", "), reason));
+  print_skipped(out, comparison, false);
 }
 
 }  // namespace
@@ -168,7 +180,8 @@ void write_text(std::ostream& out, const Report& report) {
                       level.verdict.text);
   }
 
-  out << '\n' << describe_layout(report.run) << '\n' << describe_machine(report.machine) << '\n';
+  print_layout(out << '\n', report.run);
+  out << describe_machine(report.machine) << '\n';
   for (const std::string& note : notes_on(report)) print_paragraph(out, "note: ", note);
 
   for (const Comparison& comparison : comparisons) {

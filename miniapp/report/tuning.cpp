@@ -10,6 +10,11 @@
 namespace partita {
 namespace {
 
+std::string doubt_about(const std::vector<double>& winner, const std::vector<double>& standard) {
+  if (clearly_faster(winner, standard)) return "";
+  return about_as_fast(winner, standard) ? ", which is a tie within 5%" : ", which is inconclusive";
+}
+
 std::string outcome_of(const Tuned& tuned) {
   if (tuned.strategy == nullptr)
     return "not tuned: " + (tuned.reason.empty() ? "no answer was right" : tuned.reason);
@@ -20,10 +25,9 @@ std::string outcome_of(const Tuned& tuned) {
     text += "; no other shape is faster";
   } else {
     const Interval gain = paired_speedup(standard.samples, winner.samples);
-    text +=
-        fmt::format(", {} times as fast ({} to {}) as the default, {}{}", three_digits(gain.median),
-                    three_digits(gain.low), three_digits(gain.high), standard.name(),
-                    clearly_faster(winner.samples, standard.samples) ? "" : ", which is a tie");
+    text += fmt::format(", {} times as fast ({} to {}) as the default, {}{}",
+                        three_digits(gain.median), three_digits(gain.low), three_digits(gain.high),
+                        standard.name(), doubt_about(winner.samples, standard.samples));
   }
   return text + fmt::format("; {} checked and timed{}",
                             counted(tuned.tried, "candidate", "candidates"),
@@ -47,8 +51,11 @@ void write_text(std::ostream& out, const Tuning& tuning) {
     print_paragraph(out, tuned.workload->label + "  ", outcome_of(tuned));
     for (const Result& result : tuned.wrong)
       print_paragraph(out, "  WRONG: ", result.name() + ": " + result.check->fault);
+    for (const std::string& failure : tuned.failures) print_paragraph(out, "  FAILED: ", failure);
   }
-  out << '\n' << describe_layout(tuning.run) << '\n' << describe_machine(machine()) << '\n';
+  print_layout(out << '\n', tuning.run);
+  out << describe_machine(machine()) << '\n';
+  for (const std::string& warning : tuning.run.warnings) print_paragraph(out, "note: ", warning);
 }
 
 void write_json(std::ostream& out, const Tuning& tuning) {
@@ -61,6 +68,7 @@ void write_json(std::ostream& out, const Tuning& tuning) {
                                                   {"label", tuned.workload->label},
                                                   {"tried", tuned.tried},
                                                   {"wrong", tuned.wrong.size()},
+                                                  {"failures", tuned.failures},
                                                   {"out_of_time", tuned.out_of_time},
                                                   {"text", outcome_of(tuned)}});
     if (tuned.strategy == nullptr) continue;
@@ -98,6 +106,7 @@ void write_tuned_case(std::ostream& out, const Tuning& tuning,
         policies.children.push_back(Node::of(name_of(policy)));
   }
   rebase_paths(document, std::filesystem::path(run.source).parent_path(), folder);
+  if (tuning.interrupted_by != 0) out << "# PARTIAL: the search was interrupted.\n";
   out << "# Tuned on " << describe_machine(machine()) << '\n';
   write_yaml(out, document);
 }

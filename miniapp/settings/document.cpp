@@ -9,7 +9,7 @@
 #include <map>
 #include <sstream>
 
-#include "partitions/readers/scanner.hpp"
+#include "partitions/text/text.hpp"
 #include "partitions/whole_number.hpp"
 
 namespace partita {

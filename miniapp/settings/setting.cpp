@@ -1,46 +1,17 @@
 #include "miniapp/settings/setting.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <charconv>
-#include <cmath>
+#include <algorithm>
 #include <limits>
-#include <numeric>
 
-#include "partitions/readers/scanner.hpp"
+#include "partitions/text/text.hpp"
 #include "partitions/whole_number.hpp"
 
 namespace partita {
-namespace {
 
-std::size_t edit_distance(const std::string& a, const std::string& b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t n = 1; n <= b.size(); ++n) {
-      const std::size_t replaced = diagonal + (letter == b[n - 1] ? 0 : 1);
-      diagonal = row[n];
-      row[n] = std::min({replaced, row[n] + 1, row[n - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
-}  // namespace
-
-std::string suggestion(const std::string& given, const Names& names) {
-  if (names.empty()) return "there are no options here";
-  const std::string start = given.substr(0, 64);
-  const auto nearest =
-      std::min_element(names.begin(), names.end(), [&](const auto& a, const auto& b) {
-        return edit_distance(start, a) < edit_distance(start, b);
-      });
-  if (edit_distance(start, *nearest) <= std::max<std::size_t>(2, nearest->size() / 3))
-    return fmt::format("did you mean '{}'?", *nearest);
-  return fmt::format("expected one of: {}", fmt::join(names, ", "));
-}
+using detail::edit_distance;
+using detail::suggestion;
 
 bool Setting::is(const std::string& word) const {
   return node_->kind == Node::Kind::scalar && lower_case(text()) == word;
@@ -70,14 +41,10 @@ std::uint64_t Setting::unsigned_whole() const {
 }
 
 double Setting::real() const {
-  const std::string digits = text();
-  const char* const end = digits.data() + digits.size();
-  double value = 0;
-  const auto parsed = std::from_chars(digits.data() + (digits[0] == '+' ? 1 : 0), end, value);
-  if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(value))
-    fail("must be a number, not " + excerpt(digits));
-  node_->value = value;
-  return value;
+  const std::optional<double> value = detail::parse_real(text());
+  if (!value) fail("must be a number, not " + excerpt(text()));
+  node_->value = *value;
+  return *value;
 }
 
 bool Setting::flag() const {
@@ -86,6 +53,15 @@ bool Setting::flag() const {
     fail("must be true or false, not " + excerpt(text()));
   node_->value = value;
   return value;
+}
+
+std::array<bool, 3> Setting::flag_for_each_axis() const {
+  const std::vector<Setting> axes = items();
+  if (axes.size() > 3) fail("has more than 3 dimensions");
+  std::array<bool, 3> flags{};
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    flags[axis] = is_list() ? axis < axes.size() && axes[axis].flag() : flag();
+  return flags;
 }
 
 std::string Setting::choice(const Names& names) const {
@@ -126,13 +102,17 @@ Options Setting::options_or(const std::string& key) const {
   return options();
 }
 
-std::filesystem::path Setting::existing_path(const std::filesystem::path& folder) const {
-  std::filesystem::path path = folder / text();
-  std::error_code ignored;
-  if (!std::filesystem::exists(path, ignored))
-    fail(fmt::format("names '{}', which does not exist", path.string()));
+std::filesystem::path Setting::path(const std::filesystem::path& folder) const {
   node_->is_path = true;
-  return path;
+  return folder / text();
+}
+
+std::filesystem::path Setting::existing_path(const std::filesystem::path& folder) const {
+  std::filesystem::path named = path(folder);
+  std::error_code ignored;
+  if (!std::filesystem::exists(named, ignored))
+    fail(fmt::format("names '{}', which does not exist", named.string()));
+  return named;
 }
 
 Origin Setting::origin() const {

@@ -2,6 +2,7 @@
 // document ends up as the resolved case. Every failure is an InputError with file and line.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 
@@ -29,6 +30,7 @@ class Setting {
   std::uint64_t unsigned_whole() const;
   double real() const;
   bool flag() const;
+  std::array<bool, 3> flag_for_each_axis() const;  // a single one is for all
   std::string text() const;
   std::string choice(const Names& names) const;
   int position(const Names& names) const;  // of the choice among them
@@ -38,6 +40,7 @@ class Setting {
   Options options_or(const std::string& key) const;  // a single value stands for that key's
 
   // A file or folder, named relative to `folder`.
+  std::filesystem::path path(const std::filesystem::path& folder) const;
   std::filesystem::path existing_path(const std::filesystem::path& folder) const;
 
   const Node& node() const { return *node_; }
@@ -77,8 +80,5 @@ class Options {
   Setting map_;
   Names known_;
 };
-
-// "did you mean 'x'?" if one of `names` is close, and otherwise all of them.
-std::string suggestion(const std::string& given, const Names& names);
 
 }  // namespace partita

@@ -51,7 +51,7 @@ class Strategy {
   // Finishes any set-up that the backend does only at the first launch. It may spoil the data.
   virtual void prime() {}
 
-  // These bracket calls of run() that add up to `steps`, and are not timed.
+  // These bracket calls of run() that add up to `steps`. The first begin() counts as set-up.
   virtual void begin(int /*steps*/) {}
   virtual void end() {}
 

@@ -70,8 +70,6 @@ class WorkGraphTasks : public Strategy {
  public:
   explicit WorkGraphTasks(const Job& job) : slices_(job), graph_(make_nodes(job.graph)) {}
 
-  void begin(int steps) override { graph_.prepare(steps); }
-
   void run(int first, int last) override {
     static const std::string label = "partita::work graph";
     for (int step = first; step < last; ++step) {

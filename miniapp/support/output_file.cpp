@@ -1,45 +1,97 @@
 #include "miniapp/support/output_file.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <fstream>
 #include <iostream>
 
 #include "partitions/input_error.hpp"
 
 namespace partita {
+namespace {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(const std::string& name) : name_(name), target_(name) {
-  if (name == "-") return;
-  std::error_code ignored;  // opening the file gives the reason
-  const fs::file_status status = fs::status(target_, ignored);
-  if (fs::is_regular_file(status)) {
-    if (access(name.c_str(), W_OK) != 0) fail(std::strerror(errno));
-    target_ = fs::canonical(target_);  // so that a symbolic link stays one
+bool is_open_as(const fs::path& path, int descriptor) {
+  struct stat named {};
+  struct stat open {};
+  return path != "/dev/null" && stat(path.c_str(), &named) == 0 && fstat(descriptor, &open) == 0 &&
+         named.st_dev == open.st_dev && named.st_ino == open.st_ino;
+}
+
+// A new file beside the target, which goes unless it takes the target's place.
+class Draft {
+ public:
+  explicit Draft(const fs::path& target)
+      : path_(target.parent_path() / (".partita-" + std::to_string(getpid()))),
+        file_(path_, std::ios::binary) {}
+  ~Draft() { unlink(path_.c_str()); }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  std::ofstream& file() { return file_; }
+
+  bool replace(const fs::path& target) {
+    file_.close();
+    struct stat old {};
+    if (stat(target.c_str(), &old) == 0) chmod(path_.c_str(), old.st_mode);
+    return file_ && rename(path_.c_str(), target.c_str()) == 0;
   }
-  static int drafts = 0;
-  if (target_.has_filename() && (fs::is_regular_file(status) || !fs::exists(status)))
-    draft_ = target_.parent_path() /
-             (".partita-" + std::to_string(getpid()) + "-" + std::to_string(drafts++));
-  file_.open(draft_.empty() ? target_ : draft_, std::ios::binary);
-  if (!file_) fail(std::strerror(errno));
-  if (fs::is_regular_file(status)) fs::permissions(draft_, status.permissions(), ignored);
+
+ private:
+  fs::path path_;
+  std::ofstream file_;
+};
+
+}  // namespace
+
+OutputFile::OutputFile(std::string name) : name_(std::move(name)), target_(name_) {
+  // A file that the shell has opened for us, as in `>> log`, must be added to and not replaced.
+  if (name_ == "-" || is_open_as(target_, STDOUT_FILENO)) {
+    kind_ = Kind::standard_output;
+    return;
+  }
+  std::error_code ignored;  // the attempt to write gives the reason
+  const fs::file_status status = fs::status(target_, ignored);
+  if (fs::is_directory(status) || !target_.has_filename()) fail(std::strerror(EISDIR));
+  if (fs::exists(status) && access(name_.c_str(), W_OK) != 0) fail(std::strerror(errno));
+  if (is_open_as(target_, STDERR_FILENO) || target_.parent_path() == "/dev/fd" ||
+      target_.parent_path() == "/proc/self/fd" ||
+      (fs::exists(status) && !fs::is_regular_file(status))) {
+    kind_ = Kind::stream;
+    return;
+  }
+  // Resolved, so that a symbolic link stays one.
+  if (const fs::path resolved = fs::weakly_canonical(fs::absolute(target_), ignored);
+      !resolved.empty())
+    target_ = resolved;
+  if (Draft probe(target_); !probe.file()) fail(std::strerror(errno));
 }
 
-OutputFile::~OutputFile() {
+bool OutputFile::is_same_as(const fs::path& other) const {
+  if (is_standard_output()) return other == "-" || is_open_as(other, STDOUT_FILENO);
   std::error_code ignored;
-  if (!draft_.empty()) fs::remove(draft_, ignored);
+  return target_ != "/dev/null" && (fs::equivalent(target_, other, ignored) ||
+                                    target_ == fs::weakly_canonical(fs::absolute(other), ignored));
 }
 
-std::ostream& OutputFile::stream() { return name_ == "-" ? std::cout : file_; }
-
-void OutputFile::commit() {
-  if (!stream().flush()) fail(std::strerror(errno));
-  std::error_code error;
-  if (!draft_.empty()) fs::rename(draft_, target_, error);
-  if (error) fail(error.message());
+void OutputFile::write(const std::function<void(std::ostream&)>& fill) const {
+  const auto write_to = [&](std::ostream& out) {
+    if (out) fill(out);
+    if (!out.flush()) fail(std::strerror(errno));
+  };
+  if (kind_ == Kind::standard_output) {
+    write_to(std::cout);
+  } else if (kind_ == Kind::stream) {
+    std::ofstream stream(target_, std::ios::binary | std::ios::app);
+    write_to(stream);
+  } else {
+    Draft draft(target_);
+    write_to(draft.file());
+    if (!draft.replace(target_)) fail(std::strerror(errno));
+  }
 }
 
 void OutputFile::fail(const std::string& cause) const {

@@ -98,6 +98,7 @@ struct WorkloadRecipe {
   bool verdict_for_each_level = false;
 
   std::vector<KernelKind> kernels{KernelKind::tuned};  // that are compared
+  std::vector<std::string> outputs = {};               // the files that write_outputs() writes
 
   bool runs(KernelKind kernel) const {
     return std::count(kernels.begin(), kernels.end(), kernel) > 0;

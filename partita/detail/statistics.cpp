@@ -11,6 +11,7 @@ namespace {
 
 constexpr double margin = 1.02;
 constexpr double no_difference_margin = 1.05;
+constexpr std::array<double, 5> t_by_freedom{0, 12.706, 4.303, 3.182, 2.776};
 
 // How many of n sorted values can be dropped from each end while the median stays inside at 95%.
 int values_to_drop(int n) {
@@ -23,7 +24,6 @@ int values_to_drop(int n) {
 }
 
 Interval student_interval(const std::vector<double>& values, double median) {
-  constexpr std::array<double, 5> t_by_freedom{0, 12.706, 4.303, 3.182, 2.776};
   const auto n = static_cast<double>(values.size());
   double mean = 0;
   for (const double value : values) mean += std::log(value) / n;
@@ -71,7 +71,27 @@ bool clearly_faster(const std::vector<double>& contender, const std::vector<doub
 
 bool about_as_fast(const std::vector<double>& contender, const std::vector<double>& other) {
   const Interval speedup = paired_speedup(other, contender);
-  return speedup.low > 1 / no_difference_margin && speedup.high < no_difference_margin;
+  return std::min(contender.size(), other.size()) > 1 && speedup.low > 1 / no_difference_margin &&
+         speedup.high < no_difference_margin;
+}
+
+bool inconclusive(const std::vector<double>& one, const std::vector<double>& other) {
+  return !clearly_faster(one, other) && !clearly_faster(other, one) && !about_as_fast(one, other);
+}
+
+// The interval narrows with the root of the count, until it clears one margin or fits in the other.
+int samples_to_settle(const std::vector<double>& one, const std::vector<double>& other) {
+  constexpr double fewest = 6;  // for an interval that assumes no distribution
+  const std::size_t count = std::min(one.size(), other.size());
+  const Interval speedup = paired_speedup(other, one);
+  const double centre = std::abs(std::log(speedup.median));
+  const double wanted =
+      std::max(centre - std::log(margin), std::log(no_difference_margin) - centre);
+  double reach = std::log(speedup.high / speedup.low) / 2;
+  // Student's factor falls quickly with the first few samples; a median's settles at 1.25 x 1.96.
+  if (count > 1 && count < t_by_freedom.size() + 1) reach *= 2.46 / t_by_freedom[count - 1];
+  const double needed = static_cast<double>(count) * std::max(1.5, std::pow(reach / wanted, 2));
+  return static_cast<int>(std::clamp(std::ceil(needed), fewest, 1e6));
 }
 
 }  // namespace partita::detail

@@ -39,4 +39,10 @@ bool clearly_faster(const std::vector<double>& contender, const std::vector<doub
 // Whether the paired interval lies wholly within 5%, either way.
 bool about_as_fast(const std::vector<double>& contender, const std::vector<double>& other);
 
+// Whether neither is clearly faster, and yet they are not about as fast.
+bool inconclusive(const std::vector<double>& one, const std::vector<double>& other);
+
+// An estimate of the rounds after which the two would no longer be inconclusive.
+int samples_to_settle(const std::vector<double>& one, const std::vector<double>& other);
+
 }  // namespace partita::detail

@@ -23,7 +23,16 @@ std::string headline(const Timed& best, const Timed& baseline);
 // On a GPU, a code that launches no kernel for each box is what a gain must also be set against.
 std::string beside_usual_pattern(const Timed& usual, const std::vector<double>& samples);
 
-// "; tied with a, b", or nothing.
-std::string tied_with(const std::vector<std::string>& names);
+// Those that the fastest does not clearly beat.
+struct CloseRivals {
+  std::vector<std::string> tied;
+  std::vector<std::string> inconclusive;
+  int samples_to_settle = 0;  // all of the inconclusive ones
+
+  void consider(const Timed& rival, const std::vector<double>& fastest);
+
+  // "; tied within 5% with a, b; inconclusive against c, which ...", or nothing.
+  std::string text() const;
+};
 
 }  // namespace partita::detail

@@ -1,155 +1,199 @@
 // A table with one box a row: CSV, or columns of text.
 #include <fmt/format.h>
 
+#include <utility>
+
+#include "partitions/readers/box_columns.hpp"
 #include "partitions/readers/formats.hpp"
 #include "partitions/whole_number.hpp"
 
 namespace partita {
 namespace {
 
-constexpr int absent = -1;
+using detail::BoxColumns;
+using detail::contains;
+using detail::TextRow;
+using detail::TextTable;
 
-// Which field holds what.
-struct Columns {
-  std::array<int, 3> lo{absent, absent, absent};
-  std::array<int, 3> hi{absent, absent, absent};
-  int level = absent;
-  int dimensions = 0;
-  std::size_t count = 0;
+// The mark in a number such as 1.000 or 12,288, which may set off decimals or thousands; or 0.
+char doubtful_mark(std::string_view cell) {
+  if (detail::starts_with(cell, "-")) cell.remove_prefix(1);
+  const std::size_t at = cell.find_first_not_of("0123456789");
+  const bool doubtful = at >= 1 && at <= 3 && cell.size() == at + 4 && cell[0] != '0' &&
+                        (cell[at] == '.' || cell[at] == ',') &&
+                        cell.find_first_not_of("0123456789", at + 1) == std::string_view::npos;
+  return doubtful ? cell[at] : '\0';
+}
+
+std::string with_decimal_point(std::string cell) {
+  std::replace(cell.begin(), cell.end(), ',', '.');
+  return cell;
+}
+
+class BoxTableReader {
+ public:
+  explicit BoxTableReader(const TextTable& table)
+      : table_(table), columns_(detail::columns_of(table)) {
+    file_.layout = Layout(columns_.dimensions);
+    if (columns_.cost != BoxColumns::absent && !any_cost_is_a_number()) {
+      warn(table_.header_origin(), "column 'cost' holds no numbers, and is left out");
+      columns_.cost = BoxColumns::absent;
+    } else {
+      file_.warnings = detail::warnings_on_columns(table_, columns_);
+    }
+    file_.format = "a box table, " + detail::describe_columns(table_, columns_);
+  }
+
+  LayoutFile read() && {
+    TextTable rows = table_;
+    while (const std::optional<TextRow> row = rows.next())
+      if (row->commented)
+        warn_if_it_could_be_a_box(*row);
+      else
+        add_box(*row);
+    if (table_.headings().empty()) account_for_missing_header();
+    return std::move(file_);
+  }
+
+ private:
+  void add_box(const TextRow& row) {
+    Box box;
+    for (int axis = 0; axis < columns_.dimensions; ++axis) {
+      box.lo[axis] = index(row, columns_.lo[axis]);
+      box.hi[axis] = index(row, columns_.hi[axis]);
+    }
+    const std::int64_t level = columns_.level == BoxColumns::absent
+                                   ? 0
+                                   : whole_within(number(row, columns_.level), 0,
+                                                  limits::levels - 1, "the level", row.origin);
+    std::optional<double> cost;
+    if (columns_.cost != BoxColumns::absent) {
+      cost = detail::parse_real(number(row, columns_.cost));
+      if (!cost)
+        throw InputError(row.origin,
+                         "a cost must be a number, not " + excerpt(row.cells[columns_.cost]));
+    }
+    file_.layout.add(box, static_cast<int>(level), row.origin, cost);
+  }
+
+  std::int64_t index(const TextRow& row, int column) {
+    const std::string text = number(row, column);
+    const std::int64_t value =
+        whole_within(text, -limits::index, limits::index, "an index", row.origin);
+    if (contains(text, "E+") && std::abs(value) >= 100'000'000'000)
+      warn_once(rounded_, row, excerpt(text) + " may be an index that a spreadsheet has rounded");
+    if (contains(text, ".") && !table_.headings().empty() &&
+        lower_case(table_.headings()[column]).find_first_of("yz") != std::string::npos)
+      warn_once(
+          physical_, row,
+          fmt::format("{} under {} is taken as the index of a cell, not as a position in space",
+                      excerpt(text), excerpt(table_.headings()[column])));
+    return value;
+  }
+
+  std::string number(const TextRow& row, int column) {
+    const std::string& cell = row.cells[column];
+    if (cell.empty())
+      throw InputError(row.origin, fmt::format("column {} of this row is empty", column + 1));
+    detail::refuse_spreadsheet_error(cell, row.origin);
+    if (const char mark = doubtful_mark(cell); mark != 0 && !sets_off_decimals(mark, column)) {
+      std::string grouped = cell;
+      grouped.erase(cell.size() - 4, 1);
+      throw InputError(row.origin,
+                       fmt::format("{} could be {} or {}; save the numbers with no mark between "
+                                   "thousands, and indices with no decimals",
+                                   excerpt(cell), std::stod(with_decimal_point(cell)), grouped));
+    }
+    return detail::is_number(cell) ? with_decimal_point(cell) : cell;
+  }
+
+  // It does if a number such as 0.000 or 7.5 has it. A program that prints with "%.3f" also shows
+  // itself, by a point in every one of those numbers.
+  bool sets_off_decimals(char mark, int column) {
+    if (contains(decimal_marks_, {&mark, 1})) return true;
+    const std::vector<int> alike =
+        column == columns_.cost ? std::vector{column} : columns_.bounds();
+    bool in_all = mark == '.' && table_.separator() != ';';
+    bool proven = false;
+    TextTable rows = table_;
+    for (auto row = rows.next(); row && !proven; row = rows.next()) {
+      if (row->commented) continue;
+      for (const int other : alike) {
+        const std::string& cell = row->cells[other];
+        const bool has_mark = contains(cell, {&mark, 1}) && detail::is_number(cell);
+        in_all = in_all && has_mark;
+        proven = proven || (has_mark && doubtful_mark(cell) == 0);
+      }
+    }
+    if (proven || in_all) decimal_marks_ += mark;
+    return proven || in_all;
+  }
+
+  bool any_cost_is_a_number() const {
+    TextTable rows = table_;
+    while (const std::optional<TextRow> row = rows.next())
+      if (!row->commented && detail::is_number(row->cells[columns_.cost])) return true;
+    return false;
+  }
+
+  // Where the first column holds names, one of them may start with #.
+  void warn_if_it_could_be_a_box(const TextRow& row) {
+    const std::vector<int> bounds = columns_.bounds();
+    if (!columns_.uses(0) && row.cells.size() >= table_.width() &&
+        std::all_of(bounds.begin(), bounds.end(),
+                    [&](int n) { return detail::is_number(row.cells[n]); }))
+      warn_once(commented_, row,
+                "a row that starts with # is a comment, and is left out; if it is a box, put its "
+                "first cell in quotation marks");
+  }
+
+  // Other formats, such as Plot3D's and AMR-Wind's, put counts above their rows of numbers.
+  void account_for_missing_header() {
+    if (file_.layout.size() == 0) return;
+    bool counted = false;
+    for (const TextRow& title : table_.titles()) {
+      detail::TextCells cells = title.cells;
+      detail::drop_note(cells, 0);
+      if (title.commented || cells.size() != 1 || !detail::is_number(cells[0])) continue;
+      if (std::exchange(counted, true) || parse_whole(cells[0]) != Wide{file_.layout.size()})
+        throw InputError(
+            title.origin,
+            "this number is not the count of the rows below it, so the file seems not "
+            "to be a table of boxes; if it is one, with cell indices, give it a header "
+            "such as lo_i,lo_j,hi_i,hi_j");
+    }
+    const std::array names{"lo_i hi_i", "lo_i lo_j hi_i hi_j", "lo_i lo_j lo_k hi_i hi_j hi_k"};
+    warn(file_.layout.origin(0),
+         fmt::format("there is no header, so each row is ASSUMED to be a box on level 0, as the "
+                     "cell indices {}",
+                     names[columns_.dimensions - 1]));
+  }
+
+  void warn(const Origin& origin, const std::string& text) {
+    file_.warnings.push_back(origin.text() + ": " + text);
+  }
+
+  void warn_once(bool& warned, const TextRow& row, const std::string& text) {
+    if (!std::exchange(warned, true)) warn(row.origin, text);
+  }
+
+  TextTable table_;
+  BoxColumns columns_;
+  LayoutFile file_;
+  std::string decimal_marks_;
+  bool rounded_ = false;
+  bool physical_ = false;
+  bool commented_ = false;
 };
-
-using Fields = std::vector<std::string_view>;
-
-// Empty fields at either end are dropped: spreadsheets pad rows with them.
-Fields split(std::string_view line) {
-  std::string_view separators = " \t";
-  for (const char* candidate : {"\t", ",", "|", ";"})
-    if (trimmed(line).find(candidate) != std::string_view::npos) separators = candidate;
-  const bool aligned = separators == " \t" || separators == "\t";
-
-  Fields fields;
-  bool quoted = false;
-  std::size_t start = 0;
-  for (std::size_t at = 0; at <= line.size(); ++at) {
-    const bool last = at == line.size() || (!quoted && line[at] == '#');
-    if (!last && line[at] == '"') quoted = !quoted;
-    if (!last && (quoted || separators.find(line[at]) == std::string_view::npos)) continue;
-    std::string_view field = trimmed(line.substr(start, at - start));
-    if (field.size() >= 2 && field.front() == '"' && field.back() == '"')
-      field = trimmed(field.substr(1, field.size() - 2));
-    if (!field.empty() || !(aligned || fields.empty())) fields.push_back(field);
-    start = at + 1;
-    if (last) break;
-  }
-  while (!fields.empty() && fields.back().empty()) fields.pop_back();
-  return fields;
-}
-
-// Understands lo_i, ilo, "Lo X", xmin, hi0, a bare lo, and level.
-int* column_named(std::string_view heading, Columns& columns) {
-  std::string name = lower_case(heading);
-  name.erase(std::remove_if(name.begin(), name.end(),
-                            [](unsigned char c) { return std::isalnum(c) == 0; }),
-             name.end());
-  if (name == "level" || name == "lev") return &columns.level;
-  for (const std::string bound : {"lo", "min", "hi", "max"}) {
-    auto& bounds = bound == "lo" || bound == "min" ? columns.lo : columns.hi;
-    if (name == bound) return bounds.data();
-    for (int axis = 0; axis < 3; ++axis)
-      for (const char letter : {"ijk"[axis], "xyz"[axis], "012"[axis]})
-        if (name == bound + letter || name == letter + bound) return &bounds[axis];
-  }
-  return nullptr;
-}
-
-// Nothing if the row names fewer than two bounds, as a title does.
-std::optional<Columns> parse_header(const Fields& fields, const Origin& origin) {
-  Columns columns;
-  columns.count = fields.size();
-  std::string_view repeated;
-  for (int field = 0; field < static_cast<int>(fields.size()); ++field) {
-    int* column = column_named(fields[field], columns);
-    if (column == nullptr) continue;
-    if (*column != absent) repeated = fields[field];
-    *column = field;
-  }
-  int bounds = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int named = (columns.lo[axis] != absent) + (columns.hi[axis] != absent);
-    bounds += named;
-    if (named > 0) columns.dimensions = axis + 1;
-  }
-  if (bounds < 2) return std::nullopt;
-  if (!repeated.empty()) throw InputError(origin, "column " + excerpt(repeated) + " is repeated");
-  for (int axis = 0; axis < columns.dimensions; ++axis)
-    if (columns.lo[axis] == absent || columns.hi[axis] == absent)
-      throw InputError(origin, fmt::format("the header needs both lo_{0} and hi_{0}", "ijk"[axis]));
-  return columns;
-}
-
-Columns columns_by_position(std::size_t count, const Origin& origin) {
-  if (count != 2 && count != 4 && count != 6)
-    throw InputError(origin, fmt::format("a table with {} columns needs a header, such as "
-                                         "level,lo_i,lo_j,lo_k,hi_i,hi_j,hi_k",
-                                         count));
-  Columns columns;
-  columns.count = count;
-  columns.dimensions = static_cast<int>(count / 2);
-  for (int axis = 0; axis < columns.dimensions; ++axis) {
-    columns.lo[axis] = axis;
-    columns.hi[axis] = axis + columns.dimensions;
-  }
-  return columns;
-}
-
-void add_row(const Fields& fields, const Columns& columns, const Origin& origin, LayoutFile& file) {
-  const auto whole = [&](int column, std::int64_t least, std::int64_t most, const char* what) {
-    if (fields.size() > columns.count || column >= static_cast<int>(fields.size()))
-      throw InputError(origin, fmt::format("this row has {} columns, but the table has {}",
-                                           fields.size(), columns.count));
-    return whole_within(fields[column], least, most, what, origin);
-  };
-  Box box;
-  for (int axis = 0; axis < columns.dimensions; ++axis) {
-    box.lo[axis] = whole(columns.lo[axis], -limits::index, limits::index, "an index");
-    box.hi[axis] = whole(columns.hi[axis], -limits::index, limits::index, "an index");
-  }
-  const auto level =
-      columns.level == absent ? 0 : whole(columns.level, 0, limits::levels - 1, "the level");
-  file.layout.add(box, static_cast<int>(level), origin);
-}
 
 }  // namespace
 
 LayoutFile read_box_table(Scanner& scanner) {
-  LayoutFile file;
-  std::optional<Columns> columns;
-  std::optional<Origin> unknown_header;
-  std::size_t unknown_width = 0;
-  while (!scanner.at_end()) {
-    const Origin origin = scanner.origin();
-    const Fields fields = split(scanner.rest_of_line());
-    if (fields.empty()) continue;
-    if (!columns) {
-      const auto numbers = std::count_if(fields.begin(), fields.end(),
-                                         [](auto field) { return parse_whole(field).has_value(); });
-      const bool is_data = numbers >= 2 && 2 * static_cast<std::size_t>(numbers) > fields.size();
-      // Guessing the order under a header that says otherwise would misread every box.
-      if (is_data && unknown_width == fields.size())
-        throw InputError(*unknown_header,
-                         "these columns are not known; name them lo_i, hi_i and so on");
-      columns = is_data ? columns_by_position(fields.size(), origin) : parse_header(fields, origin);
-      unknown_header = origin;
-      unknown_width = fields.size();
-      if (columns) file.layout = Layout(columns->dimensions);
-      if (!is_data) continue;
-    }
-    add_row(fields, *columns, origin, file);
-  }
-  if (!columns)
+  const TextTable table(scanner.rest(), scanner.origin(), detail::box_table_kind);
+  if (table.width() == 0)
     throw InputError({scanner.origin().source, 1},
                      "is neither a YAML case nor a layout in a known format; see docs/layouts.md");
-  return file;
+  return BoxTableReader(table).read();
 }
 
 }  // namespace partita

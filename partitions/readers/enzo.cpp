@@ -1,7 +1,6 @@
 // Enzo's .hierarchy files, which place grids by physical edges and link them into levels.
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <map>
 
@@ -26,13 +25,10 @@ using Grids = std::map<std::int64_t, Grid>;
 
 std::vector<double> numbers(std::string_view text, const Origin& origin) {
   std::vector<double> values;
-  for (Scanner words(text, origin.source); !words.at_end();) {
-    const std::string_view word = words.word();
-    const char* const end = word.data() + word.size();
-    double& value = values.emplace_back();
-    const auto parsed = std::from_chars(word.data(), end, value);
-    if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(value))
-      throw InputError(origin, "expected numbers, but found " + excerpt(text));
+  for (const std::string_view word : detail::words_of(text)) {
+    const std::optional<double> value = detail::parse_real(word);
+    if (!value) throw InputError(origin, "expected numbers, but found " + excerpt(text));
+    values.push_back(*value);
   }
   return values;
 }
@@ -56,7 +52,8 @@ Grids read_grids(Scanner& scanner) {
   Grid* grid = nullptr;
   while (!scanner.at_end()) {
     const Origin origin = scanner.origin();
-    const std::string_view line = scanner.rest_of_line();
+    std::string_view line = scanner.rest_of_line();
+    line = line.substr(0, line.find('#'));
     const std::size_t equals = line.find('=');
     if (equals == std::string_view::npos)
       throw InputError(origin, "expected 'key = value', but found " + excerpt(line));
@@ -161,7 +158,7 @@ LayoutFile read_enzo_hierarchy(Scanner& scanner) {
     }
     layout.add(box, grid.level, grid.origin);
   }
-  return {std::move(layout), {}};
+  return {std::move(layout), {}, "an Enzo hierarchy"};
 }
 
 }  // namespace partita

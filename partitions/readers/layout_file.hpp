@@ -14,6 +14,9 @@ constexpr std::uintmax_t layout_megabytes = 1024;
 struct LayoutFile {
   Layout layout;
   std::vector<std::string> warnings;
+  std::string format = {};                        // what it was read as, such as "an AthenaK deck"
+  std::vector<std::filesystem::path> files = {};  // all that were read
+  bool leaves_only = false;                       // no coarse box lies under finer ones
 };
 
 // `ratios` are the user's refinement ratios from level 1 on, the last one repeating. They are
@@ -30,4 +33,32 @@ inline int ratio_at(const std::vector<int>& ratios, int level) {
 // Gives the layout such a list's ratios, unless it is empty.
 void apply_ratios(const std::vector<int>& ratios, Layout& layout);
 
+namespace detail {
+
+// The same list, with a ratio for each axis.
+struct LevelRatios {
+  std::vector<Point> list;
+  int dimensions = 0;  // that the user's entries have; 0 if each is one number
+  Origin origin = {};
+
+  static LevelRatios of(const std::vector<int>& ratios);
+  Point at(int level, int layout_dimensions) const;
+  void apply(Layout& layout) const;
+};
+
+// A value that takes the place of a deck's own.
+struct DeckChange {
+  std::string key;  // section/name, or AMReX's prefix.name
+  std::string value;
+  Origin origin;
+};
+
+struct ReadOptions {
+  LevelRatios ratios;
+  std::vector<DeckChange> changes;
+};
+
+LayoutFile read_layout_with(const std::filesystem::path& path, const ReadOptions& options);
+
+}  // namespace detail
 }  // namespace partita

@@ -39,9 +39,10 @@ explain_requirements() {
   cat >&2 <<'TEXT'
 partita: the build needs a C++17 compiler with OpenMP, CMake 3.22 or later, Ninja,
   Kokkos 3.4 to 5.x with the chosen backend (Kokkos Kernels is optional), yaml-cpp, CLI11, fmt,
-  nlohmann-json, METIS and, for the tests, GoogleTest, primesieve and Python 3.
+  nlohmann-json, METIS, libcsv, optionally HDF5 and, for the tests, GoogleTest, primesieve and Python 3.
   With Spack:  spack install cmake ninja kokkos+openmp kokkos-kernels yaml-cpp cli11 fmt \
-                 nlohmann-json metis googletest primesieve
+                 nlohmann-json metis hdf5~mpi googletest primesieve
+  Spack lacks libcsv, which is one C file; docs/building.md says how to provide it.
   Then load them, or name their folders in CMAKE_PREFIX_PATH, and run this again.
 TEXT
 }

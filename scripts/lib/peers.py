@@ -43,7 +43,7 @@ def export_boxes(partita: Path, case: Path) -> Path:
     boxes = case.with_suffix(".boxes")
     output_of(partita, "inspect", case, "--boxes", boxes)
     rows = boxes.read_text(encoding="utf-8").splitlines()[1:]
-    boxes.write_text("\n".join(" ".join(row.split(",")[1:]) for row in rows), encoding="utf-8")
+    boxes.write_text("\n".join(" ".join(row.split(",")[1:7]) for row in rows), encoding="utf-8")
     return boxes
 
 

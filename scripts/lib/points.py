@@ -5,38 +5,30 @@ import itertools
 import json
 import os
 import shlex
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Optional
+from typing import NamedTuple, Optional
 
 from lib import partita
-from lib.files import InputError, Report, read_results
+from lib.files import InputError, Report
+from lib.point import Place, Point
 from lib.study import Study
-
-Place = dict[str, Any]  # a value on each axis
 
 MPIRUN = "mpirun -n {ranks} --map-by slot:PE={threads} --bind-to core"
 
 
-@dataclass
-class Point:
-    place: Place
-    program: Path
-    settings: list[str]
-    command: list[str]
-    stem: Path
+class Plan(NamedTuple):
+    points: list[Point]
+    inputs: list[Path]  # all that the points read
 
-    def file(self, kind: str) -> Path:
-        return self.stem.with_name(f"{self.stem.name}.{kind}")
 
-    def describe(self) -> str:
-        return ", ".join(f"{axis} {value}" for axis, value in self.place.items()) or "the case"
-
-    def finished(self) -> Optional[Report]:
-        if not (self.file("json").exists() and self.file("csv").exists()):
-            return None
-        report = read_results(self.file("json"), "results")
-        return None if report["partial"] else report
+def digest_of(path: Path) -> str:
+    """Of a file's content. An HDF5 output may take hours to read, so its size and age stand in."""
+    if not path.is_file():
+        return ""
+    status = path.stat()
+    if status.st_size > 1 << 30:
+        return f"{status.st_size} {status.st_mtime_ns}"
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def workers(place: Place) -> int:
@@ -101,14 +93,17 @@ def prefix_at(place: Place, launcher: Optional[str]) -> list[str]:
         raise InputError(f"the launcher cannot be read: {error}") from error
 
 
-def plan(study: Study, binary: Optional[Path], folder: Path) -> list[Point]:
-    """A point's files are named after all that defines it, so a changed case is run afresh."""
+def plan(study: Study, binary: Optional[Path], folder: Path) -> Plan:
+    """A point's files are named after all that defines it, so after any change it is run afresh."""
     backends = study.axes.get("backends", ["openmp"])
     programs = {name: partita.binary(binary, name, "ranks" in study.axes) for name in backends}
     if len(set(programs.values())) < len(programs):
         raise InputError("several backends need a checkout, which builds each; this is one binary")
     inspect = partita.command(programs[backends[0]], "inspect", study.case, study.settings)
     inspected = partita.report(inspect)
+    inputs = [Path(name) for name in inspected.get("source", {}).get("files", [study.case])]
+    contents = [digest_of(path) for path in inputs]
+    builds = {name: digest_of(program) for name, program in programs.items()}
     places = [dict(zip(study.axes, values)) for values in itertools.product(*study.axes.values())]
     fewest = min(map(workers, places))
     points = []
@@ -118,16 +113,17 @@ def plan(study: Study, binary: Optional[Path], folder: Path) -> list[Point]:
             changes = settings_at(inspected["case"], place, growth)
         except InputError as error:
             raise InputError(f"{study.case}: {error}") from error
-        identity = json.dumps([inspected["case"], inspected["layout"], changes, place])
+        backend = place.get("backends", backends[0])
+        identity = json.dumps([inspected["case"], contents, builds[backend], changes, place])
         name = "".join(f"{axis}-{value}_" for axis, value in place.items())
         stem = folder / (name + hashlib.sha256(identity.encode()).hexdigest()[:8])
-        program = programs[place.get("backends", backends[0])]
+        program = programs[backend]
         settings = study.settings + changes
         command = prefix_at(place, study.options["launcher"])
         command += partita.command(program, "run", study.case, settings)
         command += ["--quiet", f"--json={stem}.json", f"--csv={stem}.csv"]
         points.append(Point(place, program, settings, command, stem))
-    return points
+    return Plan(points, [*inputs, *programs.values()])
 
 
 def slurm_script(points: list[Point]) -> str:

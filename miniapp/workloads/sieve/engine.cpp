@@ -236,10 +236,12 @@ Program Engine::counting_program(const Intervals& intervals) const {
   return std::move(builder).build(intervals.size());
 }
 
-std::vector<std::uint64_t> Engine::count_once(const Intervals& intervals) const {
-  LaunchShape other_segments;
-  other_segments.segment = Stretch::team_segment / 8 * 7;
-  run_fused(counting_program(intervals), other_segments);
+int default_segment() { return Stretch::team_segment; }
+
+std::vector<std::uint64_t> Engine::count_once(const Intervals& intervals, int segment) const {
+  LaunchShape shape;
+  shape.segment = segment;
+  run_fused(counting_program(intervals), shape);
   return counts();
 }
 

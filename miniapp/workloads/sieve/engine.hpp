@@ -11,6 +11,8 @@ namespace partita::sieve {
 // Device memory for the numbers from `from` to `to`. It follows the square root of `to`.
 double engine_bytes(std::uint64_t from, std::uint64_t to);
 
+int default_segment();  // of a team, in bytes
+
 class Engine {
  public:
   Engine(std::uint64_t from, std::uint64_t to, std::size_t most_intervals);
@@ -22,8 +24,8 @@ class Engine {
   // A step that counts the primes of each interval. Interval n is partition n.
   Program counting_program(const Intervals& intervals) const;
 
-  // Runs such a step once, fused, with segments of another size than the default.
-  std::vector<std::uint64_t> count_once(const Intervals& intervals) const;
+  // Runs such a step once, fused, with segments of at most this many bytes.
+  std::vector<std::uint64_t> count_once(const Intervals& intervals, int segment) const;
 
   std::vector<std::uint64_t> counts() const;
   void poison() const;

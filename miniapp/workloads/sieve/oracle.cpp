@@ -107,8 +107,8 @@ std::vector<std::string> Oracle::methods() const {
   return methods;
 }
 
-Oracle::Finding Oracle::consult(const Engine& engine) const {
-  std::vector<std::uint64_t> before = engine.count_once(pieces_);
+Oracle::Finding Oracle::consult(const Counter& count) const {
+  std::vector<std::uint64_t> before = count(pieces_, default_segment() / 8 * 7);
   before.insert(before.begin(), 0);
   std::partial_sum(before.begin(), before.end(), before.begin());
   const auto primes_in = [&](Wide first, Wide end) {

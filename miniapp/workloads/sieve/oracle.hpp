@@ -1,6 +1,7 @@
 // The right count for each partition, found in about the time of one step.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -8,9 +9,9 @@
 
 namespace partita::sieve {
 
-// Cuts the range a second way, with every partition split and small windows set apart. The windows
-// are counted again by a primality test, and the total is compared with a known count if there is
-// one.
+// Cuts the range a second way, with segments of another size, every partition split, and small
+// windows set apart. The windows are counted again by a primality test, and the total is compared
+// with a known count if there is one.
 class Oracle {
  public:
   // `complete` says that the partitions of all ranks together cover the range.
@@ -24,7 +25,8 @@ class Oracle {
     std::string fault;                  // empty if the second cut passed its own checks
   };
 
-  Finding consult(const Engine& engine) const;
+  using Counter = std::function<std::vector<std::uint64_t>(const Intervals&, int segment)>;
+  Finding consult(const Counter& count) const;
 
  private:
   Interval range_;

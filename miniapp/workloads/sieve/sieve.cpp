@@ -22,8 +22,8 @@ class Sieve : public Workload {
       : layout_(layout),
         intervals_(sieve::partition_intervals(layout, range_of(options))),
         oracle_(range_of(options), intervals_, !layout.stands_alone()),
-        engine_(options.from, options.to, std::max(intervals_.size(), oracle_.interval_count())) {
-    if (options.list && ranks::self() == 0) list_.emplace(*options.list);
+        engine_(options.from, options.to, std::max(intervals_.size(), oracle_.interval_count())),
+        list_(options.list) {
     program_ = engine_.counting_program(intervals_);
     for (const auto& [first, end] : intervals_) traits_.items += static_cast<double>(end - first);
     traits_.unit = "numbers";
@@ -36,7 +36,9 @@ class Sieve : public Workload {
 
   void poison() override {
     if (!right_) {
-      right_ = oracle_.consult(engine_);
+      right_ = oracle_.consult([&](const sieve::Intervals& pieces, int segment) {
+        return engine_.count_once(pieces, segment);
+      });
       traits_.partition_counts = counts_of_all_ranks();
       if (!right_->fault.empty()) traits_.partition_counts.clear();
     }
@@ -57,9 +59,8 @@ class Sieve : public Workload {
   }
 
   void write_outputs() override {
-    if (!list_) return;
-    engine_.write_primes(list_->stream());
-    list_->commit();
+    if (list_ && ranks::self() == 0)
+      OutputFile(*list_).write([&](std::ostream& out) { engine_.write_primes(out); });
   }
 
  private:
@@ -82,7 +83,7 @@ class Sieve : public Workload {
   sieve::Oracle oracle_;
   sieve::Engine engine_;
   std::optional<sieve::Oracle::Finding> right_;
-  std::optional<OutputFile> list_;
+  std::optional<std::string> list_;
 };
 
 Footprint sieve_footprint(const Layout& layout, const SieveOptions& options) {
@@ -98,8 +99,11 @@ Footprint sieve_footprint(const Layout& layout, const SieveOptions& options) {
 }  // namespace
 
 WorkloadRecipe sieve_recipe(const SieveOptions& options) {
-  return {[options](const Layout& layout) { return sieve_footprint(layout, options); },
-          [options](const Layout& layout) { return std::make_unique<Sieve>(layout, options); }};
+  WorkloadRecipe recipe{
+      [options](const Layout& layout) { return sieve_footprint(layout, options); },
+      [options](const Layout& layout) { return std::make_unique<Sieve>(layout, options); }};
+  if (options.list) recipe.outputs = {*options.list};
+  return recipe;
 }
 
 }  // namespace partita

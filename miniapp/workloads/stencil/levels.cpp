@@ -27,12 +27,12 @@ struct CoarseHalo {
   Window coarse;
   Window fine;
   std::int64_t component_stride;
-  Divisor ratio;
+  Divisor ratio[3];
   int skipped[3];  // the fine cells of the first coarse cell that come before the piece
 
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t parent(int axis, int index) const {
     std::uint32_t position = index + skipped[axis];
-    ratio.split(position);
+    ratio[axis].split(position);
     return position;
   }
 
@@ -81,15 +81,16 @@ void add_coarse_halo(Program& program, const StencilBuffers& buffers,
       if (region.ratio == 1) continue;
       for (const Box& piece : buffers.pieces(region.cells)) {
         const Point parent = region.source_cell(piece.lo);
+        const Point ratios = buffers.kernel_axes(region.ratios);
         const auto skipped = [&](int axis) {
           return static_cast<int>(buffers.kernel_axes(region.wrapped(piece.lo))[axis] -
-                                  buffers.kernel_axes(parent)[axis] * region.ratio);
+                                  buffers.kernel_axes(parent)[axis] * ratios[axis]);
         };
         const auto body = [&](int parity) {
           return CoarseHalo{window(buffers, parity, region.source, parent),
                             window(buffers, parity, p, piece.lo),
                             buffers.storage.size(),
-                            Divisor(region.ratio),
+                            {Divisor(ratios[0]), Divisor(ratios[1]), Divisor(ratios[2])},
                             {skipped(0), skipped(1), skipped(2)}};
         };
         phase.add_piece(buffers.extents(p, piece), body(0), body(1));
@@ -104,16 +105,17 @@ void add_average_down(Program& program, const StencilBuffers& buffers,
   const Layout& layout = buffers.layout();
   auto& phase = add_tuned_phase<AverageDown>(program, "stencil average down");
   for (const int p : partitions) {
-    const int ratio = layout.levels()[layout[p].level + 1].ratio;
-    const Point children = buffers.kernel_axes(refined({}, ratio, layout.dimensions()).extents());
+    const Point ratios = layout.ratios(layout[p].level + 1);
+    const Point children = buffers.kernel_axes(ratios);
     for (const CoveredRegion& region : buffers.plan.covered[p]) {
       for (const Box& piece : buffers.pieces(region.cells)) {
-        const Point first_child = refined(piece, ratio, layout.dimensions()).lo;
+        const Point first_child = refined(piece, ratios).lo;
         const auto body = [&](int parity) {
           return AverageDown{window(buffers, 1 - parity, p, piece.lo),
                              window(buffers, 1 - parity, region.fine, first_child),
                              buffers.storage.size(),
-                             {ratio, static_cast<int>(children[1]), static_cast<int>(children[2])}};
+                             {static_cast<int>(children[0]), static_cast<int>(children[1]),
+                              static_cast<int>(children[2])}};
         };
         phase.add_piece(buffers.extents(p, piece), body(0), body(1));
       }

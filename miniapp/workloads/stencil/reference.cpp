@@ -7,6 +7,8 @@
 namespace partita {
 namespace {
 
+constexpr Point same_level{1, 1, 1};
+
 // Works tile by tile: paints everything around a tile onto a dense canvas, then updates it.
 class DenseStencil {
  public:
@@ -56,9 +58,9 @@ class DenseStencil {
     Box cells;
   };
 
-  // Cells that a source, `ratio` times coarser, gives a canvas; `frame` is where the canvas lies.
+  // Cells that a source, `ratios` times coarser, gives a canvas; `frame` is where the canvas lies.
   using Stroke =
-      std::function<void(int source, const Box& cells, std::int64_t ratio, const Box& frame)>;
+      std::function<void(int source, const Box& cells, const Point& ratios, const Box& frame)>;
 
   template <class Visit>
   void for_each_tile(const Visit& visit) const {
@@ -67,25 +69,24 @@ class DenseStencil {
   }
 
   void borrow_for(const Tile& tile) {
-    paint_around(tile, [&](int source, const Box& cells, std::int64_t ratio, const Box& /*frame*/) {
-      field_.borrow(source, coarsened(cells, ratio));
-    });
+    paint_around(tile,
+                 [&](int source, const Box& cells, const Point& ratios, const Box& /*frame*/) {
+                   field_.borrow(source, coarsened(cells, ratios));
+                 });
     const int finer = layout_[tile.partition].level + 1;
     if (!options_.halo.coupled || finer == layout_.level_count()) return;
-    const Box children = refined(tile.cells, layout_.levels()[finer].ratio, layout_.dimensions());
+    const Box children = refined(tile.cells, layout_.ratios(finer));
     for (const int fine : index_.meeting(finer, children))
       field_.borrow(fine, intersection(children, layout_[fine].box));
   }
 
   // Paints the cells of `region` that `level` holds, over those of coarser levels if coupled.
-  void paint(const Box& region, int level, std::int64_t ratio, const Box& frame,
+  void paint(const Box& region, int level, const Point& ratios, const Box& frame,
              const Stroke& stroke) const {
     if (options_.halo.coupled && level > 0)
-      paint(region, level - 1, ratio * layout_.levels()[level].ratio, frame, stroke);
-    for (const int source : index_.meeting(level, coarsened(region, ratio)))
-      stroke(source,
-             intersection(region, refined(layout_[source].box, ratio, layout_.dimensions())), ratio,
-             frame);
+      paint(region, level - 1, product(ratios, layout_.ratios(level)), frame, stroke);
+    for (const int source : index_.meeting(level, coarsened(region, ratios)))
+      stroke(source, intersection(region, refined(layout_[source].box, ratios)), ratios, frame);
   }
 
   Box frame_of(const Tile& tile) const {
@@ -96,13 +97,14 @@ class DenseStencil {
     const int radius = options_.halo.radius;
     const int level = layout_[tile.partition].level;
     const Box frame = frame_of(tile);
-    paint(frame, level, 1, frame, stroke);
+    paint(frame, level, same_level, frame, stroke);
     for (int axis = 0; axis < layout_.dimensions(); ++axis) {
       for (int image = -radius; image <= radius && options_.halo.periodic[axis]; ++image) {
         Point shift{};
         shift[axis] = image * domains_[level].extent(axis);
         const Box seen = intersection(shifted(frame, shift), domains_[level]);
-        if (image != 0 && !seen.empty()) paint(seen, level, 1, shifted(frame, shift), stroke);
+        if (image != 0 && !seen.empty())
+          paint(seen, level, same_level, shifted(frame, shift), stroke);
       }
     }
   }
@@ -112,10 +114,11 @@ class DenseStencil {
     const int dimensions = layout_.dimensions();
     const Box frame = frame_of(tile);
     std::vector<double> canvas(frame.cells());
-    paint_around(tile, [&](int source, const Box& cells, std::int64_t ratio, const Box& image) {
+    paint_around(tile, [&](int source, const Box& cells, const Point& ratios, const Box& image) {
+      const bool coarser = ratios != same_level;
       for_each_point(cells, [&](const Point& cell) {
         canvas[offset_in(image, cell)] =
-            from[field_.place(source, ratio == 1 ? cell : coarsened({cell, cell}, ratio).lo)];
+            from[field_.place(source, coarser ? coarsened({cell, cell}, ratios).lo : cell)];
       });
     });
 
@@ -134,12 +137,11 @@ class DenseStencil {
 
   void average_down(const Tile& tile, double* values) const {
     const int fine_level = layout_[tile.partition].level + 1;
-    const int ratio = layout_.levels()[fine_level].ratio;
-    const int dimensions = layout_.dimensions();
-    for (const int fine : index_.meeting(fine_level, refined(tile.cells, ratio, dimensions))) {
+    const Point ratios = layout_.ratios(fine_level);
+    for (const int fine : index_.meeting(fine_level, refined(tile.cells, ratios))) {
       for_each_point(
-          intersection(tile.cells, coarsened(layout_[fine].box, ratio)), [&](const Point& cell) {
-            const Box children = refined({cell, cell}, ratio, dimensions);
+          intersection(tile.cells, coarsened(layout_[fine].box, ratios)), [&](const Point& cell) {
+            const Box children = refined({cell, cell}, ratios);
             double sum = 0;
             for_each_point(children,
                            [&](const Point& child) { sum += values[field_.place(fine, child)]; });

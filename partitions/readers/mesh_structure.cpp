@@ -1,0 +1,87 @@
+// The list of blocks that Athena++ and AthenaK write with -m, for gnuplot.
+#include <fmt/format.h>
+
+#include "partitions/block_tree.hpp"
+#include "partitions/readers/deck.hpp"
+#include "partitions/readers/formats.hpp"
+
+namespace partita::detail {
+namespace {
+
+struct BlockList {
+  std::vector<ListedBlock> blocks;
+  int dimensions = 0;
+};
+
+// "#  Logical level 3, location = (1 0 2)"
+void read_place(std::string_view line, ListedBlock& block) {
+  const auto words = words_of(line, " \t#,=()");
+  if (words.size() != 7)
+    throw InputError(block.origin, "expected a level and a location, but found " + excerpt(line));
+  block.level =
+      static_cast<int>(whole_within(words[2], 0, limits::levels - 1, "the level", block.origin));
+  for (int axis = 0; axis < 3; ++axis)
+    block.location[axis] =
+        whole_within(words[4 + axis], 0, limits::index, "a location", block.origin);
+}
+
+// Each block has a line with its cost, one with its place, and then its corners in space.
+BlockList list_blocks(std::string_view text, const std::string& source) {
+  BlockList list;
+  std::optional<double> cost;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = trimmed(take_line(text));
+    if (starts_with(line, "#MeshBlock")) {
+      cost = parse_real(line.substr(line.rfind('=') + 1));
+    } else if (starts_with(line, "#") && contains(line, "Logical level")) {
+      require_partitions_within_limit(static_cast<double>(list.blocks.size() + 1),
+                                      {source, number});
+      read_place(line, list.blocks.emplace_back(ListedBlock{0, {}, {source, number}, cost}));
+    } else if (list.dimensions == 0 && !starts_with(line, "#")) {
+      list.dimensions = static_cast<int>(words_of(line.substr(0, line.find('#'))).size());
+    }
+  }
+  if (list.blocks.empty() || list.dimensions < 2 || list.dimensions > 3)
+    throw InputError({source}, "starts as mesh_structure.dat does, but holds no whole block");
+  return list;
+}
+
+}  // namespace
+
+LayoutFile read_mesh_structure(std::string_view text, const std::string& source,
+                               const std::vector<DeckChange>& changes) {
+  auto [blocks, dimensions] = list_blocks(text, source);
+  // Logical levels count from one block over the whole mesh, and the root grid's is not recorded.
+  int coarsest = limits::levels;
+  bool costs_differ = false;
+  for (const ListedBlock& block : blocks) {
+    coarsest = std::min(coarsest, block.level);
+    costs_differ = costs_differ || block.cost != blocks[0].cost;
+  }
+  for (ListedBlock& block : blocks) {
+    block.level -= coarsest;
+    if (!costs_differ) block.cost.reset();
+  }
+
+  Parameters given;
+  for (const DeckChange& change : changes) given.change(change);
+  BlockMesh mesh{dimensions, roots_of(blocks, dimensions)};
+  LayoutFile file{Layout(), {}, "a mesh_structure.dat", {}, true};
+  std::string assumed;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const std::string key = fmt::format("meshblock/nx{}", axis + 1);
+    const Parameter* cells = given.find(key);
+    mesh.block[axis] = cells != nullptr ? leading_whole(*cells, 1, limits::index) : 16;
+    if (cells == nullptr) assumed += fmt::format(" --set {}=16", key);
+  }
+  given.require_changes_used();
+  if (!assumed.empty())
+    file.warnings.push_back(source +
+                            ": does not hold the size of a block, so 16 cells a side is "
+                            "ASSUMED; give yours in place of" +
+                            assumed);
+  file.layout = layout_of(mesh, blocks, {source});
+  return file;
+}
+
+}  // namespace partita::detail

@@ -1,0 +1,157 @@
+#include "partitions/text/rows.hpp"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "partitions/whole_number.hpp"
+
+namespace partita::detail {
+namespace {
+
+// One row, which may be given in several lines.
+class CsvRow {
+ public:
+  CsvRow(char separator, unsigned char options) {
+    csv_init(&parser_, options);
+    csv_set_delim(&parser_, static_cast<unsigned char>(separator));
+  }
+  ~CsvRow() { csv_free(&parser_); }
+  CsvRow(const CsvRow&) = delete;
+  CsvRow& operator=(const CsvRow&) = delete;
+
+  // False if the line breaks the rules.
+  bool add(std::string_view line) { return parse(line) && parse("\n"); }
+
+  bool complete() const { return complete_; }
+  TextCells take_cells() { return std::move(cells_); }
+
+ private:
+  bool parse(std::string_view text) {
+    const auto on_cell = [](void* cell, std::size_t size, void* row) {
+      static_cast<CsvRow*>(row)->cells_.emplace_back(trimmed({static_cast<char*>(cell), size}));
+    };
+    const auto on_end = [](int /*ending*/, void* row) {
+      static_cast<CsvRow*>(row)->complete_ = true;
+    };
+    return csv_parse(&parser_, text.data(), text.size(), on_cell, on_end, this) == text.size();
+  }
+
+  csv_parser parser_{};
+  TextCells cells_;
+  bool complete_ = false;
+};
+
+TextCells split_at_blanks(std::string_view line) {
+  if (!contains(line, "\"")) {
+    const std::vector<std::string_view> words = words_of(line);
+    return {words.begin(), words.end()};
+  }
+  TextCells cells;
+  std::istringstream stream{std::string(line)};
+  for (std::string cell; stream >> std::quoted(cell);) cells.emplace_back(trimmed(cell));
+  return cells;
+}
+
+// A spreadsheet's padding, or the rule under a Markdown table's header.
+bool holds_nothing(std::string_view line) {
+  const bool is_rule = contains(line, "---") || contains(line, "===");
+  return line.find_first_not_of(is_rule ? " \t|:+=-" : " \t\v\f,;|\"") == std::string_view::npos;
+}
+
+bool holds_several_numbers(const std::string& cell) {
+  const TextCells words = split_at_blanks(cell);
+  return words.size() > 1 && count_numbers(words) == words.size();
+}
+
+bool looks_like_data(std::string_view line, char separator, std::size_t least_numbers) {
+  TextCells cells = split_line(line, separator);
+  if (separator == '\t' && std::any_of(cells.begin(), cells.end(), holds_several_numbers))
+    return false;
+  if (separator == any_blanks) drop_note(cells, 0);
+  const std::size_t numbers = count_numbers(cells);
+  // Blanks also split a title, such as "run 12 at step 400".
+  if (separator == any_blanks && 2 * numbers < cells.size()) return false;
+  return cells.size() > 1 && numbers >= least_numbers;
+}
+
+}  // namespace
+
+TextCells split_line(std::string_view line, char separator) {
+  if (separator == any_blanks) return split_at_blanks(line);
+  CsvRow row(separator, 0);
+  row.add(line);
+  return row.complete() ? row.take_cells() : TextCells{};
+}
+
+std::optional<TextRow> RowReader::next() {
+  for (; !rest_.empty(); ++origin_.line) {
+    TextRow row{origin_, take_line(rest_), false, {}};
+    if (starts_with(trimmed(row.text), "#")) {
+      refuse_spreadsheet_error(trimmed(row.text), origin_);
+      row.commented = true;
+      row.text.remove_prefix(row.text.find('#') + 1);
+    }
+    if (holds_nothing(row.text)) continue;
+    row.cells = split_line(row.text, separator_);
+    if (row.cells.empty() && !row.commented) row.cells = cells_spanning_lines(row.text, row.origin);
+    ++origin_.line;
+    return row;
+  }
+  return std::nullopt;
+}
+
+// Strict, because a stray quotation mark would swallow whole rows.
+TextCells RowReader::cells_spanning_lines(std::string_view first_line, const Origin& origin) {
+  CsvRow row(separator_, CSV_STRICT);
+  bool valid = separator_ != any_blanks && row.add(first_line);
+  for (; valid && !row.complete() && !rest_.empty(); ++origin_.line)
+    valid = row.add(take_line(rest_));
+  if (!valid || !row.complete())
+    throw InputError(origin, "a quotation mark in this row is not closed at the end of its cell");
+  return row.take_cells();
+}
+
+void drop_note(TextCells& cells, std::size_t from) {
+  for (std::size_t n = from; n < cells.size(); ++n) {
+    const std::size_t mark = cells[n].find('#');
+    if (mark == std::string::npos) continue;
+    cells[n] = std::string(trimmed(std::string_view(cells[n]).substr(0, mark)));
+    cells.resize(n + 1);
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+bool is_number(std::string_view cell) {
+  std::string text(trimmed(cell.substr(0, cell.find('#'))));
+  if (text.empty() || text.front() == ',' || text.back() == ',') return false;
+  std::replace(text.begin(), text.end(), ',', '.');
+  return parse_whole(text) || parse_real(text);
+}
+
+std::size_t count_numbers(const TextCells& cells) {
+  return std::count_if(cells.begin(), cells.end(), is_number);
+}
+
+char separator_of(std::string_view text, std::size_t least_numbers) {
+  constexpr std::size_t sample_size = 200;
+  std::vector<std::string_view> sample;
+  while (!text.empty() && sample.size() < sample_size) {
+    const std::string_view line = take_line(text);
+    if (!starts_with(trimmed(line), "#") && !holds_nothing(line)) sample.push_back(line);
+  }
+  char best = any_blanks;
+  std::ptrdiff_t most = 0;
+  for (const char separator : cell_separators) {
+    const std::ptrdiff_t rows = std::count_if(sample.begin(), sample.end(), [&](auto line) {
+      return looks_like_data(line, separator, least_numbers);
+    });
+    if (rows > most) best = separator;
+    most = std::max(most, rows);
+  }
+  return best;
+}
+
+}  // namespace partita::detail

@@ -1,0 +1,176 @@
+#include "partitions/text/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace partita::detail {
+namespace {
+
+// Headings with single spaces in them, in a table that is aligned with more.
+TextCells split_at_wide_gaps(std::string_view line) {
+  TextCells cells;
+  for (line = trimmed(line); !line.empty();) {
+    const std::string_view cell = line.substr(0, std::min(line.find("  "), line.find('\t')));
+    cells.emplace_back(cell);
+    line = trimmed(line.substr(cell.size()));
+  }
+  return cells;
+}
+
+TextCells without_empty_cells(TextCells cells) {
+  cells.erase(std::remove(cells.begin(), cells.end(), ""), cells.end());
+  return cells;
+}
+
+// A header is often typed by hand, as numpy's is, so it need not have the rows' separator.
+std::vector<TextCells> ways_to_split(const TextRow& row) {
+  std::vector<TextCells> ways{row.cells};
+  const std::size_t colon = row.commented ? row.text.find(':') : std::string_view::npos;
+  for (const std::string_view text : {row.text, row.text.substr(colon + 1)}) {  // "columns: ..."
+    for (const char separator : cell_separators) ways.push_back(split_line(text, separator));
+    ways.push_back(split_at_wide_gaps(text));
+  }
+  return ways;
+}
+
+// As in "# the lo and hi corners", which is no header.
+bool is_ordinary_word(const std::string& heading) {
+  const TextCells words{"lo",  "hi",    "low",  "high", "lower", "upper",  "min",
+                        "max", "level", "cost", "rank", "owner", "process"};
+  return std::count(words.begin(), words.end(), plain_heading(heading)) > 0;
+}
+
+bool is_mostly_numbers(TextCells cells, std::size_t least) {
+  drop_note(cells, 0);
+  const std::size_t numbers = count_numbers(cells);
+  return numbers >= least && 2 * numbers > without_empty_cells(cells).size();
+}
+
+}  // namespace
+
+std::string plain_heading(std::string_view heading) {
+  std::string name = lower_case(heading);
+  const auto is_mark = [](unsigned char c) { return std::isalnum(c) == 0; };
+  name.erase(std::remove_if(name.begin(), name.end(), is_mark), name.end());
+  return name;
+}
+
+TextTable::TextTable(std::string_view text, const Origin& start, const Kind& kind)
+    : rows_(text, start, separator_of(text, kind.least_numbers)) {
+  std::optional<TextRow> header;
+  std::optional<TextRow> first;
+  for (RowReader ahead = rows_; !first;) {
+    const RowReader before = ahead;
+    std::optional<TextRow> row = ahead.next();
+    if (!row) break;
+    const bool is_data =
+        !row->commented && (header ? count_numbers(row->cells) >= kind.least_numbers
+                                   : is_mostly_numbers(row->cells, kind.least_numbers));
+    const bool may_be_header = !header || header->commented || (!row->commented && !is_data);
+    if (may_be_header && !headings_in(*row, kind).empty()) {
+      header = std::move(row);
+      rows_ = ahead;
+    } else if (is_data) {
+      first = std::move(row);
+      if (!header) rows_ = before;
+    } else {
+      titles_.push_back(std::move(*row));
+    }
+  }
+  if (first) {
+    TextCells cells = first->cells;
+    const auto has_note = [](const std::string& cell) {
+      return contains(cell, "#") && (cell[0] == '#' || is_number(cell));
+    };
+    drop_note(cells, std::find_if(cells.begin(), cells.end(), has_note) - cells.begin());
+    width_ = first_row_width_ = least_cells_ = cells.size();
+  }
+  if (!header) return;
+
+  TextCells headings = headings_in(*header, kind);
+  if (headings.empty()) return;
+  padded_width_ = headings.size();
+  const auto last_known = std::find_if(headings.rbegin(), headings.rend(), kind.is_known);
+  const auto known_width = static_cast<std::size_t>(headings.rend() - last_known);
+  drop_note(headings, std::max<std::size_t>(known_width, 1) - 1);
+  if (header->commented && first && headings.size() != width_ &&
+      padded_width_ != first->cells.size())
+    throw InputError(header->origin,
+                     fmt::format("this comment names {} columns, but the rows have {}; name each "
+                                 "column and nothing else, or remove the comment",
+                                 headings.size(), width_));
+  headings_ = std::move(headings);
+  header_origin_ = header->origin;
+  least_cells_ = known_width;
+  if (first) fit_header_to(*first);
+  width_ = headings_.size();
+}
+
+// Of the ways to split the row that make it a header, the one that knows the most columns, and
+// then the one as wide as the rows, once they have been seen.
+TextCells TextTable::headings_in(const TextRow& row, const Kind& kind) const {
+  TextCells best;
+  std::tuple<bool, std::ptrdiff_t, bool> best_score{false, -1, false};
+  for (TextCells& way : ways_to_split(row)) {
+    if (!kind.is_header(way)) continue;
+    TextCells known;
+    std::copy_if(way.begin(), way.end(), std::back_inserter(known), kind.is_known);
+    if (row.commented && std::all_of(known.begin(), known.end(), is_ordinary_word) &&
+        (3 * known.size() < 2 * way.size() || (width_ > 0 && way.size() != width_)))
+      continue;
+    const bool repeats = std::any_of(known.begin(), known.end(), [&](const std::string& heading) {
+      return std::count(known.begin(), known.end(), heading) > 1;
+    });
+    const std::tuple score{!repeats, static_cast<std::ptrdiff_t>(known.size()),
+                           way.size() == width_};
+    if (score <= best_score) continue;
+    best_score = score;
+    best = std::move(way);
+  }
+  return best;
+}
+
+void TextTable::fit_header_to(const TextRow& first) {
+  // R writes no heading over its row names, which it quotes.
+  if (width_ == padded_width_ + 1 && starts_with(trimmed(first.text), "\"")) {
+    headings_.emplace(headings_.begin());
+    ++padded_width_;
+    ++least_cells_;
+  }
+  // Between blanks, an empty cell leaves no trace: only closing text may be missing.
+  if (separator() != any_blanks) return;
+  for (std::size_t n = least_cells_; n < headings_.size(); ++n)
+    if (n < first.cells.size() && is_number(first.cells[n])) least_cells_ = n + 1;
+}
+
+// People align a table with runs of tabs; programs write the same number in every row.
+void TextTable::realign_tabs(TextCells& cells) const {
+  const bool under_index = headings_[0].empty() && !cells[0].empty();
+  if (under_index || cells.size() == std::max(padded_width_, width_)) return;
+  const TextCells filled = without_empty_cells(cells);
+  if (filled.size() != without_empty_cells(headings_).size()) return;
+  cells.assign(width_, "");
+  auto cell = filled.begin();
+  for (std::size_t n = 0; n < width_; ++n)
+    if (!headings_[n].empty()) cells[n] = *cell++;
+}
+
+std::optional<TextRow> TextTable::next() {
+  std::optional<TextRow> row = rows_.next();
+  if (!row || row->commented) return row;
+  TextCells& cells = row->cells;
+  if (separator() == '\t' && !headings_.empty()) realign_tabs(cells);
+  const std::size_t padded = cells.size();
+  if (least_cells_ == width_ && padded == width_)
+    refuse_spreadsheet_error(cells.back(), row->origin);
+  drop_note(cells, width_ - 1);
+  if (cells.size() > width_ || (separator() == any_blanks ? cells.size() : padded) < least_cells_)
+    throw InputError(row->origin, fmt::format("this row has {} columns, but the table has {}",
+                                              cells.size(), width_));
+  cells.resize(width_);
+  return row;
+}
+
+}  // namespace partita::detail
