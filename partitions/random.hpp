@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <random>
 #include <utility>
@@ -21,7 +22,7 @@ class Random {
   template <class T>
   void shuffle(std::vector<T>& items) {
     for (auto left = static_cast<std::int64_t>(items.size()); left > 1; --left)
-      std::swap(items[left - 1], items[between(0, left - 1)]);
+      std::iter_swap(items.begin() + (left - 1), items.begin() + between(0, left - 1));
   }
 
  private:

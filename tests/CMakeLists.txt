@@ -23,14 +23,18 @@ add_library(kernel_tests OBJECT
 target_link_libraries(kernel_tests PRIVATE partitions partita_kokkos GTest::gmock)
 
 add_library(host_tests OBJECT
+  amrex_test.cpp
   answers_test.cpp
   average_test.cpp
+  deck_test.cpp
+  failures_test.cpp
   faults_test.cpp
   geometry_test.cpp
   graph_test.cpp
   input_test.cpp
   lambda_test.cpp
   main.cpp
+  outputs_test.cpp
   readers_test.cpp
   report_test.cpp
   selection_test.cpp
@@ -41,6 +45,7 @@ add_library(host_tests OBJECT
   statistics_test.cpp
   stencil_test.cpp
   support.cpp
+  table_test.cpp
   verdict_test.cpp)
 target_include_directories(host_tests SYSTEM PRIVATE "${PRIMESIEVE_INCLUDE_DIR}")
 target_link_libraries(host_tests PRIVATE partitions GTest::gmock nlohmann_json::nlohmann_json)
@@ -62,7 +67,7 @@ gtest_discover_tests(partita_tests ${filter} DISCOVERY_MODE PRE_TEST WORKING_DIR
 set(programs "PARTITA=$<TARGET_FILE:partita>" "OWN_KERNEL=$<TARGET_FILE:own_kernel>"
   "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
   "KOKKOS_FOLDER=${Kokkos_DIR}" "BACKEND=${PARTITA_BACKEND}" "CXX=${CMAKE_CXX_COMPILER}")
-foreach(suite scale report compare examples library released ranks)
+foreach(suite scale streams report compare examples library released ranks)
   if(NOT PARTITA_SANITIZE AND (PARTITA_MPI OR NOT suite STREQUAL "ranks"))
     add_test(NAME Programs.${suite} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/programs"
       COMMAND Python3::Interpreter -B -m unittest ${suite}_test)

@@ -194,5 +194,16 @@ TEST(Coverage, HugeBoxesAreCutIntoPiecesThatCountIn32Bits) {
   }
 }
 
+// A GPU's forms hold the values before they store them. They run on a host as well.
+TEST(Coverage, AssignKeepsEveryBitOfAWideInteger) {
+  constexpr std::int64_t wide = (std::int64_t{1} << 62) + 1;
+  std::array<std::int64_t, 2> stored{};
+  StridedCells<4>{0, 1}.assign([&](std::int64_t) -> std::int64_t& { return stored[0]; },
+                               [](std::int64_t) { return wide; });
+  Column<4>{0, 0, 0, 1, 0}.assign([&](int, int, int) -> std::int64_t& { return stored[1]; },
+                                  [](int, int, int) { return wide; });
+  EXPECT_THAT(stored, testing::Each(wide));
+}
+
 }  // namespace
 }  // namespace partita::test

@@ -1,40 +1,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <regex>
-
 #include "partitions/overlaps.hpp"
-#include "partitions/readers/layout_file.hpp"
+#include "partitions/text/text.hpp"
+#include "tests/layout_support.hpp"
 #include "tests/random_layouts.hpp"
-#include "tests/support.hpp"
 
 namespace partita::test {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-using Boxes = std::vector<std::pair<int, Box>>;
-
-Boxes boxes_of(const Layout& layout) {
-  Boxes boxes;
-  for (const Partition& partition : layout.partitions())
-    boxes.emplace_back(partition.level, partition.box);
-  return boxes;
-}
-
-Boxes parse(const std::string& text, const std::vector<int>& ratios = {}) {
-  return boxes_of(parse_layout(text, "f", ratios).layout);
-}
-
-std::string error_in(const std::string& text) {
-  try {
-    parse(text);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "no error";
-}
 
 std::string amrex_text(const Box& box, int dimensions) {
   const auto tuple = [&](const Point& point) {
@@ -62,12 +38,10 @@ TEST(Readers, RandomLayoutsSurviveEveryFormatHoweverSaved) {
     for (const std::string& text :
          {fmt::format("({} 0\n{})\n", layout.size(), list),
           fmt::format("({} 0\n{}", layout.size(), list), with_domain, "1\n" + with_domain, table}) {
-      const auto replaced = [&](const char* from, const char* to) {
-        return std::regex_replace(text, std::regex(from), to);
-      };
-      for (const std::string& saved :
-           {text, "\xEF\xBB\xBF" + replaced("\n", "\r\n"), replaced("\n", "\r"),
-            replaced(",", " ,\t"), "# boxes\n\n" + replaced("\n", " # note\n\n")})
+      std::vector<std::string> ways = resaved(text);
+      ways.insert(ways.end(), {text, replaced(text, ",", " ,\t"),
+                               "# boxes\n\n" + replaced(text, "\n", " # note\n\n")});
+      for (const std::string& saved : ways)
         ASSERT_EQ(boxes_of(read_layout(folder.write("boxes", saved)).layout), boxes_of(layout))
             << saved;
     }
@@ -124,13 +98,38 @@ TEST(Readers, Enzo) {
               HasSubstr("pointed to twice"));
 }
 
-TEST(Readers, TablesAsSpreadsheetsSaveThem) {
-  for (const char* text :
-       {"level,lo_i,lo_j,hi_i,hi_j\n1,-2,0,10,3\n",
-        "Boxes of run 12;;;;;\n;;;;;\nName;XLo;XHi;YLo;YHi;Lev\n\"a;b\";-2;010;0;3.0;1\n;;;;;\n",
-        "\"Lo X\"\t\"Lo Y\"\t\"Hi X\"\t\"Hi Y\"\tLEVEL\n-2\t0\t1e1\t3\t1",
-        "  level  imin  jmin  imax  jmax\n      1    -2     0    10     3\n"})
-    EXPECT_THAT(parse(text), ElementsAre(std::pair(1, Box{{-2, 0}, {10, 3}}))) << text;
+TEST(Readers, EverySampleHoweverSaved) {
+  std::vector<std::filesystem::path> samples{fixture("amrex"), fixture("athena")};
+  if (const auto real = real_layout("")) samples.emplace_back(*real);
+  const TemporaryFolder folder;
+  int tried = 0;
+  for (const std::filesystem::path& root : samples) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
+      const std::filesystem::path& path = entry.path();
+      const bool is_folder = std::filesystem::exists(path / "Header");
+      if (!is_folder &&
+          (entry.is_directory() || entry.file_size() > 100'000 || path.extension() == ".athdf"))
+        continue;
+      LevelBoxes clean;
+      if (error_from([&] { clean = boxes_of(read_layout(path, {2}).layout); }) != "no error" ||
+          path.filename() == "Header")
+        continue;
+      std::vector<std::filesystem::path> parts{path};
+      if (is_folder) parts.assign(std::filesystem::recursive_directory_iterator(path), {});
+      for (std::size_t way = 0; way < resaved("").size(); ++way) {
+        const auto copy_of = [&](const std::filesystem::path& part) {
+          return part.lexically_relative(root.parent_path());
+        };
+        for (const std::filesystem::path& part : parts)
+          if (std::filesystem::is_regular_file(part))
+            folder.write(copy_of(part), resaved(read_text(part, 1))[way]);
+        EXPECT_EQ(boxes_of(read_layout(folder.path(copy_of(path)), {2}).layout), clean)
+            << path << way;
+      }
+      ++tried;
+    }
+  }
+  EXPECT_GE(tried, 11);
 }
 
 TEST(Readers, ErrorsNameTheLineAndTheCause) {
@@ -138,17 +137,16 @@ TEST(Readers, ErrorsNameTheLineAndTheCause) {
       {"(2 0\n((0,0) (1,1) (0,0))\n", "f:2: line 1 announces 2 boxes, but the file ends after 1"},
       {"(1 0\n((0) (1))\n((2) (3))\n)", "f:3: there are more boxes than"},
       {"(1 0\n((0,0) (1,", "f:2: expected an index, but the file ends"},
-      {"(1 0\n((0,0) (1,1) (1,0)))", "f:2: this box is nodal"},
+      {"(1 0\n((0,0) (1,1) (2,0)))", "f:2: a box's type must be 0 or 1"},
       {"(2 0\n((0,0) (1,1))\n((5) (6)))", "f:3: a 1-D box among 2-D ones"},
       {"(1 0\n\n((0,5) (1,4)))", "f:3: box (0,5) to (1,4) has hi below lo along j"},
       {"(1 0\n((0) (1.5)))", "f:2: an index must be a whole number"},
       {"(1 0\n((0,0,0) (1e9,1e9,1e9)))", "more cells than the limit"},
       {"(0 0 )", "holds no boxes"},
       {"2\n((0) (7)) 1\n((0) (7))\n", "f:1: declares 2 levels, but holds 1"},
-      {"lo,hi\n#REF!,2\n3,4\n", "f:2: '#REF!' is a spreadsheet's error"},
-      {"lo,hi\n1,2\n3\n", "f:3: this row has 1 columns"},
-      {"a,b,c,d\n0,1,2,3\n", "f:1: these columns are not known"},
-      {"0 0 0 7 7\n", "needs a header"},
+      {"FAB ((8, (64 11 52 0 1 12 0 1023)))\n", "is an AMReX data file"},
+      {"\xFF\xFEl", "UTF-16"},
+      {"ProblemType = 30\nTopGridRank = 3\n", "parameters, but no mesh"},
       {"hello\n", "neither a YAML case nor a layout"}};
   for (const auto& [text, message] : faults) EXPECT_THAT(error_in(text), HasSubstr(message));
 }

@@ -91,7 +91,7 @@ TEST(Selection, ErrorsNameTheCause) {
            {"layout.share={ranks: 2, rank: 2}", "layout.share.rank"},
            {"layout.share={ranks: 2, rank: 1, mapping: [0, 0, 0, 0]}", "that rank has no boxes"},
            {"layout.share={ranks: 2, mapping: [0, 1]}", "2 boxes, but the layout has 4"},
-           {"layout.domain={lo: [0], hi: [9]}", "goes with 'boxes' only"}}) {
+           {"layout.domain={lo: [0], hi: [9]}", "goes with 'boxes' or 'file' only"}}) {
     const Exit exit = run_with(four_parts, setting);
     EXPECT_EQ(exit.status, 2) << setting;
     EXPECT_THAT(exit.errors, HasSubstr(cause));
@@ -115,6 +115,45 @@ TEST(Selection, AnExportedCaseGivesTheSameAnswers) {
   EXPECT_THAT(folder.read("boxes.yaml"), HasSubstr("domain: {lo: [0, 0], hi: [15, 7]}"));
   expect_answer(partita({"run", folder.path("boxes.yaml")}), "stencil",
                 answers_of(partita({"run", original})).at("stencil/fused/range"));
+}
+
+TEST(Selection, GivenCostsSteerThePartitionersAndTheModel) {
+  const TemporaryFolder folder;
+  const std::string table =
+      folder.write("boxes.csv", "lo,hi,cost\n0,9,6\n10,19,1\n20,29,2\n30,39,3\n");
+  const auto imbalance = [&](const std::string& cost) {
+    const Exit exit = partita({"inspect", table, "--ranks=2", "--parts=2",
+                               "--set=ranks.partitioner=knapsack", "--set=ranks.cost=" + cost});
+    return json::parse(exit.json);
+  };
+  EXPECT_EQ(imbalance("given")["model"]["forecasts"][0]["imbalance"], 0);
+  EXPECT_EQ(imbalance("given")["graph"]["partitioners"][1]["loads"], json::parse("[6, 6]"));
+  const std::string layout = "layout: {file: '" + table + "'}\n";
+  EXPECT_EQ(selected(layout, {"layout.share={ranks: 2, rank: 0, partitioner: knapsack}"}).size(),
+            1);
+  EXPECT_EQ(
+      selected(layout, {"layout.share={ranks: 2, rank: 0, partitioner: knapsack, cost: cells}"})
+          .size(),
+      2);
+  EXPECT_EQ(selected(layout, {"layout.max_box=5"})[0].cost, 3);
+  EXPECT_THAT(run_with(four_parts, "ranks.cost=given").errors, HasSubstr("have no costs"));
+  EXPECT_THAT(
+      run_with("layout: {boxes: [{lo: 0, hi: 1, cost: 2}, {lo: 2, hi: 3}]}\n", "instances=1")
+          .errors,
+      HasSubstr("some boxes have a cost and some have none"));
+}
+
+TEST(Selection, EachLevelCanBeBalancedOnItsOwn) {
+  const TemporaryFolder folder;
+  const std::string table =
+      folder.write("boxes.csv", "level,lo,hi\n0,0,7\n1,0,7\n0,8,15\n1,8,15\n");
+  const auto level_imbalances = [&](const std::string& balance) {
+    const Exit exit = partita({"inspect", table, "--ranks=2",
+                               "--set=ranks={partitioner: round-robin, balance: " + balance + "}"});
+    return json::parse(exit.json)["model"]["forecasts"][0]["level_imbalances"];
+  };
+  EXPECT_EQ(level_imbalances("total"), json::parse("[1, 1]"));
+  EXPECT_EQ(level_imbalances("levels"), json::parse("[0, 0]"));
 }
 
 TEST(Selection, FacesMakeSmallBoxesWeighMore) {

@@ -5,6 +5,7 @@
 #include <primesieve.hpp>
 
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/workloads/sieve/oracle.hpp"
 #include "partitions/random.hpp"
 #include "tests/support.hpp"
 
@@ -118,6 +119,24 @@ TEST(Sieve, ListsThePrimesInOrder) {
     primesieve::generate_primes(from, from + width, &primes);
     EXPECT_TRUE(folder.read("primes") == fmt::format("{}\n", fmt::join(primes, "\n"))) << from;
   }
+}
+
+// The fault loses a prime from each interval, but only with segments of one size.
+TEST(Sieve, TheCrossCheckSeesAFaultThatComesWithASegmentSize) {
+  const sieve::Interval range{0, 100'000};
+  const sieve::Oracle oracle(range, {range}, true);
+  const sieve::Engine engine(0, 99'999, oracle.interval_count());
+  const auto consult = [&](bool faulty_at_default) {
+    return oracle.consult([&](const sieve::Intervals& intervals, int segment) {
+      std::vector<std::uint64_t> counts = engine.count_once(intervals, segment);
+      if ((segment == sieve::default_segment()) == faulty_at_default)
+        for (std::uint64_t& count : counts) count -= count > 0 ? 1 : 0;
+      return counts;
+    });
+  };
+  EXPECT_THAT(consult(true).counts, testing::ElementsAre(9592));  // so the results would differ
+  EXPECT_THAT(consult(false).fault, testing::HasSubstr("the sieve finds"));
+  EXPECT_THROW(engine.count_once({range}, 100), Unsupported);  // so the size reaches the launch
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ struct Model {
   double look_up(const Cells& u, int level, const Point& cell) const {
     if (const auto found = u.find({level, cell}); found != u.end()) return found->second;
     return coupled && level > 0
-               ? look_up(u, level - 1, coarsened({cell, cell}, layout.levels()[level].ratio).lo)
+               ? look_up(u, level - 1, coarsened({cell, cell}, layout.ratios(level)).lo)
                : 0;
   }
 
@@ -53,12 +53,12 @@ struct Model {
   }
 
   void average_down(Cells& u, int level) const {
-    const int ratio = layout.levels()[level].ratio;
+    const Point ratio = layout.ratios(level);
     Cells means;
     for (const auto& [key, value] : u)
       if (key.first == level)
         means[{level - 1, coarsened({key.second, key.second}, ratio).lo}] +=
-            value / std::pow(ratio, layout.dimensions());
+            value / box_of_size(ratio).volume();
     for (const auto& [key, mean] : means)
       if (u.count(key) > 0) u[key] = mean;
   }
@@ -128,6 +128,21 @@ TEST(Stencil, RandomOptionsOnLayoutsWithHoles) {
           6 * up_to(1),
           {up_to(1) == 1, up_to(1) == 1, up_to(1) == 1}}
         .expect_match(two_strategies);
+  }
+}
+
+TEST(Stencil, CoupledLevelsWithARatioForEachAxis) {
+  for (int seed = 0; seed < 10; ++seed) {
+    Random random(seed);
+    const int dimensions = 2 + seed % 2;
+    Layout layout = random_cut(grown({}, 4, dimensions), dimensions, seed);
+    layout.set_ratios(1, {random.between(1, 4), random.between(1, 4), random.between(1, 3)});
+    const Layout covered =
+        random_cut(shifted(grown({}, 3, dimensions), {-1, 0, 0}), dimensions, seed + 1, 30);
+    for (const Partition& partition : covered.partitions())
+      layout.add(refined(partition.box, layout.ratios(1)), 1, {"random"});
+    Model{layout, 1 + seed % 4, 1, 0, {seed % 3 == 0, false, false}, true}.expect_match(
+        two_strategies);
   }
 }
 

@@ -103,12 +103,12 @@ void expect_answer(const Exit& exit, const std::string& prefix, double expected)
 }
 
 std::string yaml_of(const Layout& layout) {
-  std::string yaml = "layout:\n";
-  if (layout.level_count() > 1) yaml += fmt::format("  ratio: {}\n", layout.levels()[1].ratio);
-  yaml += "  boxes:\n";
   const auto list = [&](const Point& point) {
     return fmt::format("{}", fmt::join(point.begin(), point.begin() + layout.dimensions(), ", "));
   };
+  std::string yaml = "layout:\n";
+  if (layout.level_count() > 1) yaml += fmt::format("  ratio: [[{}]]\n", list(layout.ratios(1)));
+  yaml += "  boxes:\n";
   for (const Partition& partition : layout.partitions())
     yaml += fmt::format("    - {{lo: [{}], hi: [{}], level: {}}}\n", list(partition.box.lo),
                         list(partition.box.hi), partition.level);

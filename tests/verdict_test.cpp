@@ -14,6 +14,7 @@ struct Entry {
   double seconds;
   double setup_seconds = 0;
   KernelKind kernel = KernelKind::tuned;
+  std::vector<double> noise = std::vector(9, 1.0);  // a factor for each sample
 };
 
 Entry lambda(const std::string& name, double seconds) {
@@ -32,7 +33,7 @@ Comparison judged(const std::vector<Entry>& entries) {
     if (result.pattern == Pattern::box_loop) result.kind = Result::Kind::box_loop;
     result.kernel = entry.kernel;
     result.check = Check{};
-    result.samples.assign(9, entry.seconds);
+    for (const double factor : entry.noise) result.samples.push_back(factor * entry.seconds);
     result.setup_seconds = entry.setup_seconds;
     (result.is_strategy() ? comparison.results : comparison.references).push_back(result);
   }
@@ -50,8 +51,32 @@ TEST(Verdict, NamesTheWinnerItsTiesAndWhenItPaysOff) {
   EXPECT_EQ(comparison.verdict.overall.best, "fused");
   EXPECT_THAT(comparison.verdict.overall.tied, testing::ElementsAre("tasks"));
   EXPECT_THAT(comparison.verdict.text, HasSubstr("wins, 2.00 times"));
-  EXPECT_EQ(comparison.find("fused")->break_even_steps, 11);
-  EXPECT_FALSE(comparison.find("graph")->break_even_steps);
+  EXPECT_EQ(comparison.find("fused")->break_even->median, 11);
+  EXPECT_EQ(comparison.find("graph")->pays_off, PayOff::never);
+}
+
+TEST(Verdict, OneSampleIsInconclusiveWhateverTheGain) {
+  const Comparison comparison = judged(
+      {{"separate", 29, 0, KernelKind::tuned, {1}}, {"fused", 1, 5, KernelKind::tuned, {1}}});
+  EXPECT_EQ(comparison.verdict.text,
+            "inconclusive: fused/range is 29.0 times as fast as separate/range (one sample), which "
+            "about 6 samples would settle");
+  EXPECT_THAT(comparison.verdict.overall.tied, testing::IsEmpty());
+  EXPECT_THAT(comparison.verdict.overall.inconclusive, testing::ElementsAre("separate"));
+  EXPECT_EQ(comparison.find("fused")->pays_off, PayOff::inconclusive);
+}
+
+TEST(Verdict, AWideIntervalIsNoTieAndGivesAWideBreakEven) {
+  const std::vector<double> noise{0.8, 0.8, 0.9, 1, 1, 1, 1.1, 1.25, 1.25};
+  const Comparison comparison =
+      judged({{"separate", 4}, {"fused", 2, 60, KernelKind::tuned, noise}, {"graph", 2.1}});
+  EXPECT_THAT(comparison.verdict.overall.tied, testing::IsEmpty());
+  EXPECT_THAT(comparison.verdict.text,
+              HasSubstr("; inconclusive against graph/range, which about"));
+  // The interval reaches ln 1.25 either way, and must shrink to ln 1.05 - ln 1.02.
+  EXPECT_EQ(comparison.verdict.overall.samples_to_settle, 534);
+  const Interval steps = *comparison.find("fused")->break_even;
+  EXPECT_THAT((std::array{steps.low, steps.median, steps.high}), testing::ElementsAre(25, 30, 40));
 }
 
 TEST(Verdict, MayBeNoDifference) {

@@ -4,6 +4,7 @@
 #include "miniapp/settings/setting.hpp"
 #include "miniapp/strategies/strategy.hpp"
 #include "miniapp/workloads/workload.hpp"
+#include "partitions/readers/layout_file.hpp"
 
 namespace partita {
 
@@ -14,7 +15,7 @@ struct CatalogueEntry {
   bool by_default = true;  // whether a case that names none runs it
 
   // Fills in the options that the layout's own settings imply. Returns notes for the user.
-  Names (*take_defaults)(Options&, const Layout&) = nullptr;
+  Names (*take_defaults)(Options&, const LayoutFile&) = nullptr;
 };
 
 std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads();

@@ -55,7 +55,8 @@ WorkloadRecipe read_triad(Options& given) {
   return with_kernels(given, triad_recipe(options));
 }
 
-Names take_stencil_defaults(Options& given, const Layout& layout) {
+Names take_stencil_defaults(Options& given, const LayoutFile& file) {
+  const Layout& layout = file.layout;
   const MeshOptions& mesh = layout.mesh();
   Names notes;
   if (mesh.ghosts && !given.find("radius")) {
@@ -73,6 +74,11 @@ Names take_stencil_defaults(Options& given, const Layout& layout) {
       axes.children.push_back(Node::of((*mesh.periodic)[axis]));
     given.get("periodic", std::move(axes));
   }
+  const auto levels = given.find("levels");
+  if (levels && levels->is("coupled") && file.leaves_only && layout.level_count() > 1)
+    notes.emplace_back(
+        "levels: coupled is for nested levels; on these leaves, a coarse block reads 0 where its "
+        "neighbour is finer");
   return notes;
 }
 

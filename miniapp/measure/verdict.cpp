@@ -76,7 +76,9 @@ std::string gain_of(const Leaders& leaders, const Comparison& comparison) {
       return other->label != best.label && stands(other->samples, best.samples);
     });
   };
-  if (any_rival(inconclusive)) return "inconclusive: " + best.name() + " had the lowest time";
+  if (any_rival(inconclusive))
+    return "inconclusive: " + best.name() + " had the lowest time" +
+           (best.samples.size() > 1 ? "" : " in one sample, and a verdict needs about 6");
   return baseline != nullptr && any_rival(about_as_fast)
              ? "no difference beyond 5%: nothing beats " + best.name()
              : best.name() + " is fastest";
@@ -86,7 +88,7 @@ std::string describe(const Leaders& leaders, const Comparison& comparison) {
   const Result& best = *leaders.best;
   CloseRivals close;
   for (const Result* other : leaders.others) close.consider(timed(*other), best.samples);
-  std::string text = gain_of(leaders, comparison) + close.text();
+  std::string text = gain_of(leaders, comparison) + (best.samples.size() > 1 ? close.text() : "");
   const Result* usual = fastest(comparison.results, [&](const Result& result) {
     return result.kernel == best.kernel && result.pattern &&
            is_usual_single_launch(*result.pattern);

@@ -3,22 +3,20 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <cmath>
 
 #include "partitions/text/text.hpp"
 
 namespace partita::detail {
 namespace {
 
+// The start of the text that reads as such a number, which may be empty.
 template <class Number>
-std::pair<Number, std::string_view> leading(const Parameter& parameter, const char* kind) {
-  std::string_view text = trimmed(parameter.value);
+std::string_view leading(std::string_view text) {
+  text = trimmed(text);
   if (starts_with(text, "+")) text.remove_prefix(1);
   Number number{};
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (parsed.ec != std::errc())
-    parameter.fail(fmt::format("must be {}, not {}", kind, excerpt(parameter.value)));
-  return {number, text.substr(0, parsed.ptr - text.data())};
+  return text.substr(
+      0, std::from_chars(text.data(), text.data() + text.size(), number).ptr - text.data());
 }
 
 }  // namespace
@@ -81,14 +79,13 @@ bool Deck::flag(const std::string& key) {
 }
 
 std::int64_t leading_whole(const Parameter& parameter, std::int64_t least, std::int64_t most) {
-  return whole_within(leading<std::int64_t>(parameter, "a whole number").second, least, most,
-                      parameter.key, parameter.origin);
+  const std::string_view digits = leading<std::int64_t>(parameter.value);
+  return whole_within(digits.empty() ? parameter.value : digits, least, most, parameter.key,
+                      parameter.origin);
 }
 
-double leading_real(const Parameter& parameter) {
-  const double value = leading<double>(parameter, "a number").first;
-  if (!std::isfinite(value)) parameter.fail("must be finite");
-  return value;
+std::optional<double> leading_real(const Parameter& parameter) {
+  return parse_real(leading<double>(parameter.value));
 }
 
 }  // namespace partita::detail

@@ -29,6 +29,6 @@ class Deck {
 
 // These read the number that the value starts with, as the codes do through atoi and atof.
 std::int64_t leading_whole(const Parameter& parameter, std::int64_t least, std::int64_t most);
-double leading_real(const Parameter& parameter);
+std::optional<double> leading_real(const Parameter& parameter);
 
 }  // namespace partita::detail

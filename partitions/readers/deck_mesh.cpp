@@ -98,12 +98,12 @@ class DeckMesher {
     if (dialect_.code() == Code::kharma && deck_.word(mesh_section_ + '/' + name + "min").empty())
       return result;
     const Parameter& max = deck_.required(mesh_section_, name + "max");
-    result.min = leading_real(deck_.required(mesh_section_, name + "min"));
-    result.max = leading_real(max);
+    result.min = real(deck_.required(mesh_section_, name + "min"));
+    result.max = real(max);
     if (result.max <= result.min) max.fail(fmt::format("must be above {}min", name));
     const Parameter* growth =
         dialect_.code() == Code::athena ? deck_.parameters().find("mesh/" + name + "rat") : nullptr;
-    if (growth != nullptr) result.growth = leading_real(*growth);
+    if (growth != nullptr) result.growth = real(*growth);
     if (result.growth <= 0) {
       note(
           fmt::format("{}rat asks for the code's own spacing, which the deck does not hold; even "
@@ -117,8 +117,8 @@ class DeckMesher {
   std::pair<double, double> bounds_of(const std::string& region, int axis, const DeckAxis& domain) {
     const Parameter& min = deck_.required(region, key_along(axis, "x{}min"));
     const Parameter& max = deck_.required(region, key_along(axis, "x{}max"));
-    double low = leading_real(min);
-    double high = leading_real(max);
+    double low = real(min);
+    double high = real(max);
     if (dialect_.code() == Code::kharma && region == "parthenon/static_refinement0") {
       low = std::max(low * (domain.max - domain.min) + domain.min, domain.min);
       high = std::min(high * (domain.max - domain.min) + domain.min, domain.max);
@@ -155,6 +155,14 @@ class DeckMesher {
       locations.hi[axis] = std::max(locations.hi[axis], locations.lo[axis]);
     }
     tree.require(level, locations, level_given.origin);
+  }
+
+  double real(const Parameter& parameter) {
+    const std::optional<double> value = leading_real(parameter);
+    if (!value)
+      note(fmt::format("{} on line {} is {}, which the code reads as 0, and so does Partita",
+                       parameter.key, parameter.origin.line, excerpt(parameter.value)));
+    return value.value_or(0);
   }
 
   void note(const std::string& text) {

@@ -26,6 +26,10 @@ bool heads_box_numbers(std::string_view heading) {
                    {"box", "boxid", "block", "blockid", "gid", "id", "index", "partition"});
 }
 
+bool is_mapping_column(std::string_view heading) {
+  return heads_ranks(heading) || heads_box_numbers(heading);
+}
+
 // pandas and R save a bare list as two columns, of which the first has no heading.
 bool is_saved_list(const TextCells& headings) {
   return headings.size() == 2 && headings[0].empty();
@@ -79,8 +83,9 @@ void read_listed(Scanner& lines, Owners& owners) {
     const Origin origin = lines.origin();
     std::string_view line = lines.rest_of_line();
     line = trimmed(line.substr(0, line.find('#')));
+    const std::size_t first = detail::starts_with(line, "\"") && line.size() > 1 ? 1 : 0;
     const bool is_title =
-        !detail::contains(line, "=") && std::isalpha(static_cast<unsigned char>(line[0])) != 0;
+        !detail::contains(line, "=") && std::isalpha(static_cast<unsigned char>(line[first])) != 0;
     if ((is_title && !started) || line == "(DistributionMapping" || line == ")") continue;
     line.remove_prefix(line.find('=') + 1);  // m_pmap[0] = 3
     for (const std::string_view rank : detail::words_of(line, " \t,;\"[]"))
@@ -130,10 +135,13 @@ std::vector<int> read_mapping(std::string_view text, const std::string& source, 
     read_counted(counted, boxes, owners);
     return std::move(owners).all(source);
   }
-  detail::TextTable table(text, {source, 1}, {1, heads_ranks, is_mapping_header});
+  detail::TextTable table(text, {source, 1}, {1, is_mapping_column, is_mapping_header});
   const TextCells& headings = table.headings();
-  const bool is_table = headings.size() > 1 && table.first_row_width() <= headings.size() &&
-                        table.first_row_width() > 1;
+  // Under a title such as "rank of each box", a list may stand on one line.
+  const bool fits = table.separator() == detail::any_blanks
+                        ? table.first_row_width() == headings.size()
+                        : table.first_row_width() <= headings.size();
+  const bool is_table = fits && table.first_row_width() > 1;
   if (!is_table) {
     read_listed(scanner, owners);
     return std::move(owners).all(source);

@@ -25,22 +25,28 @@ void read_place(std::string_view line, ListedBlock& block) {
         whole_within(words[4 + axis], 0, limits::index, "a location", block.origin);
 }
 
-// Each block has a line with its cost, one with its place, and then its corners in space.
+// Each block has a line with its number and cost, one with its place, and then its corners in
+// space. The file goes level by level; the numbers give the code's own order.
 BlockList list_blocks(std::string_view text, const std::string& source) {
   BlockList list;
-  std::optional<double> cost;
-  for (int number = 1; !text.empty(); ++number) {
+  std::map<std::int64_t, ListedBlock> by_number;
+  std::vector<std::string_view> title;
+  for (int line_number = 1; !text.empty(); ++line_number) {
     const std::string_view line = trimmed(take_line(text));
     if (starts_with(line, "#MeshBlock")) {
-      cost = parse_real(line.substr(line.rfind('=') + 1));
-    } else if (starts_with(line, "#") && contains(line, "Logical level")) {
-      require_partitions_within_limit(static_cast<double>(list.blocks.size() + 1),
-                                      {source, number});
-      read_place(line, list.blocks.emplace_back(ListedBlock{0, {}, {source, number}, cost}));
+      title = words_of(line, " \t=");
+    } else if (starts_with(line, "#") && contains(line, "Logical level") && title.size() > 1) {
+      ListedBlock block{0, {}, {source, line_number}, parse_real(title.back())};
+      read_place(line, block);
+      const std::int64_t number =
+          whole_within(title[1], 0, limits::partitions - 1, "a block's number", block.origin);
+      if (!by_number.emplace(number, block).second)
+        throw InputError(block.origin, fmt::format("block {} is repeated", number));
     } else if (list.dimensions == 0 && !starts_with(line, "#")) {
       list.dimensions = static_cast<int>(words_of(line.substr(0, line.find('#'))).size());
     }
   }
+  for (auto& numbered : by_number) list.blocks.push_back(std::move(numbered.second));
   if (list.blocks.empty() || list.dimensions < 2 || list.dimensions > 3)
     throw InputError({source}, "starts as mesh_structure.dat does, but holds no whole block");
   return list;

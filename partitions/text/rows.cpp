@@ -51,7 +51,8 @@ TextCells split_at_blanks(std::string_view line) {
   }
   TextCells cells;
   std::istringstream stream{std::string(line)};
-  for (std::string cell; stream >> std::quoted(cell);) cells.emplace_back(trimmed(cell));
+  for (std::string cell; !(stream >> std::ws).eof(); cells.emplace_back(trimmed(cell)))
+    if (!(stream >> std::quoted(cell))) return {};
   return cells;
 }
 
@@ -66,8 +67,7 @@ bool holds_several_numbers(const std::string& cell) {
   return words.size() > 1 && count_numbers(words) == words.size();
 }
 
-bool looks_like_data(std::string_view line, char separator, std::size_t least_numbers) {
-  TextCells cells = split_line(line, separator);
+bool looks_like_data(TextCells cells, char separator, std::size_t least_numbers) {
   if (separator == '\t' && std::any_of(cells.begin(), cells.end(), holds_several_numbers))
     return false;
   if (separator == any_blanks) drop_note(cells, 0);
@@ -75,6 +75,23 @@ bool looks_like_data(std::string_view line, char separator, std::size_t least_nu
   // Blanks also split a title, such as "run 12 at step 400".
   if (separator == any_blanks && 2 * numbers < cells.size()) return false;
   return cells.size() > 1 && numbers >= least_numbers;
+}
+
+int rows_of_data(std::string_view text, char separator, std::size_t least_numbers) {
+  constexpr int sample_size = 200;
+  int found = 0;
+  RowReader rows(text, {}, separator);
+  try {
+    for (int seen = 0; seen < sample_size;) {
+      const std::optional<TextRow> row = rows.next();
+      if (!row) break;
+      if (row->commented) continue;
+      ++seen;
+      found += looks_like_data(row->cells, separator, least_numbers) ? 1 : 0;
+    }
+  } catch (const InputError&) {  // it may be the separator's fault; if not, the reader will say
+  }
+  return found;
 }
 
 }  // namespace
@@ -136,22 +153,18 @@ std::size_t count_numbers(const TextCells& cells) {
 }
 
 char separator_of(std::string_view text, std::size_t least_numbers) {
-  constexpr std::size_t sample_size = 200;
-  std::vector<std::string_view> sample;
-  while (!text.empty() && sample.size() < sample_size) {
-    const std::string_view line = take_line(text);
-    if (!starts_with(trimmed(line), "#") && !holds_nothing(line)) sample.push_back(line);
+  // With no row of data, any separator that splits the header gives a better message.
+  for (const std::size_t numbers : {least_numbers, std::size_t{0}}) {
+    char best = any_blanks;
+    int most = 0;
+    for (const char separator : cell_separators) {
+      const int rows = rows_of_data(text, separator, numbers);
+      if (rows > most) best = separator;
+      most = std::max(most, rows);
+    }
+    if (most > 0) return best;
   }
-  char best = any_blanks;
-  std::ptrdiff_t most = 0;
-  for (const char separator : cell_separators) {
-    const std::ptrdiff_t rows = std::count_if(sample.begin(), sample.end(), [&](auto line) {
-      return looks_like_data(line, separator, least_numbers);
-    });
-    if (rows > most) best = separator;
-    most = std::max(most, rows);
-  }
-  return best;
+  return any_blanks;
 }
 
 }  // namespace partita::detail

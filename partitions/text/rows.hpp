@@ -37,6 +37,7 @@ class RowReader {
   char separator_;
 };
 
+// Empty if a quotation is left open.
 TextCells split_line(std::string_view line, char separator);
 
 // Drops a closing "# note" that starts in cell `from` or later, and empty cells at the end.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 namespace partita::detail {
@@ -48,6 +49,14 @@ bool is_mostly_numbers(TextCells cells, std::size_t least) {
   return numbers >= least && 2 * numbers > without_empty_cells(cells).size();
 }
 
+std::size_t width_before_note(TextCells cells) {
+  const auto has_note = [](const std::string& cell) {
+    return contains(cell, "#") && (cell[0] == '#' || is_number(cell));
+  };
+  drop_note(cells, std::find_if(cells.begin() + 1, cells.end(), has_note) - cells.begin());
+  return cells.size();
+}
+
 }  // namespace
 
 std::string plain_heading(std::string_view heading) {
@@ -61,8 +70,9 @@ TextTable::TextTable(std::string_view text, const Origin& start, const Kind& kin
     : rows_(text, start, separator_of(text, kind.least_numbers)) {
   std::optional<TextRow> header;
   std::optional<TextRow> first;
+  RowReader below_header = rows_;
   for (RowReader ahead = rows_; !first;) {
-    const RowReader before = ahead;
+    rows_ = ahead;
     std::optional<TextRow> row = ahead.next();
     if (!row) break;
     const bool is_data =
@@ -71,48 +81,29 @@ TextTable::TextTable(std::string_view text, const Origin& start, const Kind& kin
     const bool may_be_header = !header || header->commented || (!row->commented && !is_data);
     if (may_be_header && !headings_in(*row, kind).empty()) {
       header = std::move(row);
-      rows_ = ahead;
+      below_header = ahead;
     } else if (is_data) {
       first = std::move(row);
-      if (!header) rows_ = before;
     } else {
       titles_.push_back(std::move(*row));
     }
   }
-  if (first) {
-    TextCells cells = first->cells;
-    const auto has_note = [](const std::string& cell) {
-      return contains(cell, "#") && (cell[0] == '#' || is_number(cell));
-    };
-    drop_note(cells, std::find_if(cells.begin(), cells.end(), has_note) - cells.begin());
-    width_ = first_row_width_ = least_cells_ = cells.size();
-  }
-  if (!header) return;
-
-  TextCells headings = headings_in(*header, kind);
-  if (headings.empty()) return;
-  padded_width_ = headings.size();
-  const auto last_known = std::find_if(headings.rbegin(), headings.rend(), kind.is_known);
-  const auto known_width = static_cast<std::size_t>(headings.rend() - last_known);
-  drop_note(headings, std::max<std::size_t>(known_width, 1) - 1);
-  if (header->commented && first && headings.size() != width_ &&
-      padded_width_ != first->cells.size())
-    throw InputError(header->origin,
-                     fmt::format("this comment names {} columns, but the rows have {}; name each "
-                                 "column and nothing else, or remove the comment",
-                                 headings.size(), width_));
-  headings_ = std::move(headings);
+  if (first)
+    width_ = first_row_width_ = named_width_ = least_cells_ = width_before_note(first->cells);
+  if (header) headings_ = headings_in(*header, kind);  // now with the rows' width in view
+  if (headings_.empty()) return;
+  rows_ = below_header;
   header_origin_ = header->origin;
-  least_cells_ = known_width;
-  if (first) fit_header_to(*first);
+  measure_header(kind);
+  if (first) fit_header_to(*first, header->commented);
   width_ = headings_.size();
 }
 
-// Of the ways to split the row that make it a header, the one that knows the most columns, and
-// then the one as wide as the rows, once they have been seen.
+// Of the ways to split the row that make it a header, the one that knows the most columns. After
+// that, the rows' own separator counts, and then their width.
 TextCells TextTable::headings_in(const TextRow& row, const Kind& kind) const {
   TextCells best;
-  std::tuple<bool, std::ptrdiff_t, bool> best_score{false, -1, false};
+  std::tuple<bool, std::size_t, bool, bool> best_score{};
   for (TextCells& way : ways_to_split(row)) {
     if (!kind.is_header(way)) continue;
     TextCells known;
@@ -120,35 +111,49 @@ TextCells TextTable::headings_in(const TextRow& row, const Kind& kind) const {
     if (row.commented && std::all_of(known.begin(), known.end(), is_ordinary_word) &&
         (3 * known.size() < 2 * way.size() || (width_ > 0 && way.size() != width_)))
       continue;
-    const bool repeats = std::any_of(known.begin(), known.end(), [&](const std::string& heading) {
-      return std::count(known.begin(), known.end(), heading) > 1;
-    });
-    const std::tuple score{!repeats, static_cast<std::ptrdiff_t>(known.size()),
+    const bool distinct = std::set(known.begin(), known.end()).size() == known.size();
+    const std::tuple score{distinct, known.size(), separator() != any_blanks && way == row.cells,
                            way.size() == width_};
-    if (score <= best_score) continue;
+    if (!best.empty() && score <= best_score) continue;
     best_score = score;
     best = std::move(way);
   }
   return best;
 }
 
-void TextTable::fit_header_to(const TextRow& first) {
+void TextTable::measure_header(const Kind& kind) {
+  least_cells_ =
+      headings_.rend() - std::find_if(headings_.rbegin(), headings_.rend(), kind.is_known);
+  TextCells named = headings_;
+  drop_note(named, std::max<std::size_t>(least_cells_, 1) - 1);
+  named_width_ = std::max<std::size_t>(named.size(), 1);
+  // Empty cells at the end stay, as columns with no heading; a note does not.
+  if (without_empty_cells(named) != without_empty_cells(headings_)) headings_ = std::move(named);
+}
+
+void TextTable::fit_header_to(const TextRow& first, bool commented) {
+  if (commented && named_width_ != first_row_width_ && headings_.size() != first.cells.size())
+    throw InputError(header_origin_,
+                     fmt::format("this comment names {} columns, but the rows have {}; name each "
+                                 "column and nothing else, or remove the comment",
+                                 named_width_, first_row_width_));
   // R writes no heading over its row names, which it quotes.
-  if (width_ == padded_width_ + 1 && starts_with(trimmed(first.text), "\"")) {
+  if (first.cells.size() == headings_.size() + 1 && first_row_width_ > named_width_ &&
+      starts_with(trimmed(first.text), "\"")) {
     headings_.emplace(headings_.begin());
-    ++padded_width_;
+    ++named_width_;
     ++least_cells_;
   }
   // Between blanks, an empty cell leaves no trace: only closing text may be missing.
   if (separator() != any_blanks) return;
-  for (std::size_t n = least_cells_; n < headings_.size(); ++n)
-    if (n < first.cells.size() && is_number(first.cells[n])) least_cells_ = n + 1;
+  for (std::size_t n = least_cells_; n < std::min(headings_.size(), first.cells.size()); ++n)
+    if (is_number(first.cells[n])) least_cells_ = n + 1;
 }
 
 // People align a table with runs of tabs; programs write the same number in every row.
 void TextTable::realign_tabs(TextCells& cells) const {
   const bool under_index = headings_[0].empty() && !cells[0].empty();
-  if (under_index || cells.size() == std::max(padded_width_, width_)) return;
+  if (under_index || cells.size() == width_) return;
   const TextCells filled = without_empty_cells(cells);
   if (filled.size() != without_empty_cells(headings_).size()) return;
   cells.assign(width_, "");
@@ -163,12 +168,12 @@ std::optional<TextRow> TextTable::next() {
   TextCells& cells = row->cells;
   if (separator() == '\t' && !headings_.empty()) realign_tabs(cells);
   const std::size_t padded = cells.size();
-  if (least_cells_ == width_ && padded == width_)
-    refuse_spreadsheet_error(cells.back(), row->origin);
-  drop_note(cells, width_ - 1);
+  if (least_cells_ == named_width_ && padded >= named_width_)
+    refuse_spreadsheet_error(cells[named_width_ - 1], row->origin);
+  drop_note(cells, named_width_ - 1);
   if (cells.size() > width_ || (separator() == any_blanks ? cells.size() : padded) < least_cells_)
     throw InputError(row->origin, fmt::format("this row has {} columns, but the table has {}",
-                                              cells.size(), width_));
+                                              cells.size(), named_width_));
   cells.resize(width_);
   return row;
 }

@@ -30,7 +30,8 @@ class TextTable {
 
  private:
   TextCells headings_in(const TextRow& row, const Kind& kind) const;
-  void fit_header_to(const TextRow& first);
+  void measure_header(const Kind& kind);
+  void fit_header_to(const TextRow& first, bool commented);
   void realign_tabs(TextCells& cells) const;
 
   RowReader rows_;
@@ -39,8 +40,8 @@ class TextTable {
   std::vector<TextRow> titles_;
   std::size_t width_ = 0;
   std::size_t first_row_width_ = 0;
-  std::size_t padded_width_ = 0;  // with the empty cells that end the header
-  std::size_t least_cells_ = 0;   // in a row, for its cells' places to be certain
+  std::size_t named_width_ = 0;  // without the empty cells that end the header
+  std::size_t least_cells_ = 0;  // in a row, for its cells' places to be certain
 };
 
 }  // namespace partita::detail

@@ -1,4 +1,5 @@
-// Any bytes, as a layout file, a mapping or a plotfile, must be read or get an InputError.
+// Any bytes, as a layout file, a deck, a mapping, a plotfile or a checkpoint, must be read or get
+// an InputError.
 #include <unistd.h>
 
 #include <fstream>

@@ -223,12 +223,19 @@ Watched watch(const Work& work) {
   return watched;
 }
 
+struct CountOne {
+  KOKKOS_FUNCTION void operator()(int /*index*/, long& count) const { ++count; }
+};
+
 TEST(Launch, AFusedCallIsOneLaunchWithNoFenceOrAllocation) {
   const Boxes boxes(ring_boxes, box_of_size({ring_cells, 1, 1}));
   const Kokkos::View<long**> u("u", ring_boxes, ring_cells + 1);
   const TakeFromNextBox kernel{u, Kokkos::View<long**>("v", ring_boxes, ring_cells + 1)};
   const Kokkos::View<long> sum("sum");
   const Kokkos::View<long*> sums("sums", ring_boxes);
+
+  // Kokkos' Serial backend allocates its own scratch in a program's first reduction.
+  Kokkos::parallel_reduce(1, CountOne{}, sum);
 
   const Watched building = watch([&] { Plan(Exec(), boxes); });
   EXPECT_GT(building.fences, 0);

@@ -37,3 +37,11 @@ class Compare(InFolder):
         for text, cause in {'{\n"format":': ":2: not valid JSON", "[]": ": is not what"}.items():
             done = self.script("compare", self.write("x.json", text), "x.json", status=2)
             self.assertIn(f"x.json{cause}", done.stderr)
+
+    def test_emptied_and_foreign_files_get_a_message(self):
+        shapes = [5, None, "a", [5], [{}], [{"id": "a", "verified": True, "seconds": 1}]]
+        texts = [{"format": 1, key: shape} for shape in shapes for key in ("results", "axes")]
+        for text in ["", "[" * 100_000, {"format": 1, "picture": {}}, *texts]:
+            self.write("x.json", text)
+            for words in (["compare", "x.json", "x.json"], ["report", "x.json"]):
+                self.assertRegex(self.script(*words, status=2).stderr, rf"^{words[0]}: x.json")

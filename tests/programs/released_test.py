@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import shutil
 
 from support import PARTITA, ROOT, InFolder
 
@@ -69,6 +70,14 @@ class Released(InFolder):
         self.call(PARTITA, "inspect", case, "--parts=4", "--ranks=2,8", "--json=out.json")
         self.assertEqual(fields_of(old) - fields_of(self.read("out.json")), set())
         self.assertEqual(self.read("out.json")["layout"], old["layout"])
+
+    def test_an_old_study_can_be_gathered(self):
+        shutil.copytree(RELEASED / "results/study", self.folder / "study")
+        case = RELEASED / "cases/share.yaml"
+        self.script("scale", case, "--threads=1,2", "--gather", "-o", "study", "--binary", PARTITA)
+        self.assertEqual(
+            self.read("study/study.json")["rows"], released("study/study.json")["rows"]
+        )
 
     def test_the_scripts_open_old_results(self):
         old = RELEASED / "results/share.json"

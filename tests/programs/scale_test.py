@@ -1,4 +1,5 @@
 import csv
+import shutil
 import signal
 import subprocess
 import sys
@@ -71,6 +72,39 @@ class Scale(InFolder):
         self.assertEqual(self.scale(*flags).stderr.count("kept from before"), 1)
         self.assertEqual(len(self.rows()), 2)
         self.assertNotIn("kept", self.scale(*flags, "--set=layout.parts.seed=2").stderr)
+
+    def test_runs_again_after_the_layout_file_or_the_binary_has_changed(self):
+        self.write("boxes.csv", "lo,hi\n0,3\n4,9\n")
+        copy = shutil.copy(PARTITA, self.folder / "program")
+        flags = ["--set=layout={file: boxes.csv}", f"--binary={copy}"]
+        self.scale(*flags)
+        self.assertIn("kept", self.scale(*flags).stderr)
+        self.write("boxes.csv", "lo,hi\n0,4\n5,9\n")  # as many boxes and cells
+        self.assertIn("before an input file changed", self.scale(*flags, "--gather").stderr)
+        self.assertNotIn("kept", self.scale(*flags).stderr)
+        with copy.open("ab") as program:
+            program.write(b"\0")
+        self.assertNotIn("kept", self.scale(*flags).stderr)
+
+    def test_a_damaged_point_is_named_and_run_again(self):
+        self.scale()
+        for kind, text in (("json", ""), ("json", '{"format": 1, "results": 5}'), ("csv", "")):
+            point = next(self.folder.glob(f"out/points/*.{kind}"))
+            point.write_text(text)
+            self.assertIn(point.name, self.scale("--gather", status=3).stdout)
+            self.assertIn("running again", self.scale().stderr)
+            self.assertEqual(len(self.rows()), 1)
+
+    def test_the_ranks_that_ran_must_be_those_asked_for(self):
+        done = self.scale("--ranks=2", "--launcher=env IGNORED={ranks}", status=3)
+        self.assertIn("2 ranks were asked for, but 1 ran", done.stderr)
+        self.assertEqual(self.rows(), [])
+
+    def test_no_output_replaces_an_input(self):
+        self.write("boxes.csv", "lo,hi\n0,3\n")
+        for name in ("case.yaml", "boxes.csv", "out/study.json"):
+            done = self.scale("--set=layout={file: boxes.csv}", f"--slurm={name}", status=2)
+            self.assertIn("would be overwritten", done.stderr)
 
     def test_a_slurm_array_runs_one_point_a_task(self):
         self.scale("--partitions=3,4", "--slurm=job.sh")
