@@ -98,7 +98,7 @@ class Scale(InFolder):
     def test_the_ranks_that_ran_must_be_those_asked_for(self):
         done = self.scale("--ranks=2", "--launcher=env IGNORED={ranks}", status=3)
         self.assertIn("2 ranks were asked for, but 1 ran", done.stderr)
-        self.assertEqual(self.rows(), [])
+        self.assertEqual(self.read("out/study.json")["rows"], [])
 
     def test_no_output_replaces_an_input(self):
         self.write("boxes.csv", "lo,hi\n0,3\n")
