@@ -137,6 +137,7 @@ std::vector<double> box_costs(const Layout& layout, BoxCost cost) {
                                              : cells);
   }
   const double sum = total(costs);
+  if (sum == 0 && cost == BoxCost::given) return box_costs(layout, BoxCost::cells);
   if (cost != BoxCost::cells && sum > 0)
     for (double& value : costs) value = value * static_cast<double>(layout.cells()) / sum;
   return costs;

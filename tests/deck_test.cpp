@@ -76,6 +76,7 @@ TEST(Decks, AsPeopleKeepThem) {
         replaced(corner_deck, "= static", "= &  # why\n\n  sta&\n tic"),
         replaced(corner_deck, "= 32", "= +32 cells"),
         "<comment>\nproblem = <mesh>\n<meshblock>\nnx1 = 4\n" + corner_deck,
+        "A title\n" + corner_deck + "<mesh>\nnghost = 4\n",
         corner_deck + "<par_end>\n<mesh>\nnx1 = 8\n",
         replaced(corner_deck, "level = 2", "level = 5") + "<refinement1>\nlevel = 2\n"})
     EXPECT_EQ(parse(deck), parse(corner_deck)) << deck;
@@ -154,7 +155,8 @@ TEST(Decks, ErrorsNameTheLineAndTheCause) {
 
 TEST(Decks, SetMeshesAgain) {
   for (const std::string& deck : {corner_deck, as_parthenon(corner_deck)}) {
-    EXPECT_EQ(inspected(deck, {"meshblock/nx1=32", "meshblock/nx2=32"})["layout"]["partitions"], 7);
+    EXPECT_EQ(inspected(deck, {"meshblock/nx1=3.2e1", "meshblock/nx2=32"})["layout"]["partitions"],
+              7);
     EXPECT_THAT(inspected(deck, {"meshblock/nx=32"}).dump(),
                 HasSubstr("has no effect on this mesh; did you mean"));
   }

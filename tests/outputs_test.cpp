@@ -41,7 +41,8 @@ TEST(Outputs, NoneMayBeAnyFileThatTheCaseReads) {
     }
     EXPECT_EQ(folder.read(victim), before);
   }
-  EXPECT_THAT(partita({"run", input, "--csv", folder.path("new"),
+  fs::create_symlink("new", folder.path("dangling"));
+  EXPECT_THAT(partita({"run", input, "--csv", folder.path("dangling"),
                        "--set=workloads.sieve.list=" + folder.path("./new")})
                   .errors,
               HasSubstr("is also another output"));

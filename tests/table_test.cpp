@@ -36,6 +36,11 @@ TEST(Tables, AsPeopleAndProgramsSaveThem) {
         "  level   lo i   lo j   hi i   hi j\n      0     -2      0      7      7\n      1      4  "
         "    4     11   1001\n",
         "level\t\tlo_i\tlo_j\thi_i\thi_j\n0\t\t\t-2\t0\t\t7\t7\n1\t4\t4\t11\t1001\n",
+        " level lo_i lo_j hi_i hi_j\n0 0 -2 0 7 7\n1 1 4 4 11 1001\n",
+        "   level  lo_i  lo_j  hi_i  hi_j\n0      0    -2     0     7     7\n1      1     4     4  "
+        "  11  1001\n",
+        "# ilo ihi jlo jhi level (inclusive)\n# domain: xlo 0 xhi 63\n# xmin = 0.0, xmax = 1.0\n-2 "
+        "7 0 7 0\n4 11 4 1001 1\n",
         "level lo_i lo_j hi_i hi_j\n0\t-2\t0\t7\t7\n1 4 4 11 1001\n",
         "| level | lo_i | lo_j | hi_i | hi_j |\n|---|--:|---|---|---|\n| 0 | -2 | 0 | 7 | 7 |\n| 1 "
         "| 4 | 4 | 11 | 1001 |\n",
@@ -100,6 +105,9 @@ TEST(Tables, WhatCannotBeReadForSureIsRefused) {
            {"note lo hi rank\na 0 7 1\n  8 15 20\n", "f:3: this row has 3 columns"},
            {"level lo hi\n0 0 0 7\n", "f:2: this row has 4 columns"},
            {"name,lo,hi\n\"open,0,7\n\"shut\",8,15\n", "f:2: a quotation mark"},
+           {"lo\thi\n1.000\t2.000\n", "could be 1 or 1000"},
+           {"i_low,i_high,min,max\n0,63,3,9\n", "column 'i_low' is repeated: 'min' means the same"},
+           {"lo,hi,level,ref_ratio\n0,1,1,2\n2,3,1,4\n", "f:3: this ratio differs"},
            {"a,b,c,d\n0,1,2,3\n", "f:1: these columns are not known"},
            {"# x1 x2 y1 y2\n0 7 10 17\n", "f:1: these columns are not known"},
            {"# ilo ihi jlo jhi\n0 0 7 10 17 3\n",
@@ -119,6 +127,11 @@ TEST(Tables, WhatIsLeftOutOrAssumedIsSaid) {
            {"depth,lo,hi\n1,0,7\n", "f:1: column 'depth' is left out, so all boxes are on level 0"},
            {"ilo,ihi,jlo,jhi,kstart\n0,7,0,7,3\n",
             "column 'kstart' is left out, so the boxes are 2-D"},
+           {"lo_i,lo_j,hi_i,hi_j,kLowIdx\n0,0,7,7,1\n", "so the boxes are 2-D"},
+           {"i_start,min,max\n0,3,9\n", "may hold the cell indices"},
+           {"xlo,xmax\n0.0,10.0\n", "not as a position in space"},
+           {"lo,hi\n1.000,2.000\n", "ASSUMED to set off decimals"},
+           {"# boxes with lo_i <= hi_i\n0 0 7 7\n", "there is no header"},
            {"lo,hi,weight\n0,7,3\n", "name it 'cost'"},
            {"lo,hi,cost\n0,7,high\n", "holds no numbers"},
            {"name,lo,hi\n#1,0,7\nb,8,15\n", "f:2: a row that starts with # is a comment"},
@@ -141,6 +154,20 @@ TEST(Tables, InspectAndRunSayWhichColumnsTheyUsed) {
         HasSubstr("\nread as a box table, from the columns 'lvl', 'ilo', 'ihi', without 'name'\n"));
 }
 
+TEST(Tables, AnExportKeepsRatiosAndCosts) {
+  const TemporaryFolder folder;
+  const std::string yaml = folder.write(
+      "case.yaml",
+      "layout: {ratio: [[2, 1], 4], boxes: [{lo: [0, 0], hi: [7, 7], cost: 1.125}, "
+      "{lo: [0, 0], hi: [3, 3], level: 1, cost: 2}, {lo: [0, 0], hi: [3, 3], level: 2, cost: 3}]}");
+  ASSERT_EQ(partita({"inspect", yaml, "--boxes", folder.path("boxes.csv")}).status, 0);
+  const Layout layout = read_layout(folder.path("boxes.csv")).layout;
+  EXPECT_EQ(layout.ratios(1), (Point{2, 1, 1}));
+  EXPECT_EQ(layout.ratios(2), (Point{4, 4, 1}));
+  EXPECT_EQ(layout[0].cost, 1.125);
+  EXPECT_EQ(partita({"inspect", folder.write("titled", "Box layout:\nlo,hi\n0,7\n")}).status, 0);
+}
+
 TEST(Tables, AMappingMayBeOne) {
   const Layout layout = parse_layout("lo,hi\n0,1\n2,3\n4,5\n", "f").layout;
   const auto ranks_in = [&](const char* text) {
@@ -150,8 +177,15 @@ TEST(Tables, AMappingMayBeOne) {
        {"box,rank\n0,2\n1,0\n2,1\n", "Owner;Box\n0;2\n1;3\n2;1\n", ",0\n0,2\n1,0\n2,1\n",
         "\"\",\"x\"\n\"1\",2\n\"2\",0\n\"3\",1\n", "\"rank\"\n2\n0\n1\n",
         "# gid rank\n0 2\n1 0\n2 1\n", "name\trank\na\t2\n\t0\nc\t1\n",
-        "lo,hi,rank\n2,3,0\n4,5,1\n0,1,2\n", "[2, 0, 1]", "rank of each box\n2 0 1\n"})
+        "lo,hi,rank\n2,3,0\n4,5,1\n0,1,2\n", "[2, 0, 1]",
+        "index,gid,rank_id\n0,1,0\n1,2,1\n2,0,2\n", "grid,rank\nb2,0\nb3,1\nb1,2\n",
+        "# rank per box\n2 0 1\n", "rank of each box\n2 0 1\n"})
     EXPECT_THAT(ranks_in(text), ElementsAre(2, 0, 1)) << text;
+  EXPECT_THAT(error_from([&] { ranks_in("tile,rank\n1,0\n2,1\n0,2\n"); }),
+              HasSubstr("column 'tile' may number the boxes"));
+  EXPECT_THAT(error_from([&] { ranks_in("1 = 0\n2 = 1\n0 = 2\n"); }),
+              HasSubstr("m:1: expected box 0"));
+  EXPECT_THAT(error_from([&] { ranks_in(",#x\n1,2\n"); }), HasSubstr("m:"));
   EXPECT_THAT(error_from([&] { ranks_in("box,rank\n1,0\n0,1\n1,2\n"); }),
               HasSubstr("repeat or leave gaps"));
   EXPECT_THAT(error_from([&] { ranks_in("lo,hi,rank\n0,1,0\n2,3,0\n4,6,0\n"); }),

@@ -164,7 +164,8 @@ MeasureOptions read_measure(Options options) {
 std::string with_deck_prefix(const std::string& assignment) {
   const std::string_view first =
       std::string_view(assignment).substr(0, assignment.find_first_of(".="));
-  const bool is_for_deck = contains(first, "/") || first == "amr" || first == "geometry";
+  const bool is_for_deck = contains(first, "/") || first == "amr" || first == "geometry" ||
+                           first == "n_cell" || first == "max_grid_size";
   return is_for_deck ? "layout.deck." + assignment : assignment;
 }
 
@@ -173,11 +174,14 @@ bool is_yaml(const std::filesystem::path& input) {
   if (extension == ".yaml" || extension == ".yml" || extension == ".json") return true;
   std::string start(1 << 16, '\0');
   std::ifstream(input).read(start.data(), static_cast<std::streamsize>(start.size()));
+  if (starts_with(start, "\xEF\xBB\xBF")) start.erase(0, 3);
   for (Scanner lines(start, input.string()); !lines.at_end();) {
     const std::string line = lower_case(lines.rest_of_line());
     const std::size_t key = line.find("layout:");
-    const std::string_view value =
-        key == std::string::npos ? "?" : trimmed(std::string_view(line).substr(key + 7));
+    if (key == std::string::npos) continue;
+    const std::string_view before = trimmed(std::string_view(line).substr(0, key));
+    if (!before.empty() && before.back() != '{' && before.back() != ',') continue;
+    const std::string_view value = trimmed(std::string_view(line).substr(key + 7));
     if (value.empty() || value[0] == '{' || value[0] == '#') return true;
   }
   return false;

@@ -77,13 +77,26 @@ void write_boxes(std::ostream& out, const Inspection& inspection) {
   for (const char* bound : {"lo", "hi"})
     for (int axis = 0; axis < layout.dimensions(); ++axis)
       out << ',' << bound << '_' << "ijk"[axis];
-  out << (share != nullptr ? ",rank" : "") << (layout.has_costs() ? ",cost\n" : "\n");
+  const auto is_halved = [](const Level& level) {
+    return level.ratio == 2 && !level.unequal_ratios;
+  };
+  const bool with_ratios =
+      !std::all_of(layout.levels().begin() + 1, layout.levels().end(), is_halved);
+  out << (share != nullptr ? ",rank" : "") << (layout.has_costs() ? ",cost" : "");
+  for (int axis = 0; axis < layout.dimensions() && with_ratios; ++axis)
+    out << ",ref_ratio_"
+        << "ijk"[axis];
+  out << '\n';
   for (int p = 0; p < layout.size(); ++p) {
     const Box& box = layout[p].box;
     out << fmt::format("{},{},{}", layout[p].level, indices(box.lo, layout, ","),
                        indices(box.hi, layout, ","));
     if (share != nullptr) out << ',' << share->owners[p];
     if (const auto& cost = layout[p].cost) out << fmt::format(",{}", *cost);
+    if (with_ratios)
+      out << ','
+          << indices(layout[p].level > 0 ? layout.ratios(layout[p].level) : Point{1, 1, 1}, layout,
+                     ",");
     out << '\n';
   }
 }

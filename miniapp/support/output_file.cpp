@@ -21,6 +21,16 @@ bool is_open_as(const fs::path& path, int descriptor) {
          named.st_dev == open.st_dev && named.st_ino == open.st_ino;
 }
 
+// Unlike weakly_canonical alone, this follows a link to a file that is yet to be written.
+fs::path resolved(fs::path path) {
+  constexpr int most_links = 40;
+  std::error_code ignored;
+  for (int links = 0; links < most_links && fs::is_symlink(path, ignored); ++links)
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  const fs::path found = fs::weakly_canonical(fs::absolute(path), ignored);
+  return found.empty() ? path : found;
+}
+
 // A new file beside the target, which goes unless it takes the target's place.
 class Draft {
  public:
@@ -63,18 +73,15 @@ OutputFile::OutputFile(std::string name) : name_(std::move(name)), target_(name_
     kind_ = Kind::stream;
     return;
   }
-  // Resolved, so that a symbolic link stays one.
-  if (const fs::path resolved = fs::weakly_canonical(fs::absolute(target_), ignored);
-      !resolved.empty())
-    target_ = resolved;
+  target_ = resolved(target_);  // so that a symbolic link stays one
   if (Draft probe(target_); !probe.file()) fail(std::strerror(errno));
 }
 
 bool OutputFile::is_same_as(const fs::path& other) const {
   if (is_standard_output()) return other == "-" || is_open_as(other, STDOUT_FILENO);
   std::error_code ignored;
-  return target_ != "/dev/null" && (fs::equivalent(target_, other, ignored) ||
-                                    target_ == fs::weakly_canonical(fs::absolute(other), ignored));
+  return target_ != "/dev/null" &&
+         (fs::equivalent(target_, other, ignored) || target_ == resolved(other));
 }
 
 void OutputFile::write(const std::function<void(std::ostream&)>& fill) const {

@@ -56,21 +56,26 @@ class AmrexInputs {
   LayoutFile read() && {
     // Small programs that have no AmrMesh often use the same names without the prefix.
     const bool has_amr_mesh = parameters_.find("amr.n_cell") != nullptr;
-    const Parameter* n_cell = parameters_.find(has_amr_mesh ? "amr.n_cell" : "n_cell");
+    const std::string prefix = has_amr_mesh ? "amr." : "";
+    const Parameter* n_cell = parameters_.find(prefix + "n_cell");
     if (n_cell == nullptr)
       throw InputError(
           {source_},
           "holds 'key = value' parameters, but no mesh: it has neither amr.n_cell nor a "
           "<mesh> section. Give the inputs file or deck that has one, or the code's output");
     const Point cells = read_cells(*n_cell, has_amr_mesh);
-    const Point longest = read_sizes(has_amr_mesh ? "amr.max_grid_size" : "max_grid_size",
-                                     dimensions_ == 3 ? 32 : 128);
+    const Point longest = read_sizes(prefix + "max_grid_size", dimensions_ == 3 ? 32 : 128);
+    if (dimensions_ == 3 && parameters_.keys_from(prefix + "max_grid_size").empty())
+      note({source_},
+           "max_grid_size is not given, so it is ASSUMED to be 32, as in AMReX's CPU "
+           "builds; its GPU builds take 64: --set " +
+               prefix + "max_grid_size=64");
     if (has_amr_mesh) require_blocking_factor(cells, longest, *n_cell);
 
     file_.layout = Layout(dimensions_);
     file_.layout.level(0).domain = box_of_size(cells);
     add_boxes(cells, longest, has_amr_mesh, n_cell->origin);
-    if (const Parameter* periodic = parameters_.find("geometry.is_periodic")) {
+    if (const Parameter* periodic = find_either("geometry.is_periodic", "is_periodic")) {
       auto& wraps = file_.layout.mesh().periodic.emplace();
       for (int axis = 0; axis < dimensions_; ++axis) wraps[axis] = whole(*periodic, axis, 0) != 0;
     }
@@ -85,6 +90,11 @@ class AmrexInputs {
   }
 
  private:
+  const Parameter* find_either(const std::string& key, const std::string& other) {
+    const Parameter* found = parameters_.find(key);
+    return found != nullptr ? found : parameters_.find(other);
+  }
+
   void add(std::string_view text, const std::string& source) {
     for (Parameter& definition : definitions_in(text, source)) {
       if (definition.key != "FILE") {

@@ -12,13 +12,14 @@ namespace {
 constexpr int absent = BoxColumns::absent;
 
 struct Meaning {
-  enum class Role { lo, hi, level, cost } role;
+  enum class Role { lo, hi, level, cost, ratio } role;
   int axis;
   bool usual;  // of two headings with one meaning, the usual one is taken
 
   int& column_in(BoxColumns& columns) const {
     if (role == Role::lo || role == Role::hi)
       return (role == Role::lo ? columns.lo : columns.hi)[axis];
+    if (role == Role::ratio) return columns.ratio[axis];
     return role == Role::level ? columns.level : columns.cost;
   }
 };
@@ -31,6 +32,9 @@ std::map<std::string, Meaning> all_meanings() {
   for (const char* name :
        {"lvl", "ilev", "ilevel", "amrlev", "amrlevel", "gridlevel", "reflevel", "refinementlevel"})
     meanings[name] = {Role::level, 0, false};
+  meanings["refratio"] = {Role::ratio, 0, true};
+  for (int axis = 0; axis < 3; ++axis)
+    meanings[std::string("refratio") + "ijk"[axis]] = {Role::ratio, axis, true};
   const auto add_bound = [&](const std::string& bound, Role role, bool usual) {
     meanings[bound] = {role, 0, usual};
     for (int axis = 0; axis < 3; ++axis)
@@ -68,7 +72,18 @@ bool mentions_axis(std::string_view heading, int axis) {
            {"",    "n",   "l",     "h",     "u",   "s",    "e",     "lo",   "hi",   "min",
             "max", "beg", "begin", "start", "end", "stop", "first", "last", "size", "len"})
         if (word == part + letter || word == letter + part) return true;
+  const std::string name = plain_heading(heading);
+  for (const std::string bound : {"lo", "hi", "min", "max", "up"})
+    if (starts_with(name, "ijk"[axis] + bound) || starts_with(name, "xyz"[axis] + bound) ||
+        name == bound + "123"[axis])
+      return true;
   return false;
+}
+
+// Unlike lo_i, which can only be an index, these may head a position or a field's range.
+bool may_be_no_index(std::string_view heading) {
+  const std::string name = plain_heading(heading);
+  return contains(name, "min") || name.find_first_of("xyz") != std::string::npos;
 }
 
 BoxColumns columns_by_heading(const TextCells& headings, const Origin& origin) {
@@ -78,7 +93,8 @@ BoxColumns columns_by_heading(const TextCells& headings, const Origin& origin) {
     for (int column = 0; column < static_cast<int>(headings.size()); ++column) {
       const Meaning* meaning = meaning_of(headings[column]);
       if (meaning == nullptr || meaning->usual != usual) continue;
-      if (meaning->column_in(settled) != absent) continue;
+      const int taken = meaning->column_in(settled);
+      if (taken != absent && !may_be_no_index(headings[taken])) continue;
       int& place = meaning->column_in(columns);
       if (place != absent)
         throw InputError(origin, fmt::format("column {} is repeated: {} means the same",
@@ -140,7 +156,9 @@ std::vector<int> BoxColumns::bounds() const {
 
 bool BoxColumns::uses(int column) const {
   const std::vector<int> all = bounds();
-  return column == level || column == cost || std::count(all.begin(), all.end(), column) > 0;
+  return column == level || column == cost ||
+         std::count(ratio.begin(), ratio.begin() + dimensions, column) > 0 ||
+         std::count(all.begin(), all.end(), column) > 0;
 }
 
 BoxColumns columns_of(const TextTable& table) {
@@ -175,11 +193,16 @@ std::vector<std::string> warnings_on_columns(const TextTable& table, const BoxCo
     };
     const int axis = columns.dimensions;
     if (columns.level == absent &&
-        (name == "l" || has_any({"lev", "lvl", "refine", "depth", "tier", "amr"})))
+        (name == "l" || name == "lv" || has_any({"lev", "lvl", "refine", "depth", "tier", "amr"})))
       warn("so all boxes are on level 0; if it is the level, name it 'level'");
     else if (axis < 3 && mentions_axis(heading, axis))
       warn(fmt::format("so the boxes are {0}-D; a further axis needs 'lo_{1}' and 'hi_{1}'", axis,
                        "ijk"[axis]));
+    else if (may_be_no_index(table.headings()[columns.lo[0]]) && starts_with(name, "i") &&
+             mentions_axis(heading, 0))
+      warn(
+          "though it may hold the cell indices; if it does, name such columns 'lo_i', 'hi_i' and "
+          "so on");
     else if (columns.cost == absent && has_any({"cost", "weight", "work", "load"}))
       warn("so boxes weigh what their cells do; if it is their cost, name it 'cost'");
   }

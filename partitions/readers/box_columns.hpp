@@ -12,6 +12,7 @@ struct BoxColumns {
 
   std::array<int, 3> lo{absent, absent, absent};
   std::array<int, 3> hi{absent, absent, absent};
+  std::array<int, 3> ratio{absent, absent, absent};  // the first alone serves every axis
   int level = absent;
   int cost = absent;
   int dimensions = 0;

@@ -30,6 +30,12 @@ std::string with_decimal_point(std::string cell) {
   return cell;
 }
 
+bool names_a_direction(const std::string& heading) {
+  std::string name = lower_case(heading);
+  if (const std::size_t at = name.find("max"); at != std::string::npos) name.erase(at, 3);
+  return name.find_first_of("xyz") != std::string::npos;
+}
+
 class BoxTableReader {
  public:
   explicit BoxTableReader(const TextTable& table)
@@ -74,6 +80,20 @@ class BoxTableReader {
                          "a cost must be a number, not " + excerpt(row.cells[columns_.cost]));
     }
     file_.layout.add(box, static_cast<int>(level), row.origin, cost);
+    if (level > 0 && columns_.ratio[0] != BoxColumns::absent)
+      take_ratios(row, static_cast<int>(level));
+  }
+
+  void take_ratios(const TextRow& row, int level) {
+    Point ratios{1, 1, 1};
+    for (int axis = 0; axis < columns_.dimensions; ++axis) {
+      const int column = columns_.ratio[columns_.ratio[axis] != BoxColumns::absent ? axis : 0];
+      ratios[axis] = whole_within(number(row, column), 1, limits::ratio, "a ratio", row.origin);
+    }
+    if (file_.layout.levels()[level].boxes > 1 && file_.layout.ratios(level) != ratios)
+      throw InputError(row.origin,
+                       fmt::format("this ratio differs from that of level {}'s first box", level));
+    file_.layout.set_ratios(level, ratios);
   }
 
   std::int64_t index(const TextRow& row, int column) {
@@ -83,7 +103,7 @@ class BoxTableReader {
     if (contains(text, "E+") && std::abs(value) >= 100'000'000'000)
       warn_once(rounded_, row, excerpt(text) + " may be an index that a spreadsheet has rounded");
     if (contains(text, ".") && !table_.headings().empty() &&
-        lower_case(table_.headings()[column]).find_first_of("yz") != std::string::npos)
+        names_a_direction(table_.headings()[column]))
       warn_once(
           physical_, row,
           fmt::format("{} under {} is taken as the index of a cell, not as a position in space",
@@ -96,7 +116,7 @@ class BoxTableReader {
     if (cell.empty())
       throw InputError(row.origin, fmt::format("column {} of this row is empty", column + 1));
     detail::refuse_spreadsheet_error(cell, row.origin);
-    if (const char mark = doubtful_mark(cell); mark != 0 && !sets_off_decimals(mark, column)) {
+    if (const char mark = doubtful_mark(cell); mark != 0 && !sets_off_decimals(mark, row, column)) {
       std::string grouped = cell;
       grouped.erase(cell.size() - 4, 1);
       throw InputError(row.origin,
@@ -107,13 +127,15 @@ class BoxTableReader {
     return detail::is_number(cell) ? with_decimal_point(cell) : cell;
   }
 
-  // It does if a number such as 0.000 or 7.5 has it. A program that prints with "%.3f" also shows
-  // itself, by a point in every one of those numbers.
-  bool sets_off_decimals(char mark, int column) {
-    if (contains(decimal_marks_, {&mark, 1})) return true;
+  // It does if a number such as 0.000 or 7.5 has it. Where a point groups digits, commas and blanks
+  // do not separate columns, so there it suffices that the number is a cost, or that all have one.
+  bool sets_off_decimals(char mark, const TextRow& doubted, int column) {
+    const bool is_english = mark == '.' && contains(", ", std::string(1, table_.separator()));
+    if (contains(decimal_marks_, {&mark, 1}) || (is_english && column == columns_.cost))
+      return true;
     const std::vector<int> alike =
         column == columns_.cost ? std::vector{column} : columns_.bounds();
-    bool in_all = mark == '.' && table_.separator() != ';';
+    bool in_all = is_english;
     bool proven = false;
     TextTable rows = table_;
     for (auto row = rows.next(); row && !proven; row = rows.next()) {
@@ -125,6 +147,9 @@ class BoxTableReader {
         proven = proven || (has_mark && doubtful_mark(cell) == 0);
       }
     }
+    if (!proven && in_all)
+      warn(doubted.origin, "the point in " + excerpt(doubted.cells[column]) +
+                               " is ASSUMED to set off decimals, not thousands");
     if (proven || in_all) decimal_marks_ += mark;
     return proven || in_all;
   }

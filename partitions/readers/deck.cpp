@@ -80,8 +80,8 @@ bool Deck::flag(const std::string& key) {
 
 std::int64_t leading_whole(const Parameter& parameter, std::int64_t least, std::int64_t most) {
   const std::string_view digits = leading<std::int64_t>(parameter.value);
-  return whole_within(digits.empty() ? parameter.value : digits, least, most, parameter.key,
-                      parameter.origin);
+  return whole_within(digits.empty() || parameter.changed ? parameter.value : digits, least, most,
+                      parameter.key, parameter.origin);
 }
 
 std::optional<double> leading_real(const Parameter& parameter) {

@@ -13,8 +13,8 @@ DeckDialect::Code code_of(const Parameters& parameters) {
   using Code = DeckDialect::Code;
   const auto has = [&](const char* start) { return !parameters.keys_from(start).empty(); };
   if (has("parthenon/")) return has("coordinates/base") ? Code::kharma : Code::parthenon;
-  const bool is_athenak = has("mesh_refinement/") || has("refined_region") || has("mesh/nghost") ||
-                          has("time/evolution");
+  const bool is_athenak = has("mesh_refinement/") || has("refined_region") ||
+                          (has("mesh/nghost") && !has("mesh/refinement")) || has("time/evolution");
   return is_athenak ? Code::athenak : Code::athena;
 }
 

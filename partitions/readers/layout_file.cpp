@@ -27,6 +27,9 @@ void refuse_known_other_file(std::string_view text, const std::string& source) {
     refuse("is saved as UTF-16; a layout file must be ASCII or UTF-8");
   if (starts_with(start, "PK\3\4"))
     refuse("is a workbook or a zip archive, not plain text; save the table as CSV");
+  if (starts_with(start, "<table") || starts_with(start, "<!DOCTYPE") ||
+      starts_with(start, "<html"))
+    refuse("is HTML; save the table as CSV");
   if (starts_with(start, "<?xml"))
     refuse(
         "is XML, which holds no mesh; if it is an .xdmf file, give the HDF5 file that it "
@@ -45,6 +48,14 @@ void refuse_known_other_file(std::string_view text, const std::string& source) {
     refuse(
         "is the header of one AMReX MultiFab; give the plotfile or checkpoint folder that it is "
         "in");
+}
+
+bool has_mesh_section(Scanner lines) {
+  for (int line = 0; line < 1000 && !lines.at_end(); ++line)
+    if (const std::string_view item = lines.rest_of_line();
+        starts_with(item, "<mesh>") || starts_with(item, "<parthenon/mesh>"))
+      return true;
+  return false;
 }
 
 bool is_mostly_assignments(Scanner scanner) {
@@ -95,7 +106,8 @@ LayoutFile read_any_text(std::string_view text, const std::string& source,
   Scanner ahead = scanner;
   if (starts_with(trimmed(text), "#MeshBlock"))
     return detail::read_mesh_structure(text, source, options.changes);
-  if (ahead.peek() == '<') return detail::read_deck(text, source, options.changes);
+  if (ahead.peek() == '<' || has_mesh_section(scanner))
+    return detail::read_deck(text, source, options.changes);
   const std::string_view first = ahead.word();
   const bool is_enzo = starts_with(first, "Grid=") || (first == "Grid" && ahead.peek() == '=');
   if (!is_enzo && is_mostly_assignments(scanner))

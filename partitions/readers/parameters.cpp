@@ -12,7 +12,7 @@ void Parameters::set(Parameter parameter) {
 }
 
 void Parameters::change(const DeckChange& change) {
-  set({change.key, change.value, change.origin});
+  set({change.key, change.value, change.origin, true});
   changes_.push_back(change);
 }
 

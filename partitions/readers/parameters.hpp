@@ -12,6 +12,7 @@ struct Parameter {
   std::string key;
   std::string value;
   Origin origin;
+  bool changed = false;  // by the user, and so not subject to the code's own way of reading
 
   [[noreturn]] void fail(const std::string& cause) const {
     throw InputError(origin, key + " " + cause);

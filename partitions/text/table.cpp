@@ -29,18 +29,31 @@ TextCells without_empty_cells(TextCells cells) {
 std::vector<TextCells> ways_to_split(const TextRow& row) {
   std::vector<TextCells> ways{row.cells};
   const std::size_t colon = row.commented ? row.text.find(':') : std::string_view::npos;
-  for (const std::string_view text : {row.text, row.text.substr(colon + 1)}) {  // "columns: ..."
+  const std::string_view names = row.text.substr(colon + 1);  // as in "# columns: a b (inclusive)"
+  for (const std::string_view text :
+       {row.text, names, names.substr(0, row.commented ? names.rfind('(') : names.size())}) {
     for (const char separator : cell_separators) ways.push_back(split_line(text, separator));
     ways.push_back(split_at_wide_gaps(text));
   }
   return ways;
 }
 
-// As in "# the lo and hi corners", which is no header.
+// As in "# inclusive lo hi corners", which is no header.
 bool is_ordinary_word(const std::string& heading) {
-  const TextCells words{"lo",  "hi",    "low",  "high", "lower", "upper",  "min",
-                        "max", "level", "cost", "rank", "owner", "process"};
+  const TextCells words{"lo",      "hi",  "low",   "high",  "lower", "upper",
+                        "min",     "max", "level", "cost",  "rank",  "owner",
+                        "process", "box", "boxes", "block", "grid"};
   return std::count(words.begin(), words.end(), plain_heading(heading)) > 0;
+}
+
+// As in "# domain: xlo 0 xhi 63", "# lo_i <= hi_i" and "# rank per box".
+bool is_prose(const TextRow& row) {
+  const std::vector<std::string_view> words = words_of(row.text, " \t,;|");
+  const auto is_no_heading = [](std::string_view word) {
+    return is_number(word) || word == "and" || word == "each" || word == "per" || word == "the";
+  };
+  return row.commented &&
+         (contains(row.text, "=") || std::any_of(words.begin(), words.end(), is_no_heading));
 }
 
 bool is_mostly_numbers(TextCells cells, std::size_t least) {
@@ -75,6 +88,7 @@ TextTable::TextTable(std::string_view text, const Origin& start, const Kind& kin
     rows_ = ahead;
     std::optional<TextRow> row = ahead.next();
     if (!row) break;
+    if (is_prose(*row)) continue;
     const bool is_data =
         !row->commented && (header ? count_numbers(row->cells) >= kind.least_numbers
                                    : is_mostly_numbers(row->cells, kind.least_numbers));
@@ -95,7 +109,7 @@ TextTable::TextTable(std::string_view text, const Origin& start, const Kind& kin
   rows_ = below_header;
   header_origin_ = header->origin;
   measure_header(kind);
-  if (first) fit_header_to(*first, header->commented);
+  if (first) fit_header_to(*first, *header);
   width_ = headings_.size();
 }
 
@@ -131,15 +145,21 @@ void TextTable::measure_header(const Kind& kind) {
   if (without_empty_cells(named) != without_empty_cells(headings_)) headings_ = std::move(named);
 }
 
-void TextTable::fit_header_to(const TextRow& first, bool commented) {
-  if (commented && named_width_ != first_row_width_ && headings_.size() != first.cells.size())
+void TextTable::fit_header_to(const TextRow& first, const TextRow& header) {
+  if (header.commented && named_width_ != first_row_width_ &&
+      headings_.size() != first.cells.size())
     throw InputError(header_origin_,
                      fmt::format("this comment names {} columns, but the rows have {}; name each "
                                  "column and nothing else, or remove the comment",
                                  named_width_, first_row_width_));
-  // R writes no heading over its row names, which it quotes.
-  if (first.cells.size() == headings_.size() + 1 && first_row_width_ > named_width_ &&
-      starts_with(trimmed(first.text), "\"")) {
+  // R writes no heading over its row names, which it quotes; pandas indents the header past its
+  // own.
+  const bool has_row_names =
+      starts_with(trimmed(first.text), "\"") ||
+      (separator() == any_blanks && header.text.find_first_not_of(blanks) >=
+                                        first.text.find(first.cells[0]) + first.cells[0].size());
+  if (has_row_names && first.cells.size() == headings_.size() + 1 &&
+      first_row_width_ > named_width_) {
     headings_.emplace(headings_.begin());
     ++named_width_;
     ++least_cells_;

@@ -31,7 +31,7 @@ class TextTable {
  private:
   TextCells headings_in(const TextRow& row, const Kind& kind) const;
   void measure_header(const Kind& kind);
-  void fit_header_to(const TextRow& first, bool commented);
+  void fit_header_to(const TextRow& first, const TextRow& header);
   void realign_tabs(TextCells& cells) const;
 
   RowReader rows_;

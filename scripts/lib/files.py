@@ -53,8 +53,12 @@ def reading(*paths: Path) -> Iterator[None]:
         raise InputError(f"{names}: is damaged, or is not what Partita writes: {cause}") from error
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    taken = dict.fromkeys(inputs, "an input")
+def refuse_overwriting(
+    outputs: Iterable[Path], inputs: Iterable[Path], written_by_others: Iterable[Path] = ()
+) -> None:
+    taken = dict.fromkeys(written_by_others, "also another output") | dict.fromkeys(
+        inputs, "an input"
+    )
     for output in outputs:
         for other, role in taken.items():
             linked = output.exists() and other.exists() and output.samefile(other)

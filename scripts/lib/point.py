@@ -28,6 +28,7 @@ class Point:
     settings: list[str]
     command: list[str]
     stem: Path  # its place, and then a digest of all that defines it
+    from_earlier_run: bool = False
 
     def file(self, kind: str) -> Path:
         return self.stem.with_name(f"{self.stem.name}.{kind}")
@@ -102,5 +103,6 @@ class Point:
             report = replace(self, stem=run.with_suffix("")).finished()
             if report and includes(now["case"], report.get("case", False)):
                 self.stem = run.with_suffix("")
+                self.from_earlier_run = True
                 return True
         return False

@@ -19,6 +19,7 @@ MPIRUN = "mpirun -n {ranks} --map-by slot:PE={threads} --bind-to core"
 class Plan(NamedTuple):
     points: list[Point]
     inputs: list[Path]  # all that the points read
+    outputs: list[Path]  # and all that they write
 
 
 def digest_of(path: Path) -> str:
@@ -123,7 +124,9 @@ def plan(study: Study, binary: Optional[Path], folder: Path) -> Plan:
         command += partita.command(program, "run", study.case, settings)
         command += ["--quiet", f"--json={stem}.json", f"--csv={stem}.csv"]
         points.append(Point(place, program, settings, command, stem))
-    return Plan(points, [*inputs, *programs.values()])
+    outputs = [point.file(kind) for point in points for kind in ("json", "csv", "log")]
+    outputs += [Path(entry["list"]) for entry in inspected["case"]["workloads"] if "list" in entry]
+    return Plan(points, [*inputs, *programs.values()], outputs)
 
 
 def slurm_script(points: list[Point]) -> str:

@@ -105,6 +105,8 @@ class Scale(InFolder):
         for name in ("case.yaml", "boxes.csv", "out/study.json"):
             done = self.scale("--set=layout={file: boxes.csv}", f"--slurm={name}", status=2)
             self.assertIn("would be overwritten", done.stderr)
+        self.scale()
+        self.scale(f"--slurm={next(self.folder.glob('out/points/*.json'))}", status=2)
 
     def test_a_slurm_array_runs_one_point_a_task(self):
         self.scale("--partitions=3,4", "--slurm=job.sh")
