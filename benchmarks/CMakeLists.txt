@@ -1,4 +1,8 @@
-# scripts/benchmark builds this when it needs it, and builds the comparison with AMReX by itself.
+# scripts/benchmark builds these when it needs them, and builds the comparisons with AMReX by itself.
 add_executable(lambda_benchmark lambda.cpp)
 set_target_properties(lambda_benchmark PROPERTIES OUTPUT_NAME partita-lambda-benchmark)
 target_link_libraries(lambda_benchmark PRIVATE Partita::launch)
+
+add_executable(halo_benchmark halo.cpp)
+set_target_properties(halo_benchmark PROPERTIES OUTPUT_NAME partita-halo-benchmark)
+target_link_libraries(halo_benchmark PRIVATE Partita::launch)

@@ -1,29 +1,18 @@
 // Partita's stencil step as an AMReX code writes it: FillBoundary, then a tiled loop over the
-// boxes. scripts/benchmark builds this against an installed AMReX.
+// boxes.
 //
-//   amrex_stencil BOXES    where BOXES has a row "lo_i lo_j lo_k hi_i hi_j hi_k" for each box
+//   amrex_stencil BOXES
 //
 // Prints the answer after three steps, then the median seconds of a step.
-#include <AMReX.H>
-#include <AMReX_MultiFab.H>
-
 #include <algorithm>
-#include <fstream>
 #include <iomanip>
 #include <iostream>
 
+#include "benchmarks/amrex_program.hpp"
 #include "miniapp/fields/seed.hpp"
 #include "partita/detail/stopwatch.hpp"
 
 namespace {
-
-amrex::BoxArray read_boxes(const char* path) {
-  std::ifstream file(path);
-  amrex::BoxList boxes;
-  for (amrex::IntVect lo, hi; file >> lo[0] >> lo[1] >> lo[2] >> hi[0] >> hi[1] >> hi[2];)
-    boxes.push_back(amrex::Box(lo, hi));
-  return amrex::BoxArray(boxes);
-}
 
 void step(amrex::MultiFab& from, amrex::MultiFab& to) {
   constexpr bool faces_only = true;
@@ -69,12 +58,4 @@ void measure(const amrex::BoxArray& boxes) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  if (argc != 2) return 2;
-  std::ostringstream banner;
-  constexpr bool parse_arguments = false;
-  using namespace amrex;  // where newer versions keep their stand-in for MPI_COMM_WORLD
-  Initialize(argc, argv, parse_arguments, MPI_COMM_WORLD, {}, banner);
-  measure(read_boxes(argv[1]));
-  Finalize();
-}
+int main(int argc, char** argv) { return run_with_amrex(argc, argv, measure); }

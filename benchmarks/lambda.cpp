@@ -3,12 +3,12 @@
 //
 //   partita-lambda-benchmark BOXES [heavy]
 //
-// BOXES has a row "lo_i lo_j lo_k hi_i hi_j hi_k" for each box. `heavy` adds arithmetic until that
-// is the bound. Checks each way, and prints its name and its median seconds.
-#include <fstream>
+// `heavy` adds arithmetic until that is the bound. Checks each way, and prints its name and its
+// median seconds.
 #include <iostream>
 #include <random>
 
+#include "benchmarks/box_rows.hpp"
 #include "partita/detail/statistics.hpp"
 #include "partita/detail/stopwatch.hpp"
 #include "partita/partita.hpp"
@@ -72,9 +72,7 @@ struct Mesh {
 Mesh read_mesh(const char* path) {
   Mesh mesh;
   std::vector<Block> blocks;
-  std::ifstream rows(path);
-  for (partita::Box box;
-       rows >> box.lo[0] >> box.lo[1] >> box.lo[2] >> box.hi[0] >> box.hi[1] >> box.hi[2];) {
+  for (const partita::Box& box : read_box_rows(path)) {
     const int ni = box.extent(0), nj = box.extent(1), nk = box.extent(2);
     mesh.boxes.push_back({{1, 1, 1}, {ni, nj, nk}});
     blocks.push_back({mesh.u.emplace_back("u", ni + 2, nj + 2, nk + 2).data(),
@@ -84,8 +82,6 @@ Mesh read_mesh(const char* path) {
     mesh.most_k = std::max(mesh.most_k, nk);
     mesh.cells += ni * nj * nk;
   }
-  if (!rows.eof() || blocks.empty())
-    throw std::runtime_error(std::string(path) + ": expected rows of six whole numbers");
   mesh.blocks = Kokkos::View<Block*>("blocks", blocks.size());
   Kokkos::deep_copy(mesh.blocks,
                     Kokkos::View<Block*, Kokkos::HostSpace>(blocks.data(), blocks.size()));

@@ -6,7 +6,8 @@ install(TARGETS partita_launch EXPORT PartitaLaunchTargets
   DESTINATION lib INCLUDES DESTINATION include)
 install(EXPORT PartitaLaunchTargets NAMESPACE Partita:: DESTINATION ${config_folder})
 install(DIRECTORY partita DESTINATION include FILES_MATCHING PATTERN "*.hpp")
-install(FILES partitions/box.hpp DESTINATION include/partitions)
+install(FILES partitions/box.hpp partitions/halo_plan.hpp partitions/input_error.hpp
+  partitions/layout.hpp DESTINATION include/partitions)
 
 # A Kokkos that the set-up built goes along, so that the installation outlives the checkout.
 if(own_kokkos)
@@ -32,13 +33,14 @@ if(PARTITA_MINIAPP)
   install(DIRECTORY partitions DESTINATION include FILES_MATCHING PATTERN "*.hpp")
   install(FILES cmake/FindMETIS.cmake DESTINATION ${config_folder})
 
-  set_target_properties(partita lambda_benchmark PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(partita lambda_benchmark halo_benchmark PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS partita DESTINATION bin)
-  install(TARGETS lambda_benchmark DESTINATION bin OPTIONAL)
+  install(TARGETS lambda_benchmark halo_benchmark DESTINATION bin OPTIONAL)
   install(DIRECTORY benchmarks inputs DESTINATION share/partita)
   install(DIRECTORY scripts/lib DESTINATION share/partita/scripts
     FILES_MATCHING PATTERN "*.py" PATTERN "packages.sh" PATTERN __pycache__ EXCLUDE)
-  # The comparison with AMReX includes these two.
+  # The comparisons with AMReX include these.
+  install(FILES partitions/box.hpp DESTINATION share/partita/partitions)
   install(FILES partita/detail/stopwatch.hpp DESTINATION share/partita/partita/detail)
   install(FILES miniapp/fields/seed.hpp DESTINATION share/partita/miniapp/fields)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/links")

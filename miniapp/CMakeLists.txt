@@ -1,7 +1,6 @@
 # The files that include Kokkos. Only these go through the GPU compiler.
 add_library(partita_kernels OBJECT
   backend/host_loops.cpp
-  backend/instance.cpp
   backend/instance_set.cpp
   backend/library.cpp
   backend/machine.cpp
@@ -15,15 +14,14 @@ add_library(partita_kernels OBJECT
   workloads/sieve/host_sieve.cpp
   workloads/spread/spread.cpp
   workloads/stencil/direct.cpp
+  workloads/stencil/exchange.cpp
   workloads/stencil/ghosted.cpp
   workloads/stencil/lambda.cpp
-  workloads/stencil/levels.cpp
   workloads/stencil/stencil.cpp
   workloads/triad.cpp)
 
 add_library(partita_host OBJECT
   backend/host.cpp
-  backend/transfer.cpp
   cli/command_line.cpp
   cli/commands.cpp
   cli/outputs.cpp
@@ -94,8 +92,6 @@ target_compile_options(partita_host PRIVATE ${PARTITA_HOST_ONLY})
 
 # A library of its own, so that switching MPI on compiles one file.
 if(PARTITA_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI REQUIRED COMPONENTS CXX)
   add_library(partita_ranks STATIC backend/ranks_mpi.cpp)
   target_link_libraries(partita_ranks PRIVATE MPI::MPI_CXX)
 else()

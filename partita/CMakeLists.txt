@@ -1,4 +1,4 @@
-# The library that users link. It needs Kokkos and partitions/box.hpp, and nothing else.
+# The library that users link. It needs Kokkos and the geometry in partitions/, and nothing else.
 add_library(partita_launch STATIC
   backend/instance.cpp
   backend/kernel_graph.cpp
@@ -6,17 +6,23 @@ add_library(partita_launch STATIC
   compare.cpp
   compare_result.cpp
   detail/chunk_table.cpp
+  detail/halo_exchange.cpp
+  detail/halo_mesh.cpp
+  detail/halo_views.cpp
   detail/int_box.cpp
   detail/keep_alive.cpp
   detail/plan_tables.cpp
   detail/policy.cpp
   detail/recording.cpp
+  detail/region_table.cpp
   detail/spatial_order.cpp
   detail/statistics.cpp
   detail/text.cpp
+  detail/transfer.cpp
   detail/verdict.cpp
+  halo.cpp
   plan.cpp
-  $<TARGET_OBJECTS:partita_box>)
+  $<TARGET_OBJECTS:partita_geometry>)
 add_library(Partita::launch ALIAS partita_launch)
 # As one file it parses Kokkos once, which is most of its time.
 set_target_properties(partita_launch PROPERTIES

@@ -19,7 +19,7 @@ class Sampler {
           CompareResult::Row& row)
       : work_(work), row_(row) {
     const Stopwatch setup;
-    plan_.emplace(given.space(), given.boxes(), row.strategy);
+    plan_ = given.with_strategy(row.strategy);
     row.setup_seconds = setup.seconds();
     if (strategy.pattern == Pattern::graph) record();
     if (work.shape) describe(work.shape(*plan_));

@@ -5,6 +5,7 @@
 #include "partita/detail/recording.hpp"
 #include "partita/detail/reduce.hpp"
 #include "partita/detail/reduce_parts.hpp"
+#include "partita/halo.hpp"
 #include "partita/plan.hpp"
 
 namespace partita {
@@ -47,6 +48,18 @@ class Graph {
     });
   }
 
+  // As halo.fill(fields...). Throws std::invalid_argument if the halo has several ranks.
+  template <class... Fields>
+  void fill(const Halo& halo, const Fields&... fields) {
+    const detail::HaloExchange* exchange = &halos_.emplace_back(halo).recordable_exchange();
+    const auto checked = halo.checked("fill", exchange->takes_means(), fields...);
+    record(detail::halo_fill_label, detail::Pattern::fused,
+           [exchange, checked](const auto& space, const auto& emit) {
+             detail::emit_regions(space, exchange->local, checked, {}, emit);
+             detail::emit_split_cells(space, *exchange, checked, {}, emit);
+           });
+  }
+
   // Does not wait. The first call after recording builds the graph.
   void submit() {
     for (const auto& launch : launches_) launch();
@@ -72,6 +85,7 @@ class Graph {
 
   Plan::execution_space space_;
   std::vector<Plan> plans_;
+  std::vector<Halo> halos_;
   std::vector<std::function<void()>> launches_;
   std::unique_ptr<detail::Recording> recording_;
 };

@@ -4,12 +4,17 @@
 #include <stdexcept>
 
 #include "partita/detail/box_view.hpp"
+#include "partita/detail/field_shape.hpp"
 #include "partita/detail/keep_alive.hpp"
 
 namespace partita {
 
 template <class View>
 class OutputPack;
+
+namespace detail {
+struct PackAccess;
+}
 
 // A View for each box, in a form that a kernel can capture: `pack[b]` indexes like `views[b]`. It
 // keeps the Views alive, and costs about as much to copy as one View.
@@ -39,20 +44,7 @@ class Pack {
 
   // Throws std::length_error if a View spans more elements than an int can count.
   Pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<View>& views)
-      : size_(static_cast<int>(views.size())) {
-    std::vector<view_type> entries;
-    entries.reserve(views.size());
-    for (const View& view : views) {
-      if (view.span() > static_cast<std::size_t>(std::numeric_limits<int>::max()))
-        throw std::length_error("partita::pack: View " + std::to_string(entries.size()) +
-                                " spans more elements than an int can count; chop its box");
-      entries.emplace_back(view);
-    }
-    const auto owned =
-        std::make_shared<Owned>(Owned{views, detail::copy_to(exec, "pack", entries)});
-    table_ = owned->table.data();
-    owner_ = detail::KeepAlive(owned);
-  }
+      : Pack(exec, views, detail::i_comes_first(views)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return size_; }
 
@@ -74,11 +66,30 @@ class Pack {
   OutputPack<View> as_output() const { return OutputPack<View>(*this); }
 
  private:
+  friend detail::PackAccess;
+
   // The Views are held in a host's vector, so they are freed like any others.
   struct Owned {
     std::vector<View> views;
     detail::Array<view_type> table;
+    detail::FieldShape shape;
   };
+
+  Pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<View>& views, bool i_first)
+      : size_(static_cast<int>(views.size())) {
+    std::vector<view_type> entries;
+    entries.reserve(views.size());
+    for (const View& view : views) {
+      if (view.span() > static_cast<std::size_t>(std::numeric_limits<int>::max()))
+        throw std::length_error("partita::pack: View " + std::to_string(entries.size()) +
+                                " spans more elements than an int can count; chop its box");
+      entries.emplace_back(view);
+    }
+    const auto owned = std::make_shared<Owned>(
+        Owned{views, detail::copy_to(exec, "pack", entries), detail::shape_of(views, i_first)});
+    table_ = owned->table.data();
+    owner_ = detail::KeepAlive(owned);
+  }
 
   const view_type* table_ = nullptr;
   detail::KeepAlive owner_;
@@ -111,6 +122,21 @@ Pack<View> pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<Vie
 
 namespace detail {
 
+struct PackAccess {
+  // Whatever the array's layout, its indices are (b, c, k, j, i).
+  template <class View>
+  static Pack<View> of_slices(const Space& exec, const std::vector<View>& slices) {
+    return {exec, slices, /*i_first=*/false};
+  }
+
+  template <class View>
+  static const FieldShape& shape_of(const Pack<View>& pack) {
+    static const FieldShape no_views;
+    const auto* owned = static_cast<const typename Pack<View>::Owned*>(pack.owner_.get());
+    return owned != nullptr ? owned->shape : no_views;
+  }
+};
+
 template <class View, std::size_t... Axis>
 auto slices_of(const View& array, std::index_sequence<Axis...> /*other_axes*/) {
   const auto slice = [&](std::size_t b) {
@@ -130,7 +156,8 @@ auto pack(const Kokkos::DefaultExecutionSpace& exec,
   constexpr int rank = Kokkos::View<Data, Properties...>::rank;
   static_assert(rank >= 2,
                 "partita::pack: one array for all boxes needs the box as its first index");
-  return pack(exec, detail::slices_of(array, std::make_index_sequence<rank - 1>()));
+  return detail::PackAccess::of_slices(
+      exec, detail::slices_of(array, std::make_index_sequence<rank - 1>()));
 }
 
 }  // namespace partita

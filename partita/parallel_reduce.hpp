@@ -33,9 +33,9 @@ void parallel_reduce_by_box(const std::string& label, const Plan& plan, const Ke
                 "Kokkos::DefaultExecutionSpace");
   require_reduction_kernel<Kernel, Operation>();
   const PlanTables& tables = tables_of(plan);
-  if (results.extent(0) != tables.boxes.size())
+  if (results.extent(0) != static_cast<std::size_t>(tables.whole_boxes()))
     throw std::invalid_argument("partita::parallel_reduce_by_box: the plan has " +
-                                std::to_string(tables.boxes.size()) + " boxes, but the View has " +
+                                std::to_string(tables.whole_boxes()) + " boxes, but the View has " +
                                 std::to_string(results.extent(0)) + " entries");
 
   Value unused{};

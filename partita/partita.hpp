@@ -1,10 +1,12 @@
-// Partita's library: one launch for a Kokkos kernel over many boxes. See docs/library.md.
+// Partita's library: one launch for a Kokkos kernel over many boxes, and one for their ghost cells.
+// See docs/library.md and docs/halo.md.
 // What is in namespace partita::detail may change in any release.
 #pragma once
 
 #include "partita/compare.hpp"
 #include "partita/each_component.hpp"
 #include "partita/graph.hpp"
+#include "partita/halo.hpp"
 #include "partita/pack.hpp"
 #include "partita/parallel_for.hpp"
 #include "partita/parallel_reduce.hpp"

@@ -9,10 +9,11 @@
 namespace partita {
 
 struct Plan::State {
-  State(const execution_space& exec, const std::vector<Box>& boxes, const std::string& strategy)
+  State(const execution_space& exec, const std::vector<Box>& boxes, const std::string& strategy,
+        const std::optional<detail::RegionsByBox>& regions = {})
       : boxes(boxes),
         strategy(strategy),
-        tables(exec, boxes, detail::PatternAndPolicy::named(strategy)) {}
+        tables(exec, boxes, detail::PatternAndPolicy::named(strategy), regions) {}
 
   std::vector<Box> boxes;
   std::string strategy;
@@ -31,12 +32,12 @@ const std::string& Plan::strategy() const { return state_->strategy; }
 
 Plan Plan::grown(int i, int j, int k) const {
   const Point widths{i, j, k};
-  return with_bounds_moved({-widths[0], -widths[1], -widths[2]}, widths);
+  return with_bounds_moved(negated(widths), widths);
 }
 
 Plan Plan::shrunk(int i, int j, int k) const {
   const Point widths{i, j, k};
-  return with_bounds_moved(widths, {-widths[0], -widths[1], -widths[2]});
+  return with_bounds_moved(widths, negated(widths));
 }
 
 Plan Plan::faces(int axis) const {
@@ -46,6 +47,10 @@ Plan Plan::faces(int axis) const {
   Point one_more{};
   one_more[axis] = 1;
   return with_bounds_moved({}, one_more);
+}
+
+Plan Plan::with_strategy(const std::string& strategy) const {
+  return Plan(std::make_shared<State>(space(), boxes(), strategy, state_->tables.regions));
 }
 
 Plan Plan::with_bounds_moved(const Point& lo, const Point& hi) const {
@@ -60,9 +65,20 @@ Plan Plan::with_bounds_moved(const Point& lo, const Point& hi) const {
       box.hi[axis] += hi[axis];
     }
   }
-  return state_->derived.try_emplace({lo, hi}, space(), moved, strategy()).first->second;
+  const Plan plan(std::make_shared<State>(space(), moved, strategy(), state_->tables.regions));
+  return state_->derived.try_emplace({lo, hi}, plan).first->second;
 }
 
 const detail::PlanTables& detail::tables_of(const Plan& plan) { return plan.state_->tables; }
+
+Plan detail::plan_of_regions(const Space& exec, const std::vector<std::vector<Box>>& regions) {
+  std::vector<Box> all;
+  RegionsByBox by_box;
+  for (const std::vector<Box>& of_box : regions) {
+    all.insert(all.end(), of_box.begin(), of_box.end());
+    by_box.first.push_back(static_cast<int>(all.size()));
+  }
+  return Plan(std::make_shared<Plan::State>(exec, all, "fused", by_box));
+}
 
 }  // namespace partita

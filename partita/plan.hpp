@@ -14,6 +14,9 @@ class Plan;
 namespace detail {
 struct PlanTables;
 const PlanTables& tables_of(const Plan& plan);
+
+// A fused plan whose kernels get `b` for each of regions[b].
+Plan plan_of_regions(const Space& exec, const std::vector<std::vector<Box>>& regions);
 }  // namespace detail
 
 // How to launch over a list of boxes. It holds geometry and no data, so one plan serves every
@@ -51,10 +54,16 @@ class Plan {
   // of cell i.
   Plan faces(int axis) const;
 
+  // A new plan that visits the same indices under another strategy.
+  Plan with_strategy(const std::string& strategy) const;
+
  private:
   friend const detail::PlanTables& detail::tables_of(const Plan& plan);
+  friend Plan detail::plan_of_regions(const execution_space& exec,
+                                      const std::vector<std::vector<Box>>& regions);
   struct State;
 
+  explicit Plan(std::shared_ptr<State> state) : state_(std::move(state)) {}
   Plan with_bounds_moved(const Point& lo, const Point& hi) const;
 
   std::shared_ptr<State> state_;

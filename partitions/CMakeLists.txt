@@ -1,11 +1,18 @@
 # Geometry and graphs: plain C++17, with no Kokkos.
 
-# Both libraries hold Box, so that Partita::launch needs neither fmt nor METIS.
-add_library(partita_box OBJECT box.cpp)
-set_target_properties(partita_box PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_features(partita_box PRIVATE cxx_std_17)
-target_include_directories(partita_box PRIVATE "${PROJECT_SOURCE_DIR}")
-target_compile_options(partita_box PRIVATE ${PARTITA_HOST_ONLY})
+# Both libraries hold these, which use neither fmt nor METIS, so that Partita::launch needs neither.
+add_library(partita_geometry OBJECT
+  box.cpp
+  box_index.cpp
+  ghost_finder.cpp
+  halo_plan.cpp
+  layout.cpp
+  overlaps.cpp
+  shared_halos.cpp)
+set_target_properties(partita_geometry PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(partita_geometry PRIVATE cxx_std_17)
+target_include_directories(partita_geometry PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(partita_geometry PRIVATE ${PARTITA_HOST_ONLY})
 if(NOT PARTITA_MINIAPP)
   return()
 endif()
@@ -14,13 +21,9 @@ add_library(partitions STATIC
   amr_generator.cpp
   assignment.cpp
   block_tree.cpp
-  box_index.cpp
   generators.cpp
-  halo_plan.cpp
-  layout.cpp
   layout_summary.cpp
   neighbour_graph.cpp
-  overlaps.cpp
   rank_model.cpp
   readers/amrex.cpp
   readers/amrex_boxes.cpp
@@ -37,7 +40,6 @@ add_library(partitions STATIC
   readers/mesh_structure.cpp
   readers/parameters.cpp
   schedule.cpp
-  shared_halos.cpp
   space_filling_curve.cpp
   stencil_graph.cpp
   task_graph.cpp
@@ -46,7 +48,7 @@ add_library(partitions STATIC
   text/table.cpp
   text/text.cpp
   whole_number.cpp
-  $<TARGET_OBJECTS:partita_box>)
+  $<TARGET_OBJECTS:partita_geometry>)
 add_library(Partita::partitions ALIAS partitions)
 target_compile_features(partitions PUBLIC cxx_std_17)
 target_include_directories(partitions PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")

@@ -26,6 +26,14 @@ Box grown(Box box, std::int64_t width, int dimensions) {
   return box;
 }
 
+Box grown(Box box, const Point& widths) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.lo[axis] -= widths[axis];
+    box.hi[axis] += widths[axis];
+  }
+  return box;
+}
+
 Box refined(Box box, std::int64_t ratio, int dimensions) {
   Point ratios{1, 1, 1};
   std::fill_n(ratios.begin(), dimensions, ratio);

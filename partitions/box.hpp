@@ -33,6 +33,8 @@ inline Point product(const Point& a, const Point& b) {
   return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
 }
 
+inline Point negated(const Point& a) { return {-a[0], -a[1], -a[2]}; }
+
 inline Box box_of_size(const Point& size) { return {{}, {size[0] - 1, size[1] - 1, size[2] - 1}}; }
 
 inline Box intersection(Box a, const Box& b) {
@@ -51,9 +53,18 @@ Box grown(Box box, std::int64_t width, int dimensions);
 Box refined(Box box, std::int64_t ratio, int dimensions);
 Box coarsened(Box box, std::int64_t ratio);
 
+// With a width for each axis, which is 0 along an axis that the layout lacks.
+Box grown(Box box, const Point& widths);
+
 // With a ratio for each axis, which is 1 along an axis that the layout lacks.
 Box refined(Box box, const Point& ratios);
 Box coarsened(Box box, const Point& ratios);
+
+// How many times as long `fine` is along each axis.
+inline Point ratios_of(const Box& fine, const Box& coarse) {
+  return {fine.extent(0) / coarse.extent(0), fine.extent(1) / coarse.extent(1),
+          fine.extent(2) / coarse.extent(2)};
+}
 
 // The layer of `width` cells just outside one face; `side` is -1 or +1.
 Box beyond_face(Box box, int axis, int side, std::int64_t width);

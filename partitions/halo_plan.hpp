@@ -10,21 +10,25 @@ namespace partita {
 struct HaloRules {
   int radius = 1;
   std::array<bool, 3> periodic{};
-  bool coupled = false;  // whether a coarser level fills what a box's own level lacks
+  bool coupled = false;              // whether other levels fill what a box's own level lacks
+  bool corners = false;              // whether edges and corners are filled, or only faces
+  std::optional<Point> widths = {};  // along each axis, in place of `radius`
 };
 
-// A block of ghost cells beyond one face, all taken from one partition.
+// A block of ghost cells, all taken from one partition of the same level or a coarser one.
 struct GhostRegion {
   Box cells;           // in the indices of the box that needs them
-  std::int64_t wrap;   // added along `axis` to cross a periodic boundary
+  std::int64_t wrap;   // the entry of `wraps` for `axis`
   std::int64_t ratio;  // 1 on the same level; else the largest of `ratios`
   int source;
-  int axis;
+  int axis;                           // the first along which they lie beyond the box
   Point ratios{ratio, ratio, ratio};  // how much coarser the source is along each axis
 
-  Point wrapped(Point cell) const {
-    cell[axis] += wrap;
-    return cell;
+  // Added to a cell to cross the periodic boundaries.
+  Point wraps{axis == 0 ? wrap : 0, axis == 1 ? wrap : 0, axis == 2 ? wrap : 0};
+
+  Point wrapped(const Point& cell) const {
+    return {cell[0] + wraps[0], cell[1] + wraps[1], cell[2] + wraps[2]};
   }
 
   Point source_cell(Point cell) const {
@@ -33,6 +37,21 @@ struct GhostRegion {
   }
 
   Box source_cells() const { return {source_cell(cells.lo), source_cell(cells.hi)}; }
+};
+
+// Ghost cells that take the mean of their children in one partition of a finer level. A cell that
+// lies over several partitions has a run of these to itself, with weights that add up to 1.
+struct FineGhostRegion {
+  Box cells;
+  Box children;
+  int source;
+  double weight = 1;
+  int run_length = 1;
+
+  Box children_of(const Box& some_cells) const {
+    return shifted(refined(shifted(some_cells, negated(cells.lo)), ratios_of(children, cells)),
+                   children.lo);
+  }
 };
 
 // Coarse cells that become the mean of their children in one fine box.
@@ -70,11 +89,26 @@ struct HaloPlan {
   // Only where other ranks run: first for the ghost cells and then, if levels are coupled, for the
   // covered cells of each level but the finest.
   std::vector<Exchange> exchanges;
+
+  // For each partition. They are empty unless levels are coupled and a coarse box is absent where
+  // fine ones are, as on a mesh of leaves.
+  std::vector<std::vector<FineGhostRegion>> fine_ghosts = {};
+
+  // For a plan that was put together by hand, and may lack them.
+  const std::vector<FineGhostRegion>& fine_ghosts_of(int partition) const {
+    static const std::vector<FineGhostRegion> none;
+    return fine_ghosts.empty() ? none : fine_ghosts[partition];
+  }
 };
 
+// A ghost cell comes from its own level if it can, then from a coarser one, then from finer ones.
+// Of a share, only its own boxes and their neighbours are looked at.
 HaloPlan plan_halos(const Layout& layout, const HaloRules& rules);
 
-// Why the levels cannot be coupled, if they cannot.
+// Why the boxes cannot be refined to the finest level, if they cannot.
+std::optional<std::string> obstacle_to_refining(const Layout& layout);
+
+// Why the levels cannot be coupled, if they cannot: that, or a box covers part of a coarse cell.
 std::optional<std::string> obstacle_to_coupling(const Layout& layout);
 
 }  // namespace partita

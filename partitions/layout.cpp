@@ -1,16 +1,15 @@
 #include "partitions/layout.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <sstream>
 
 namespace partita {
 
 void require_valid(const Box& box, int dimensions, const Origin& origin) {
   const auto fail = [&](const std::string& cause) {
-    throw InputError(origin, fmt::format("box {} {}", to_string(box, dimensions), cause));
+    throw InputError(origin, "box " + to_string(box, dimensions) + " " + cause);
   };
   for (int axis = 0; axis < 3; ++axis) {
-    if (box.hi[axis] < box.lo[axis]) fail(fmt::format("has hi below lo along {}", "ijk"[axis]));
+    if (box.hi[axis] < box.lo[axis]) fail(std::string("has hi below lo along ") + "ijk"[axis]);
     if (box.lo[axis] < -limits::index || box.hi[axis] > limits::index)
       fail("has an index beyond the limit of 2^56");
   }
@@ -20,7 +19,7 @@ void require_valid(const Box& box, int dimensions, const Origin& origin) {
 void require_partitions_within_limit(double count, const Origin& origin) {
   if (count > limits::partitions)
     throw InputError(origin,
-                     fmt::format("more partitions than the limit of {}", limits::partitions));
+                     "more partitions than the limit of " + std::to_string(limits::partitions));
 }
 
 bool can_refine(const Box& box, std::int64_t ratio) {
@@ -36,7 +35,9 @@ bool can_refine(const Box& box, const Point& ratios) {
 std::string ratio_text(const Layout& layout, int level) {
   const Point ratios = layout.ratios(level);
   const int shown = layout.levels()[level].unequal_ratios ? layout.dimensions() : 1;
-  return fmt::format("{}", fmt::join(ratios.begin(), ratios.begin() + shown, " x "));
+  std::string text = std::to_string(ratios[0]);
+  for (int axis = 1; axis < shown; ++axis) text += " x " + std::to_string(ratios[axis]);
+  return text;
 }
 
 Layout::Layout(Share share) {
@@ -52,14 +53,17 @@ void Layout::add(const Box& box, int level_number, const Origin& origin,
   require_valid(box, dimensions_, origin);
   require_partitions_within_limit(size() + 1, origin);
   if (level_number < 0 || level_number >= limits::levels)
-    throw InputError(origin,
-                     fmt::format("level {} is not from 0 to {}", level_number, limits::levels - 1));
+    throw InputError(origin, "level " + std::to_string(level_number) + " is not from 0 to " +
+                                 std::to_string(limits::levels - 1));
   if (box.cells() > limits::cells - cells_)
     throw InputError(origin, "the layout has more cells than the limit of 2^60");
   if (size() > 0 && cost.has_value() != has_costs())
     throw InputError(origin, "some boxes have a cost and some have none; give one for each");
-  if (cost && !(*cost >= 0 && *cost <= 1e100))
-    throw InputError(origin, fmt::format("a cost must be from 0 to 1e100, not {}", *cost));
+  if (cost && !(*cost >= 0 && *cost <= 1e100)) {
+    std::ostringstream cause;
+    cause << "a cost must be from 0 to 1e100, not " << *cost;
+    throw InputError(origin, cause.str());
+  }
 
   Level& home = level(level_number);
   if (home.boxes == 0) home.source = origin.source;
@@ -89,6 +93,12 @@ void Layout::set_ratios(int number, Point ratios) {
   changed.ratio = static_cast<int>(ratios[0]);
   changed.unequal_ratios.reset();
   if (ratios != this->ratios(number)) changed.unequal_ratios = ratios;
+}
+
+Point Layout::ratios_between(int coarse, int fine) const {
+  Point all{1, 1, 1};
+  for (int number = coarse + 1; number <= fine; ++number) all = product(all, ratios(number));
+  return all;
 }
 
 std::vector<std::array<double, 3>> Layout::cell_widths() const {

@@ -81,6 +81,7 @@ class Layout {
   // A level's refinement along each axis, which is 1 along one that the layout lacks.
   Point ratios(int level) const;
   void set_ratios(int level, Point ratios);
+  Point ratios_between(int coarse_level, int fine_level) const;
 
   // For each level, a cell's width along each axis, in cells of level 0.
   std::vector<std::array<double, 3>> cell_widths() const;

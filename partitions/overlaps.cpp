@@ -1,7 +1,5 @@
 #include "partitions/overlaps.hpp"
 
-#include <fmt/format.h>
-
 namespace partita {
 
 std::vector<Overlap> find_overlaps(const Layout& layout, const BoxIndex& index, std::size_t most) {
@@ -18,10 +16,9 @@ std::vector<Overlap> find_overlaps(const Layout& layout, const BoxIndex& index, 
 
 std::string describe(const Layout& layout, const Overlap& overlap) {
   const Partition& later = layout[overlap.later];
-  return fmt::format("box {} overlaps box {} ({}) on level {}",
-                     to_string(later.box, layout.dimensions()),
-                     to_string(layout[overlap.earlier].box, layout.dimensions()),
-                     layout.origin(overlap.earlier).text(), later.level);
+  return "box " + to_string(later.box, layout.dimensions()) + " overlaps box " +
+         to_string(layout[overlap.earlier].box, layout.dimensions()) + " (" +
+         layout.origin(overlap.earlier).text() + ") on level " + std::to_string(later.level);
 }
 
 void require_disjoint(const Layout& layout) {

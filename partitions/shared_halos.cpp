@@ -5,8 +5,8 @@
 namespace partita {
 namespace {
 
-// Every rank goes through the whole plan in the same order, so both ends agree on a message's
-// contents without a word about them.
+// Every rank goes through the boxes in the same order, so both ends agree on a message's contents
+// without a word about them.
 class ExchangeBuilder {
  public:
   explicit ExchangeBuilder(const Share& share) : share_(share) {}
@@ -68,9 +68,13 @@ HaloPlan share_of_plan(HaloPlan whole, const Share& share, bool coupled) {
   const Layout& layout = *share.whole;
   HaloPlan plan;
   ExchangeBuilder ghosts(share);
-  for (int p = 0; p < layout.size(); ++p)
+  whole.fine_ghosts.resize(layout.size());
+  for (int p = 0; p < layout.size(); ++p) {
     for (GhostRegion& region : whole.ghosts[p])
       ghosts.note(p, region.source, region.source_cells());
+    for (FineGhostRegion& region : whole.fine_ghosts[p])
+      ghosts.note(p, region.source, region.children);
+  }
   ghosts.finish(plan);
 
   for (int level = 0; coupled && level + 1 < layout.level_count(); ++level) {
@@ -84,6 +88,7 @@ HaloPlan share_of_plan(HaloPlan whole, const Share& share, bool coupled) {
   for (const int p : share.own) {
     plan.ghosts.push_back(std::move(whole.ghosts[p]));
     plan.covered.push_back(std::move(whole.covered[p]));
+    plan.fine_ghosts.push_back(std::move(whole.fine_ghosts[p]));
   }
   return plan;
 }

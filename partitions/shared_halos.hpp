@@ -4,7 +4,8 @@
 
 namespace partita {
 
-// One rank's part of the whole layout's plan. What other ranks own is read from mirrors.
+// One rank's part of the whole layout's plan, which need only list the rank's own boxes and their
+// neighbours. What other ranks own is read from mirrors.
 HaloPlan share_of_plan(HaloPlan whole, const Share& share, bool coupled);
 
 }  // namespace partita

@@ -17,6 +17,8 @@ enum Field {
   next_ghosts,
   coarse_ghosts,
   next_coarse_ghosts,
+  fine_ghosts,
+  next_fine_ghosts,
   inbox,
   outbox,
   wire
@@ -65,14 +67,14 @@ class StencilGraphBuilder {
     builder_.double_buffer(current, next);
     builder_.double_buffer(ghosts, next_ghosts);
     builder_.double_buffer(coarse_ghosts, next_coarse_ghosts);
+    builder_.double_buffer(fine_ghosts, next_fine_ghosts);
   }
 
   StencilStep build() && {
     std::vector<int> order = launch_order(layout_, plan_);
     if (!plan_.exchanges.empty()) {
       const auto outer = std::stable_partition(order.begin(), order.end(), [&](int p) {
-        return std::all_of(plan_.ghosts[p].begin(), plan_.ghosts[p].end(),
-                           [&](const GhostRegion& region) { return is_own(region.source); });
+        return are_own(plan_.ghosts[p]) && are_own(plan_.fine_ghosts_of(p));
       });
       add_pack_and_post(0, current);
       add_updates({order.begin(), outer});
@@ -95,12 +97,26 @@ class StencilGraphBuilder {
 
   void begin_phase(Phase phase) {
     using namespace stencil_phase;
-    constexpr std::array names{halo, coarse_halo, update, average, pack, messages, messages};
+    constexpr std::array names{halo,    coarse_halo, fine_halo, update,
+                               average, pack,        messages,  messages};
     builder_.begin_phase(names[static_cast<int>(phase)]);
     phases_.push_back(phase);
   }
 
   bool is_own(int source) const { return source < layout_.size(); }
+
+  template <class Region>
+  bool are_own(const std::vector<Region>& regions) const {
+    return std::all_of(regions.begin(), regions.end(),
+                       [&](const Region& region) { return is_own(region.source); });
+  }
+
+  // All ranks have the same phases, so one that couples levels with others always has this one.
+  bool has_fine_halo() const {
+    return plan_.exchanges.size() > 1 ||
+           std::any_of(plan_.fine_ghosts.begin(), plan_.fine_ghosts.end(),
+                       [](const auto& regions) { return !regions.empty(); });
+  }
 
   Datum cells_of(int source, Field field, int exchange) const {
     return is_own(source) ? Datum{field, source} : Datum{inbox, exchange};
@@ -142,14 +158,29 @@ class StencilGraphBuilder {
     }
   }
 
+  void add_fine_halos(const std::vector<int>& partitions) {
+    begin_phase(Phase::fine_halo);
+    for (const int p : partitions) {
+      std::vector<Datum> reads;
+      double cost = 0;
+      for (const FineGhostRegion& region : plan_.fine_ghosts_of(p)) {
+        reads.push_back(cells_of(region.source, current, 0));
+        cost += region.children.volume();
+      }
+      if (!reads.empty()) builder_.add_task(p, cost, std::move(reads), {{fine_ghosts, p}});
+    }
+  }
+
   void add_updates(const std::vector<int>& partitions) {
     if (ghost_cells_) {
       add_halos(partitions, false);
       add_halos(partitions, true);
     }
+    if (has_fine_halo()) add_fine_halos(partitions);
     begin_phase(Phase::update);
     for (const int p : partitions) {
       std::vector<Datum> reads{{current, p}};
+      if (!plan_.fine_ghosts_of(p).empty()) reads.push_back({fine_ghosts, p});
       if (ghost_cells_)
         reads.insert(reads.end(), {{ghosts, p}, {coarse_ghosts, p}});
       else

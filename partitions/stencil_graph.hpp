@@ -9,6 +9,7 @@ namespace partita {
 namespace stencil_phase {
 constexpr const char* halo = "halo";                // ghost cells from the same level
 constexpr const char* coarse_halo = "coarse halo";  // ghost cells from coarser levels
+constexpr const char* fine_halo = "fine halo";      // from finer levels, on a mesh of leaves
 constexpr const char* update = "update";
 constexpr const char* average = "average down";  // one phase for each level, finest first
 constexpr const char* pack = "pack";             // into the mirrors that an exchange sends
@@ -23,7 +24,7 @@ TaskGraph stencil_graph(const Layout& layout, const HaloPlan& plan, bool ghost_c
 
 // The same graph, with what each of its phases does.
 struct StencilStep {
-  enum class Phase { halo, coarse_halo, update, average, pack, post, wait };
+  enum class Phase { halo, coarse_halo, fine_halo, update, average, pack, post, wait };
 
   TaskGraph graph;
   std::vector<Phase> phases;

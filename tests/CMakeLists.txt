@@ -7,6 +7,8 @@ set(PARTITA_LAYOUTS "${PROJECT_SOURCE_DIR}/../shared/layouts" CACHE PATH
 
 add_library(library_tests OBJECT
   library/compare_test.cpp
+  library/halo_test.cpp
+  library/halo_views_test.cpp
   library/launch_test.cpp
   library/pack_test.cpp
   library/reduce_test.cpp)
@@ -67,6 +69,11 @@ gtest_discover_tests(partita_tests ${filter} DISCOVERY_MODE PRE_TEST WORKING_DIR
 set(programs "PARTITA=$<TARGET_FILE:partita>" "OWN_KERNEL=$<TARGET_FILE:own_kernel>"
   "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
   "KOKKOS_FOLDER=${Kokkos_DIR}" "BACKEND=${PARTITA_BACKEND}" "CXX=${CMAKE_CXX_COMPILER}")
+if(PARTITA_MPI)
+  add_executable(halo_mpi_tests library/halo_mpi_test.cpp)
+  target_link_libraries(halo_mpi_tests PRIVATE Partita::launch MPI::MPI_CXX GTest::gmock)
+  list(APPEND programs "HALO_MPI_TESTS=$<TARGET_FILE:halo_mpi_tests>")
+endif()
 foreach(suite scale streams report compare examples library released ranks)
   if(NOT PARTITA_SANITIZE AND (PARTITA_MPI OR NOT suite STREQUAL "ranks"))
     add_test(NAME Programs.${suite} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/programs"

@@ -174,8 +174,8 @@ TEST(Decks, TheStencilTakesTheDecksGhostsAndPeriodicityUnlessTheCaseSaysOtherwis
   EXPECT_EQ(stencil({"workloads.stencil.radius=1"})["radius"], 1);
   EXPECT_EQ(stencil({"workloads.stencil.periodic=false"})["periodic"], false);
   EXPECT_EQ(stencil({"layout.periodic=true"})["periodic"], json::parse("[true, true]"));
-  EXPECT_THAT(inspected(deck, {"layout.ghosts=6"})["notes"].dump(),
-              HasSubstr("6 ghost cells, but the stencil's radius is 4"));
+  EXPECT_THAT(inspected(deck, {"layout.ghosts=9"})["notes"].dump(),
+              HasSubstr("9 ghost cells, but the stencil's radius is 8"));
   EXPECT_THAT(inspected(replaced(corner_deck, "static", "adaptive"))["notes"].dump(),
               HasSubstr("starting mesh"));
 }

@@ -31,8 +31,9 @@ class Cheat : public Strategy {
   int times_;
 };
 
-void expect_caught(const std::string& workload, const std::string& phase, int times,
-                   const std::string& fault) {
+void expect_caught(
+    const std::string& workload, const std::string& phase, int times, const std::string& fault,
+    const std::string& layout = "{amr: {domain: [32, 32], levels: 2, box: {min: 4, max: 8}}}") {
   SCOPED_TRACE(workload + ", " + phase);
   Catalogue catalogue = built_in_catalogue();
   catalogue.strategies.push_back(
@@ -41,11 +42,11 @@ void expect_caught(const std::string& workload, const std::string& phase, int ti
        }});
   // The honest strategy goes first, so the cheat would inherit right values if they were not
   // poisoned.
-  const Exit exit = run_yaml(
-      "layout: {amr: {domain: [32, 32], levels: 2, box: {min: 4, max: 8}}}\n"
-      "strategies: [separate, cheat, fused]\npolicies: [team]\nworkloads: [" +
-          workload + "]\n" + briefly,
-      catalogue);
+  const Exit exit =
+      run_yaml("layout: " + layout +
+                   "\nstrategies: [separate, cheat, fused]\npolicies: [team]\nworkloads: [" +
+                   workload + "]\n" + briefly,
+               catalogue);
   EXPECT_EQ(exit.status, 1);
   EXPECT_THAT(exit.out, testing::HasSubstr("WRONG"));
   const auto results = nlohmann::json::parse(exit.json)["results"];
@@ -69,6 +70,13 @@ TEST(Faults, ASkippedTaskLeavesNaNs) {
 TEST(Faults, AMissedHalo) {
   expect_caught("stencil", "halo", 0, "differs");
   expect_caught("{name: stencil, levels: coupled}", "coarse halo", 0, "differs");
+}
+
+// The third box touches another only at a corner, which no update reads.
+TEST(Faults, AMissedCorner) {
+  expect_caught(
+      "{name: stencil, corners: true}", "halo", 0, "among the ghost cells",
+      "{boxes: [{lo: [0, 0], hi: [1, 1]}, {lo: [2, 2], hi: [3, 3]}, {lo: [4, 4], hi: [5, 5]}]}");
 }
 
 TEST(Faults, AMissedAverage) {

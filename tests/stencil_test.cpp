@@ -17,14 +17,26 @@ struct Model {
   int flops = 0;
   std::array<bool, 3> periodic{};
   bool coupled = false;
+  bool corners = false;
 
   using Cells = std::map<std::pair<int, Point>, double>;
 
-  double look_up(const Cells& u, int level, const Point& cell) const {
+  // From the cell's own level, or else a coarser one, or else the mean of finer ones.
+  double look_up(const Cells& u, int own, const Point& cell) const {
+    for (int level = own; level >= (coupled ? 0 : own); --level) {
+      const Point parent = coarsened({cell, cell}, layout.ratios_between(level, own)).lo;
+      if (const auto found = u.find({level, parent}); found != u.end()) return found->second;
+    }
+    return coupled ? mean_under(u, own, cell) : 0;
+  }
+
+  double mean_under(const Cells& u, int level, const Point& cell) const {
     if (const auto found = u.find({level, cell}); found != u.end()) return found->second;
-    return coupled && level > 0
-               ? look_up(u, level - 1, coarsened({cell, cell}, layout.ratios(level)).lo)
-               : 0;
+    if (level + 1 == layout.level_count()) return 0;
+    const Box children = refined({cell, cell}, layout.ratios(level + 1));
+    double sum = 0;
+    for_each_point(children, [&](const Point& child) { sum += mean_under(u, level + 1, child); });
+    return sum / children.volume();
   }
 
   Cells step(const Cells& u) const {
@@ -83,11 +95,11 @@ struct Model {
         radius, components, flops, fmt::join(periodic, ", "), coupled ? "coupled" : "independent",
         shape);
     SCOPED_TRACE(options);
-    const Exit exit = run_yaml(
-        yaml_of(layout) +
-        fmt::format("workloads: [{{label: copy, {0}}}, {{label: direct, halo: direct, {0}}}]\n",
-                    options) +
-        strategies + briefly);
+    const Exit exit = run_yaml(yaml_of(layout) +
+                               fmt::format("workloads: [{{label: copy, corners: {1}, {0}}}, "
+                                           "{{label: direct, halo: direct, {0}}}]\n",
+                                           options, corners) +
+                               strategies + briefly);
     const double expected = answer();
     expect_answer(exit, "copy", expected);
     expect_answer(exit, "direct", expected);
@@ -123,10 +135,12 @@ TEST(Stencil, RandomOptionsOnLayoutsWithHoles) {
     const Layout layout = random_cut(domain, dimensions, seed, 20);
     const auto up_to = [&](int most) { return static_cast<int>(random.between(0, most)); };
     Model{layout,
-          1 + up_to(3),
+          1 + up_to(seed % 4 == 0 ? 7 : 3),
           1 + up_to(1),
           6 * up_to(1),
-          {up_to(1) == 1, up_to(1) == 1, up_to(1) == 1}}
+          {up_to(1) == 1, up_to(1) == 1, up_to(1) == 1},
+          false,
+          seed % 2 == 1}
         .expect_match(two_strategies);
   }
 }
@@ -149,7 +163,7 @@ TEST(Stencil, CoupledLevelsWithARatioForEachAxis) {
 // On a host, such boxes are read through copies of their faces.
 TEST(Stencil, BoxesManyRadiiLong) {
   for (const int dimensions : {2, 3}) {
-    for (int radius = 1; radius <= 4; ++radius) {
+    for (const int radius : {1, 2, 3, 4, 7}) {
       Random random(radius);
       const Layout layout =
           uneven_grid({70, 45, dimensions == 3 ? 20 : 1}, dimensions, 3, 30, random, {});
@@ -167,7 +181,9 @@ TEST(Stencil, TilesThatCutTheSideFaces) {
 
 TEST(Stencil, APeriodicDomainThinnerThanTheRadius) {
   const Layout layout = even_grid({5, 1, 2}, 3, {2, 1, 1}, {});
-  Model{layout, 4, 1, 0, {true, true, true}}.expect_match(two_strategies);
+  for (const int radius : {4, 8})
+    Model{layout, radius, 1, 0, {true, true, true}, false, radius == 4}.expect_match(
+        two_strategies);
 }
 
 TEST(Stencil, RowsLongerThanAHostBlock) {
@@ -184,10 +200,49 @@ TEST(Stencil, CoupledLevelsAtOtherRatiosAndRadii) {
   for (const int dimensions : {1, 2, 3}) {
     for (const int ratio : {2, 3, 4}) {
       const Layout layout = hierarchy(dimensions, ratio, ratio);
-      Model{layout, 5 - ratio, dimensions == 2 ? 2 : 1, 0, {ratio == 3, ratio == 3, false}, true}
+      Model{layout, 5 - ratio, dimensions == 2 ? 2 : 1, 0, {ratio == 3, ratio == 3, false},
+            true,   ratio != 4}
           .expect_match(two_strategies);
     }
   }
+}
+
+// Blocks of 4 cells a side, refined twice towards one corner of the domain.
+Layout leaves(int dimensions, const Point& ratios = {2, 2, 2}) {
+  Layout layout(dimensions);
+  Box rest = refined({}, 8, dimensions);
+  layout.level(0).domain = rest;
+  for (int level = 0; level < 3; ++level) {
+    layout.set_ratios(level + (level < 2 ? 1 : 0), ratios);
+    const std::vector<Box> blocks = chop(rest, {4, 4, 4});
+    for (std::size_t n = level < 2 ? 1 : 0; n < blocks.size(); ++n)
+      layout.add(blocks[n], level, {});
+    if (level < 2) rest = refined(blocks[0], layout.ratios(level + 1));
+  }
+  return layout;
+}
+
+TEST(Stencil, CoupledLeavesTakeTheMeanOfFinerNeighbours) {
+  Model{leaves(3), 1, 1, 0, {}, true, true}.expect_match(every_variant);
+  for (const int dimensions : {1, 2, 3}) {
+    for (const int radius : {2, 5}) {
+      const Layout layout = leaves(dimensions, {2, radius == 2 ? 1 : 2, 2});
+      Model{layout, radius, 2, 0, {true, false, true}, true, radius == 2}.expect_match(
+          two_strategies);
+    }
+  }
+}
+
+TEST(Stencil, CouplingIsSkippedIfANeighbourLiesOverSeveralFinerBoxes) {
+  const Exit exit = run_yaml(R"(
+layout: {boxes: [{lo: [0], hi: [3]}, {lo: [8], hi: [9], level: 1},
+                 {lo: [20], hi: [21], level: 2}, {lo: [22], hi: [23], level: 2}]}
+workloads: [{name: stencil, label: near, levels: coupled},
+            {name: stencil, label: far, levels: coupled, radius: 2}]
+)" + briefly);
+  EXPECT_THAT(exit.json, testing::HasSubstr("lies over several finer boxes"));
+  EXPECT_EQ(answers_of(exit).count("near/fused/range"), 1U);
+  EXPECT_EQ(answers_of(exit).count("far/fused/range"), 0U);
 }
 
 TEST(Stencil, CouplingReachesPastALevelThatIsNotNested) {

@@ -108,6 +108,8 @@ std::string yaml_of(const Layout& layout) {
   };
   std::string yaml = "layout:\n";
   if (layout.level_count() > 1) yaml += fmt::format("  ratio: [[{}]]\n", list(layout.ratios(1)));
+  if (const auto& domain = layout.levels()[0].domain)
+    yaml += fmt::format("  domain: {{lo: [{}], hi: [{}]}}\n", list(domain->lo), list(domain->hi));
   yaml += "  boxes:\n";
   for (const Partition& partition : layout.partitions())
     yaml += fmt::format("    - {{lo: [{}], hi: [{}], level: {}}}\n", list(partition.box.lo),

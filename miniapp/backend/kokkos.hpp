@@ -51,23 +51,6 @@ KOKKOS_FORCEINLINE_FUNCTION int lowest_set_bit(std::uint64_t bits) {
 #endif
 }
 
-// Returns `pointer`, which must be to device memory, and hides how it was computed. Otherwise nvcc
-// repeats that 64-bit arithmetic for every element reached through it, and runs out of registers.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T* settled(T* pointer) {
-#ifdef __CUDA_ARCH__
-  asm("" : "+l"(pointer));
-#endif
-  return in_global_memory(pointer);
-}
-
-// Starts fetching into a host's L2, which can await more lines at once than L1. A prefetch for
-// writing would go to L1. Without the empty asm, GCC deletes a loop that does nothing else.
-inline void host_prefetch(const void* address) {
-  __builtin_prefetch(address, /*write=*/0, /*locality=*/2);
-  asm volatile("");
-}
-
 // Every lane must call this. After a loop of atomics, CUDA otherwise lets lanes drift apart for
 // good.
 KOKKOS_FORCEINLINE_FUNCTION void rejoin_lanes() {

@@ -9,6 +9,8 @@
 #include <numeric>
 #include <vector>
 
+#include "partita/detail/communicator.hpp"
+
 namespace partita::ranks {
 
 // MPI runs while this exists, if a launcher started the process. Throws std::runtime_error if that
@@ -75,31 +77,9 @@ std::vector<std::vector<T>> trade(const std::vector<std::vector<T>>& for_each) {
   return received;
 }
 
-// `rows` runs of `length` doubles, `stride` apart, for or from one rank.
-struct Buffer {
-  int rank;
-  double* data;
-  std::int64_t length;
-  int rows;
-  std::int64_t stride;
-};
-
-// The same messages between neighbouring ranks, again and again.
-class Messages {
- public:
-  Messages(const std::vector<Buffer>& sent, const std::vector<Buffer>& received);
-  ~Messages();
-
-  void post();
-  void wait();
-
- private:
-  struct Requests;
-  std::unique_ptr<Requests> requests_;
-};
-
-// These two are local.
-double seconds_in_messages();  // so far
+// These three are local.
+const detail::Communicator* communicator();  // for halos; null unless MPI runs
+double seconds_in_messages();                // so far
 bool takes_gpu_memory();
 
 }  // namespace partita::ranks

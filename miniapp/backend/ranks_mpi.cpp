@@ -1,23 +1,17 @@
 // MPI's default error handler ends the whole job, so no call's status needs checking.
-#include <mpi.h>
-
 #include <cstdlib>
 #include <cstring>
-#include <limits>
 #include <stdexcept>
 #include <thread>
 
 #include "miniapp/backend/ranks.hpp"
 #include "partita/detail/stopwatch.hpp"
-
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
-#endif
+#include "partita/mpi.hpp"
 
 namespace partita::ranks {
 namespace {
 
-enum Tag { halo_tag, failure_tag };
+enum Tag { trade_tag, failure_tag };
 
 struct Place {
   int number = 0;
@@ -36,11 +30,35 @@ Place place_in(MPI_Comm group) {
   return place;
 }
 
-int as_count(std::size_t count) {
-  if (count > std::numeric_limits<int>::max())
-    throw std::runtime_error("a message between ranks has more than 2^31 values");
-  return static_cast<int>(count);
-}
+class TimedMessages : public detail::Messages {
+ public:
+  explicit TimedMessages(std::unique_ptr<Messages> messages) : messages_(std::move(messages)) {}
+
+  void post() override { timed(&Messages::post); }
+  void wait() override { timed(&Messages::wait); }
+
+ private:
+  void timed(void (Messages::*call)()) {
+    const detail::Stopwatch stopwatch;
+    (*messages_.*call)();
+    message_seconds += stopwatch.seconds();
+  }
+
+  std::unique_ptr<Messages> messages_;
+};
+
+class TimedCommunicator : public detail::MpiCommunicator {
+ public:
+  using MpiCommunicator::MpiCommunicator;
+
+  std::unique_ptr<detail::Messages> messages(
+      const std::vector<detail::MessageBuffer>& sent,
+      const std::vector<detail::MessageBuffer>& received) const override {
+    return std::make_unique<TimedMessages>(MpiCommunicator::messages(sent, received));
+  }
+};
+
+std::unique_ptr<TimedCommunicator> halo_communicator;
 
 // Tells every rank that this one has failed, and returns those known to have, within a grace time.
 std::vector<bool> failed_ranks() {
@@ -80,9 +98,11 @@ World::World() {
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   on_node = place_in(node);
   MPI_Comm_free(&node);
+  halo_communicator = std::make_unique<TimedCommunicator>(MPI_COMM_WORLD);
 }
 
 World::~World() {
+  halo_communicator.reset();
   if (started) MPI_Finalize();
 }
 
@@ -113,72 +133,26 @@ std::vector<Words> trade_words(std::vector<Words> for_each) {
   if (count() == 1) return for_each;
   std::vector<int> sent(count());
   std::vector<int> expected(count());
-  for (int other = 0; other < count(); ++other) sent[other] = as_count(for_each[other].size());
+  for (int other = 0; other < count(); ++other)
+    sent[other] = detail::mpi_count(for_each[other].size());
   MPI_Alltoall(sent.data(), 1, MPI_INT, expected.data(), 1, MPI_INT, MPI_COMM_WORLD);
 
   std::vector<Words> received(expected.begin(), expected.end());
   std::vector<MPI_Request> requests;
   for (int other = 0; other < count(); ++other) {
     if (expected[other] > 0)
-      MPI_Irecv(received[other].data(), expected[other], MPI_INT64_T, other, halo_tag,
+      MPI_Irecv(received[other].data(), expected[other], MPI_INT64_T, other, trade_tag,
                 MPI_COMM_WORLD, &requests.emplace_back());
     if (sent[other] > 0)
-      MPI_Isend(for_each[other].data(), sent[other], MPI_INT64_T, other, halo_tag, MPI_COMM_WORLD,
+      MPI_Isend(for_each[other].data(), sent[other], MPI_INT64_T, other, trade_tag, MPI_COMM_WORLD,
                 &requests.emplace_back());
   }
-  MPI_Waitall(as_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  MPI_Waitall(detail::mpi_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   return received;
 }
 
-struct Messages::Requests {
-  std::vector<MPI_Datatype> types;
-  std::vector<MPI_Request> all;
-
-  MPI_Datatype type_of(const Buffer& buffer) {
-    MPI_Datatype& type = types.emplace_back();
-    MPI_Type_create_hvector(buffer.rows, as_count(buffer.length),
-                            static_cast<MPI_Aint>(buffer.stride * sizeof(double)), MPI_DOUBLE,
-                            &type);
-    MPI_Type_commit(&type);
-    return type;
-  }
-};
-
-Messages::Messages(const std::vector<Buffer>& sent, const std::vector<Buffer>& received)
-    : requests_(std::make_unique<Requests>()) {
-  for (const Buffer& buffer : received)
-    MPI_Recv_init(buffer.data, 1, requests_->type_of(buffer), buffer.rank, halo_tag, MPI_COMM_WORLD,
-                  &requests_->all.emplace_back());
-  for (const Buffer& buffer : sent)
-    MPI_Send_init(buffer.data, 1, requests_->type_of(buffer), buffer.rank, halo_tag, MPI_COMM_WORLD,
-                  &requests_->all.emplace_back());
-}
-
-Messages::~Messages() {
-  for (MPI_Request& request : requests_->all) MPI_Request_free(&request);
-  for (MPI_Datatype& type : requests_->types) MPI_Type_free(&type);
-}
-
-void Messages::post() {
-  const detail::Stopwatch stopwatch;
-  if (!requests_->all.empty()) MPI_Startall(as_count(requests_->all.size()), requests_->all.data());
-  message_seconds += stopwatch.seconds();
-}
-
-void Messages::wait() {
-  const detail::Stopwatch stopwatch;
-  MPI_Waitall(as_count(requests_->all.size()), requests_->all.data(), MPI_STATUSES_IGNORE);
-  message_seconds += stopwatch.seconds();
-}
-
+const detail::Communicator* communicator() { return halo_communicator.get(); }
 double seconds_in_messages() { return message_seconds; }
-
-bool takes_gpu_memory() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return false;
-#endif
-}
+bool takes_gpu_memory() { return halo_communicator && halo_communicator->takes_gpu_memory(); }
 
 }  // namespace partita::ranks

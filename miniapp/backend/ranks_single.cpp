@@ -28,13 +28,7 @@ void gather_bytes(const void* own, void* all, int bytes) { std::memcpy(all, own,
 
 std::vector<Words> trade_words(std::vector<Words> for_each) { return for_each; }
 
-struct Messages::Requests {};
-
-Messages::Messages(const std::vector<Buffer>& /*sent*/, const std::vector<Buffer>& /*received*/) {}
-Messages::~Messages() = default;
-void Messages::post() {}
-void Messages::wait() {}
-
+const detail::Communicator* communicator() { return nullptr; }
 double seconds_in_messages() { return 0; }
 bool takes_gpu_memory() { return false; }
 

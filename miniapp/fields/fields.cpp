@@ -63,6 +63,12 @@ Array<double> allocate_staggered(const std::string& name, std::int64_t size) {
   return Kokkos::subview(room, std::pair(first, first + size));
 }
 
+std::vector<Cells::Region> own_cells(const Storage& storage, int first_block, int last_block) {
+  std::vector<Cells::Region> regions;
+  for (int p = first_block; p < last_block; ++p) regions.push_back({p, storage.box(p)});
+  return regions;
+}
+
 }  // namespace
 
 Array<double> make_field(const std::string& name, const Storage& storage, int components) {
@@ -74,10 +80,12 @@ Array<double> make_field(const std::string& name, const Storage& storage, int co
   return field;
 }
 
-Cells::Cells(const Storage& storage, int first_block, int last_block) : arena_(storage.size()) {
+Cells::Cells(const Storage& storage, int first_block, int last_block)
+    : Cells(storage, own_cells(storage, first_block, last_block)) {}
+
+Cells::Cells(const Storage& storage, const std::vector<Region>& regions) : arena_(storage.size()) {
   std::vector<Run> runs;
-  for (int p = first_block; p < last_block; ++p) {
-    const Box& box = storage.box(p);
+  for (const auto& [p, box] : regions) {
     const Point strides = storage.strides(p);
     for (std::int64_t first = 0; first < box.cells(); first += run_cells)
       runs.push_back({{box.lo[0], box.lo[1], box.lo[2]},
@@ -85,7 +93,7 @@ Cells::Cells(const Storage& storage, int first_block, int last_block) : arena_(s
                       box.extent(1),
                       strides[1],
                       strides[2],
-                      storage.first_cell(p),
+                      storage.offset(p, box.lo),
                       count_,
                       first,
                       std::min(first + run_cells, box.cells())});

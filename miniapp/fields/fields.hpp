@@ -38,6 +38,13 @@ class Cells {
   // The cells of blocks [first_block, last_block).
   Cells(const Storage& storage, int first_block, int last_block);
 
+  // Any cells of blocks, such as their ghost cells.
+  struct Region {
+    int block;
+    Box cells;
+  };
+  Cells(const Storage& storage, const std::vector<Region>& regions);
+
   // Sets field(cell) = seed(cell, first_seed + c) in each component c.
   void seed_field(const Array<double>& field, int first_seed) const;
   void poison(const Array<double>& field) const;

@@ -11,7 +11,7 @@
 namespace partita {
 namespace {
 
-constexpr int widest_stencil_radius = 4;
+constexpr int widest_stencil_radius = 8;
 
 WorkloadRecipe with_kernels(Options& given, WorkloadRecipe recipe) {
   const std::string kernel = given.choice("kernel", {"both", "lambda", "tuned"});
@@ -74,11 +74,6 @@ Names take_stencil_defaults(Options& given, const LayoutFile& file) {
       axes.children.push_back(Node::of((*mesh.periodic)[axis]));
     given.get("periodic", std::move(axes));
   }
-  const auto levels = given.find("levels");
-  if (levels && levels->is("coupled") && file.leaves_only && layout.level_count() > 1)
-    notes.emplace_back(
-        "levels: coupled is for nested levels; on these leaves, a coarse block reads 0 where its "
-        "neighbour is finer");
   return notes;
 }
 
@@ -87,6 +82,9 @@ WorkloadRecipe read_stencil(Options& given) {
   options.ghost_cells = given.choice("halo", {"copy", "direct"}) == "copy";
   options.halo.coupled = given.choice("levels", {"independent", "coupled"}) == "coupled";
   options.halo.radius = given.integer("radius", 1, 1, widest_stencil_radius);
+  options.halo.corners = given.get("corners", Node::of(false)).flag();
+  if (options.halo.corners && !options.ghost_cells)
+    given.required("corners").fail("needs halo: copy, since halo: direct has no ghost cells");
   options.components = given.integer("components", 1, 1, 64);
   const int flops = given.integer("flops", 0, 0, 4096);
   if (flops % 2 != 0) given.required("flops").fail("must be even, since they are multiply-adds");

@@ -1,5 +1,6 @@
 #include "partita/backend/instance.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include "partita/backend/gpu_api.hpp"
@@ -33,6 +34,10 @@ void fence_all() {
 #endif
 }
 
+void finish_queued_work(const Instance& instance) {
+  if (on_gpu) fence(instance);
+}
+
 // A host's scratch grows on demand. On a GPU, Kokkos 4 allocates in every team launch, even zero
 // bytes, for as long as the instance has no level-1 scratch.
 void reserve_team_scratch(const Instance& instance) {
@@ -45,6 +50,17 @@ void reserve_team_scratch(const Instance& instance) {
 }
 
 #ifdef PARTITA_GPU
+
+std::shared_ptr<std::byte[]> pinned_bytes(std::size_t count) {
+  void* bytes = nullptr;
+  gpu::check(gpu::allocate_pinned(&bytes, count));
+  return {static_cast<std::byte*>(bytes), [](std::byte* owned) { (void)gpu::free_pinned(owned); }};
+}
+
+void copy_bytes(const Instance& instance, std::byte* to, const std::byte* from, std::size_t count) {
+  gpu::check(
+      GPU_API(MemcpyAsync)(to, from, count, GPU_API(MemcpyDefault), gpu::stream_of(instance)));
+}
 
 using NativeEvent = GPU_API(Event_t);
 
@@ -74,6 +90,15 @@ double Event::seconds_since(const Event& earlier) const {
 }
 
 #else
+
+std::shared_ptr<std::byte[]> pinned_bytes(std::size_t count) {
+  return std::make_unique<std::byte[]>(count);
+}
+
+void copy_bytes(const Instance& /*instance*/, std::byte* to, const std::byte* from,
+                std::size_t count) {
+  std::copy_n(from, count, to);
+}
 
 using Moment = std::chrono::steady_clock::time_point;
 

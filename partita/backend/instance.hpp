@@ -1,6 +1,7 @@
 // Execution-space instances and events, for code that need not include Kokkos.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 
 namespace partita::detail {
@@ -10,6 +11,16 @@ struct Instance;
 // Kokkos Tools see these under every version.
 void fence(const Instance& instance);
 void fence_all();
+
+// A fence that a host thread may call inside a parallel loop. Host launches block, so there it is
+// nothing.
+void finish_queued_work(const Instance& instance);
+
+// Host memory that a GPU can copy to and from while the host goes on.
+std::shared_ptr<std::byte[]> pinned_bytes(std::size_t count);
+
+// Queues a copy between the device's memory and pinned memory, either way.
+void copy_bytes(const Instance& instance, std::byte* to, const std::byte* from, std::size_t count);
 
 // Makes the allocation that Kokkos would otherwise make in a team launch, which may be a timed one.
 void reserve_team_scratch(const Instance& instance);

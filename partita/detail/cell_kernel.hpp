@@ -88,9 +88,10 @@ template <class Kernel>
 struct CellPieces {
   Kernel kernel;
   const CellTiling* tilings;
+  BoxNumbers numbers;
 
-  KOKKOS_FORCEINLINE_FUNCTION Piece<CellBody<Kernel>> operator[](int box) const {
-    return {{kernel, box}, tilings[box]};
+  KOKKOS_FORCEINLINE_FUNCTION Piece<CellBody<Kernel>> operator[](int entry) const {
+    return {{kernel, numbers[entry]}, tilings[entry]};
   }
 };
 

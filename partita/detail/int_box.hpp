@@ -24,6 +24,16 @@ struct IntBox {
   KOKKOS_FORCEINLINE_FUNCTION int cells() const { return extent[0] * rows(); }
 };
 
+// The `b` that a kernel gets for each of a plan's entries. That is the entry's position, unless the
+// entries are regions of boxes, as a halo's are.
+struct BoxNumbers {
+  const int* of_regions = nullptr;
+
+  KOKKOS_FORCEINLINE_FUNCTION int operator[](int entry) const {
+    return of_regions != nullptr ? of_regions[entry] : entry;
+  }
+};
+
 // Throws std::length_error, naming the box, unless each box fits.
 std::vector<IntBox> int_boxes(const std::vector<Box>& boxes);
 

@@ -29,6 +29,8 @@ class KeepAlive {
 #endif
   }
 
+  const void* get() const { return record_ != nullptr ? record_->owned.get() : nullptr; }
+
  private:
   struct Record {
     std::shared_ptr<const void> owned;

@@ -19,7 +19,7 @@ template <class Kernel, class Emit>
 void emit_each_box(const Space& space, const PlanTables& plan, const Kernel& kernel,
                    const Emit& emit) {
   for (int b = 0; b < plan.box_count(); ++b)
-    emit_box(space, plan.strategy.policy, b, plan.boxes[b], kernel, emit);
+    emit_box(space, plan.strategy.policy, plan.number_of(b), plan.boxes[b], kernel, emit);
 }
 
 // Calls emit_one with a usual pattern that is always one launch, or else emit_several with each
@@ -28,7 +28,7 @@ template <class Kernel, class EmitOne, class EmitSeveral>
 void emit_pattern(const Space& space, const PlanTables& plan, const Kernel& kernel,
                   const EmitOne& emit_one, const EmitSeveral& emit_several) {
   if (plan.strategy.launches_each_box()) return emit_each_box(space, plan, kernel, emit_several);
-  const AllBoxes<Kernel> all{kernel, plan.device_boxes.data()};
+  const AllBoxes<Kernel> all{kernel, plan.device_boxes.data(), plan.numbers()};
   if (plan.strategy.pattern == Pattern::team_per_box)
     emit_one(Teams(space, plan.box_count(), Kokkos::AUTO), TeamPerBox<Kernel>{all});
   else if (plan.strategy.pattern == Pattern::team_per_row)
@@ -44,7 +44,7 @@ void emit_pattern(const Space& space, const PlanTables& plan, const Kernel& kern
 template <class Kernel, class Emit>
 void emit_chunks(const Space& space, const PlanTables& plan, const ChunkRange& chunks,
                  const Kernel& kernel, const Emit& emit) {
-  with_fused_source(space, chunks, CellPieces<Kernel>{kernel, plan.tilings.data()},
+  with_fused_source(space, chunks, CellPieces<Kernel>{kernel, plan.tilings.data(), plan.numbers()},
                     [&](const auto& source) { Dispatch::range(space, source, emit); });
 }
 
@@ -64,8 +64,8 @@ void launch_on_streams(const std::string& label, const PlanTables& plan, const K
   Streams& streams = *plan.streams;
   streams.fork_from(plan.space);
   for (int b = 0; b < plan.box_count(); ++b)
-    emit_box(streams[b % streams.size()], plan.strategy.policy, b, plan.boxes[b], kernel,
-             LaunchFor{label});
+    emit_box(streams[b % streams.size()], plan.strategy.policy, plan.number_of(b), plan.boxes[b],
+             kernel, LaunchFor{label});
   streams.join_into(plan.space);
 }
 

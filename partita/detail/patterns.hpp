@@ -105,8 +105,11 @@ template <class Kernel>
 struct AllBoxes {
   Kernel kernel;
   const IntBox* boxes;
+  BoxNumbers numbers;
 
-  KOKKOS_FORCEINLINE_FUNCTION BoxAndKernel<Kernel> at(int b) const { return {kernel, b, boxes[b]}; }
+  KOKKOS_FORCEINLINE_FUNCTION BoxAndKernel<Kernel> at(int entry) const {
+    return {kernel, numbers[entry], boxes[entry]};
+  }
 };
 
 template <class Kernel>

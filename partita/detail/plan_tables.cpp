@@ -56,6 +56,12 @@ void list_rows(PlanTables& plan) {
   plan.first_row = copy_to(plan.space, "first rows", first_row);
 }
 
+void number_regions(PlanTables& plan) {
+  for (int b = 0; b < plan.whole_boxes(); ++b)
+    plan.host_numbers.resize(plan.regions->first[b + 1], b);
+  plan.device_numbers = copy_to(plan.space, "boxes of regions", plan.host_numbers);
+}
+
 // Large boxes are split until there are enough parts to keep the device busy.
 void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
   const std::int64_t enough_parts = on_gpu ? 2048 : 16 * plan.space.concurrency();
@@ -63,14 +69,18 @@ void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
   std::vector<BoxPart> parts;
   std::vector<SplitBox> split;
   int slots = 0;
-  for (int b = 0; b < plan.box_count(); ++b) {
-    if (plan.boxes[b].cells() <= most_cells) {
-      parts.push_back({plan.boxes[b], b, -1});
+  for (int b = 0; b < plan.whole_boxes(); ++b) {
+    const int first = plan.regions ? plan.regions->first[b] : b;
+    const int end = plan.regions ? plan.regions->first[b + 1] : b + 1;
+    if (end == first || (end == first + 1 && plan.boxes[first].cells() <= most_cells)) {
+      parts.push_back({end == first ? IntBox() : plan.boxes[first], b, -1});
       continue;
     }
     const int first_slot = slots;
-    for (const Box& part : box_pieces(boxes[b], most_cells))
-      parts.push_back({IntBox::of(part), b, slots++});
+    for (int entry = first; entry < end; ++entry)
+      if (!boxes[entry].empty())
+        for (const Box& part : box_pieces(boxes[entry], most_cells))
+          parts.push_back({IntBox::of(part), b, slots++});
     split.push_back({b, first_slot, slots});
   }
   for (const BoxPart& part : parts)
@@ -84,8 +94,10 @@ void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
 
 }  // namespace
 
-PlanTables::PlanTables(const Space& space, const std::vector<Box>& boxes, PatternAndPolicy strategy)
-    : space(space), strategy(strategy), boxes(int_boxes(boxes)) {
+PlanTables::PlanTables(const Space& space, const std::vector<Box>& boxes, PatternAndPolicy strategy,
+                       std::optional<RegionsByBox> regions)
+    : space(space), strategy(strategy), boxes(int_boxes(boxes)), regions(std::move(regions)) {
+  if (this->regions) number_regions(*this);
   for (const IntBox& box : this->boxes) cells += box.cells();
   const Pattern pattern = strategy.pattern;
   if (pattern == Pattern::box_loop && on_gpu)

@@ -1,6 +1,8 @@
 // What a plan holds: its boxes, and the tables that its strategy launches through.
 #pragma once
 
+#include <optional>
+
 #include "partita/backend/streams.hpp"
 #include "partita/detail/cell_tiling.hpp"
 #include "partita/detail/chunk_table.hpp"
@@ -24,11 +26,22 @@ struct SplitBox {
 // The largest value that a reduction can keep partial results of.
 constexpr std::size_t most_value_bytes = 256;
 
+// For a plan whose entries are regions of boxes: box b has entries first[b] up to first[b + 1].
+struct RegionsByBox {
+  std::vector<int> first{0};
+};
+
 struct PlanTables {
   // Throws std::length_error if the boxes are too large for the strategy.
-  PlanTables(const Space& space, const std::vector<Box>& boxes, PatternAndPolicy strategy);
+  PlanTables(const Space& space, const std::vector<Box>& boxes, PatternAndPolicy strategy,
+             std::optional<RegionsByBox> regions);
 
   int box_count() const { return static_cast<int>(boxes.size()); }
+  int whole_boxes() const {
+    return regions ? static_cast<int>(regions->first.size()) - 1 : box_count();
+  }
+  int number_of(int entry) const { return regions ? host_numbers[entry] : entry; }
+  BoxNumbers numbers() const { return {device_numbers.data()}; }
   bool uses_chunks() const {
     return strategy.pattern == Pattern::fused || strategy.pattern == Pattern::box_loop;
   }
@@ -37,6 +50,10 @@ struct PlanTables {
   PatternAndPolicy strategy;
   std::vector<IntBox> boxes;
   std::int64_t cells = 0;
+
+  std::optional<RegionsByBox> regions;
+  std::vector<int> host_numbers;
+  Array<int> device_numbers;
 
   // Each strategy has only those that it needs.
   Array<CellTiling> tilings;

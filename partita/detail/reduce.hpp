@@ -106,7 +106,7 @@ void reduce_chunks(const std::string& label, const PlanTables& plan, const Kerne
                    const Reducer& reducer) {
   const ChunkRange chunks = plan.chunks.all();
   const PieceTable<CellPieces<Kernel>> table{
-      {kernel, plan.tilings.data()}, chunks.chunks, chunks.count};
+      {kernel, plan.tilings.data(), plan.numbers()}, chunks.chunks, chunks.count};
   const int threads = plan.space.concurrency();
   if constexpr (on_gpu) {
     // One wave of few, large teams: Kokkos joins their results with a single warp. Two of them fit

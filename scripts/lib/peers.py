@@ -5,7 +5,9 @@ import os
 import re
 import statistics
 import subprocess
+from collections import defaultdict
 from pathlib import Path
+from typing import Optional
 
 from lib.partita import ROOT, RunError, pinned_environment
 
@@ -26,13 +28,13 @@ def time_primesieve(start: int, width: int, threads: int, expected: int) -> floa
     return statistics.median(times)
 
 
-def build_amrex_stencil(prefix: Path, folder: Path) -> Path:
-    program = folder / "amrex_stencil"
+def build_with_amrex(name: str, prefix: Path, folder: Path) -> Path:
+    program = folder / name
     prefix = prefix.resolve()
     output_of(
         os.environ.get("CXX", "g++"),
         *("-std=c++20", "-O3", "-march=native", "-fopenmp", "-DNDEBUG", "-DAMREX_SPACEDIM=3"),
-        *(f"-I{ROOT}", f"-I{prefix}/include", ROOT / "benchmarks/amrex_stencil.cpp"),
+        *(f"-I{ROOT}", f"-I{prefix}/include", ROOT / f"benchmarks/{name}.cpp"),
         *(f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lamrex_3d", "-o", program),
     )
     return program
@@ -47,17 +49,32 @@ def export_boxes(partita: Path, case: Path) -> Path:
     return boxes
 
 
-def lambda_benchmark(partita: Path) -> Path:
+def library_benchmark(name: str, partita: Path) -> Path:
     """The program beside `partita`. In a build folder, it is brought up to date first."""
     if (partita.parent / "CMakeCache.txt").exists():
-        output_of("cmake", "--build", partita.parent, "--target", "lambda_benchmark")
-    return partita.with_name("partita-lambda-benchmark")
+        output_of("cmake", "--build", partita.parent, "--target", f"{name}_benchmark")
+    return partita.with_name(f"partita-{name}-benchmark")
 
 
 def time_lambda(program: Path, boxes: Path, *options: str) -> dict[str, float]:
     """The seconds of each way, which the program has checked."""
     rows = map(str.split, output_of(program, boxes, *options).splitlines())
     return {row[0]: float(row[1]) for row in rows}
+
+
+def time_halo(program: Path, amrex: Optional[Path], boxes: Path) -> dict[str, float]:
+    """The median seconds over three runs. AMReX runs in turn with them, and must fill alike."""
+    times: dict[str, list[float]] = defaultdict(list)
+    for _ in range(3):
+        digest, fill, build = output_of(program, boxes).split()
+        times["fill"].append(float(fill))
+        times["build"].append(float(build))
+        if amrex:
+            peer_digest, peer = output_of(amrex, boxes).split()
+            if peer_digest != digest:
+                raise RunError(1, "AMReX's FillBoundary and Halo::fill leave different cells")
+            times["AMReX"].append(float(peer))
+    return {name: statistics.median(runs) for name, runs in times.items()}
 
 
 def time_amrex(program: Path, boxes: Path, expected: float) -> float:

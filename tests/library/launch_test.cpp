@@ -195,34 +195,6 @@ TEST(Launch, LaunchesFollowEachOtherLaunchedOrRecorded) {
   }
 }
 
-struct Watched {
-  std::vector<std::string> launches;
-  int fences = 0;
-  int allocations = 0;
-};
-
-Watched watched;
-
-template <class Work>
-Watched watch(const Work& work) {
-  namespace tools = Kokkos::Tools::Experimental;
-  const auto note_launch = [](const char* label, std::uint32_t, std::uint64_t*) {
-    watched.launches.emplace_back(label);
-  };
-  watched = {};
-  tools::set_begin_parallel_for_callback(note_launch);
-  tools::set_begin_parallel_reduce_callback(note_launch);
-  tools::set_allocate_data_callback([](Kokkos::Profiling::SpaceHandle, const char*, const void*,
-                                       std::uint64_t) { ++watched.allocations; });
-  // Kokkos adds fences of its own for a tool's sake.
-  tools::set_begin_fence_callback([](const char* name, std::uint32_t, std::uint64_t*) {
-    watched.fences += std::string(name).find("Tool") == std::string::npos ? 1 : 0;
-  });
-  work();
-  tools::set_callbacks({});
-  return watched;
-}
-
 struct CountOne {
   KOKKOS_FUNCTION void operator()(int /*index*/, long& count) const { ++count; }
 };

@@ -46,4 +46,32 @@ auto throws(const std::string& words) {
   return testing::ThrowsMessage<Exception>(testing::HasSubstr(words));
 }
 
+struct Watched {
+  std::vector<std::string> launches;
+  int fences = 0;
+  int allocations = 0;
+};
+
+inline Watched watched;
+
+template <class Work>
+Watched watch(const Work& work) {
+  namespace tools = Kokkos::Tools::Experimental;
+  const auto note_launch = [](const char* label, std::uint32_t, std::uint64_t*) {
+    watched.launches.emplace_back(label);
+  };
+  watched = {};
+  tools::set_begin_parallel_for_callback(note_launch);
+  tools::set_begin_parallel_reduce_callback(note_launch);
+  tools::set_allocate_data_callback([](Kokkos::Profiling::SpaceHandle, const char*, const void*,
+                                       std::uint64_t) { ++watched.allocations; });
+  // Kokkos adds fences of its own for a tool's sake.
+  tools::set_begin_fence_callback([](const char* name, std::uint32_t, std::uint64_t*) {
+    watched.fences += std::string(name).find("Tool") == std::string::npos ? 1 : 0;
+  });
+  work();
+  tools::set_callbacks({});
+  return watched;
+}
+
 }  // namespace partita::library_test

@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from support import PARTITA, ROOT, InFolder
+from support import PARTITA, ROOT, InFolder, mpirun
 
 CMAKE = os.environ["CMAKE"]
 WITHOUT_OUR_PACKAGES = [
@@ -22,7 +22,8 @@ def code_in(page, language, containing):
 
 def coldest_cell(slabs=200, side=15, steps=100, rate=0.125):
     """The heat example's answer. Across the bar it is a sine, so a line along it is enough."""
-    line = [-1.0 if b % 3 == 0 else 0.0 for b in range(slabs) for _ in range(2 + b * b % 29)]
+    widths = [2 + b * b % 29 for b in range(slabs)]
+    line = [-float(width % 2) for width in widths for _ in range(width)]
     across = 4 * math.cos(math.pi / (side + 1))
     for _ in range(steps):
         padded = [0.0, *line, 0.0]
@@ -50,9 +51,9 @@ class Library(InFolder):
         self.configure_with_installation(self.folder / "moved/share/partita/examples/heat")
         self.call(CMAKE, "--build", "build")
         self.expect_no_flags_of_ours()
-        self.assertAlmostEqual(
-            float(self.call("build/heat").stdout.split()[-1]), coldest_cell(), 11
-        )
+        for launcher in [mpirun(1), mpirun(3)] if os.environ["MPIEXEC"] else [[]]:
+            (line,) = self.call(*launcher, "build/heat").stdout.splitlines()
+            self.assertAlmostEqual(float(line.split()[-1]), coldest_cell(), 11)
 
     def test_the_programs_in_the_docs_build_and_run(self):
         own_kernel = "add_executable(own own.cpp)\ntarget_link_libraries(own Partita::launch)\n"

@@ -1,6 +1,6 @@
 import os
 
-from support import PARTITA, InFolder
+from support import PARTITA, ROOT, InFolder, mpirun
 
 STENCIL = {"name": "stencil", "levels": "coupled"}
 WORKLOADS = [
@@ -20,17 +20,6 @@ WORKLOADS = [
 ]
 
 
-def mpirun(ranks, threads=1):
-    launcher = [os.environ["MPIEXEC"], "-n", ranks]
-    return [
-        *launcher,
-        "env",
-        f"OMP_NUM_THREADS={threads}",
-        "OMP_PROC_BIND=false",
-        "OMP_WAIT_POLICY=passive",
-    ]
-
-
 class Ranks(InFolder):
     def expect_one_ranks_answers(self, case, counts, threads=1):
         alone = {result["id"]: result["answer"] for result in self.results(case)["results"]}
@@ -48,6 +37,18 @@ class Ranks(InFolder):
         report = self.expect_one_ranks_answers(case, (1, 2, 3, 4))
         stencil = next(result for result in report["results"] if result["id"] == "copy/fused/range")
         self.assertGreater(stencil["ranks"]["message_seconds"], 0)
+
+    def test_a_mesh_of_leaves_with_corners(self):
+        deck = str(ROOT / "tests/data/athena/polar.athinput")
+        copy = {**STENCIL, "label": "copy", "corners": True}
+        direct = {**STENCIL, "label": "direct", "halo": "direct"}
+        case = self.case(layout={"file": deck}, workloads=[copy, direct], policies="range")
+        report = self.expect_one_ranks_answers(case, (2, 3))
+        self.assertEqual({result["workload"] for result in report["results"]}, {"copy", "direct"})
+
+    def test_the_librarys_halo_on_one_to_four_ranks(self):
+        for ranks in (1, 2, 3, 4):
+            self.call(*mpirun(ranks), os.environ["HALO_MPI_TESTS"])
 
     def test_more_ranks_than_partitions(self):
         layout = {"parts": {"sizes": [700, 3]}}

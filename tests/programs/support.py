@@ -28,6 +28,17 @@ os.environ.update(
 )
 
 
+def mpirun(ranks, threads=1):
+    launcher = [os.environ["MPIEXEC"], "-n", ranks]
+    return [
+        *launcher,
+        "env",
+        f"OMP_NUM_THREADS={threads}",
+        "OMP_PROC_BIND=false",
+        "OMP_WAIT_POLICY=passive",
+    ]
+
+
 class InFolder(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory(prefix="partita tést ")

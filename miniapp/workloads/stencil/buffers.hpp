@@ -4,6 +4,7 @@
 #include "miniapp/fields/storage.hpp"
 #include "miniapp/program/tuned_phase.hpp"
 #include "miniapp/workloads/stencil/face_copies.hpp"
+#include "miniapp/workloads/stencil/mean_blocks.hpp"
 #include "miniapp/workloads/stencil/update.hpp"
 
 namespace partita {
@@ -13,6 +14,7 @@ struct StencilBuffers {
   const Storage& storage;
   const HaloPlan& plan;
   const FaceCopies& face_copies;
+  const MeanBlocks& means;
   std::array<double*, 2> fields;  // a step of parity n reads field n
 
   const Layout& layout() const { return storage.layout(); }
@@ -46,6 +48,8 @@ void add_halo_copy(Program& program, const StencilBuffers& buffers,
                    const std::vector<int>& partitions);
 void add_coarse_halo(Program& program, const StencilBuffers& buffers,
                      const std::vector<int>& partitions);
+void add_fine_halo(Program& program, const StencilBuffers& buffers,
+                   const std::vector<int>& partitions);
 void add_ghosted_update(Program& program, const StencilBuffers& buffers,
                         const std::vector<int>& partitions);
 void add_lambda_update(Program& program, const StencilBuffers& buffers,

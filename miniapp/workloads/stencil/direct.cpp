@@ -50,6 +50,9 @@ class BoxLinker {
         regions_(buffers.plan.ghosts[partition]) {
     regions_.push_back(
         {buffers.layout()[partition].box, 0, 1, partition, march_});  // for a box of several pieces
+    const std::vector<FineGhostRegion>& means = buffers.plan.fine_ghosts[partition];
+    for (std::size_t n = 0; n < means.size(); ++n)
+      regions_.push_back({means[n].cells, 0, 1, buffers.means.block_of(partition, n), 0});
   }
 
   std::vector<Slab> slabs() const {

@@ -3,7 +3,8 @@
 // out.
 #pragma once
 
-#include "miniapp/workloads/stencil/strided_pointer.hpp"
+#include "miniapp/backend/kokkos.hpp"
+#include "partita/detail/strided_pointer.hpp"
 
 namespace partita {
 

@@ -1,5 +1,5 @@
 // The stencil workload: its options, fields and check. The files beside this one hold the kernels.
-#include "miniapp/backend/transfer.hpp"
+#include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/fields/fields.hpp"
 #include "miniapp/fields/views.hpp"
@@ -7,6 +7,7 @@
 #include "miniapp/workloads/recipes.hpp"
 #include "miniapp/workloads/stencil/buffers.hpp"
 #include "miniapp/workloads/stencil/reference.hpp"
+#include "partita/detail/transfer.hpp"
 #include "partitions/stencil_graph.hpp"
 
 namespace partita {
@@ -19,6 +20,15 @@ constexpr int most_stencil_steps = 256;
 // changing.
 int overrun(const StencilOptions& options) {
   return on_gpu || options.ghost_cells ? 0 : options.halo.radius;
+}
+
+// On any rank. A task's pieces run at once, so they cannot add up to one cell.
+bool has_split_ghost(const HaloPlan& plan) {
+  int longest_run = 1;
+  for (const std::vector<FineGhostRegion>& regions : plan.fine_ghosts)
+    for (const FineGhostRegion& region : regions)
+      longest_run = std::max(longest_run, region.run_length);
+  return (plan.exchanges.empty() ? longest_run : ranks::largest(longest_run)) > 1;
 }
 
 // The whole layout is checked, so that all ranks refuse it together.
@@ -42,7 +52,11 @@ HaloPlan checked_plan(const Layout& own, const StencilOptions& options) {
         most_stencil_stride)
       refuse("has a cross-section of 2^27 cells or more");
   }
-  return plan_halos(own, options.halo);
+  HaloPlan plan = plan_halos(own, options.halo);
+  if (has_split_ghost(plan))
+    throw Unsupported(
+        "the levels cannot be coupled at this radius: a ghost cell lies over several finer boxes");
+  return plan;
 }
 
 Program stencil_outline(TaskGraph graph, const HaloPlan& plan, const StencilOptions& options) {
@@ -54,7 +68,8 @@ class Stencil : public Workload {
   Stencil(const Layout& layout, const StencilOptions& options, const HaloPlan& plan)
       : options_(options),
         face_copies_(layout, plan, options),
-        storage_(layout, options.ghost_width(), face_copies_.blocks(), overrun(options)),
+        means_(plan, options, face_copies_.blocks()),
+        storage_(layout, options.ghost_width(), means_.blocks(), overrun(options)),
         first_face_copy_(layout.size() + static_cast<int>(plan.mirrors.size())) {
     StencilStep step = stencil_step(layout, plan, options.ghost_cells);
     program_ = stencil_outline(std::move(step.graph), plan, options);
@@ -62,8 +77,9 @@ class Stencil : public Workload {
         options.ghost_cells
             ? obstacle_to_views(layout, options.ghost_width())
             : "halo: direct has only a tuned kernel, since a lambda needs ghost cells";
-    add_phases({options_, storage_, plan, face_copies_, {fields_[0].data(), fields_[1].data()}},
-               step.phases);
+    add_phases(
+        {options_, storage_, plan, face_copies_, means_, {fields_[0].data(), fields_[1].data()}},
+        step.phases);
 
     traits_.checked_steps = checked_stencil_steps;
     traits_.most_steps = most_stencil_steps;
@@ -71,6 +87,8 @@ class Stencil : public Workload {
     traits_.bytes = 2 * sizeof(double) * traits_.items;
     traits_.time_each_phase = true;
     traits_.checks = {"every cell after 3 steps against a dense reference on the host"};
+    if (options.halo.corners)
+      traits_.checks.emplace_back("every ghost cell that the last step filled");
     if (layout.stands_alone())
       traits_.notes.emplace_back(
           "cells that other ranks own are read from a stand-in buffer, and keep their first "
@@ -97,10 +115,15 @@ class Stencil : public Workload {
   }
 
   Check check() override {
-    if (!expected_)
-      expected_ = upload("stencil reference", reference_stencil(storage_.layout(), options_));
+    if (!expected_) {
+      const ReferenceStencil reference = reference_stencil(storage_.layout(), options_);
+      expected_ = upload("stencil reference", reference.cells);
+      expected_ghosts_ = upload("stencil reference's ghosts", reference.ghosts);
+    }
+    const std::string ghost_fault = options_.halo.corners ? check_ghosts() : "";
     Check result = cells_.check(
         fields_[1], ExpectedValues{expected_->data(), storage_.layout().cells()}, fields_[0]);
+    if (result.fault.empty()) result.fault = ghost_fault;
     Kokkos::deep_copy(fields_[0], 0.0);  // it held the errors
     reseed();
     return result;
@@ -115,6 +138,22 @@ class Stencil : public Workload {
 
  private:
   using Transfers = std::array<std::shared_ptr<Transfer>, 2>;  // by parity
+
+  // No update reads an edge or a corner, so the answer cannot vouch for them.
+  std::string check_ghosts() const {
+    const Layout& layout = storage_.layout();
+    std::vector<Cells::Region> shells;
+    for (int p = 0; p < layout.size(); ++p)
+      for (const Box& cells : ghost_shell(layout[p].box, options_.halo.radius, layout.dimensions()))
+        shells.push_back({p, cells});
+    const auto values = static_cast<std::int64_t>(expected_ghosts_.size());
+    const Check ghosts =
+        Cells(storage_, shells)
+            .check(fields_[0],
+                   ExpectedValues{expected_ghosts_.data(), values / options_.components},
+                   allocate<double>("ghost errors", values));
+    return ghosts.fault.empty() ? "" : "among the ghost cells, " + ghosts.fault;
+  }
 
   void add_phases(const StencilBuffers& buffers, const std::vector<StencilStep::Phase>& phases) {
     using Kind = StencilStep::Phase;
@@ -138,6 +177,9 @@ class Stencil : public Workload {
           break;
         case Kind::coarse_halo:
           add_coarse_halo(program_, buffers, partitions[phase]);
+          break;
+        case Kind::fine_halo:
+          add_fine_halo(program_, buffers, partitions[phase]);
           break;
         case Kind::average:
           add_average_down(program_, buffers, partitions[phase]);
@@ -169,7 +211,7 @@ class Stencil : public Workload {
     const Exchange& exchange = all[updated ? all.size() - earlier : 0];
     const auto transfer = [&](int parity) {
       double* field = buffers.fields[updated ? 1 - parity : parity];
-      return std::make_shared<Transfer>(buffers_of(exchange.sent, field),
+      return std::make_shared<Transfer>(*ranks::communicator(), buffers_of(exchange.sent, field),
                                         buffers_of(exchange.received, field), options_.staged);
     };
     add_pack(program_, buffers, exchange, updated);
@@ -181,20 +223,22 @@ class Stencil : public Workload {
         [=](const Instance& instance, int parity) { (*transfers[parity].*call)(instance); }));
   }
 
-  std::vector<ranks::Buffer> buffers_of(const std::vector<Message>& messages, double* field) const {
-    std::vector<ranks::Buffer> found;
+  std::vector<MessageBuffer> buffers_of(const std::vector<Message>& messages, double* field) const {
+    std::vector<MessageBuffer> found;
     for (const Message& message : messages) {
       const std::int64_t first = storage_.first_cell(message.first);
       const std::int64_t end =
           storage_.first_cell(message.last - 1) + storage_.box(message.last - 1).cells();
-      found.push_back(
-          {message.rank, field + first, end - first, options_.components, storage_.size()});
+      found.push_back({message.rank, reinterpret_cast<std::byte*>(field + first),
+                       (end - first) * sizeof(double), options_.components,
+                       storage_.size() * sizeof(double)});
     }
     return found;
   }
 
   StencilOptions options_;
   FaceCopies face_copies_;
+  MeanBlocks means_;
   Storage storage_;
   int first_face_copy_;
   Cells cells_{storage_};
@@ -203,6 +247,7 @@ class Stencil : public Workload {
   std::array<Array<double>, 2> fields_{make_field("stencil even", storage_, options_.components),
                                        make_field("stencil odd", storage_, options_.components)};
   std::optional<Array<double>> expected_;
+  Array<double> expected_ghosts_;
   std::vector<std::shared_ptr<void>> links_;
 };
 
@@ -216,8 +261,9 @@ Footprint stencil_footprint(const Layout& layout, const StencilOptions& options)
   // A box has about ten neighbours, each a piece for both parities; a link stands for a ghost cell
   // at most.
   const double links = options.ghost_cells ? 0 : shells / 4;
-  return {2 * field * options.components, cells * options.components,
-          cells * (options.components + 1),
+  const double checked_ghosts = options.halo.corners ? shells * options.components : 0;
+  return {2 * field * options.components, cells * options.components + 2 * checked_ghosts,
+          cells * (options.components + 1) + checked_ghosts,
           3000.0 * layout.size() + links + (on_gpu ? field / 32 : 0)};
 }
 

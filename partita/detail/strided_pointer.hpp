@@ -1,8 +1,8 @@
 #pragma once
 
-#include "miniapp/backend/kokkos.hpp"
+#include "partita/backend/kokkos.hpp"
 
-namespace partita {
+namespace partita::detail {
 
 // Values that lie `step` elements apart. On a GPU, each address costs one multiply-add.
 template <class T>
@@ -21,4 +21,4 @@ class StridedPointer {
   int step_bytes_;
 };
 
-}  // namespace partita
+}  // namespace partita::detail

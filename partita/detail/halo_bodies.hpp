@@ -1,0 +1,193 @@
+// The three ways in which one region of cells is filled from another, as bodies for the chunk-level
+// entry. Indices count from the region's corner.
+#pragma once
+
+#include "partita/detail/strided_pointer.hpp"
+#include "partita/detail/tilings.hpp"
+
+namespace partita::detail {
+
+constexpr int host_line_bytes = 64;
+
+// Cells of an array, counted from one of them.
+template <class T>
+struct Window {
+  T* first;
+  int strides[3];
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(std::int64_t component, std::int64_t i, std::int64_t j,
+                                            std::int64_t k) const {
+    return first[component + i * strides[0] + j * strides[1] + k * strides[2]];
+  }
+};
+
+// A face is flat along one axis. Making that the middle one gives a host long inner loops, and a
+// GPU both adjacent lanes and several cells for each thread.
+inline Axes copy_axes(const Box& cells) {
+  Axes axes{};
+  int thick = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    if (cells.extent(axis) > 1) axes[thick++] = axis;
+  for (int axis = 0, next = thick; axis < 3; ++axis)
+    if (cells.extent(axis) == 1) axes[next++] = axis;
+  if (thick < 3) std::swap(axes[1], axes[2]);
+  return axes;
+}
+
+// From the same level.
+template <class T>
+struct HaloCopy {
+  using Tiling = BoxTiling<2>;
+
+  const T* from;
+  T* to;
+  std::int64_t component_stride;
+  int from_strides[3];
+  int to_strides[3];
+
+  KOKKOS_FORCEINLINE_FUNCTION static HaloCopy between(const Window<T>& from, const Window<T>& to,
+                                                      std::int64_t component_stride) {
+    return {from.first,
+            to.first,
+            component_stride,
+            {from.strides[0], from.strides[1], from.strides[2]},
+            {to.strides[0], to.strides[1], to.strides[2]}};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t offset(const int* strides, std::int64_t i,
+                                                         std::int64_t j, std::int64_t k) {
+    return i * strides[0] + j * strides[1] + k * strides[2];
+  }
+
+  template <int Depth>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Column<Depth>& cells) const {
+    const std::int64_t c = cells.component * component_stride;
+    const StridedPointer<const T> source(from + c + offset(from_strides, cells.i, cells.j, cells.k),
+                                         from_strides[2]);
+    const StridedPointer<T> target(to + c + offset(to_strides, cells.i, cells.j, cells.k),
+                                   to_strides[2]);
+    // A store to part of a sector is slow unless the rest is in cache.
+    PARTITA_UNROLL
+    for (int n = 0; n < Depth; ++n) prefetch(&target[lesser(n, cells.count - 1)]);
+    cells.assign([&](int, int, int k) -> T& { return target[k - cells.k]; },
+                 [&](int, int, int k) { return source[k - cells.k]; });
+  }
+
+  // A face's rows lie too far apart for a CPU to foresee them, so it is told a few rows ahead.
+  template <class HostBlock>
+  void operator()(const HostBlock& cells) const {
+    constexpr std::int64_t rows_ahead = 4;
+    constexpr int line_cells = std::max<int>(1, host_line_bytes / sizeof(T));
+    const std::int64_t c = cells.component * component_stride;
+    const std::int64_t count = cells.end[0] - cells.lo[0];
+    const std::int64_t from_step = from_strides[0];
+    const std::int64_t to_step = to_strides[0];
+    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+      for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
+        const T* source = from + c + offset(from_strides, cells.lo[0], j, k);
+        T* target = to + c + offset(to_strides, cells.lo[0], j, k);
+        const auto fetch = [&](std::int64_t n) {
+          host_prefetch(source + n * from_step + rows_ahead * from_strides[2]);
+          host_prefetch(target + n * to_step + rows_ahead * to_strides[2]);
+        };
+        if (from_step == 1 && to_step == 1) {
+          for (std::int64_t n = 0; n < count + line_cells - 1; n += line_cells) fetch(n);
+          PARTITA_VECTORISE
+          for (std::int64_t n = 0; n < count; ++n) target[n] = source[n];
+        } else {
+          for (std::int64_t n = 0; n < count; ++n) {
+            fetch(n);
+            target[n * to_step] = source[n * from_step];
+          }
+        }
+      }
+    }
+  }
+};
+
+// Along each axis, how many fine cells a coarse one has, and how many of the first coarse cell's
+// come before the region.
+struct Refinement {
+  Divisor ratio[3];
+  int skipped[3]{};
+
+  static Refinement of(const Point& ratios, const Point& first_fine_cell, const Axes& axes) {
+    Refinement refinement;
+    for (int n = 0; n < 3; ++n) {
+      const std::int64_t ratio = ratios[axes[n]];
+      const std::int64_t first = first_fine_cell[axes[n]];
+      refinement.ratio[n] = Divisor(ratio);
+      refinement.skipped[n] = static_cast<int>(first - floor_div(first, ratio) * ratio);
+    }
+    return refinement;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t parent(int axis, int index) const {
+    std::uint32_t position = index + skipped[axis];
+    ratio[axis].split(position);
+    return position;
+  }
+};
+
+// From a coarser level: a cell takes its parent's value.
+template <class T>
+struct Prolongation {
+  using Tiling = BoxTiling<2>;
+
+  Window<T> coarse;
+  Window<T> fine;
+  std::int64_t component_stride;
+  Refinement refinement;
+
+  template <class Region>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
+    const std::int64_t c = cells.component * component_stride;
+    cells.assign([&](int i, int j, int k) -> T& { return fine(c, i, j, k); },
+                 [&](int i, int j, int k) {
+                   return coarse(c, refinement.parent(0, i), refinement.parent(1, j),
+                                 refinement.parent(2, k));
+                 });
+  }
+};
+
+// What a mean of Ts is taken in: double for any built-in number.
+template <class T>
+using MeanOf = decltype(std::declval<T>() * 1.0);
+
+template <class T, class = void>
+constexpr bool has_mean = false;
+
+template <class T>
+constexpr bool has_mean<T, std::void_t<decltype(std::declval<MeanOf<T>&>() += std::declval<T>()),
+                                       decltype(static_cast<T>(std::declval<MeanOf<T>>() / 1.0))>> =
+    true;
+
+// From a finer level: a cell takes the mean of its children.
+template <class T>
+struct Restriction {
+  using Tiling = BoxTiling<1>;
+
+  Window<T> fine;
+  Window<T> coarse;
+  std::int64_t component_stride;
+  int ratio[3];  // 1 along a missing axis
+
+  KOKKOS_FORCEINLINE_FUNCTION MeanOf<T> mean_of_children(std::int64_t c, std::int64_t i,
+                                                         std::int64_t j, std::int64_t k) const {
+    MeanOf<T> sum{};
+    for (int up = 0; up < ratio[2]; ++up)
+      for (int across = 0; across < ratio[1]; ++across)
+        for (int along = 0; along < ratio[0]; ++along)
+          sum += fine(c, i * ratio[0] + along, j * ratio[1] + across, k * ratio[2] + up);
+    return sum / static_cast<double>(ratio[0] * ratio[1] * ratio[2]);
+  }
+
+  template <class Region>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
+    const std::int64_t c = cells.component * component_stride;
+    cells.assign([&](int i, int j, int k) -> T& { return coarse(c, i, j, k); },
+                 [&](int i, int j, int k) { return static_cast<T>(mean_of_children(c, i, j, k)); });
+  }
+};
+
+}  // namespace partita::detail

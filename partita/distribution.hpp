@@ -1,0 +1,31 @@
+#pragma once
+
+#include "partita/detail/communicator.hpp"
+
+namespace partita {
+
+// Where MPI finds a GPU's messages.
+enum class Buffers {
+  automatic,  // `device` if Open MPI says that it takes CUDA memory, and otherwise `staged`
+  device,
+  staged,  // through pinned memory on the host
+};
+
+// Which rank owns each box. partita::distribution, in partita/mpi.hpp, makes one. By default there
+// is one rank, which owns them all.
+class Distribution {
+ public:
+  Distribution() = default;
+  Distribution(std::shared_ptr<const detail::Communicator> communicator, std::vector<int> ranks,
+               Buffers buffers)
+      : communicator_(std::move(communicator)), ranks_(std::move(ranks)), buffers_(buffers) {}
+
+ private:
+  friend class Halo;
+
+  std::shared_ptr<const detail::Communicator> communicator_;
+  std::vector<int> ranks_;
+  Buffers buffers_ = Buffers::automatic;
+};
+
+}  // namespace partita

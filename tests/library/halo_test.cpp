@@ -1,0 +1,217 @@
+#include "tests/library/mesh_fields.hpp"
+
+namespace partita::library_test {
+
+// Ranks that take turns in one thread: all begin, and then all end.
+class RankInProcess : public detail::Communicator {
+ public:
+  using Post = std::map<std::pair<int, int>, std::vector<std::byte>>;  // by sender and receiver
+
+  RankInProcess(Post& post, int rank, int size) : post_(post), rank_(rank), size_(size) {}
+
+  int rank() const override { return rank_; }
+  int size() const override { return size_; }
+  bool takes_gpu_memory() const override { return false; }
+
+  std::unique_ptr<detail::Messages> messages(
+      const std::vector<detail::MessageBuffer>& sent,
+      const std::vector<detail::MessageBuffer>& received) const override {
+    return std::make_unique<Letters>(*this, sent, received);
+  }
+
+ private:
+  struct Letters : detail::Messages {
+    Letters(const RankInProcess& own, std::vector<detail::MessageBuffer> sent,
+            std::vector<detail::MessageBuffer> received)
+        : own(own), sent(std::move(sent)), received(std::move(received)) {}
+
+    void post() override {
+      for (const auto& to : sent)
+        EXPECT_TRUE(own.post_.try_emplace({own.rank_, to.rank}, to.data, to.data + to.bytes).second)
+            << "a second message for one rank";
+    }
+
+    void wait() override {
+      for (const auto& from : received) {
+        const std::vector<std::byte> letter = own.post_.at({from.rank, own.rank_});
+        own.post_.erase({from.rank, own.rank_});
+        ASSERT_EQ(letter.size(), from.bytes);
+        std::copy(letter.begin(), letter.end(), from.data);
+      }
+    }
+
+    const RankInProcess& own;
+    std::vector<detail::MessageBuffer> sent;
+    std::vector<detail::MessageBuffer> received;
+  };
+
+  Post& post_;
+  int rank_;
+  int size_;
+};
+
+struct RanksInProcess {
+  RanksInProcess(const RandomMesh& mesh, int count) {
+    for (int rank = 0; rank < count; ++rank)
+      all.emplace_back(mesh, Distribution(std::make_shared<RankInProcess>(post, rank, count),
+                                          mesh.owners, Buffers::automatic));
+  }
+
+  void begin() const {
+    for (const RankOfMesh& rank : all) rank.begin();
+  }
+  void end() const {
+    for (const RankOfMesh& rank : all) rank.halo.end();
+  }
+
+  RankInProcess::Post post;
+  std::vector<RankOfMesh> all;
+};
+
+constexpr std::array all_levels{Levels::one, Levels::leaves, Levels::nested};
+
+TEST(Halo, FillsAsADenseArraySays) {
+  for (const Levels levels : all_levels) {
+    for (int seed = 0; seed < 60; ++seed) {
+      const RandomMesh mesh(seed, levels, 1);
+      const RankOfMesh own(mesh, {});
+      own.begin();
+      own.halo.end();
+      ASSERT_EQ(own.difference(RankOfMesh::filled), "") << "seed " << seed;
+    }
+  }
+}
+
+TEST(Halo, FillsAlikeOnSeveralRanksWithOneMessageForEachNeighbour) {
+  for (const Levels levels : all_levels) {
+    for (int seed = 100; seed < 140; ++seed) {
+      const int count = 1 + seed % 4;
+      const RandomMesh mesh(seed, levels, count);
+      const RanksInProcess ranks(mesh, count);
+      ranks.begin();
+      ranks.end();
+      ASSERT_THAT(ranks.post, testing::IsEmpty()) << "seed " << seed;
+      for (const RankOfMesh& rank : ranks.all)
+        ASSERT_EQ(rank.difference(RankOfMesh::filled), "") << "seed " << seed;
+    }
+  }
+}
+
+TEST(Halo, AveragesDownNestedLevels) {
+  for (int seed = 0; seed < 40; ++seed) {
+    const RandomMesh mesh(seed, Levels::nested, 1);
+    const RankOfMesh own(mesh, {});
+    own.average_down();
+    ASSERT_EQ(own.difference(RankOfMesh::averaged), "") << "seed " << seed;
+  }
+}
+
+TEST(Halo, IsReplayedByAGraph) {
+  for (int seed = 0; seed < 10; ++seed) {
+    const RandomMesh mesh(seed, Levels::leaves, 1);
+    const RankOfMesh own(mesh, {});
+    Graph step{Exec()};
+    step.fill(Halo(Exec(), mesh.layout, mesh.spec), components(own.floats.pack, 1, 3),
+              own.doubles.pack);
+    step.submit();
+    ASSERT_EQ(own.difference(RankOfMesh::filled), "") << "seed " << seed;
+  }
+}
+
+using Marks = MeshField<double, Kokkos::LayoutLeft>;
+
+// A mark is a half, which no start value has.
+void mark(const Plan& plan, const Marks& marks) {
+  const auto u = marks.pack;
+  parallel_for(
+      "mark", plan, KOKKOS_LAMBDA(int b, int i, int j, int k) { u[b](i, j, k, 0) += 0.5; });
+}
+
+template <class IsMarked>
+std::string wrong_mark(const RankOfMesh& own, const std::vector<Plan>& plans,
+                       const IsMarked& is_marked) {
+  const Marks marks(own.mesh, own.halo, 1);
+  for (const Plan& plan : plans) mark(plan, marks);
+  return marks.difference([&](int p, const Point& cell, int c) {
+    return own.mesh.before(p, cell, c) + (is_marked(p, cell) ? 0.5 : 0);
+  });
+}
+
+TEST(HaloPlans, VisitEachOfTheirCellsOnceUnderEveryStrategy) {
+  const std::vector<std::string> strategies = every_strategy();
+  for (int seed = 0; seed < 3 * static_cast<int>(strategies.size()); ++seed) {
+    SCOPED_TRACE(seed);
+    const std::string& strategy = strategies[seed % strategies.size()];
+    const RandomMesh mesh(seed, all_levels[seed / strategies.size()], 2);
+    const RanksInProcess ranks(mesh, 2);
+    const RankOfMesh& own = ranks.all[0];
+    const Halo& halo = own.halo;
+    const auto is_own = [&](int p, const Point& cell) { return mesh.axes_beyond(p, cell) == 0; };
+    EXPECT_EQ(wrong_mark(own, {halo.cells()}, is_own), "");
+    EXPECT_EQ(wrong_mark(own, {halo.interior(), halo.rim().with_strategy(strategy)}, is_own), "");
+    EXPECT_EQ(wrong_mark(own, {halo.outside().with_strategy(strategy)},
+                         [&](int p, const Point& cell) {
+                           bool beyond = false;
+                           for (int wall = 0; wall < 6; ++wall)
+                             beyond |= mesh.is_beyond_wall(p, cell, wall / 2, wall % 2 * 2 - 1);
+                           return beyond && mesh.is_ghost(p, cell);
+                         }),
+              "");
+    const int axis = seed % 3;
+    const int side = seed % 2 * 2 - 1;
+    EXPECT_EQ(wrong_mark(own, {halo.outside(axis, side)},
+                         [&](int p, const Point& cell) {
+                           return mesh.is_beyond_wall(p, cell, axis, side) &&
+                                  mesh.is_ghost(p, cell);
+                         }),
+              "");
+  }
+}
+
+TEST(HaloPlans, TheInteriorNeedsNothingFromTheEnd) {
+  std::int64_t ghosts_read = 0;
+  for (int seed = 0; seed < 60; ++seed) {
+    const RandomMesh mesh(seed, all_levels[seed % 3], 2);
+    const RanksInProcess ranks(mesh, 2);
+    ranks.begin();
+    const RankOfMesh& own = ranks.all[0];
+    std::map<int, Box> read;
+    for (std::size_t b = 0; b < own.halo.own_boxes().size(); ++b) {
+      const int p = own.halo.own_boxes()[b];
+      const Box interior = shifted(own.halo.interior().boxes()[b], mesh.view_cells(p).lo);
+      const auto& ghosts = mesh.spec.ghosts;
+      read[p] = interior.empty() ? interior : grown(interior, {ghosts[0], ghosts[1], ghosts[2]});
+    }
+    const std::string difference = own.doubles.difference([&](int p, const Point& cell, int c) {
+      const bool matters = intersects(read[p], {cell, cell}) && mesh.is_ghost(p, cell);
+      ghosts_read += matters ? 1 : 0;
+      return matters ? mesh.after_fill(p, cell, c) : any_value;
+    });
+    EXPECT_EQ(difference, "") << "seed " << seed;
+    ranks.end();
+  }
+  EXPECT_GT(ghosts_read, 100);
+}
+
+std::vector<int> cells_by_box(const Plan& plan, int boxes, int& total) {
+  const auto count = KOKKOS_LAMBDA(int b, int, int, int, int& sum) { sum += b + 1; };
+  const Kokkos::View<int*> counts("counts", boxes);
+  Kokkos::deep_copy(counts, -1);
+  parallel_reduce_by_box("by box", plan, count, counts);
+  parallel_reduce("all", plan, count, total);
+  const auto host = on_host(counts);
+  return {host.data(), host.data() + boxes};
+}
+
+TEST(HaloPlans, ReduceForEachViewAndNotForEachRegion) {
+  const Boxes row{{{0, 0, 0}, {3, 2, 0}}, {{4, 0, 0}, {5, 2, 0}}, {{6, 0, 0}, {6, 2, 0}}};
+  int total = 0;
+  const Halo walled(Exec(), row, {{1, 1, 0}});
+  EXPECT_THAT(cells_by_box(walled.outside(), 3, total), testing::ElementsAre(15, 2 * 8, 3 * 9));
+  EXPECT_EQ(total, 58);
+  EXPECT_THAT(cells_by_box(walled.outside(0, +1), 3, total), testing::ElementsAre(0, 0, 3 * 5));
+  EXPECT_THAT(cells_by_box(walled.outside(0, +1).grown(1, 0, 0), 3, total),
+              testing::ElementsAre(0, 0, 3 * 15));
+}
+
+}  // namespace partita::library_test
