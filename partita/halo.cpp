@@ -39,7 +39,7 @@ struct Halo::State {
     std::vector<detail::HaloBlock> blocks;
     blocks.reserve(own.size());
     for (int p = 0; p < own.size(); ++p)
-      blocks.push_back({views->view_of(p), grown(own[p].box, mesh.widths).lo});
+      blocks.push_back({views->view_of(p), grown(own[p].box, mesh.widths).lo, own[p].level});
     ghosts = detail::HaloExchange::of_ghosts(exec, plan, blocks);
     obstacle_to_averaging = obstacle_to_coupling(mesh.layout);
     for (int level = levels - 2; level >= 0 && !obstacle_to_averaging; --level)

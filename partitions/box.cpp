@@ -2,22 +2,6 @@
 
 namespace partita {
 
-Box hull(Box a, const Box& b) {
-  for (int axis = 0; axis < 3; ++axis) {
-    a.lo[axis] = std::min(a.lo[axis], b.lo[axis]);
-    a.hi[axis] = std::max(a.hi[axis], b.hi[axis]);
-  }
-  return a;
-}
-
-Box shifted(Box box, const Point& shift) {
-  for (int axis = 0; axis < 3; ++axis) {
-    box.lo[axis] += shift[axis];
-    box.hi[axis] += shift[axis];
-  }
-  return box;
-}
-
 Box grown(Box box, std::int64_t width, int dimensions) {
   for (int axis = 0; axis < dimensions; ++axis) {
     box.lo[axis] -= width;
@@ -41,14 +25,6 @@ Box refined(Box box, std::int64_t ratio, int dimensions) {
 }
 
 Box coarsened(Box box, std::int64_t ratio) { return coarsened(box, Point{ratio, ratio, ratio}); }
-
-Box refined(Box box, const Point& ratios) {
-  for (int axis = 0; axis < 3; ++axis) {
-    box.lo[axis] *= ratios[axis];
-    box.hi[axis] = (box.hi[axis] + 1) * ratios[axis] - 1;
-  }
-  return box;
-}
 
 Box coarsened(Box box, const Point& ratios) {
   for (int axis = 0; axis < 3; ++axis) {

@@ -47,8 +47,22 @@ inline Box intersection(Box a, const Box& b) {
 
 inline bool intersects(const Box& a, const Box& b) { return !intersection(a, b).empty(); }
 
-Box hull(Box a, const Box& b);
-Box shifted(Box box, const Point& shift);
+inline Box hull(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a.lo[axis] = std::min(a.lo[axis], b.lo[axis]);
+    a.hi[axis] = std::max(a.hi[axis], b.hi[axis]);
+  }
+  return a;
+}
+
+inline Box shifted(Box box, const Point& shift) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.lo[axis] += shift[axis];
+    box.hi[axis] += shift[axis];
+  }
+  return box;
+}
+
 Box grown(Box box, std::int64_t width, int dimensions);
 Box refined(Box box, std::int64_t ratio, int dimensions);
 Box coarsened(Box box, std::int64_t ratio);
@@ -57,7 +71,14 @@ Box coarsened(Box box, std::int64_t ratio);
 Box grown(Box box, const Point& widths);
 
 // With a ratio for each axis, which is 1 along an axis that the layout lacks.
-Box refined(Box box, const Point& ratios);
+inline Box refined(Box box, const Point& ratios) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.lo[axis] *= ratios[axis];
+    box.hi[axis] = (box.hi[axis] + 1) * ratios[axis] - 1;
+  }
+  return box;
+}
+
 Box coarsened(Box box, const Point& ratios);
 
 // How many times as long `fine` is along each axis.

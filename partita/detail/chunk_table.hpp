@@ -36,6 +36,10 @@ class ChunkTable {
   // The same chunks in this order. It mixes the pieces, so only all() is of use.
   ChunkTable reordered(const Space& space, const std::vector<SpatialOrder::Run>& runs) const;
 
+  // Likewise, from the start.
+  ChunkTable(const Space& space, const std::vector<PieceSize>& pieces,
+             const std::vector<SpatialOrder::Run>& runs);
+
   ChunkRange all() const { return of_pieces(0, first_chunk_.size() - 1); }
 
   ChunkRange of_pieces(std::size_t first_piece, std::size_t end_piece) const {
@@ -68,20 +72,24 @@ struct FirstCell {
   }
 };
 
+template <class Tiling>
+void add_chunks(SpatialOrder& order, std::uint32_t piece, const Extents& extents,
+                const Tiling& tiling) {
+  int cell[3]{};
+  int component = 0;
+  for (std::int64_t item = 0; item < tiling.items(); item += lanes) {
+    tiling.visit(item, FirstCell{cell, &component});
+    order.add(piece, extents, {cell[0], cell[1], cell[2]}, component);
+  }
+}
+
 // tiling_of(extents) gives a piece's tiling.
 template <class TilingOf>
 std::vector<SpatialOrder::Run> order_in_space(const std::vector<Extents>& pieces,
                                               const TilingOf& tiling_of) {
   SpatialOrder order;
-  for (std::uint32_t piece = 0; piece < pieces.size(); ++piece) {
-    const auto tiling = tiling_of(pieces[piece]);
-    int cell[3]{};
-    int component = 0;
-    for (std::int64_t item = 0; item < tiling.items(); item += lanes) {
-      tiling.visit(item, FirstCell{cell, &component});
-      order.add(piece, pieces[piece], {cell[0], cell[1], cell[2]}, component);
-    }
-  }
+  for (std::uint32_t piece = 0; piece < pieces.size(); ++piece)
+    add_chunks(order, piece, pieces[piece], tiling_of(pieces[piece]));
   return std::move(order).sorted();
 }
 

@@ -2,6 +2,8 @@
 // entry. Indices count from the region's corner.
 #pragma once
 
+#include <cstring>
+
 #include "partita/detail/strided_pointer.hpp"
 #include "partita/detail/tilings.hpp"
 
@@ -73,9 +75,37 @@ struct HaloCopy {
                  [&](int, int, int k) { return source[k - cells.k]; });
   }
 
-  // A face's rows lie too far apart for a CPU to foresee them, so it is told a few rows ahead.
+  // Across i, a row is only as long as the ghosts are wide, and a loop would cost more than it.
   template <class HostBlock>
   void operator()(const HostBlock& cells) const {
+    switch (from_strides[0] == 1 && to_strides[0] == 1 ? cells.end[0] - cells.lo[0] : 0) {
+      case 2:
+        return copy_short_rows<2>(cells);
+      case 3:
+        return copy_short_rows<3>(cells);
+      case 4:
+        return copy_short_rows<4>(cells);
+      default:
+        return copy_long_rows(cells);
+    }
+  }
+
+  template <int Length>
+  void copy_short_rows(const Block& cells) const {
+    const std::int64_t c = cells.component * component_stride;
+    const std::int64_t from_row = from_strides[1];
+    const std::int64_t to_row = to_strides[1];
+    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+      const T* source = from + c + offset(from_strides, cells.lo[0], 0, k);
+      T* target = to + c + offset(to_strides, cells.lo[0], 0, k);
+      for (int j = cells.lo[1]; j < cells.end[1]; ++j)
+        std::memcpy(static_cast<void*>(target + j * to_row), source + j * from_row,
+                    Length * sizeof(T));
+    }
+  }
+
+  // A face's rows lie too far apart for a CPU to foresee them, so it is told a few rows ahead.
+  void copy_long_rows(const Block& cells) const {
     constexpr std::int64_t rows_ahead = 4;
     constexpr int line_cells = std::max<int>(1, host_line_bytes / sizeof(T));
     const std::int64_t c = cells.component * component_stride;
@@ -91,7 +121,8 @@ struct HaloCopy {
           host_prefetch(target + n * to_step + rows_ahead * to_strides[2]);
         };
         if (from_step == 1 && to_step == 1) {
-          for (std::int64_t n = 0; n < count + line_cells - 1; n += line_cells) fetch(n);
+          if (k + rows_ahead < cells.end[2])
+            for (std::int64_t n = 0; n < count + line_cells - 1; n += line_cells) fetch(n);
           PARTITA_VECTORISE
           for (std::int64_t n = 0; n < count; ++n) target[n] = source[n];
         } else {

@@ -7,6 +7,9 @@ class HaloExchange::Builder {
   // `number` is that of the plan's exchange.
   Builder(const HaloPlan& plan, const std::vector<HaloBlock>& views, std::size_t number)
       : plan_(plan), views_(views), places_(plan.mirrors.size()) {
+    std::size_t regions = 0;
+    for (const std::vector<GhostRegion>& of_box : plan.ghosts) regions += of_box.size();
+    if (number == 0) local_.reserve(regions);
     if (plan.exchanges.empty()) return;
     for (const Message& message : plan.exchanges[number].sent) {
       exchange_.sent_.push_back(place(message));

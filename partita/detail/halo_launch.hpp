@@ -21,7 +21,7 @@ struct RegionPieces {
   MessageBytes messages;
 
   struct Body {
-    using Tiling = decltype(HaloRegion::tiling);
+    using Tiling = HaloRegion::Tiling;
 
     const RegionPieces& all;
     HaloRegion region;

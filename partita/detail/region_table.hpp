@@ -17,11 +17,12 @@ struct BlockCell {
 };
 
 struct alignas(16) HaloRegion {
+  using Tiling = BoxTiling<2>;
   enum class Kind : std::uint8_t { copy, prolongation, restriction };
 
   BlockCell from;
   BlockCell to;
-  BoxTiling<2> tiling;
+  Tiling tiling;
   int refinement;        // its place in the table's list, unless this is a copy
   std::uint8_t axes[3];  // that the tiling's i, j and k follow
   Kind kind;
@@ -41,6 +42,7 @@ struct RegionTable {
 struct HaloBlock {
   int number;  // as in BlockCell
   Point corner;
+  int level = 0;  // only for the order of a launch
 
   BlockCell at(const Point& cell) const {
     return {number,
@@ -51,6 +53,8 @@ struct HaloBlock {
 
 class RegionTableBuilder {
  public:
+  void reserve(std::size_t regions);
+
   // `cells` of `to` take the values `wraps` further on in `from`, which is `ratios` times coarser.
   void add_copy(const HaloBlock& to, const Box& cells, const HaloBlock& from,
                 const Point& wraps = {}, const Point& ratios = {1, 1, 1});
@@ -60,11 +64,12 @@ class RegionTableBuilder {
   RegionTable build(const Space& space) &&;
 
  private:
-  Axes add(HaloRegion::Kind kind, const BlockCell& to, const Box& cells, const BlockCell& from);
+  Axes add(HaloRegion::Kind kind, const HaloBlock& to, const Box& cells, const BlockCell& from);
 
   std::vector<HaloRegion> regions_;
   std::vector<Refinement> refinements_;
   std::vector<PieceSize> sizes_;
+  SpatialOrder order_;
   bool takes_means_ = false;
 };
 

@@ -3,11 +3,9 @@
 namespace partita::detail {
 namespace {
 
-// A run is one tile of a piece. Runs are sorted by the tile of the layout in which they start, with
-// i running fastest. A wide layout is taken in bands of j, so that one layer of tiles is still in
-// cache when the next reads it.
-constexpr std::int64_t tile_rows = 32;
-constexpr std::int64_t tile_planes = 16;
+// Runs are sorted by the tile of the layout in which they start, with i running fastest. A wide
+// layout is taken in bands of j, so that one layer of tiles is still in cache when the next reads
+// it.
 constexpr std::int64_t band_rows = 256;
 
 }  // namespace
@@ -22,9 +20,9 @@ void SpatialOrder::add(std::uint32_t piece, const Extents& extents, const Point&
     const std::int64_t i = extents.corner[0] + offset[0];
     const std::int64_t j = extents.corner[1] + offset[1];
     const std::int64_t k = extents.corner[2] + offset[2];
-    keys_.push_back({{component, extents.level, floor_div(j, band_rows), floor_div(k, tile_planes),
-                      floor_div(j, tile_rows), i},
-                     runs_.size()});
+    const Row row{component, extents.level, floor_div(j, band_rows), floor_div(k, tile_planes),
+                  floor_div(j, tile_rows)};
+    rows_[row].emplace_back(i, runs_.size());
     const std::uint32_t first = same_piece ? runs_.back().end : 0;
     runs_.push_back({piece, first, first});
     last_tile_ = tile;
@@ -33,10 +31,12 @@ void SpatialOrder::add(std::uint32_t piece, const Extents& extents, const Point&
 }
 
 std::vector<SpatialOrder::Run> SpatialOrder::sorted() && {
-  std::sort(keys_.begin(), keys_.end());
   std::vector<Run> runs;
-  runs.reserve(keys_.size());
-  for (const auto& entry : keys_) runs.push_back(runs_[entry.second]);
+  runs.reserve(runs_.size());
+  for (auto& row : rows_) {
+    std::sort(row.second.begin(), row.second.end());
+    for (const auto& entry : row.second) runs.push_back(runs_[entry.second]);
+  }
   return runs;
 }
 

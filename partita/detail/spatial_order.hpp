@@ -2,6 +2,7 @@
 // box, a long box has left the cache before the one beside it reads its face.
 #pragma once
 
+#include <map>
 #include <tuple>
 
 #include "partita/detail/extents.hpp"
@@ -10,6 +11,10 @@ namespace partita::detail {
 
 class SpatialOrder {
  public:
+  // A run is one such tile of a piece.
+  static constexpr std::int64_t tile_rows = 32;
+  static constexpr std::int64_t tile_planes = 16;
+
   // Chunks [first, end) of a piece, which stay together.
   struct Run {
     std::uint32_t piece;
@@ -24,11 +29,12 @@ class SpatialOrder {
 
  private:
   using Tile = std::tuple<int, std::int64_t, std::int64_t>;  // component, j and k within a piece
-  // The component, level and band, and then the k, j and i of a run in the layout.
-  using Key = std::tuple<int, int, std::int64_t, std::int64_t, std::int64_t, std::int64_t>;
+  // A row of tiles along i: its component, level and band, and then its k and j in the layout.
+  using Row = std::tuple<int, int, std::int64_t, std::int64_t, std::int64_t>;
 
   std::vector<Run> runs_;
-  std::vector<std::pair<Key, std::size_t>> keys_;  // each with its run
+  std::map<Row, std::vector<std::pair<std::int64_t, std::size_t>>>
+      rows_;  // each run's i and number
   Tile last_tile_;
 };
 
