@@ -147,30 +147,33 @@ detail::HaloExchange::Buffer& Halo::buffer_for(detail::HaloExchange& exchange,
   return exchange.buffer_for(space(), bytes_per_cell, *state_->communicator, state_->staged);
 }
 
-void Halo::require_fit(const char* call, const detail::FieldShape& shape, int first,
-                       int count) const {
+int Halo::checked_components(const char* call, const detail::FieldShape& shape, int first,
+                             std::optional<int> count) const {
   if (const std::string cause = state_->views->misfit(shape); !cause.empty())
     throw halo_misuse(call, cause);
-  if (shape.components && (first < 0 || count < 0 || count > *shape.components - first))
-    throw halo_misuse(call, "the Views have " + std::to_string(*shape.components) +
-                                " components, so not " + std::to_string(count) + " from number " +
-                                std::to_string(first) + " on");
+  const std::optional<int> all = state_->views->components(shape);
+  if (all && count && (first < 0 || *count < 0 || *count > *all - first))
+    throw halo_misuse(call, "the Views have " + std::to_string(*all) + " components, so not " +
+                                std::to_string(*count) + " from number " + std::to_string(first) +
+                                " on");
+  return count.value_or(all.value_or(0));
 }
 
 void Halo::refuse_means(const char* call) {
   throw halo_misuse(call,
-                    "coarse cells take the mean of finer ones, so values must be numbers, or have "
-                    "+=, and * and / by a double");
+                    "coarse cells take the mean of finer ones, so values must be numbers: built-in "
+                    "ones, or Kokkos::complex");
 }
 
-void Halo::mark_begun() const {
-  if (std::exchange(state_->begun, true))
+void Halo::require_ended() const {
+  if (state_->begun)
     throw std::logic_error(
         "partita::Halo: a fill has begun and not ended; give one call all its fields");
 }
 
 void Halo::leave_for_end(std::function<void()> rest) const {
   state_->left_for_end = std::move(rest);
+  state_->begun = true;
 }
 
 }  // namespace partita

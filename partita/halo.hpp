@@ -95,18 +95,16 @@ class Halo {
   }
 
   template <class View>
-  auto checked_field(const char* call, bool takes_means, const Pack<View>& pack) const {
-    const int all = detail::PackAccess::shape_of(pack).components.value_or(0);
-    return checked_field(call, takes_means, components(pack, 0, all));
+  auto checked_field(const char* call, bool takes_means, const Components<View>& field) const {
+    return checked_field(call, takes_means, field.pack, field.first, field.count);
   }
 
   template <class View>
-  detail::HaloField<View> checked_field(const char* call, bool takes_means,
-                                        const Components<View>& field) const {
-    const detail::FieldShape& shape = detail::PackAccess::shape_of(field.pack);
-    require_fit(call, shape, field.first, field.count);
+  detail::HaloField<View> checked_field(const char* call, bool takes_means, const Pack<View>& pack,
+                                        int first = 0, std::optional<int> count = {}) const {
+    const detail::FieldShape& shape = detail::PackAccess::shape_of(pack);
     if (takes_means && !detail::has_mean<typename View::value_type>) refuse_means(call);
-    return {field.pack, field.first, field.count, shape.i_first};
+    return {pack, first, checked_components(call, shape, first, count), shape.i_first};
   }
 
   template <class Fields>
@@ -114,11 +112,11 @@ class Halo {
                       Fields fields) const {
     using namespace detail;
     const Space& exec = space();
-    mark_begun();
+    require_ended();
     if (!exchange.has_messages()) {
       emit_regions(exec, exchange.local, fields, {}, LaunchFor{label});
       emit_split_cells(exec, exchange, fields, {}, LaunchFor{label});
-      return;
+      return leave_for_end(nullptr);
     }
     HaloExchange::Buffer& buffer = buffer_for(exchange, fields.place_in_messages(0));
     emit_regions(exec, exchange.pack, fields, buffer.messages, LaunchFor{halo_pack_label});
@@ -137,9 +135,10 @@ class Halo {
   std::vector<detail::HaloExchange>& covered_exchanges() const;
   detail::HaloExchange::Buffer& buffer_for(detail::HaloExchange& exchange,
                                            std::int64_t bytes_per_cell) const;
-  void require_fit(const char* call, const detail::FieldShape& shape, int first, int count) const;
+  int checked_components(const char* call, const detail::FieldShape& shape, int first,
+                         std::optional<int> count) const;
   [[noreturn]] static void refuse_means(const char* call);
-  void mark_begun() const;
+  void require_ended() const;
   void leave_for_end(std::function<void()> rest) const;
 
   std::shared_ptr<State> state_;

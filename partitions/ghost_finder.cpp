@@ -92,7 +92,8 @@ void GhostFinder::take_from(int level, Search& search) const {
       if (held.empty() || (source == search.partition && search.wraps == Point{})) continue;
       const Box cells = shifted(held, negated(search.wraps));
       const int axis = axis_beyond(reader.box, cells);
-      regions.push_back({cells, search.wraps[axis], ratio, source, axis, ratios, search.wraps});
+      regions.push_back({cells, search.wraps[axis], ratio, source, axis, search.wraps, ratios});
+      regions.back().other_wraps[axis] = 0;
     }
   }
   if (rules_.coupled)
@@ -120,28 +121,24 @@ void GhostFinder::take_means_from(int level, Search& search) const {
   }
 }
 
-// Each part counts by its volume.
 void GhostFinder::take_mean_of_parts(const Point& cell, int first_level, Search& search) const {
   const int own = layout_[search.partition].level;
   const Box ghost = shifted({cell, cell}, negated(search.wraps));
   std::vector<FineGhostRegion> parts;
-  double volume = 0;
   std::vector<Box> missing{refined({cell, cell}, layout_.ratios_between(own, first_level - 1))};
   for (int level = first_level; level < layout_.level_count() && !missing.empty(); ++level) {
-    const double cells_in_whole = box_of_size(layout_.ratios_between(own, level)).volume();
+    const double volume =
+        box_of_size(layout_.ratios_between(level, layout_.level_count() - 1)).volume();
     for (Box& wanted : missing) wanted = refined(wanted, layout_.ratios(level));
     for (const int source : index_.meeting(level, hull_of(missing))) {
       for (const Box& wanted : missing) {
         const Box held = intersection(wanted, layout_[source].box);
-        if (held.empty()) continue;
-        parts.push_back({ghost, held, source, held.volume() / cells_in_whole});
-        volume += parts.back().weight;
+        if (!held.empty()) parts.push_back({ghost, held, source, 1, volume});
       }
       subtract(missing, layout_[source].box);
     }
   }
   for (FineGhostRegion& part : parts) {
-    part.weight /= volume;
     part.run_length = static_cast<int>(parts.size());
     search.found.fine_regions.push_back(part);
   }

@@ -18,35 +18,39 @@ struct HaloRules {
 // A block of ghost cells, all taken from one partition of the same level or a coarser one.
 struct GhostRegion {
   Box cells;           // in the indices of the box that needs them
-  std::int64_t wrap;   // the entry of `wraps` for `axis`
-  std::int64_t ratio;  // 1 on the same level; else the largest of `ratios`
+  std::int64_t wrap;   // added along `axis` to cross a periodic boundary
+  std::int64_t ratio;  // 1 on the same level; else the largest of ratios()
   int source;
-  int axis;                           // the first along which they lie beyond the box
-  Point ratios{ratio, ratio, ratio};  // how much coarser the source is along each axis
+  int axis;             // the first along which they lie beyond the box
+  Point other_wraps{};  // along the other axes, for edges and corners
+  Point axis_ratios{};  // if they are left at 0, `ratio` holds along every axis
 
-  // Added to a cell to cross the periodic boundaries.
-  Point wraps{axis == 0 ? wrap : 0, axis == 1 ? wrap : 0, axis == 2 ? wrap : 0};
+  Point wraps() const { return wrapped({}); }
 
-  Point wrapped(const Point& cell) const {
-    return {cell[0] + wraps[0], cell[1] + wraps[1], cell[2] + wraps[2]};
+  // How much coarser the source is along each axis.
+  Point ratios() const { return axis_ratios[0] > 0 ? axis_ratios : Point{ratio, ratio, ratio}; }
+
+  Point wrapped(Point cell) const {
+    cell[axis] += wrap;
+    return {cell[0] + other_wraps[0], cell[1] + other_wraps[1], cell[2] + other_wraps[2]};
   }
 
   Point source_cell(Point cell) const {
     cell = wrapped(cell);
-    return ratio > 1 ? coarsened({cell, cell}, ratios).lo : cell;
+    return ratio > 1 ? coarsened({cell, cell}, ratios()).lo : cell;
   }
 
   Box source_cells() const { return {source_cell(cells.lo), source_cell(cells.hi)}; }
 };
 
 // Ghost cells that take the mean of their children in one partition of a finer level. A cell that
-// lies over several partitions has a run of these to itself, with weights that add up to 1.
+// lies over several partitions has a run of these to itself.
 struct FineGhostRegion {
   Box cells;
   Box children;
   int source;
-  double weight = 1;
   int run_length = 1;
+  double child_volume = 1;  // in a run; a whole number, so that a mean of equal values is exact
 
   Box children_of(const Box& some_cells) const {
     return shifted(refined(shifted(some_cells, negated(cells.lo)), ratios_of(children, cells)),

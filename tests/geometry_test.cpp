@@ -110,6 +110,14 @@ TEST(BoxIndex, FindsWhatTryingEveryBoxFinds) {
   }
 }
 
+TEST(HaloPlan, ARegionMayBeFilledInByItsReleasedMembers) {
+  GhostRegion region{};
+  region.axis = 1;
+  region.wrap = 8;
+  region.ratio = 2;
+  EXPECT_EQ(region.source_cell({5, -1, 0}), (Point{2, 3, 0}));
+}
+
 TEST(HaloPlan, FillsFacesButNotCorners) {
   const HaloPlan plan =
       plan_halos(even_grid({8, 8, 1}, 2, {4, 4, 4}, {}), {2, {true, false, false}, false});

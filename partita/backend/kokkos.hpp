@@ -178,6 +178,14 @@ KOKKOS_FORCEINLINE_FUNCTION T* in_global_memory(T* pointer) {
   return pointer;
 }
 
+// Likewise for a user's values. CUDA 13.0 fails to compile that for a struct that starts with a
+// char.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* values_in_global_memory(T* values) {
+  if constexpr (std::is_scalar_v<T>) values = in_global_memory(values);
+  return values;
+}
+
 // Starts fetching into a GPU's L2 cache, at no cost in registers.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
@@ -192,7 +200,7 @@ KOKKOS_FORCEINLINE_FUNCTION T* settled(T* pointer) {
 #ifdef __CUDA_ARCH__
   asm("" : "+l"(pointer));
 #endif
-  return in_global_memory(pointer);
+  return values_in_global_memory(pointer);
 }
 
 // Starts fetching into a host's L2, which can await more lines at once than L1. A prefetch for

@@ -25,7 +25,8 @@ class alignas(16) BoxView {
   template <class... Index>
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(Index... index) const {
     static_assert(sizeof...(Index) == Rank, "a pack's View needs one index for each of its axes");
-    return in_global_memory(data_)[offset(std::make_integer_sequence<int, Rank>(), index...)];
+    return values_in_global_memory(
+        data_)[offset(std::make_integer_sequence<int, Rank>(), index...)];
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T* data() const { return data_; }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include "partita/backend/kokkos.hpp"
 
@@ -13,11 +12,11 @@ namespace partita::detail {
 struct FieldShape {
   using Cells = std::array<int, 3>;
 
-  std::vector<Cells> cells;             // along i, j and k, of each View
-  bool i_first = true;                  // (i, j, k, c), or else (c, k, j, i)
-  std::optional<int> components;        // of the first View that has cells
-  std::optional<std::size_t> odd_view;  // the first that has another number of them
-  std::size_t longest_stride = 0;       // along i, j or k, in bytes
+  std::vector<Cells> cells;  // along i, j and k, of each View
+  std::vector<int> components;
+  bool has_even_components = true;
+  bool i_first = true;             // (i, j, k, c), or else (c, k, j, i)
+  std::size_t longest_stride = 0;  // along i, j or k, in bytes
 };
 
 // Under LayoutStride, i is whichever outer index has the shorter stride.
@@ -45,11 +44,8 @@ FieldShape shape_of(const std::vector<View>& views, bool i_first) {
         shape.longest_stride = std::max<std::size_t>(
             shape.longest_stride, view.stride(index_of(axis)) * sizeof(typename View::value_type));
     }
-    const int components = rank > 3 ? view.extent_int(index_of(3)) : 1;
-    if (cells[0] > 0 && cells[1] > 0 && cells[2] > 0) {
-      if (!shape.components) shape.components = components;
-      if (components != shape.components && !shape.odd_view) shape.odd_view = shape.cells.size();
-    }
+    shape.components.push_back(rank > 3 ? view.extent_int(index_of(3)) : 1);
+    shape.has_even_components &= shape.components.back() == shape.components.front();
     shape.cells.push_back(cells);
   }
   return shape;

@@ -78,7 +78,9 @@ struct HaloCopy {
   // Across i, a row is only as long as the ghosts are wide, and a loop would cost more than it.
   template <class HostBlock>
   void operator()(const HostBlock& cells) const {
-    switch (from_strides[0] == 1 && to_strides[0] == 1 ? cells.end[0] - cells.lo[0] : 0) {
+    switch (from_strides[0] == 1 && to_strides[0] == 1 && !is_flat(cells)
+                ? cells.end[0] - cells.lo[0]
+                : 0) {
       case 2:
         return copy_short_rows<2>(cells);
       case 3:
@@ -89,6 +91,8 @@ struct HaloCopy {
         return copy_long_rows(cells);
     }
   }
+
+  static bool is_flat(const Block& cells) { return cells.end[1] - cells.lo[1] == 1; }
 
   template <int Length>
   void copy_short_rows(const Block& cells) const {
@@ -105,6 +109,7 @@ struct HaloCopy {
   }
 
   // A face's rows lie too far apart for a CPU to foresee them, so it is told a few rows ahead.
+  // Beyond a small, flat face that finds the next box; beyond a thick one it finds nothing of use.
   void copy_long_rows(const Block& cells) const {
     constexpr std::int64_t rows_ahead = 4;
     constexpr int line_cells = std::max<int>(1, host_line_bytes / sizeof(T));
@@ -121,7 +126,7 @@ struct HaloCopy {
           host_prefetch(target + n * to_step + rows_ahead * to_strides[2]);
         };
         if (from_step == 1 && to_step == 1) {
-          if (k + rows_ahead < cells.end[2])
+          if (is_flat(cells) || k + rows_ahead < cells.end[2])
             for (std::int64_t n = 0; n < count + line_cells - 1; n += line_cells) fetch(n);
           PARTITA_VECTORISE
           for (std::int64_t n = 0; n < count; ++n) target[n] = source[n];
@@ -181,17 +186,15 @@ struct Prolongation {
   }
 };
 
-// What a mean of Ts is taken in: double for any built-in number.
+template <class T>
+constexpr bool has_mean = std::is_arithmetic_v<T>;
+
+template <class T>
+constexpr bool has_mean<Kokkos::complex<T>> = true;
+
+// What a mean of Ts is taken in: double, or a complex one.
 template <class T>
 using MeanOf = decltype(std::declval<T>() * 1.0);
-
-template <class T, class = void>
-constexpr bool has_mean = false;
-
-template <class T>
-constexpr bool has_mean<T, std::void_t<decltype(std::declval<MeanOf<T>&>() += std::declval<T>()),
-                                       decltype(static_cast<T>(std::declval<MeanOf<T>>() / 1.0))>> =
-    true;
 
 // From a finer level: a cell takes the mean of its children.
 template <class T>
@@ -203,21 +206,31 @@ struct Restriction {
   std::int64_t component_stride;
   int ratio[3];  // 1 along a missing axis
 
-  KOKKOS_FORCEINLINE_FUNCTION MeanOf<T> mean_of_children(std::int64_t c, std::int64_t i,
-                                                         std::int64_t j, std::int64_t k) const {
+  KOKKOS_FORCEINLINE_FUNCTION double children() const { return ratio[0] * ratio[1] * ratio[2]; }
+
+  KOKKOS_FORCEINLINE_FUNCTION MeanOf<T> sum_of_children(std::int64_t c, std::int64_t i,
+                                                        std::int64_t j, std::int64_t k) const {
     MeanOf<T> sum{};
-    for (int up = 0; up < ratio[2]; ++up)
-      for (int across = 0; across < ratio[1]; ++across)
+    // Ratios are too small to gain from unrolling, which would spill a GPU thread's registers.
+    PARTITA_KEEP_LOOP
+    for (int up = 0; up < ratio[2]; ++up) {
+      PARTITA_KEEP_LOOP
+      for (int across = 0; across < ratio[1]; ++across) {
+        PARTITA_KEEP_LOOP
         for (int along = 0; along < ratio[0]; ++along)
           sum += fine(c, i * ratio[0] + along, j * ratio[1] + across, k * ratio[2] + up);
-    return sum / static_cast<double>(ratio[0] * ratio[1] * ratio[2]);
+      }
+    }
+    return sum;
   }
 
   template <class Region>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
     const std::int64_t c = cells.component * component_stride;
     cells.assign([&](int i, int j, int k) -> T& { return coarse(c, i, j, k); },
-                 [&](int i, int j, int k) { return static_cast<T>(mean_of_children(c, i, j, k)); });
+                 [&](int i, int j, int k) {
+                   return static_cast<T>(sum_of_children(c, i, j, k) / children());
+                 });
   }
 };
 

@@ -22,8 +22,8 @@ class HaloExchange::Builder {
 
   void add(int partition, const GhostRegion& region) {
     table_for(region.source)
-        .add_copy(block(partition), region.cells, block(region.source), region.wraps,
-                  region.ratios);
+        .add_copy(block(partition), region.cells, block(region.source), region.wraps(),
+                  region.ratios());
   }
 
   void add(int partition, const FineGhostRegion& region) {
@@ -33,7 +33,7 @@ class HaloExchange::Builder {
     if (split_cells_.empty() || split_cells_.back().end_part == parts)
       split_cells_.push_back(
           {block(partition).at(region.cells.lo), parts, parts + region.run_length});
-    SplitCell::Part part{block(region.source).at(region.children.lo), {}, region.weight};
+    SplitCell::Part part{block(region.source).at(region.children.lo), {}, region.child_volume};
     for (int axis = 0; axis < 3; ++axis)
       part.extent[axis] = static_cast<int>(region.children.extent(axis));
     split_parts_.push_back(part);

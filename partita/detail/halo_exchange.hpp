@@ -30,7 +30,7 @@ struct SplitCell {
   struct Part {
     BlockCell from;
     int extent[3];
-    double weight;
+    double cell_volume;
   };
 
   BlockCell to;

@@ -62,7 +62,8 @@ struct HaloField {
       if (axis >= rank) return 0;
       return static_cast<int>(i_first ? view.stride(axis) : view.stride(rank - 1 - axis));
     };
-    return {{in_global_memory(view.data()) + first * stride(3), {stride(0), stride(1), stride(2)}},
+    return {{values_in_global_memory(view.data()) + first * stride(3),
+             {stride(0), stride(1), stride(2)}},
             stride(3)};
   }
 

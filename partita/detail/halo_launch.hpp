@@ -21,7 +21,9 @@ struct RegionPieces {
   MessageBytes messages;
 
   struct Body {
-    using Tiling = HaloRegion::Tiling;
+    struct Tiling : HaloRegion::Tiling {
+      static constexpr unsigned resident_threads = OnlyCopies ? 1536 : 1024;
+    };
 
     const RegionPieces& all;
     HaloRegion region;
@@ -53,7 +55,7 @@ struct RegionPieces {
 
   KOKKOS_FORCEINLINE_FUNCTION Piece<Body> operator[](int number) const {
     const HaloRegion region = regions[number];
-    return {{*this, region}, region.tiling};
+    return {{*this, region}, {region.tiling}};
   }
 };
 
@@ -90,16 +92,18 @@ struct FillSplitCells {
     using T = typename View::value_type;
     if constexpr (has_mean<T>) {
       for (int c = 0; c < field.count; ++c) {
-        MeanOf<T> mean{};
+        MeanOf<T> sum{};
+        double volume = 0;
         for (int n = cell.first_part; n < cell.end_part; ++n) {
           const SplitCell::Part& part = parts[n];
           const Restriction<T> children{field.at(part.from, messages)[c],
                                         {},
                                         0,
                                         {part.extent[0], part.extent[1], part.extent[2]}};
-          mean += children.mean_of_children(0, 0, 0, 0) * part.weight;
+          sum += children.sum_of_children(0, 0, 0, 0) * part.cell_volume;
+          volume += children.children() * part.cell_volume;
         }
-        *field.at(cell.to, messages)[c].first = static_cast<T>(mean);
+        *field.at(cell.to, messages)[c].first = static_cast<T>(sum / volume);
       }
     }
   }

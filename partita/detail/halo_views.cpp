@@ -72,12 +72,17 @@ std::string HaloViews::misfit(const FieldShape& shape) const {
                " cells along i, j and k, but the box with its ghosts has " +
                sides_text(extents_[b]) + "; this pack is indexed " +
                (shape.i_first ? "(i, j, k, c)" : "(c, k, j, i)");
-  if (shape.odd_view)
-    return view_name(*shape.odd_view) + " does not have the " + std::to_string(*shape.components) +
-           " components of those before it";
+  for (std::size_t n = 0; n < view_of_.size() && !shape.has_even_components; ++n)
+    if (shape.components[view_of_[n]] != components(shape))
+      return view_name(view_of_[n]) + " does not have the " + std::to_string(*components(shape)) +
+             " components of those before it";
   if (on_gpu && shape.longest_stride > static_cast<std::size_t>(std::numeric_limits<int>::max()))
     return "a View has a stride of 2 GiB or more; chop its box";
   return "";
+}
+
+std::optional<int> HaloViews::components(const FieldShape& shape) const {
+  return view_of_.empty() ? std::nullopt : std::optional(shape.components[view_of_.front()]);
 }
 
 std::vector<Box> HaloViews::cells() const {

@@ -21,6 +21,9 @@ class HaloViews {
   // Why a pack of this shape does not fit the boxes; empty if it does.
   std::string misfit(const FieldShape& shape) const;
 
+  // Of a pack that fits. Only the Views of empty boxes say nothing about it.
+  std::optional<int> components(const FieldShape& shape) const;
+
   std::vector<Box> cells() const;
   std::vector<Box> interior() const;
   Regions rim() const;

@@ -17,9 +17,12 @@ TEST(HaloUnderMpi, FillsAsADenseArraySays) {
       const RandomMesh mesh(seed, levels, ranks_in(MPI_COMM_WORLD));
       const Buffers buffers = seed % 2 == 0 ? Buffers::automatic : Buffers::staged;
       const RankOfMesh own(mesh, distribution(MPI_COMM_WORLD, mesh.owners, buffers));
-      own.halo.fill(own.doubles.pack);  // other messages, which must not disturb the next
-      own.begin();
-      own.halo.end();
+      own.halo.fill(own.doubles.pack);         // messages of another size
+      for (const double scale : {3.0, 1.0}) {  // and then the same ones twice, with new values
+        own.reset(scale);
+        own.begin();
+        own.halo.end();
+      }
       EXPECT_EQ(own.difference(RankOfMesh::filled), "") << "seed " << seed;
     }
   }

@@ -97,6 +97,29 @@ TEST(Halo, FillsAlikeOnSeveralRanksWithOneMessageForEachNeighbour) {
   }
 }
 
+TEST(Halo, RefusesRanksThatDoNotMatchTheBoxes) {
+  RankInProcess::Post post;
+  const Boxes two{{{0, 0, 0}, {3, 3, 3}}, {{4, 0, 0}, {7, 3, 3}}};
+  const auto on_ranks = [&](const std::vector<int>& ranks) {
+    return Halo(Exec(), two, {},
+                {std::make_shared<RankInProcess>(post, 1, 2), ranks, Buffers::automatic});
+  };
+  EXPECT_THAT([&] { on_ranks({1}); }, throws<std::invalid_argument>("2 boxes, but 1 ranks"));
+  EXPECT_THAT([&] { on_ranks({0, 2}); }, throws<std::invalid_argument>("box 1 belongs to rank 2"));
+  using Field = Kokkos::View<double****, Kokkos::LayoutLeft>;
+  const auto u = pack(Exec(), std::vector{Field("", 4, 4, 4, 1)});
+  EXPECT_THAT(
+      [&] {
+        on_ranks({0, 1}).fill(u);
+      },
+      throws<std::invalid_argument>("box 1, at 0 in the pack"));
+  EXPECT_THAT(
+      [&] {
+        Graph{Exec()}.fill(on_ranks({0, 1}), u);
+      },
+      throws<std::invalid_argument>("cannot hold messages"));
+}
+
 TEST(Halo, AveragesDownNestedLevels) {
   for (int seed = 0; seed < 40; ++seed) {
     const RandomMesh mesh(seed, Levels::nested, 1);

@@ -62,6 +62,21 @@ TEST(HaloViews, NeedArithmeticOnlyForAMean) {
               throws<std::invalid_argument>("must be numbers"));
 }
 
+TEST(HaloViews, TheMeanOfEqualWholeNumbersIsExactHoweverTheyAreCut) {
+  Layout leaves(1);
+  leaves.add({{0, 0, 0}, {1, 0, 0}}, 0, {});
+  leaves.add({{6, 0, 0}, {6, 0, 0}}, 1, {});
+  leaves.add({{7, 0, 0}, {8, 0, 0}}, 1, {});
+  leaves.set_ratios(1, {3, 1, 1});
+  const Halo halo(Exec(), leaves, {{1, 0, 0}});
+  for (const char n : {7, 14, 25}) {
+    const std::vector lines{line_of<char>({0, 1, 1, 0}), line_of<char>({0, n, 0}),
+                            line_of<char>({0, n, n, 0})};
+    halo.fill(pack(Exec(), lines));
+    EXPECT_THAT(values_of(lines[0]), ElementsAre(0, 1, 1, n));
+  }
+}
+
 // Every extent is 4, so only the values can tell whether the indices were taken in the right order.
 template <class Order>
 void expect_one_array_is_filled(int blocks) {
@@ -172,6 +187,10 @@ TEST(HaloMisuse, AViewThatDoesNotFitIsNamedAndNothingIsWritten) {
   EXPECT_THAT([&] { halo.fill(components(even, 2, 2)); },
               throws<std::invalid_argument>("have 3 components"));
 
+  const Halo with_empty(Exec(), Boxes{{{1, 0, 0}, {0, 0, 0}}, ring[0]}, ring_spec);
+  EXPECT_NO_THROW(with_empty.fill(
+      components(pack(Exec(), std::vector{Field("", 1, 1, 1, 1), Field("", 4, 1, 1, 3)}), 1, 2)));
+
   EXPECT_THAT([&] { halo.end(); }, throws<std::logic_error>("no fill has begun"));
   halo.begin(even);
   EXPECT_THAT([&] { halo.fill(even); }, throws<std::logic_error>("has begun and not ended"));
@@ -194,7 +213,7 @@ TEST(HaloMisuse, BoxesThatCannotBeExchangedAreNamed) {
   ragged.add({{0, 0, 0}, {3, 0, 0}}, 0, {});
   ragged.add({{1, 0, 0}, {3, 0, 0}}, 1, {});
   const auto u = pack(Exec(), std::vector{Kokkos::View<char*>("", 6), Kokkos::View<char*>("", 5)});
-  EXPECT_THAT([&] { Halo(Exec(), ragged, ring_spec).average_down(u, u); },
+  EXPECT_THAT([&] { Halo(Exec(), ragged, ring_spec).average_down(u); },
               throws<std::invalid_argument>("does not cover whole coarse cells"));
 }
 

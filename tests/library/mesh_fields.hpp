@@ -18,16 +18,21 @@ class MeshField {
       : mesh_(mesh), boxes_(halo.own_boxes()), components_(components) {
     for (const int p : boxes_) {
       const Point n = mesh.view_cells(p).extents();
-      const View view =
-          left ? View("u", n[0], n[1], n[2], components) : View("u", components, n[2], n[1], n[0]);
-      const auto host = Kokkos::create_mirror_view(view);
-      each_value(p, host, [&](T& value, const Point& cell, int c) {
-        value = static_cast<T>(mesh.before(p, cell, c));
-      });
-      Kokkos::deep_copy(view, host);
-      views_.push_back(view);
+      views_.push_back(left ? View("u", n[0], n[1], n[2], components)
+                            : View("u", components, n[2], n[1], n[0]));
     }
     pack = partita::pack(Exec(), views_);
+    reset();
+  }
+
+  void reset(double scale = 1) const {
+    for (std::size_t b = 0; b < boxes_.size(); ++b) {
+      const auto host = Kokkos::create_mirror_view(views_[b]);
+      each_value(boxes_[b], host, [&](T& value, const Point& cell, int c) {
+        value = static_cast<T>(scale * mesh_.before(boxes_[b], cell, c));
+      });
+      Kokkos::deep_copy(views_[b], host);
+    }
   }
 
   // expected(box, cell, component). Gives the first value that differs, or nothing.
@@ -68,6 +73,11 @@ class MeshField {
 struct RankOfMesh {
   RankOfMesh(const RandomMesh& mesh, const Distribution& distribution)
       : mesh(mesh), halo(Exec(), mesh.layout, mesh.spec, distribution) {}
+
+  void reset(double scale) const {
+    doubles.reset(scale);
+    floats.reset(scale);
+  }
 
   void begin() const { halo.begin(components(floats.pack, 1, 3), doubles.pack); }
   void average_down() const { halo.average_down(components(floats.pack, 1, 3), doubles.pack); }

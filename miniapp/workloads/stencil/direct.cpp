@@ -83,7 +83,7 @@ class BoxLinker {
       const std::int64_t last = region.cells.hi[march_];
       end_at(first);
       end_at(last + 1);
-      const std::int64_t ratio = region.ratios[march_];
+      const std::int64_t ratio = region.ratios()[march_];
       if (region.ratio > 1)
         for (auto coarse = ceil_div(first, ratio); coarse * ratio <= last; ++coarse)
           end_at(coarse * ratio);

@@ -30,7 +30,7 @@ class PieceAdder {
                         const GhostRegion& region) const {
     for (const Box& piece : buffers_.pieces(region.cells)) {
       const auto refinement =
-          Refinement::of(region.ratios, region.wrapped(piece.lo), buffers_.axes());
+          Refinement::of(region.ratios(), region.wrapped(piece.lo), buffers_.axes());
       add(phase, partition, piece, buffers_.axes(), {region.source, region.source_cell(piece.lo)},
           {partition, piece.lo}, [&](const auto& from, const auto& to, std::int64_t stride) {
             return Prolongation<double>{from, to, stride, refinement};
