@@ -36,6 +36,7 @@ class RankInProcess : public detail::Communicator {
         const std::vector<std::byte> letter = own.post_.at({from.rank, own.rank_});
         own.post_.erase({from.rank, own.rank_});
         ASSERT_EQ(letter.size(), from.bytes);
+        ASSERT_EQ(from.bytes % 8, 0U);
         std::copy(letter.begin(), letter.end(), from.data);
       }
     }
