@@ -50,6 +50,7 @@ void BoxIndex::build(int first, int last) {
 
 std::vector<int> BoxIndex::meeting(int level, const Box& region) const {
   std::vector<int> found;
+  found.reserve(27);  // a box and its neighbours on a grid
   for (int at = roots_[level]; at < roots_[level + 1];) {
     const Node& node = nodes_[at];
     if (!intersects(node.bounds, region)) {

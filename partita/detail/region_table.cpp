@@ -68,6 +68,7 @@ Axes RegionTableBuilder::add(HaloRegion::Kind kind, const HaloBlock& to, const B
 void RegionTableBuilder::reserve(std::size_t regions) {
   regions_.reserve(regions);
   sizes_.reserve(regions);
+  order_.reserve(on_gpu ? 0 : 2 * regions);  // a large region has several runs
 }
 
 RegionTable RegionTableBuilder::build(const Space& space) && {

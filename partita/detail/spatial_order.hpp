@@ -25,6 +25,8 @@ class SpatialOrder {
   // Each piece's chunks come in turn. `cell` is the chunk's first, along the kernel's axes.
   void add(std::uint32_t piece, const Extents& extents, const Point& cell, int component);
 
+  void reserve(std::size_t runs) { runs_.reserve(runs); }
+
   std::vector<Run> sorted() &&;
 
  private:
