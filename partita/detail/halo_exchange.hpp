@@ -43,6 +43,11 @@ constexpr int message_alignment = 16;
 
 class HaloExchange {
  public:
+  // Move-only: Kokkos 4's Views do not move noexcept, so a std::vector would try to copy it.
+  HaloExchange() = default;
+  HaloExchange(HaloExchange&&) = default;
+  HaloExchange& operator=(HaloExchange&&) = default;
+
   // `views` has an entry for each partition of the plan.
   static HaloExchange of_ghosts(const Space& space, const HaloPlan& plan,
                                 const std::vector<HaloBlock>& views);

@@ -44,7 +44,9 @@ class Ranks(InFolder):
         direct = {**STENCIL, "label": "direct", "halo": "direct"}
         case = self.case(layout={"file": deck}, workloads=[copy, direct], policies="range")
         report = self.expect_one_ranks_answers(case, (2, 3))
-        self.assertEqual({result["workload"] for result in report["results"]}, {"copy", "direct"})
+        self.assertEqual(
+            {result["id"].split("/")[0] for result in report["results"]}, {"copy", "direct"}
+        )
 
     def test_the_librarys_halo_on_one_to_four_ranks(self):
         for ranks in (1, 2, 3, 4):
