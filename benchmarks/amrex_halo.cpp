@@ -8,6 +8,7 @@
 
 #include "benchmarks/amrex_program.hpp"
 #include "benchmarks/halo_problem.hpp"
+#include "benchmarks/median_seconds.hpp"
 
 namespace {
 

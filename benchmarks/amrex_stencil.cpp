@@ -4,13 +4,12 @@
 //   amrex_stencil BOXES
 //
 // Prints the answer after three steps, then the median seconds of a step.
-#include <algorithm>
 #include <iomanip>
 #include <iostream>
 
 #include "benchmarks/amrex_program.hpp"
+#include "benchmarks/median_seconds.hpp"
 #include "miniapp/fields/seed.hpp"
-#include "partita/detail/stopwatch.hpp"
 
 namespace {
 
@@ -46,14 +45,7 @@ void measure(const amrex::BoxArray& boxes) {
   for (int n = 0; n < 3; ++n) step(current, next);
   std::cout << std::setprecision(17) << amrex::MultiFab::Dot(current, 0, seeds, 0, 1, 0) << '\n';
 
-  std::array<double, 9> samples{};
-  for (double& seconds : samples) {
-    const partita::detail::Stopwatch stopwatch;
-    step(current, next);
-    seconds = stopwatch.seconds();
-  }
-  std::sort(samples.begin(), samples.end());
-  std::cout << samples[samples.size() / 2] << '\n';
+  std::cout << median_seconds([&] { step(current, next); }) << '\n';
 }
 
 }  // namespace

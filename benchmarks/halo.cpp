@@ -7,6 +7,7 @@
 
 #include "benchmarks/box_rows.hpp"
 #include "benchmarks/halo_problem.hpp"
+#include "benchmarks/median_seconds.hpp"
 #include "partita/partita.hpp"
 
 namespace {

@@ -2,12 +2,8 @@
 // with edges and corners.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
 #include <cstring>
-
-#include "partita/detail/stopwatch.hpp"
 
 namespace halo_problem {
 
@@ -33,17 +29,5 @@ class Digest {
  private:
   std::uint64_t state_ = 1;
 };
-
-template <class Work>
-double median_seconds(const Work& work) {
-  std::array<double, 9> samples{};
-  for (double& seconds : samples) {
-    const partita::detail::Stopwatch stopwatch;
-    work();
-    seconds = stopwatch.seconds();
-  }
-  std::sort(samples.begin(), samples.end());
-  return samples[samples.size() / 2];
-}
 
 }  // namespace halo_problem

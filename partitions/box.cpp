@@ -3,11 +3,9 @@
 namespace partita {
 
 Box grown(Box box, std::int64_t width, int dimensions) {
-  for (int axis = 0; axis < dimensions; ++axis) {
-    box.lo[axis] -= width;
-    box.hi[axis] += width;
-  }
-  return box;
+  Point widths{};
+  std::fill_n(widths.begin(), dimensions, width);
+  return grown(box, widths);
 }
 
 Box grown(Box box, const Point& widths) {

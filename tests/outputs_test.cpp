@@ -5,6 +5,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "tests/late_workload.hpp"
 #include "tests/layout_support.hpp"
 #include "tests/random_layouts.hpp"
 
@@ -63,16 +64,7 @@ TEST(Outputs, OneThatFailsDropsNoOther) {
 }
 
 TEST(Outputs, AHangUpKeepsWhatHadFinishedAndAnEarlierTunedCase) {
-  Catalogue catalogue = built_in_catalogue();
-  catalogue.workloads.push_back(
-      {"late", [read_triad = catalogue.workloads[0].read](Options& options) {
-         WorkloadRecipe recipe = read_triad(options);
-         recipe.create = [create = recipe.create](const Layout& layout) {
-           EXPECT_EQ(std::raise(SIGHUP), 0);
-           return create(layout);
-         };
-         return recipe;
-       }});
+  const Catalogue catalogue = with_late_workload([] { EXPECT_EQ(std::raise(SIGHUP), 0); });
   (void)std::signal(SIGHUP, SIG_DFL);  // the tests may run under nohup
   const TemporaryFolder folder;
   const std::string input = folder.write(

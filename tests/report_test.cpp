@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "miniapp/backend/machine.hpp"
+#include "tests/late_workload.hpp"
 #include "tests/support.hpp"
 
 namespace partita::test {
@@ -118,17 +119,10 @@ TEST(Report, TheTraceHasARowForEachInstance) {
 }
 
 TEST(Report, AnInterruptedRunWritesWhatHadFinished) {
-  Catalogue catalogue = built_in_catalogue();
-  catalogue.workloads.push_back(
-      {"late", [read_triad = catalogue.workloads[0].read](Options& options) {
-         WorkloadRecipe recipe = read_triad(options);
-         recipe.create = [create = recipe.create](const Layout& layout) {
-           // Twice, as `timeout` sends it.
-           for (int n = 0; n < 2; ++n) EXPECT_EQ(std::raise(SIGTERM), 0);
-           return create(layout);
-         };
-         return recipe;
-       }});
+  const Catalogue catalogue = with_late_workload([] {
+    // Twice, as `timeout` sends it.
+    for (int n = 0; n < 2; ++n) EXPECT_EQ(std::raise(SIGTERM), 0);
+  });
   const Exit exit = run_yaml(two_levels + "workloads: [triad, late, stencil]", catalogue);
   EXPECT_EQ(exit.status, 128 + SIGTERM);
   const json report = json::parse(exit.json);

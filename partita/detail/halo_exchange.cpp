@@ -7,9 +7,6 @@ class HaloExchange::Builder {
   // `number` is that of the plan's exchange.
   Builder(const HaloPlan& plan, const std::vector<HaloBlock>& views, std::size_t number)
       : plan_(plan), views_(views), places_(plan.mirrors.size()) {
-    std::size_t regions = 0;
-    for (const std::vector<GhostRegion>& of_box : plan.ghosts) regions += of_box.size();
-    if (number == 0) local_.reserve(regions);
     if (plan.exchanges.empty()) return;
     for (const Message& message : plan.exchanges[number].sent) {
       exchange_.sent_.push_back(place(message));
@@ -19,6 +16,8 @@ class HaloExchange::Builder {
     for (const Message& message : plan.exchanges[number].received)
       exchange_.received_.push_back(place(message));
   }
+
+  void reserve(std::size_t regions) { local_.reserve(regions); }
 
   void add(int partition, const GhostRegion& region) {
     table_for(region.source)
@@ -92,6 +91,9 @@ class HaloExchange::Builder {
 HaloExchange HaloExchange::of_ghosts(const Space& space, const HaloPlan& plan,
                                      const std::vector<HaloBlock>& views) {
   Builder builder(plan, views, 0);
+  std::size_t regions = 0;
+  for (const std::vector<GhostRegion>& of_box : plan.ghosts) regions += of_box.size();
+  builder.reserve(regions);
   for (int p = 0; p < static_cast<int>(views.size()); ++p) {
     for (const GhostRegion& region : plan.ghosts[p]) builder.add(p, region);
     for (const FineGhostRegion& region : plan.fine_ghosts[p]) builder.add(p, region);
