@@ -59,7 +59,11 @@ measure: {samples: 2, steps: 5, phases: false}
 )";
 
 TEST_F(Tools, SeeTheLaunchesThatAreReportedAndNoAllocation) {
-  const auto answers = answers_of(run_yaml(twelve_boxes));
+  // The pool is named, since otherwise the clock would choose it, and one of them allocates.
+  const auto answers = answers_of(run_yaml(twelve_boxes + R"(
+strategies: [separate, instances, graph, {name: tasks, pool: stealing}, fused,
+             padded, team-per-box, team-per-row]
+)"));
   for (const auto& answer : answers) {
     EXPECT_EQ(seen[answer.first].samples, 2) << answer.first;
     EXPECT_EQ(seen[answer.first].allocations, 0) << answer.first;
@@ -85,6 +89,13 @@ TEST_F(Tools, SeeTheLaunchesThatAreReportedAndNoAllocation) {
 TEST_F(Tools, SeeTheAllocationsOfARebuild) {
   answers_of(run_yaml(twelve_boxes + "strategies: [{name: fused, rebuild: 5}]"));
   EXPECT_GT(seen["triad/fused/range"].allocations, 0);
+}
+
+// A WorkGraphPolicy makes its queue, and a run uses it up.
+TEST_F(Tools, SeeAWorkGraphAllocateOnceInEachStep) {
+  if (on_gpu) GTEST_SKIP() << "only a host has a task pool";
+  answers_of(run_yaml(twelve_boxes + "strategies: [{name: tasks, pool: workgraph}]"));
+  EXPECT_EQ(seen["stencil/tasks/range"].allocations, 2 * 5);
 }
 
 // A sample ends in one global fence, as the empty launch's does.
