@@ -52,13 +52,23 @@ add_library(host_tests OBJECT
 target_include_directories(host_tests SYSTEM PRIVATE "${PRIMESIEVE_INCLUDE_DIR}")
 target_link_libraries(host_tests PRIVATE partitions GTest::gmock nlohmann_json::nlohmann_json)
 
+# Most of the suite's time is compilation. These tests leave the work to the program, so their own
+# code need not be optimised.
+set_target_properties(host_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+target_compile_options(host_tests PRIVATE -O0)
+set_source_files_properties(stencil_test.cpp PROPERTIES COMPILE_OPTIONS -O1) # but it has a model
+set_target_properties(library_tests kernel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
+target_compile_options(library_tests PRIVATE $<$<BOOL:${PARTITA_SANITIZE}>:-O0>)
+
 add_executable(partita_tests
   $<TARGET_OBJECTS:library_tests> $<TARGET_OBJECTS:kernel_tests> $<TARGET_OBJECTS:host_tests>)
 target_link_libraries(partita_tests PRIVATE partita_core partita_kokkos GTest::gmock "${PRIMESIEVE_LIBRARY}")
 
 # These repeat, at a size that would take the sanitizers minutes, what smaller tests do.
 if(PARTITA_SANITIZE)
-  set(filter TEST_FILTER "-Answers.*Layouts:*.LongThinBoxes:*.TheLastNumbers*:*.RandomRanges*")
+  string(JOIN ":" slow Answers.*Layouts Answers.AMillionCellsInParts *.LongThinBoxes
+    Sieve.KnownCounts Sieve.TheLastNumbers* Sieve.RandomRanges*)
+  set(filter TEST_FILTER "-${slow}")
 endif()
 
 include(GoogleTest)
