@@ -43,12 +43,20 @@
 
 // Every strategy calls the user's kernel, so a host compiler would not inline a long one by itself.
 // A host's loop over a tile is also kept out of its caller, to leave it all the registers.
+// GCC stops flattening at a function that it has cloned, so neither the loop nor a lambda between
+// it and the kernel may be left for it to clone.
 #ifdef PARTITA_GPU
 #define PARTITA_INLINE_KERNEL KOKKOS_FORCEINLINE_FUNCTION
+#define PARTITA_INLINE_LAMBDA
 #define PARTITA_TILE_LOOP KOKKOS_FORCEINLINE_FUNCTION
 #else
 #define PARTITA_INLINE_KERNEL __attribute__((flatten))
+#define PARTITA_INLINE_LAMBDA __attribute__((always_inline))
+#if __has_attribute(noclone)
+#define PARTITA_TILE_LOOP __attribute__((flatten, noinline, noclone))
+#else
 #define PARTITA_TILE_LOOP __attribute__((flatten, noinline))
+#endif
 #endif
 
 namespace partita::detail {

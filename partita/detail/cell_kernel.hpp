@@ -12,7 +12,8 @@ namespace partita::detail {
 template <class Kernel, class Loop>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_component(const Kernel& kernel, int box,
                                                     const Loop& loop) {
-  loop([&](int i, int j, int k, auto&... value) { kernel(box, i, j, k, value...); });
+  loop([&](int i, int j, int k, auto&... value)
+           PARTITA_INLINE_LAMBDA { kernel(box, i, j, k, value...); });
 }
 
 template <class Kernel, class Loop>
@@ -20,7 +21,8 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_component(const EachComponent<Kernel>&
                                                     const Loop& loop) {
   PARTITA_KEEP_LOOP
   for (int c = 0; c < each.components; ++c)
-    loop([&](int i, int j, int k, auto&... value) { each.kernel(box, i, j, k, c, value...); });
+    loop([&](int i, int j, int k, auto&... value)
+             PARTITA_INLINE_LAMBDA { each.kernel(box, i, j, k, c, value...); });
 }
 
 // A host thread's partial results. One for each vector lane lets the compiler vectorise a
@@ -69,17 +71,22 @@ struct CellBody {
 
   template <class Cells>
   PARTITA_TILE_LOOP void operator()(const Cells& cells) const {
-    for_each_component(kernel, box, [&](const auto& visit) { cells.for_each(visit); });
+    for_each_component(kernel, box,
+                       [&](const auto& visit) PARTITA_INLINE_LAMBDA { cells.for_each(visit); });
   }
 
   template <class Value>
   PARTITA_INLINE_KERNEL void accumulate(const SpacedCells& cells, Value& value) const {
-    for_each_component(kernel, box, [&](const auto& visit) { cells.accumulate(visit, value); });
+    for_each_component(kernel, box, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
+      cells.accumulate(visit, value);
+    });
   }
 
   template <class Reducer>
   PARTITA_INLINE_KERNEL void accumulate(const Block& cells, LanePartials<Reducer>& partials) const {
-    for_each_component(kernel, box, [&](const auto& visit) { partials.accumulate(cells, visit); });
+    for_each_component(kernel, box, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
+      partials.accumulate(cells, visit);
+    });
   }
 };
 
