@@ -6,8 +6,14 @@ add_library(partita_kernels OBJECT
   backend/machine.cpp
   backend/yardsticks.cpp
   fields/fields.cpp
+  fields/mesh.cpp
+  fields/mesh_passes.cpp
   program/lambda_phase.cpp
+  program/step.cpp
   workloads/average.cpp
+  workloads/euler/euler.cpp
+  workloads/euler/lambda.cpp
+  workloads/euler/tuned.cpp
   workloads/fusion_study.cpp
   workloads/pointwise.cpp
   workloads/sieve/engine.cpp
@@ -18,6 +24,7 @@ add_library(partita_kernels OBJECT
   workloads/stencil/ghosted.cpp
   workloads/stencil/lambda.cpp
   workloads/stencil/stencil.cpp
+  workloads/step/step.cpp
   workloads/triad.cpp)
 
 add_library(partita_host OBJECT
@@ -25,17 +32,20 @@ add_library(partita_host OBJECT
   cli/command_line.cpp
   cli/commands.cpp
   cli/outputs.cpp
+  fields/halo_options.cpp
   input/case.cpp
   input/layout_options.cpp
   input/layout_source.cpp
   input/selection.cpp
   input/shapes.cpp
+  input/step_options.cpp
   input/strategy_options.cpp
   input/workload_options.cpp
   measure/comparison.cpp
   measure/inspection.cpp
   measure/interruption.cpp
   measure/memory.cpp
+  measure/phase_bounds.cpp
   measure/results.cpp
   measure/timing.cpp
   measure/tuning.cpp
@@ -43,11 +53,14 @@ add_library(partita_host OBJECT
   measure/verdict.cpp
   program/launchers.cpp
   program/shape.cpp
+  program/step_graph.cpp
+  reference/canvases.cpp
   report/csv.cpp
   report/exports.cpp
   report/inspection.cpp
   report/json.cpp
   report/json_values.cpp
+  report/phases.cpp
   report/picture.cpp
   report/report.cpp
   report/text.cpp
@@ -65,10 +78,13 @@ add_library(partita_host OBJECT
   support/output_file.cpp
   support/units.cpp
   support/value.cpp
+  workloads/euler/reference.cpp
   workloads/sieve/oracle.cpp
   workloads/sieve/sieve.cpp
   workloads/spread/particles.cpp
   workloads/stencil/reference.cpp
+  workloads/step/description.cpp
+  workloads/step/reference.cpp
   workloads/workload.cpp)
 
 # What any code with kernels needs, the tests' too.
@@ -84,6 +100,11 @@ string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${PART
 configure_file(backend/configuration.hpp.in backend/configuration.hpp ESCAPE_QUOTES)
 target_include_directories(partita_kernels PRIVATE "${PROJECT_BINARY_DIR}")
 target_link_libraries(partita_kernels PRIVATE partitions partita_kokkos)
+
+# Without these, GCC vectorises neither a square root nor a limiter's division. They change no value.
+if(NOT PARTITA_BACKEND MATCHES "cuda|hip")
+  target_compile_options(partita_kernels PRIVATE -fno-math-errno -fno-trapping-math)
+endif()
 
 # yaml-cpp's target has a namespace from version 0.8 on.
 set(yaml $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

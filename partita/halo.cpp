@@ -32,8 +32,8 @@ struct Halo::State {
     std::vector<int> own_boxes;
     const Layout own = own_share(mesh, distribution.ranks_, own_boxes);
     const int levels = mesh.layout.level_count();
-    const HaloPlan plan =
-        plan_halos(own, {0, spec.periodic, /*coupled=*/levels > 1, spec.corners, mesh.widths});
+    const bool coupled = levels > 1 && spec.between_levels;
+    const HaloPlan plan = plan_halos(own, {0, spec.periodic, coupled, spec.corners, mesh.widths});
     views.emplace(mesh, spec, own, plan, std::move(own_boxes));
 
     std::vector<detail::HaloBlock> blocks;
@@ -41,7 +41,10 @@ struct Halo::State {
     for (int p = 0; p < own.size(); ++p)
       blocks.push_back({views->view_of(p), grown(own[p].box, mesh.widths).lo, own[p].level});
     ghosts = detail::HaloExchange::of_ghosts(exec, plan, blocks);
-    obstacle_to_averaging = obstacle_to_coupling(mesh.layout);
+    if (coupled)
+      obstacle_to_averaging = obstacle_to_coupling(mesh.layout);
+    else if (levels > 1)
+      obstacle_to_averaging = "this halo was built with spec.between_levels = false";
     for (int level = levels - 2; level >= 0 && !obstacle_to_averaging; --level)
       covered.push_back(detail::HaloExchange::of_covered_cells(exec, plan, blocks, own, level));
 

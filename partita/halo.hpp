@@ -10,6 +10,10 @@
 
 namespace partita {
 
+namespace detail {
+struct HaloAccess;
+}
+
 // Some of a pack's components, which a Halo takes in place of the pack.
 template <class View>
 struct Components {
@@ -81,6 +85,7 @@ class Halo {
 
  private:
   friend class Graph;
+  friend detail::HaloAccess;
   struct State;
 
   template <class... Fields>

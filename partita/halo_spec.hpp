@@ -12,7 +12,8 @@ struct HaloSpec {
   bool corners = true;                 // edges and corners too, or else only faces
   std::array<bool, 3> periodic{};
   std::optional<Box> domain =
-      {};  // on level 0; by default a layout's own, or the boxes' bounding box
+      {};                      // on level 0; by default a layout's own, or the boxes' bounding box
+  bool between_levels = true;  // whether other levels fill what a box's own level lacks
 };
 
 }  // namespace partita

@@ -6,11 +6,6 @@
 namespace partita {
 namespace {
 
-std::string blame(const Layout& layout, int partition, const std::string& cause) {
-  return "box " + to_string(layout[partition].box, layout.dimensions()) + " (" +
-         layout.origin(partition).text() + ") " + cause;
-}
-
 // A rank must know what its own boxes read, and what the other ranks' boxes read from them.
 std::vector<bool> partitions_to_plan(const detail::GhostFinder& finder, const Share& share) {
   std::vector<bool> needed(share.whole->size());
@@ -50,7 +45,7 @@ std::optional<std::string> obstacle_to_refining(const Layout& layout) {
   }
   for (int p = 0; p < layout.size(); ++p)
     if (!can_refine(layout[p].box, to_finest[layout[p].level]))
-      return blame(layout, p, "has too large an index to refine");
+      return name_box(layout, p) + " has too large an index to refine";
   return std::nullopt;
 }
 
@@ -61,8 +56,8 @@ std::optional<std::string> obstacle_to_coupling(const Layout& layout) {
     const int level = layout[p].level;
     const Point ratios = layout.ratios(level);
     if (level > 0 && !(refined(coarsened(box, ratios), ratios) == box))
-      return blame(layout, p,
-                   "does not cover whole coarse cells at ratio " + ratio_text(layout, level));
+      return name_box(layout, p) + " does not cover whole coarse cells at ratio " +
+             ratio_text(layout, level);
   }
   return std::nullopt;
 }

@@ -13,6 +13,8 @@ struct HaloRules {
   bool coupled = false;              // whether other levels fill what a box's own level lacks
   bool corners = false;              // whether edges and corners are filled, or only faces
   std::optional<Point> widths = {};  // along each axis, in place of `radius`
+
+  bool wraps() const { return periodic[0] || periodic[1] || periodic[2]; }
 };
 
 // A block of ghost cells, all taken from one partition of the same level or a coarser one.

@@ -32,6 +32,11 @@ bool can_refine(const Box& box, const Point& ratios) {
   return can_refine(box, *std::max_element(ratios.begin(), ratios.end()));
 }
 
+std::string name_box(const Layout& layout, int partition) {
+  return "box " + to_string(layout[partition].box, layout.dimensions()) + " (" +
+         layout.origin(partition).text() + ")";
+}
+
 std::string ratio_text(const Layout& layout, int level) {
   const Point ratios = layout.ratios(level);
   const int shown = layout.levels()[level].unequal_ratios ? layout.dimensions() : 1;

@@ -128,6 +128,9 @@ void require_partitions_within_limit(double count, const Origin& origin);
 bool can_refine(const Box& box, std::int64_t ratio);
 bool can_refine(const Box& box, const Point& ratios);
 
+// "box (0,0) to (7,7) (file:line)", for messages.
+std::string name_box(const Layout& layout, int partition);
+
 // "2", or "2 x 1" where the axes differ.
 std::string ratio_text(const Layout& layout, int level);
 

@@ -17,6 +17,7 @@ target_link_libraries(library_tests PRIVATE Partita::launch GTest::gmock)
 add_library(kernel_tests OBJECT
   arithmetic_test.cpp
   coverage_test.cpp
+  euler_physics_test.cpp
   fields_test.cpp
   ordering_test.cpp
   range_block_test.cpp
@@ -29,6 +30,7 @@ add_library(host_tests OBJECT
   answers_test.cpp
   average_test.cpp
   deck_test.cpp
+  euler_test.cpp
   failures_test.cpp
   faults_test.cpp
   geometry_test.cpp
@@ -46,6 +48,7 @@ add_library(host_tests OBJECT
   spread_test.cpp
   statistics_test.cpp
   stencil_test.cpp
+  step_test.cpp
   support.cpp
   table_test.cpp
   verdict_test.cpp)

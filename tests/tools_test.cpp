@@ -37,12 +37,14 @@ class Tools : public testing::Test {
     tools::set_pop_region_callback([] { regions.pop_back(); });
     tools::set_allocate_data_callback([](Kokkos::Profiling::SpaceHandle, const char*, const void*,
                                          std::uint64_t) { count(&Seen::allocations); });
-    tools::set_begin_parallel_for_callback([](const char* name, std::uint32_t, std::uint64_t*) {
+    const auto count_launch = [](const char* name, std::uint32_t, std::uint64_t*) {
       count(&Seen::launches);
       const std::lock_guard lock(seen_mutex);
       if (std::string(name).find("partita::") != 0 && std::string(name).find("Kokkos") != 0)
         unlabelled.emplace_back(name);
-    });
+    };
+    tools::set_begin_parallel_for_callback(count_launch);
+    tools::set_begin_parallel_reduce_callback(count_launch);
     // Kokkos adds fences of its own for a tool's sake.
     tools::set_begin_fence_callback([](const char* name, std::uint32_t, std::uint64_t*) {
       if (std::string(name).find("Tool") == std::string::npos) count(&Seen::fences);
@@ -89,6 +91,20 @@ strategies: [separate, instances, graph, {name: tasks, pool: stealing}, fused,
 TEST_F(Tools, SeeTheAllocationsOfARebuild) {
   answers_of(run_yaml(twelve_boxes + "strategies: [{name: fused, rebuild: 5}]"));
   EXPECT_GT(seen["triad/fused/range"].allocations, 0);
+}
+
+TEST_F(Tools, SeeAnEulerStepsLaunchesAndNoAllocation) {
+  const auto answers = answers_of(run_yaml(R"(
+layout: {grid: {domain: [32, 24], box: 8}}
+workloads: euler
+strategies: [separate, instances, graph, fused, team-per-row]
+measure: {samples: 1, steps: 1, phases: false}
+)"));
+  for (const auto& answer : answers) EXPECT_EQ(seen[answer.first].allocations, 0) << answer.first;
+  EXPECT_EQ(seen["euler/fused/range/lambda"].launches, 12);
+  EXPECT_EQ(seen["euler/separate/range/lambda"].launches, 12 * 11 + 1);
+  EXPECT_EQ(seen["euler/fused/range"].launches, 6);
+  EXPECT_THAT(unlabelled, testing::IsEmpty());
 }
 
 // A WorkGraphPolicy makes its queue, and a run uses it up.

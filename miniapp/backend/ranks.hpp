@@ -77,9 +77,13 @@ std::vector<std::vector<T>> trade(const std::vector<std::vector<T>>& for_each) {
   return received;
 }
 
+// Joins all ranks' values in their order, so that each gets the same. It counts as a message.
+using Join = std::function<void(double& value, double other)>;
+void join_all(double& value, const Join& join);
+
 // These three are local.
-const detail::Communicator* communicator();  // for halos; null unless MPI runs
-double seconds_in_messages();                // so far
+std::shared_ptr<const detail::Communicator> communicator();  // for halos; null unless MPI runs
+double seconds_in_messages();                                // so far
 bool takes_gpu_memory();
 
 }  // namespace partita::ranks

@@ -58,7 +58,7 @@ class TimedCommunicator : public detail::MpiCommunicator {
   }
 };
 
-std::unique_ptr<TimedCommunicator> halo_communicator;
+std::shared_ptr<TimedCommunicator> halo_communicator;
 
 // Tells every rank that this one has failed, and returns those known to have, within a grace time.
 std::vector<bool> failed_ranks() {
@@ -98,7 +98,7 @@ World::World() {
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   on_node = place_in(node);
   MPI_Comm_free(&node);
-  halo_communicator = std::make_unique<TimedCommunicator>(MPI_COMM_WORLD);
+  halo_communicator = std::make_shared<TimedCommunicator>(MPI_COMM_WORLD);
 }
 
 World::~World() {
@@ -151,7 +151,16 @@ std::vector<Words> trade_words(std::vector<Words> for_each) {
   return received;
 }
 
-const detail::Communicator* communicator() { return halo_communicator.get(); }
+void join_all(double& value, const Join& join) {
+  const detail::Stopwatch stopwatch;
+  static std::vector<double> all(count());
+  gather_bytes(&value, all.data(), sizeof(value));
+  value = all[0];
+  for (int rank = 1; rank < count(); ++rank) join(value, all[rank]);
+  message_seconds += stopwatch.seconds();
+}
+
+std::shared_ptr<const detail::Communicator> communicator() { return halo_communicator; }
 double seconds_in_messages() { return message_seconds; }
 bool takes_gpu_memory() { return halo_communicator && halo_communicator->takes_gpu_memory(); }
 

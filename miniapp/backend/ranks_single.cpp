@@ -28,7 +28,9 @@ void gather_bytes(const void* own, void* all, int bytes) { std::memcpy(all, own,
 
 std::vector<Words> trade_words(std::vector<Words> for_each) { return for_each; }
 
-const detail::Communicator* communicator() { return nullptr; }
+void join_all(double& /*value*/, const Join& /*join*/) {}
+
+std::shared_ptr<const detail::Communicator> communicator() { return nullptr; }
 double seconds_in_messages() { return 0; }
 bool takes_gpu_memory() { return false; }
 

@@ -51,7 +51,7 @@ int run_command_line(const std::vector<std::string>& arguments, const Catalogue&
   add_case_options(inspect, request);
   inspect.add_option("--parts", request.parts, "Compare the partitioners for this many parts")
       ->check(CLI::Range(1, most_instances));
-  inspect.add_option("--dot", request.dot, "Write the stencil's task graph for Graphviz")
+  inspect.add_option("--dot", request.dot, "Write a step's task graph for Graphviz")
       ->type_name("FILE");
   inspect.add_option("--boxes", request.boxes, "Write the layout as a table of boxes")
       ->type_name("FILE");

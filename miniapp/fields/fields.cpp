@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <sstream>
 
 #include "miniapp/backend/library.hpp"
 
@@ -125,12 +124,7 @@ double Cells::sum(const Array<double>& field) const {
 
 Check Cells::judge(double answer, const Array<double>& errors) {
   const Norms norms = norms_of(errors);
-  if (!std::isfinite(norms.two))
-    return {answer, "a cell was never written, or is not a number", std::nullopt};
-  std::ostringstream fault;
-  if (norms.largest > cell_tolerance)
-    fault << "a cell differs from the reference by " << norms.largest;
-  return {answer, fault.str(), norms.largest};
+  return check_of(answer, std::isfinite(norms.two), norms.largest, cell_tolerance);
 }
 
 }  // namespace partita

@@ -9,9 +9,6 @@
 
 namespace partita {
 
-// Values are near 1, and orders of summation differ by a few units in the last place.
-constexpr double cell_tolerance = 1e-11;
-
 struct Cell {
   std::int64_t i, j, k;
   std::int64_t stored;  // its place in a field

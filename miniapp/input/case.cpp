@@ -107,7 +107,7 @@ const CatalogueEntry<Recipe>& entry_for(const std::vector<CatalogueEntry<Recipe>
 WorkloadChoice read_workload(Mention& mention, const Catalogue& catalogue, LayoutFile& file) {
   const CatalogueEntry<WorkloadRecipe>& entry = entry_for(catalogue.workloads, mention);
   if (entry.take_defaults)
-    for (const std::string& note : entry.take_defaults(mention.options, file))
+    for (const std::string& note : entry.take_defaults(mention.options, file.layout))
       file.warnings.push_back(mention.label + ": " + note);
   // Read before the braces below: GCC 12 unwinds wrongly from a throw among nested aggregates.
   ShapeSweep sweep = read_shapes(mention.options);

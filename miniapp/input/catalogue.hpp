@@ -4,7 +4,6 @@
 #include "miniapp/settings/setting.hpp"
 #include "miniapp/strategies/strategy.hpp"
 #include "miniapp/workloads/workload.hpp"
-#include "partitions/readers/layout_file.hpp"
 
 namespace partita {
 
@@ -15,7 +14,7 @@ struct CatalogueEntry {
   bool by_default = true;  // whether a case that names none runs it
 
   // Fills in the options that the layout's own settings imply. Returns notes for the user.
-  Names (*take_defaults)(Options&, const LayoutFile&) = nullptr;
+  Names (*take_defaults)(Options&, const Layout&) = nullptr;
 };
 
 std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads();

@@ -6,6 +6,7 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/input/catalogue.hpp"
+#include "miniapp/input/step_options.hpp"
 #include "miniapp/workloads/recipes.hpp"
 
 namespace partita {
@@ -13,8 +14,12 @@ namespace {
 
 constexpr int widest_stencil_radius = 8;
 
+std::string read_kernel(Options& given) {
+  return given.choice("kernel", {"both", "lambda", "tuned"});
+}
+
 WorkloadRecipe with_kernels(Options& given, WorkloadRecipe recipe) {
-  const std::string kernel = given.choice("kernel", {"both", "lambda", "tuned"});
+  const std::string kernel = read_kernel(given);
   if (kernel == "lambda") recipe.kernels.clear();
   if (kernel != "tuned") recipe.kernels.push_back(KernelKind::lambda);
   return recipe;
@@ -55,8 +60,39 @@ WorkloadRecipe read_triad(Options& given) {
   return with_kernels(given, triad_recipe(options));
 }
 
-Names take_stencil_defaults(Options& given, const LayoutFile& file) {
-  const Layout& layout = file.layout;
+bool read_coupled(Options& given) {
+  return given.choice("levels", {"independent", "coupled"}) == "coupled";
+}
+
+bool read_staged(Options& given) {
+  const std::string buffers = given.choice("buffers", {"auto", "device", "staged"});
+  return buffers == "auto" ? build().gpu && !ranks::takes_gpu_memory() : buffers == "staged";
+}
+
+std::array<bool, 3> read_periodic(Options& given) {
+  return given.get("periodic", Node::of(false)).flag_for_each_axis();
+}
+
+HaloOptions read_halo_options(Options& given, int ghosts) {
+  HaloOptions options;
+  options.rules.radius = ghosts;
+  options.rules.coupled = read_coupled(given);
+  options.rules.periodic = read_periodic(given);
+  options.staged = read_staged(given);
+  return options;
+}
+
+Names take_periodic_default(Options& given, const Layout& layout) {
+  if (const auto& periodic = layout.mesh().periodic) {
+    Node axes = Node::empty(Node::Kind::list);
+    for (int axis = 0; axis < layout.dimensions(); ++axis)
+      axes.children.push_back(Node::of((*periodic)[axis]));
+    given.get("periodic", std::move(axes));
+  }
+  return {};
+}
+
+Names take_stencil_defaults(Options& given, const Layout& layout) {
   const MeshOptions& mesh = layout.mesh();
   Names notes;
   if (mesh.ghosts && !given.find("radius")) {
@@ -68,19 +104,14 @@ Names take_stencil_defaults(Options& given, const LayoutFile& file) {
                       "the nearest that it takes",
                       *mesh.ghosts, radius));
   }
-  if (mesh.periodic) {
-    Node axes = Node::empty(Node::Kind::list);
-    for (int axis = 0; axis < layout.dimensions(); ++axis)
-      axes.children.push_back(Node::of((*mesh.periodic)[axis]));
-    given.get("periodic", std::move(axes));
-  }
+  take_periodic_default(given, layout);
   return notes;
 }
 
 WorkloadRecipe read_stencil(Options& given) {
   StencilOptions options;
   options.ghost_cells = given.choice("halo", {"copy", "direct"}) == "copy";
-  options.halo.coupled = given.choice("levels", {"independent", "coupled"}) == "coupled";
+  options.halo.coupled = read_coupled(given);
   options.halo.radius = given.integer("radius", 1, 1, widest_stencil_radius);
   options.halo.corners = given.get("corners", Node::of(false)).flag();
   if (options.halo.corners && !options.ghost_cells)
@@ -89,13 +120,20 @@ WorkloadRecipe read_stencil(Options& given) {
   const int flops = given.integer("flops", 0, 0, 4096);
   if (flops % 2 != 0) given.required("flops").fail("must be even, since they are multiply-adds");
   options.multiply_adds = flops / 2;
-
-  const std::string buffers = given.choice("buffers", {"auto", "device", "staged"});
-  options.staged =
-      buffers == "auto" ? build().gpu && !ranks::takes_gpu_memory() : buffers == "staged";
-
-  options.halo.periodic = given.get("periodic", Node::of(false)).flag_for_each_axis();
+  options.staged = read_staged(given);
+  options.halo.periodic = read_periodic(given);
   return with_kernels(given, stencil_recipe(options));
+}
+
+WorkloadRecipe read_euler(Options& given) {
+  const HaloOptions halo = read_halo_options(given, euler::ghosts);
+  return with_kernels(given, euler_recipe({halo, read_kernel(given) != "tuned"}));
+}
+
+WorkloadRecipe read_step(Options& given) {
+  given.choice("kernel", {"lambda"});
+  const int ghosts = given.integer("ghosts", 1, 1, widest_stencil_radius);
+  return step_recipe(read_step_description(given, read_halo_options(given, ghosts)));
 }
 
 WorkloadRecipe read_sieve(Options& given) {
@@ -134,6 +172,8 @@ std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads() {
   return {{"triad", read_triad},
           {"stencil", read_stencil, true, take_stencil_defaults},
           {"sieve", read_sieve},
+          {"euler", read_euler, false, take_periodic_default},
+          {"step", read_step, false, take_periodic_default},
           {"average", read_average, false},
           {"spread", read_spread, false}};
 }

@@ -218,6 +218,9 @@ class ComparisonRun {
     comparison_.traits.notes.insert(comparison_.traits.notes.end(), notes_.begin(), notes_.end());
     comparison_.traits.bytes = ranks::sum(comparison_.traits.bytes);
     comparison_.traits.items = ranks::sum(comparison_.traits.items);
+    for (PhaseDemand& demand : comparison_.traits.demands)
+      demand = {demand.name, ranks::sum(demand.bytes), ranks::sum(demand.flops),
+                ranks::largest(demand.launches)};
     if (case_.measure.steps > comparison_.traits.most_steps)
       comparison_.traits.notes.push_back(
           fmt::format("a sample has {} steps, the most for this workload, not {}",

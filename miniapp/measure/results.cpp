@@ -15,6 +15,11 @@ const Result* Comparison::baseline(KernelKind kernel) const {
   });
 }
 
+const Result* Comparison::empty_launch() const {
+  return fastest(references,
+                 [](const Result& result) { return result.kind == Result::Kind::empty_launch; });
+}
+
 bool Comparison::any_wrong() const {
   const auto wrong = std::mem_fn(&Result::wrong);
   return std::any_of(results.begin(), results.end(), wrong) ||

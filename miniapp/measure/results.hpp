@@ -46,6 +46,7 @@ struct Result {
   std::optional<Check> check;  // none for a yardstick that does not do the step
   double setup_seconds = 0;
   double yardstick_bytes = 0;
+  double yardstick_flops = 0;
 
   int steps = 0;                // in each sample
   std::vector<double> samples;  // one for each round; none if the result is wrong
@@ -118,6 +119,7 @@ struct Comparison {
 
   const Result* find(const std::string& id) const;
   const Result* baseline(KernelKind kernel) const;  // its fastest `separate`, or null
+  const Result* empty_launch() const;               // or null
   bool any_wrong() const;
   bool any_failed() const;
 };

@@ -118,6 +118,7 @@ Variant VariantBuilder::build(Reference reference, Result::Kind kind) const {
   variant.result.label = reference.name;
   variant.result.description = variant.strategy->describe();
   variant.result.yardstick_bytes = ranks::sum(reference.yardstick_bytes);
+  variant.result.yardstick_flops = ranks::sum(reference.yardstick_flops);
   return variant;
 }
 

@@ -153,15 +153,13 @@ void judge(Comparison& comparison) {
 std::string what_bounds(const Comparison& comparison) {
   const Result* baseline = comparison.baseline(KernelKind::lambda);
   if (baseline == nullptr) baseline = comparison.baseline(KernelKind::tuned);
-  const Result* empty = fastest(comparison.references, [](const Result& result) {
-    return result.kind == Result::Kind::empty_launch;
-  });
+  const Result* empty = comparison.empty_launch();
   if (baseline == nullptr || empty == nullptr) return "";
   const double launching =
       empty->seconds().median * static_cast<double>(baseline->description.launches);
   std::string text = fmt::format("of the baseline's {}, empty launches would take {}",
                                  as_seconds(baseline->seconds().median), as_seconds(launching));
-  if (comparison.limit_bandwidth == 0) return text;
+  if (comparison.limit_bandwidth == 0 || comparison.traits.bytes == 0) return text;
   const double moving = comparison.traits.bytes / comparison.limit_bandwidth;
   text += fmt::format(" and the data {}: ", as_seconds(moving));
   if (launching + moving < baseline->seconds().median / 2) return text + "most of it is neither";

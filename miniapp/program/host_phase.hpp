@@ -17,18 +17,11 @@ class HostPhase : public Phase {
   }
 
  private:
-  class Caller : public Launcher {
+  class Caller : public OneTaskLauncher {
    public:
     explicit Caller(const Call& call) : call_(call) {}
 
-    void build_table() override {}
-    int chunk_count(int /*slot*/) const override { return 1; }
-
     void launch_task(const Instance& instance, int /*slot*/, int parity) const override {
-      call_(instance, parity);
-    }
-    void launch_fused(const Instance& instance, int /*first_slot*/, int /*last_slot*/,
-                      int parity) const override {
       call_(instance, parity);
     }
     void run_chunks(int /*slot*/, int /*first*/, int /*last*/, int parity) const override {

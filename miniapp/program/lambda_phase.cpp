@@ -28,20 +28,18 @@ class LambdaPhase::LambdaLauncher : public Launcher {
     if (last_slot - first_slot == static_cast<int>(boxes_.size()))
       kernel(parity).launch(phase_.label_, *plan_);
     else
-      kernel(parity).launch_chunks({phase_.label_}, instance.space, tables_of(*plan_),
-                                   chunks(first_slot, last_slot));
+      kernel(parity).launch_boxes({phase_.label_}, instance.space, tables_of(*plan_), first_slot,
+                                  last_slot);
   }
 
   void append_task(GraphNode& node, int slot, int parity) const override {
     kernel(parity).append_box({phase_.label_, node}, choice_.policy, slot, boxes_[slot]);
   }
 
-  int chunk_count(int slot) const override {
-    return static_cast<int>(chunks(slot, slot + 1).count);
-  }
+  int chunk_count(int slot) const override { return static_cast<int>(chunks_of(slot).count); }
 
   void run_chunks(int slot, int first, int last, int parity) const override {
-    const ChunkRange own = chunks(slot, slot + 1);
+    const ChunkRange own = chunks_of(slot);
     for (int chunk = first; chunk < last; ++chunk)
       kernel(parity).run_chunk(tables_of(*plan_).tilings.data(), own.chunks[chunk]);
   }
@@ -60,8 +58,8 @@ class LambdaPhase::LambdaLauncher : public Launcher {
     return *phase_.kernels_[parity % phase_.kernels_.size()];
   }
 
-  ChunkRange chunks(int first_slot, int last_slot) const {
-    return tables_of(*plan_).chunks.of_pieces(first_slot, last_slot);
+  ChunkRange chunks_of(int slot) const {
+    return tables_of(*plan_).chunks.of_pieces(slot, slot + 1);
   }
 
   const LambdaPhase& phase_;

@@ -20,8 +20,8 @@ class AnyKernel {
                           const IntBox& box) const = 0;
   virtual void append_box(const AppendNode& append, Policy policy, int b,
                           const IntBox& box) const = 0;
-  virtual void launch_chunks(const LaunchFor& launch, const Space& space, const PlanTables& plan,
-                             const ChunkRange& chunks) const = 0;
+  virtual void launch_boxes(const LaunchFor& launch, const Space& space, const PlanTables& plan,
+                            int first, int last) const = 0;
   virtual void run_chunk(const CellTiling* tilings, const Chunk& chunk) const = 0;
   virtual ChosenShape shape(Policy policy, const std::vector<IntBox>& boxes) const = 0;
 };
@@ -45,9 +45,9 @@ class KernelOfType : public AnyKernel {
                   const IntBox& box) const override {
     emit_box(Space(), policy, b, box, kernel_, append);
   }
-  void launch_chunks(const LaunchFor& launch, const Space& space, const PlanTables& plan,
-                     const ChunkRange& chunks) const override {
-    emit_chunks(space, plan, chunks, kernel_, launch);
+  void launch_boxes(const LaunchFor& launch, const Space& space, const PlanTables& plan, int first,
+                    int last) const override {
+    emit_chunks(space, plan, plan.chunks.of_pieces(first, last), kernel_, launch);
   }
   void run_chunk([[maybe_unused]] const CellTiling* tilings,
                  [[maybe_unused]] const Chunk& chunk) const override {
@@ -72,8 +72,9 @@ class LambdaPhase : public Phase {
   // For double buffering, call it twice: for even steps, and then for odd ones.
   template <class Kernel>
   void add_kernel(const Kernel& kernel) {
-    kernels_.push_back(std::make_unique<KernelOfType<Kernel>>(kernel));
+    add_any(std::make_unique<KernelOfType<Kernel>>(kernel));
   }
+  void add_any(std::unique_ptr<AnyKernel> kernel) { kernels_.push_back(std::move(kernel)); }
 
   KernelKind kernel() const override { return KernelKind::lambda; }
   void require_tasks(int count) const override;

@@ -58,6 +58,18 @@ class Launcher {
   virtual UsedShape shape(bool /*fused*/) const { return {}; }
 };
 
+// For a phase of one task that cannot be cut.
+class OneTaskLauncher : public Launcher {
+ public:
+  void build_table() override {}
+  int chunk_count(int /*slot*/) const override { return 1; }
+
+  void launch_fused(const Instance& instance, int first_slot, int /*last_slot*/,
+                    int parity) const override {
+    launch_task(instance, first_slot, parity);
+  }
+};
+
 class Phase {
  public:
   virtual ~Phase() = default;
@@ -69,6 +81,9 @@ class Phase {
 
   // Why this rank's boxes rule out the choice; empty if they do not.
   virtual std::string obstacle(const LaunchChoice& /*choice*/) const { return ""; }
+
+  // Forgets what a step that failed halfway may have left in it.
+  virtual void reset() {}
 
   // Throws Unsupported if the policy or the shape cannot run this phase.
   virtual std::unique_ptr<Launcher> prepare(const LaunchChoice& choice) const = 0;
@@ -82,6 +97,10 @@ struct Program {
 
   // A lambda program may have tuned phases too, such as a halo exchange.
   KernelKind kernel = KernelKind::tuned;
+
+  void reset() const {
+    for (const auto& phase : phases) phase->reset();
+  }
 };
 
 }  // namespace partita

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "miniapp/backend/ranks.hpp"
+#include "miniapp/measure/phase_bounds.hpp"
 #include "miniapp/report/picture.hpp"
 
 namespace partita {
@@ -113,6 +114,15 @@ Json workload_json(const Comparison& comparison, const Machine& machine) {
              comparison.limit_bandwidth > 0 ? Json(comparison.limit_bandwidth) : Json()},
             {"checks", traits.checks},
             {"notes", notes_on(comparison, machine)}};
+  for (const PhaseBound& bound : phase_bounds(comparison))
+    json["phases"].push_back({{"name", bound.demand.name},
+                              {"bytes", bound.demand.bytes},
+                              {"flops", bound.demand.flops},
+                              {"launch_seconds", bound.launch_seconds},
+                              {"memory_seconds", bound.memory_seconds},
+                              {"arithmetic_seconds", bound.arithmetic_seconds},
+                              {"separate_bound_by", bound.when_separate()},
+                              {"fused_bound_by", bound.when_fused()}});
   if (!traits.partition_counts.empty()) json["partition_counts"] = traits.partition_counts;
   return json;
 }

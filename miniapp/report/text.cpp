@@ -5,6 +5,7 @@
 #include <map>
 
 #include "miniapp/measure/verdict.hpp"
+#include "miniapp/report/phases.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/support/units.hpp"
 #include "partita/detail/text.hpp"
@@ -33,6 +34,18 @@ std::string pay_off_text(const Result& result) {
   return least == most ? text : fmt::format("{} ({:.0f} to {:.0f})", text, least, most);
 }
 
+struct RateUnit {
+  std::string name;
+  double size;
+};
+
+// A host makes a few million zone-cycles a second.
+RateUnit rate_unit(const Traits& traits) {
+  if (traits.bytes > 0) return {"GB/s", 1e9};
+  if (traits.unit == "zone-cycles") return {"M zone-cycles/s", 1e6};
+  return {"G " + traits.unit + "/s", 1e9};
+}
+
 Row timing_row(const Result& result, const Comparison& comparison) {
   if (!result.timed()) return {row_name(result), result.wrong() ? "WRONG" : "not timed"};
   const Interval seconds = result.seconds();
@@ -48,7 +61,7 @@ Row timing_row(const Result& result, const Comparison& comparison) {
           result.id == result.baseline ? "baseline"
           : result.speedup             ? three_digits(result.speedup->median)
                                        : "",
-          rate ? three_digits(*rate / 1e9) : "",
+          rate ? three_digits(*rate / rate_unit(comparison.traits).size) : "",
           rates.share_of_limit ? percent(*rates.share_of_limit) : "",
           with_commas(result.description.launches),
           is_strategy ? as_seconds(result.typical.submit_seconds) : "",
@@ -57,8 +70,7 @@ Row timing_row(const Result& result, const Comparison& comparison) {
 }
 
 void print_timings(std::ostream& out, const Comparison& comparison) {
-  const std::string rate =
-      comparison.traits.bytes > 0 ? "GB/s" : "G " + comparison.traits.unit + "/s";
+  const std::string rate = rate_unit(comparison.traits).name;
   std::vector<Row> rows{{"", "step", "95%", "over box-loop", "over separate", rate, "of limit",
                          "launches", "submit", "set-up", "pays off in"}};
   const auto add_section = [&](const std::string& title, const auto& wanted) {
@@ -87,7 +99,7 @@ void print_details(std::ostream& out, const Comparison& comparison, const Machin
   std::vector<Row> between_ranks{{"", "in messages", "of the step", "imbalance of the rest"}};
   std::size_t phases = 0;
   for (const Result& result : comparison.results)
-    phases = std::max(phases, result.phase_seconds.size());
+    if (!comparison.traits.lists_phases) phases = std::max(phases, result.phase_seconds.size());
   rows[0].resize(1 + phases);
   for (const Result& result : comparison.results) {
     const bool kokkos_chose = result.kernel == KernelKind::lambda && result.timed() &&
@@ -100,9 +112,9 @@ void print_details(std::ostream& out, const Comparison& comparison, const Machin
       continue;
     const std::string name = full_name(result.name(), result.kernel);
     Row& row = rows.emplace_back(Row{name});
-    for (const auto& [phase, seconds] : result.phase_seconds) {
-      rows[0][row.size()] = phases > 1 ? phase : "";
-      row.push_back(phases > 1 ? as_seconds(seconds) : "");
+    for (std::size_t n = 0; n < result.phase_seconds.size() && phases > 1; ++n) {
+      rows[0][row.size()] = result.phase_seconds[n].first;
+      row.push_back(as_seconds(result.phase_seconds[n].second));
     }
     Facts used = result.shape.facts();
     used.insert(used.end(), result.description.facts.begin(), result.description.facts.end());
@@ -190,6 +202,7 @@ void write_text(std::ostream& out, const Report& report) {
       out << fmt::format(": {} of data, set up in {}\n", as_bytes(comparison.footprint.data),
                          as_seconds(comparison.setup_seconds));
       print_timings(out, comparison);
+      if (comparison.traits.lists_phases) print_phases(out, comparison);
       print_details(out, comparison, report.machine);
     }
     print_remarks(out, comparison, report.machine);

@@ -1,9 +1,11 @@
 // The built-in workloads and their options. docs/workloads.md says what each computes.
 #pragma once
 
+#include "miniapp/workloads/euler/options.hpp"
 #include "miniapp/workloads/fusion_study.hpp"
 #include "miniapp/workloads/spread/particles.hpp"
 #include "miniapp/workloads/stencil/options.hpp"
+#include "miniapp/workloads/step/description.hpp"
 #include "miniapp/workloads/workload.hpp"
 
 namespace partita {
@@ -29,6 +31,8 @@ struct AverageOptions {
 
 WorkloadRecipe triad_recipe(const TriadOptions& options);
 WorkloadRecipe stencil_recipe(const StencilOptions& options);
+WorkloadRecipe euler_recipe(const euler::Options& options);
+WorkloadRecipe step_recipe(const step::Description& given);
 WorkloadRecipe sieve_recipe(const SieveOptions& options);
 WorkloadRecipe average_recipe(const AverageOptions& options);
 WorkloadRecipe spread_recipe(const spread::Options& options);

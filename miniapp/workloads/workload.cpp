@@ -1,6 +1,16 @@
 #include "miniapp/workloads/workload.hpp"
 
+#include <sstream>
+
 namespace partita {
+
+Check check_of(double answer, bool all_are_numbers, double largest_error, double tolerance) {
+  if (!all_are_numbers)
+    return {answer, "a cell was never written, or is not a number", std::nullopt};
+  std::ostringstream fault;
+  if (largest_error > tolerance) fault << "a cell differs from the reference by " << largest_error;
+  return {answer, fault.str(), largest_error};
+}
 
 void set_independent_tasks(Program& program, const Layout& layout, const std::string& phase,
                            bool cleared) {

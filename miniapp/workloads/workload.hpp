@@ -15,6 +15,12 @@ struct Check {
   std::optional<double> largest_error;
 };
 
+// Values are near 1, and orders of summation differ by a few units in the last place.
+constexpr double cell_tolerance = 1e-11;
+
+// The outcome of comparing every cell with a reference.
+Check check_of(double answer, bool all_are_numbers, double largest_error, double tolerance);
+
 // Another way to do a step, or something like it, timed beside the strategies.
 struct Reference {
   std::string name;
@@ -22,6 +28,15 @@ struct Reference {
   bool does_the_step = true;   // and is therefore checked
   double yardstick_bytes = 0;  // what it moves, if its bandwidth may set the limit
   std::int64_t launches = 1;
+  double yardstick_flops = 0;  // likewise, for arithmetic
+};
+
+// The least that the phases of one name must do in a step.
+struct PhaseDemand {
+  std::string name;
+  double bytes = 0;
+  double flops = 0;
+  double launches = 0;  // with one for each box, on the rank that has the most
 };
 
 struct Traits {
@@ -34,6 +49,8 @@ struct Traits {
   std::vector<std::string> checks;  // how results are checked, in words
   std::vector<std::string> notes;
   std::vector<std::uint64_t> partition_counts;
+  bool lists_phases = false;  // in a table of their own, since there are many
+  std::vector<PhaseDemand> demands;
 };
 
 class Workload {

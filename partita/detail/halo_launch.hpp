@@ -59,20 +59,30 @@ struct RegionPieces {
   }
 };
 
+// Calls use(pieces) with the kernel that the table needs.
+template <class Fields, class Use>
+void with_region_pieces(const RegionTable& table, const Fields& fields,
+                        const MessageBytes& messages, const Use& use) {
+  const HaloRegion* regions = table.regions.data();
+  if (table.has_only_copies())
+    use(RegionPieces<Fields, true>{fields, regions, nullptr, messages});
+  else
+    use(RegionPieces<Fields, false>{fields, regions, table.refinements.data(), messages});
+}
+
+template <class Fields, class Emit>
+void emit_region_chunks(const Space& space, const RegionTable& table, const ChunkRange& chunks,
+                        const Fields& fields, const MessageBytes& messages, const Emit& emit) {
+  with_region_pieces(table, fields, messages, [&](const auto& pieces) {
+    with_fused_source(space, chunks, pieces,
+                      [&](const auto& source) { Dispatch::range(space, source, emit); });
+  });
+}
+
 template <class Fields, class Emit>
 void emit_regions(const Space& space, const RegionTable& table, const Fields& fields,
                   const MessageBytes& messages, const Emit& emit) {
-  const auto launch = [&](auto only_copies) {
-    const RegionPieces<Fields, decltype(only_copies)::value> pieces{
-        fields, table.regions.data(), table.refinements.data(), messages};
-    with_fused_source(space, table.chunks.all(), pieces,
-                      [&](const auto& source) { Dispatch::range(space, source, emit); });
-  };
-  if (table.empty()) return;
-  if (table.has_only_copies())
-    launch(std::true_type());
-  else
-    launch(std::false_type());
+  if (!table.empty()) emit_region_chunks(space, table, table.chunks.all(), fields, messages, emit);
 }
 
 template <class Fields>

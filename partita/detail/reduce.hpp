@@ -102,9 +102,8 @@ struct ReduceChunksOnHost {
 };
 
 template <class Kernel, class Reducer>
-void reduce_chunks(const std::string& label, const PlanTables& plan, const Kernel& kernel,
-                   const Reducer& reducer) {
-  const ChunkRange chunks = plan.chunks.all();
+void reduce_chunks(const std::string& label, const PlanTables& plan, const ChunkRange& chunks,
+                   const Kernel& kernel, const Reducer& reducer) {
   const PieceTable<CellPieces<Kernel>> table{
       {kernel, plan.tilings.data(), plan.numbers()}, chunks.chunks, chunks.count};
   const int threads = plan.space.concurrency();
@@ -166,7 +165,7 @@ void reduce(const std::string& label, const PlanTables& plan, const Kernel& kern
             const Reducer& reducer) {
   // With no cells, the table's launch still gives the identity.
   if (plan.uses_chunks() || plan.cells == 0)
-    reduce_chunks(label, plan, kernel, reducer);
+    reduce_chunks(label, plan, plan.chunks.all(), kernel, reducer);
   else
     reduce_pattern(label, plan, kernel, reducer);
 }

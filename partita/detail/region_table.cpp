@@ -76,7 +76,7 @@ RegionTable RegionTableBuilder::build(const Space& space) && {
   return {
       copy_to(space, "halo regions", regions_), copy_to(space, "halo refinements", refinements_),
       on_gpu ? ChunkTable(space, sizes_) : ChunkTable(space, sizes_, std::move(order_).sorted()),
-      takes_means_};
+      std::move(sizes_), takes_means_};
 }
 
 }  // namespace partita::detail

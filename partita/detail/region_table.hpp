@@ -28,10 +28,12 @@ struct alignas(16) HaloRegion {
   Kind kind;
 };
 
+// The regions that fill one block follow each other.
 struct RegionTable {
   Array<HaloRegion> regions;
   Array<Refinement> refinements;
   ChunkTable chunks;
+  std::vector<PieceSize> sizes;  // of each region, for a table of chunks in another order
   bool takes_means = false;
 
   bool empty() const { return regions.size() == 0; }

@@ -130,6 +130,31 @@ TEST(Halo, AveragesDownNestedLevels) {
   }
 }
 
+TEST(Halo, LevelsCanBeKeptApart) {
+  Layout mesh(1);
+  mesh.add({{0, 0, 0}, {3, 0, 0}}, 0, {});
+  mesh.add({{2, 0, 0}, {3, 0, 0}}, 1, {});
+  mesh.add({{4, 0, 0}, {5, 0, 0}}, 1, {});
+  for (const bool between_levels : {true, false}) {
+    std::vector<Kokkos::View<double*>> views;
+    for (const Partition& partition : mesh.partitions()) {
+      views.emplace_back("u", partition.box.cells() + 2);
+      Kokkos::deep_copy(views.back(), static_cast<double>(views.size()));
+    }
+    HaloSpec spec;
+    spec.ghosts = {1, 0, 0};
+    spec.between_levels = between_levels;
+    const Halo halo(Exec(), mesh, spec);
+    const auto u = pack(Exec(), views);
+    halo.fill(u);
+    const auto filled = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), views[1]);
+    EXPECT_EQ(filled(0), between_levels ? 1 : 2);
+    EXPECT_EQ(filled(3), 3);
+    if (between_levels) continue;
+    EXPECT_THAT([&] { halo.average_down(u); }, throws<std::invalid_argument>("between_levels"));
+  }
+}
+
 TEST(Halo, IsReplayedByAGraph) {
   for (int seed = 0; seed < 10; ++seed) {
     const RandomMesh mesh(seed, Levels::leaves, 1);

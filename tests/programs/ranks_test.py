@@ -14,6 +14,17 @@ WORKLOADS = [
         "components": 2,
         "buffers": "staged",
     },
+    {"name": "euler", "levels": "coupled", "periodic": True},
+    {
+        "name": "step",
+        "fields": {"u": 2, "v": 1},
+        "levels": "coupled",
+        "kernels": [
+            {"exchange": "u"},
+            {"name": "smooth", "reads": {"field": "u"}, "writes": "v", "reduce": "sum"},
+            {"name": "update", "reads": ["v", "smooth"], "writes": "u"},
+        ],
+    },
     {"name": "sieve", "to": 100_000},
     {"name": "average"},
     {"name": "spread", "width": 3},
@@ -64,7 +75,7 @@ class Ranks(InFolder):
         pools = [{"name": "tasks", "pool": pool} for pool in ("stealing", "workgraph")]
         case = self.case(
             layout=layout,
-            workloads="stencil",
+            workloads=["stencil", "euler"],
             strategies=joins + pools,
             policies="range",
             ranks={"partitioner": "metis"},

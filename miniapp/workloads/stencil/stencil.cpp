@@ -2,6 +2,7 @@
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/halo_options.hpp"
 #include "miniapp/fields/views.hpp"
 #include "miniapp/program/host_phase.hpp"
 #include "miniapp/workloads/recipes.hpp"
@@ -22,41 +23,16 @@ int overrun(const StencilOptions& options) {
   return on_gpu || options.ghost_cells ? 0 : options.halo.radius;
 }
 
-// On any rank. A task's pieces run at once, so they cannot add up to one cell.
-bool has_split_ghost(const HaloPlan& plan) {
-  int longest_run = 1;
-  for (const std::vector<FineGhostRegion>& regions : plan.fine_ghosts)
-    for (const FineGhostRegion& region : regions)
-      longest_run = std::max(longest_run, region.run_length);
-  return (plan.exchanges.empty() ? longest_run : ranks::largest(longest_run)) > 1;
-}
-
 // The whole layout is checked, so that all ranks refuse it together.
 HaloPlan checked_plan(const Layout& own, const StencilOptions& options) {
   const Layout& layout = own.whole();
-  if (options.halo.coupled)
-    if (const auto obstacle = obstacle_to_coupling(layout))
-      throw Unsupported("the levels cannot be coupled: " + *obstacle);
-  const std::vector<Box> domains = layout.domains();
-  const bool periodic = options.halo.periodic != std::array<bool, 3>{};
   for (int p = 0; p < layout.size(); ++p) {
-    const Box& box = layout[p].box;
-    const auto refuse = [&](const char* cause) {
-      throw Unsupported("box " + to_string(box, layout.dimensions()) + " (" +
-                        layout.origin(p).text() + ") " + cause);
-    };
-    if (periodic && !(intersection(box, domains[layout[p].level]) == box))
-      refuse("lies outside the periodic domain");
-    const Box block = Storage::block_of(box, options.ghost_width(), layout.dimensions());
+    const Box block = Storage::block_of(layout[p].box, options.ghost_width(), layout.dimensions());
     if (block.volume() / static_cast<double>(block.extent(layout.dimensions() - 1)) >
         most_stencil_stride)
-      refuse("has a cross-section of 2^27 cells or more");
+      throw Unsupported(name_box(layout, p) + " has a cross-section of 2^27 cells or more");
   }
-  HaloPlan plan = plan_halos(own, options.halo);
-  if (has_split_ghost(plan))
-    throw Unsupported(
-        "the levels cannot be coupled at this radius: a ghost cell lies over several finer boxes");
-  return plan;
+  return checked_halo_plan(own, options.halo);
 }
 
 Program stencil_outline(TaskGraph graph, const HaloPlan& plan, const StencilOptions& options) {
@@ -93,9 +69,7 @@ class Stencil : public Workload {
       traits_.notes.emplace_back(
           "cells that other ranks own are read from a stand-in buffer, and keep their first "
           "values; nothing is packed or sent");
-    if (on_gpu && !plan.exchanges.empty())
-      traits_.notes.emplace_back(options.staged ? "messages are staged through the host"
-                                                : "MPI is given the GPU's own buffers");
+    if (on_gpu && !plan.exchanges.empty()) traits_.notes.push_back(staging_note(options.staged));
   }
 
   // Ghost cells that no box fills are the boundary condition, 0.

@@ -1,4 +1,4 @@
-// The reference stencil's storage. It shares nothing with the mirrors and messages that it checks.
+// A reference's storage. It shares nothing with the mirrors and messages that it checks.
 #pragma once
 
 #include <map>

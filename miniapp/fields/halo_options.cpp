@@ -1,0 +1,40 @@
+#include "miniapp/fields/halo_options.hpp"
+
+#include "miniapp/backend/ranks.hpp"
+#include "miniapp/support/value.hpp"
+
+namespace partita {
+namespace {
+
+// On any rank. A task's pieces run at once, so they cannot add up to one cell.
+bool has_split_ghost(const HaloPlan& plan) {
+  int longest_run = 1;
+  for (const std::vector<FineGhostRegion>& regions : plan.fine_ghosts)
+    for (const FineGhostRegion& region : regions)
+      longest_run = std::max(longest_run, region.run_length);
+  return (plan.exchanges.empty() ? longest_run : ranks::largest(longest_run)) > 1;
+}
+
+}  // namespace
+
+std::string staging_note(bool staged) {
+  return staged ? "messages are staged through the host" : "MPI is given the GPU's own buffers";
+}
+
+HaloPlan checked_halo_plan(const Layout& own, const HaloRules& rules) {
+  const Layout& layout = own.whole();
+  if (rules.coupled)
+    if (const auto obstacle = obstacle_to_coupling(layout))
+      throw Unsupported("the levels cannot be coupled: " + *obstacle);
+  const std::vector<Box> domains = layout.domains();
+  for (int p = 0; p < layout.size() && rules.wraps(); ++p)
+    if (!(intersection(layout[p].box, domains[layout[p].level]) == layout[p].box))
+      throw Unsupported(name_box(layout, p) + " lies outside the periodic domain");
+  HaloPlan plan = plan_halos(own, rules);
+  if (has_split_ghost(plan))
+    throw Unsupported(
+        "the levels cannot be coupled at this radius: a ghost cell lies over several finer boxes");
+  return plan;
+}
+
+}  // namespace partita

@@ -1,0 +1,85 @@
+#include "miniapp/fields/mesh.hpp"
+
+#include "miniapp/backend/ranks.hpp"
+#include "miniapp/support/value.hpp"
+
+namespace partita {
+namespace {
+
+// A Halo refuses a box that leaves the domain, which matters only where the domain wraps.
+Layout with_periodic_domain(Layout layout, const HaloRules& rules) {
+  const std::vector<Box> domains = layout.domains();
+  for (int level = 0; level < layout.level_count(); ++level)
+    layout.level(level).domain = rules.wraps() ? std::optional(domains[level]) : std::nullopt;
+  return layout;
+}
+
+Distribution distribution_of(const Layout& layout, bool staged) {
+  if (layout.share() == nullptr) return {};
+  return {ranks::communicator(), layout.share()->owners,
+          staged ? Buffers::staged : Buffers::device};
+}
+
+}  // namespace
+
+Mesh::Mesh(const Layout& layout, const HaloOptions& options, Purpose purpose)
+    : layout_(layout.stands_alone() ? layout.whole().subset(layout.share()->own) : layout),
+      options_(options),
+      purpose_(purpose) {
+  halo_plan(rules().corners);
+  for (const Partition& partition : layout_.partitions())
+    frames_.push_back(grown(partition.box, rules().radius, layout_.dimensions()));
+  if (layout.stands_alone())
+    notes_.emplace_back("the share runs as if the other ranks' boxes were absent");
+  if (on_gpu && layout_.share() != nullptr) notes_.push_back(staging_note(options.staged));
+}
+
+const HaloPlan& Mesh::halo_plan(bool corners) {
+  HaloRules wanted = rules();
+  wanted.corners = corners;
+  if (halo_plans_.count(corners) == 0) halo_plans_[corners] = checked_halo_plan(layout_, wanted);
+  return halo_plans_[corners];
+}
+
+const Halo& Mesh::halo(bool corners) {
+  if (const auto known = halos_.find(corners); known != halos_.end()) return known->second;
+  HaloSpec spec;
+  for (int axis = 0; axis < 3; ++axis)
+    spec.ghosts[axis] = axis < layout_.dimensions() ? rules().radius : 0;
+  spec.corners = corners;
+  spec.periodic = rules().periodic;
+  spec.between_levels = rules().coupled;
+  try {
+    const Halo halo(main_instance().space, with_periodic_domain(layout_.whole(), rules()), spec,
+                    distribution_of(layout_, options_.staged));
+    return halos_.emplace(corners, halo).first->second;
+  } catch (const std::logic_error& refusal) {
+    throw Unsupported(refusal.what());
+  }
+}
+
+ReducedValue Mesh::add_reduced_value(const std::string& name) {
+  ReducedValue result{{}, numbers_++};
+  if (!is_outline()) result.value = decltype(result.value)("partita::" + name);
+  return result;
+}
+
+double Mesh::field_size(const Layout& layout, int ghosts, int components) {
+  double size = 0;
+  for (const Partition& partition : layout.partitions())
+    size += grown(partition.box, ghosts, layout.dimensions()).volume() * components +
+            Arena<double>::alignment;
+  return size;
+}
+
+// Of all ranks' boxes, so that they refuse together.
+void Mesh::require_int_offsets(int components) const {
+  const Layout& whole = layout_.whole();
+  for (int b = 0; b < whole.size(); ++b)
+    if (grown(whole[b].box, rules().radius, whole.dimensions()).volume() * components >
+        std::numeric_limits<int>::max())
+      throw Unsupported(name_box(whole, b) +
+                        " has more values than an int can count; layout.max_box chops it");
+}
+
+}  // namespace partita

@@ -1,0 +1,114 @@
+// Untimed passes over a mesh's fields: seeding them on the device, and checking them on the host.
+#pragma once
+
+#include "miniapp/backend/host_loops.hpp"
+#include "miniapp/fields/mesh.hpp"
+#include "miniapp/fields/seed.hpp"
+#include "miniapp/workloads/workload.hpp"
+#include "partita/parallel_for.hpp"
+
+namespace partita {
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+// Where a box's View lies on its level.
+struct ViewPlace {
+  std::int64_t corner[3];
+  std::int64_t domain_lo[3];
+  std::int64_t period[3];  // 0 along an axis that does not wrap
+  int own_lo[3];           // in the View's indices
+  int own_hi[3];
+
+  // The index on the level of the cell that a View's index stands for.
+  KOKKOS_FUNCTION std::int64_t cell(int axis, int index) const {
+    std::int64_t cell = corner[axis] + index;
+    while (period[axis] > 0 && cell < domain_lo[axis]) cell += period[axis];
+    while (period[axis] > 0 && cell >= domain_lo[axis] + period[axis]) cell -= period[axis];
+    return cell;
+  }
+
+  KOKKOS_FUNCTION bool owns(int i, int j, int k) const {
+    return i >= own_lo[0] && i <= own_hi[0] && j >= own_lo[1] && j <= own_hi[1] && k >= own_lo[2] &&
+           k <= own_hi[2];
+  }
+};
+
+// An entry of a View, ghost cells included.
+struct ViewCell {
+  int b, i, j, k;
+  std::int64_t on_level[3];
+  bool is_own;
+
+  KOKKOS_FUNCTION double seed(int component) const {
+    return partita::seed(on_level[0], on_level[1], on_level[2], component);
+  }
+};
+
+template <class Visit>
+struct VisitViewCells {
+  const ViewPlace* places;
+  Visit visit;
+
+  KOKKOS_FUNCTION void operator()(int b, int i, int j, int k) const {
+    const ViewPlace& place = places[b];
+    visit(ViewCell{
+        b, i, j, k, {place.cell(0, i), place.cell(1, j), place.cell(2, k)}, place.owns(i, j, k)});
+  }
+};
+
+class MeshPasses {
+ public:
+  explicit MeshPasses(const Mesh& mesh);
+
+  // Calls visit(const ViewCell&) in a kernel.
+  template <class Visit>
+  void for_each_cell(const Visit& visit) const {
+    if (first_cells_.empty()) return;
+    // Not parallel_for, which would compile it for every strategy.
+    emit_chunks(frames_.space(), tables_of(frames_), tables_of(frames_).chunks.all(),
+                VisitViewCells<Visit>{places_.data(), visit}, LaunchFor{"partita::each cell"});
+  }
+
+  // Compares the own cells of all the Views' components with `expected`, which lists each box after
+  // box. The answer is the sum of value x seed(.., c).
+  template <class T>
+  Check check(const Field<T>& field, const std::vector<std::vector<double>>& expected,
+              double tolerance) const {
+    const auto values =
+        Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), field.arena->values);
+    std::vector<BoxCheck> boxes(first_cells_.size());
+    host_for("partita::check", static_cast<int>(boxes.size()), Dealing::on_demand, [&](int b) {
+      const Box& frame = mesh_.frames()[b];
+      BoxCheck found;
+      for (int c = 0; c < static_cast<int>(expected.size()); ++c) {
+        const T* stored = values.data() + field.arena->starts[b] + c * frame.cells();
+        const double* wanted = &expected[c][first_cells_[b]];
+        for_each_point(mesh_.layout()[b].box, [&](const Point& cell) {
+          found.add(stored[offset_in(frame, cell)], *wanted++, seed(cell[0], cell[1], cell[2], c));
+        });
+      }
+      boxes[b] = found;
+    });
+    return judge(boxes, tolerance);
+  }
+
+ private:
+  struct BoxCheck {
+    long double answer = 0;
+    double largest_error = 0;
+
+    void add(double value, double wanted, double weight) {
+      answer += value * weight;
+      largest_error = std::max(largest_error, std::abs(value - wanted));
+    }
+  };
+
+  static Check judge(const std::vector<BoxCheck>& boxes, double tolerance);
+
+  const Mesh& mesh_;
+  Plan frames_;
+  Array<ViewPlace> places_;
+  std::vector<std::int64_t> first_cells_;  // of each box, counting all their own cells in order
+};
+
+}  // namespace partita

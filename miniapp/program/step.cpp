@@ -1,0 +1,90 @@
+#include "miniapp/program/step.hpp"
+
+#include "miniapp/program/halo_phase.hpp"
+#include "miniapp/program/host_phase.hpp"
+#include "partita/detail/halo_access.hpp"
+
+namespace partita {
+
+std::vector<Box> Step::ranges(Over over) const {
+  const Layout& layout = mesh_.layout();
+  std::vector<Box> found;
+  found.reserve(layout.size());
+  for (int b = 0; b < layout.size(); ++b)
+    found.push_back(
+        shifted(range_of(over, layout[b].box, mesh_.rules().radius, layout.dimensions()),
+                negated(mesh_.frames()[b].lo)));
+  return found;
+}
+
+template <class T>
+void Step::fill(const Field<T>& field, bool corners) {
+  graph_.add_exchange(mesh_.halo_plan(corners), field.number, field.count);
+  exchanged_bytes_ += sizeof(T) * field.count;
+  if (mesh_.is_outline()) return;
+  const Halo& halo = mesh_.halo(corners);
+  add_round(halo, HaloAccess::ghosts(halo), halo_fill_label, field);
+}
+
+template <class T>
+void Step::average_down(const Field<T>& field) {
+  if (!mesh_.rules().coupled) return;
+  const bool corners = mesh_.rules().corners;
+  const int levels = mesh_.layout().level_count();
+  for (int level = levels - 2; level >= 0; --level) {
+    graph_.add_average_down(mesh_.halo_plan(corners), level, field.number, field.count);
+    if (mesh_.is_outline()) continue;
+    const Halo& halo = mesh_.halo(corners);
+    add_round(halo, HaloAccess::covered(halo)[levels - 2 - level], halo_average_label, field);
+  }
+}
+
+// The launches and messages of Halo::begin and Halo::end, in their order.
+template <class T>
+void Step::add_round(const Halo& halo, HaloExchange& exchange, const std::string& label,
+                     const Field<T>& field) {
+  auto fields = HaloAccess::fields(halo, static_cast<const Components<FieldView<T>>&>(field));
+  using Regions = HaloPhase<decltype(fields)>;
+  const auto add_regions = [&](const std::string& name, const RegionTable& table,
+                               const MessageBytes& messages, typename Regions::Tasks tasks) {
+    program_.phases.push_back(std::make_shared<Regions>(name, table, fields, messages, tasks));
+  };
+  if (mesh_.layout().share() == nullptr)
+    return add_regions(label, exchange.local, {}, Regions::Tasks::for_each_box);
+
+  HaloExchange::Buffer& buffer = HaloAccess::buffer(halo, exchange, fields.place_in_messages(0));
+  const auto add_call = [&](void (Transfer::*call)(const Instance&)) {
+    program_.phases.push_back(std::make_shared<HostPhase>(
+        [&buffer, call](const Instance& instance, int) { (buffer.transfer.*call)(instance); }));
+  };
+  add_regions(halo_pack_label, exchange.pack, buffer.messages, Regions::Tasks::one);
+  add_call(&Transfer::post);
+  add_regions(label, exchange.local, {}, Regions::Tasks::for_each_box);
+  add_call(&Transfer::wait);
+  add_regions(halo_unpack_label, exchange.unpack, buffer.messages, Regions::Tasks::for_each_box);
+}
+
+void Step::add_join_of_ranks(const ReducedValue& result, ranks::Join join) {
+  if (mesh_.layout().share() == nullptr) return;
+  auto* const value = reinterpret_cast<std::byte*>(result.value.data());
+  program_.phases.push_back(std::make_shared<HostPhase>(
+      [value, join = std::move(join), copy = pinned_bytes(sizeof(double))](const Instance& instance,
+                                                                           int /*parity*/) {
+        copy_bytes(instance, copy.get(), value, sizeof(double));
+        finish_queued_work(instance);
+        ranks::join_all(*reinterpret_cast<double*>(copy.get()), join);
+        copy_bytes(instance, value, copy.get(), sizeof(double));
+      }));
+}
+
+Program Step::finish() && {
+  program_.graph = std::move(graph_).build();
+  program_.neighbours = neighbour_graph(mesh_.halo_plan(mesh_.rules().corners), exchanged_bytes_);
+  return std::move(program_);
+}
+
+template void Step::fill(const Field<double>&, bool);
+template void Step::fill(const Field<float>&, bool);
+template void Step::average_down(const Field<double>&);
+
+}  // namespace partita

@@ -1,0 +1,76 @@
+// Records a step as a user of the library would launch it. Each call names the fields that it reads
+// and writes, from which the task graph follows, so that every strategy can run the step.
+#pragma once
+
+#include "miniapp/backend/ranks.hpp"
+#include "miniapp/fields/mesh.hpp"
+#include "miniapp/program/over.hpp"
+#include "miniapp/program/reduction.hpp"
+#include "miniapp/program/step_graph.hpp"
+
+namespace partita {
+
+class Step {
+ public:
+  Step(Mesh& mesh, KernelKind kernel) : mesh_(mesh), graph_(mesh.layout()) {
+    program_.kernel = kernel;
+  }
+
+  const Mesh& mesh() const { return mesh_; }
+
+  // For each box, the indices of its View that a kernel visits.
+  std::vector<Box> ranges(Over over) const;
+
+  template <class Kernel>
+  void parallel_for(const std::string& name, Over over, const Accesses& uses,
+                    const Kernel& kernel) {
+    graph_.add_kernel(name, ranges(over), uses);
+    add_lambda_phase(program_, name, ranges(over)).add_kernel(kernel);
+  }
+
+  // `Operation` is Kokkos::Min, Kokkos::Max or Kokkos::Sum. The result is that of all ranks.
+  template <template <class, class> class Operation, class Kernel>
+  void parallel_reduce(const std::string& name, Over over, const Accesses& uses,
+                       const Kernel& kernel, const ReducedValue& result) {
+    using Reducer = DeviceReducer<Operation>;
+    graph_.add_reduction(name, ranges(over), uses, result.number);
+    if (mesh_.is_outline()) return;
+    const Reducer reducer(result.value);
+    const auto join = std::make_shared<JoinPhase<Reducer>>(name, reducer, mesh_.layout().size());
+    add_lambda_phase(program_, name, ranges(over))
+        .add_any(
+            std::make_unique<ReductionOfType<Kernel, Reducer>>(kernel, reducer, join->slots()));
+    program_.phases.push_back(join);
+    add_join_of_ranks(result,
+                      [reducer](double& value, double other) { reducer.join(value, other); });
+  }
+
+  // Returns the program, to which the caller adds a phase with a task for each box.
+  Program& begin_tuned_kernel(const std::string& name, const Accesses& uses) {
+    graph_.add_kernel(name, ranges(Over::cells), uses);
+    return program_;
+  }
+
+  // As Halo::fill, for T = float or double.
+  template <class T>
+  void fill(const Field<T>& field, bool corners = false);
+
+  // As Halo::average_down, if the levels are coupled.
+  template <class T>
+  void average_down(const Field<T>& field);
+
+  Program finish() &&;
+
+ private:
+  template <class T>
+  void add_round(const Halo& halo, HaloExchange& exchange, const std::string& label,
+                 const Field<T>& field);
+  void add_join_of_ranks(const ReducedValue& result, ranks::Join join);
+
+  Mesh& mesh_;
+  StepGraphBuilder graph_;
+  Program program_;
+  double exchanged_bytes_ = 0;  // for each ghost cell, in a step
+};
+
+}  // namespace partita

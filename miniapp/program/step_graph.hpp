@@ -1,0 +1,49 @@
+// The task graph of a step whose kernels work box by box on fields, with exchanges and reductions.
+// Fields and reduced values are known by their numbers.
+#pragma once
+
+#include "partitions/halo_plan.hpp"
+#include "partitions/task_graph.hpp"
+
+namespace partita {
+
+struct Accesses {
+  std::vector<int> reads;
+  std::vector<int> writes = {};
+  std::vector<int> reduced_values = {};  // that are read
+};
+
+class StepGraphBuilder {
+ public:
+  explicit StepGraphBuilder(const Layout& layout) : layout_(layout) {}
+
+  // One phase, with a task for each box. Its cost is that of `ranges[box]`.
+  void add_kernel(const std::string& name, const std::vector<Box>& ranges, const Accesses& uses);
+
+  // Two phases: for each box, and to join. With several ranks, a third joins theirs.
+  void add_reduction(const std::string& name, const std::vector<Box>& ranges, const Accesses& uses,
+                     int result);
+
+  // One phase. With several ranks, five: pack, post, the local cells, wait and unpack.
+  void add_exchange(const HaloPlan& plan, int field, int components);
+  void add_average_down(const HaloPlan& plan, int coarse_level, int field, int components);
+
+  TaskGraph build() && { return std::move(builder_).build(); }
+
+ private:
+  // Cells of one box that are filled from another box, or from a mirror.
+  struct Fill {
+    int source;
+    double cells;
+  };
+  using Fills = std::vector<std::vector<Fill>>;  // for each box
+
+  std::vector<Datum> reads_of(const Accesses& uses, int box) const;
+  void add_round(const std::string& name, const HaloPlan& plan, std::size_t exchange,
+                 const Fills& fills, int source, int target, int components);
+
+  const Layout& layout_;
+  TaskGraphBuilder builder_;
+};
+
+}  // namespace partita

@@ -1,0 +1,105 @@
+// The euler workload: its fields, start and check. The files beside this one hold the kernels.
+#include "miniapp/fields/mesh_passes.hpp"
+#include "miniapp/workloads/euler/physics.hpp"
+#include "miniapp/workloads/euler/reference.hpp"
+#include "miniapp/workloads/euler/steps.hpp"
+#include "miniapp/workloads/recipes.hpp"
+
+namespace partita::euler {
+
+Fields::Fields(Mesh& mesh, bool with_lambda)
+    : conserved(mesh.add_field<double>("euler state", components)),
+      midway(mesh.add_field<double>("euler state midway", components)),
+      dt(mesh.add_reduced_value("euler dt")) {
+  if (!with_lambda) return;
+  primitives = mesh.add_field<double>("euler primitives", components);
+  for (int axis = 0; axis < mesh.layout().dimensions(); ++axis)
+    fluxes.push_back(mesh.add_field<double>("euler fluxes", components));
+}
+
+namespace {
+
+// Ghost cells that no box fills keep this state, as the boundary condition.
+struct SetStart {
+  Pack<FieldView<double>> u;
+  bool spoils_own_cells;
+
+  KOKKOS_FUNCTION void operator()(const ViewCell& cell) const {
+    State start = conserved(
+        {{cell.seed(0), cell.seed(1) - 1.5, cell.seed(2) - 1.5, cell.seed(3) - 1.5, cell.seed(4)}});
+    if (spoils_own_cells && cell.is_own) start = state_of([](int) { return not_a_number; });
+    store(start, u[cell.b], cell.i, cell.j, cell.k);
+  }
+};
+
+class Euler : public Workload {
+ public:
+  Euler(const Layout& layout, const Options& options)
+      : mesh_(layout, options.halo, Mesh::Purpose::running), fields_(mesh_, options.with_lambda) {
+    program_ = tuned_step(mesh_, fields_);
+    if (options.with_lambda) {
+      lambda_program_ = lambda_step(mesh_, fields_);
+      lambda_obstacle_.clear();
+    }
+    traits_.checked_steps = checked_steps;
+    traits_.most_steps = 256;  // the gas must not come to rest, since a GPU is slow to divide 0
+    traits_.items = static_cast<double>(layout.cells());
+    traits_.unit = "zone-cycles";
+    traits_.time_each_phase = true;
+    traits_.lists_phases = true;
+    traits_.checks = {"every cell after 2 steps against a plain reference on the host"};
+    traits_.notes = mesh_.notes();
+  }
+
+  void poison() override {
+    reseed();
+    passes_.for_each_cell(SetStart{fields_.midway.pack, true});
+    Kokkos::deep_copy(fields_.dt.value, not_a_number);
+    for (const Field<double>& flux : fields_.fluxes)
+      Kokkos::deep_copy(flux.arena->values, not_a_number);
+    if (fields_.primitives.arena) Kokkos::deep_copy(fields_.primitives.arena->values, not_a_number);
+    for (const Program* program : {&program_, &lambda_program_}) program->reset();
+  }
+
+  void reseed() override { passes_.for_each_cell(SetStart{fields_.conserved.pack, false}); }
+
+  Check check() override {
+    if (expected_.empty()) expected_ = reference(mesh_.layout(), mesh_.rules());
+    return passes_.check(fields_.conserved, expected_, cell_tolerance);
+  }
+
+ private:
+  Mesh mesh_;
+  Fields fields_;
+  MeshPasses passes_{mesh_};
+  std::vector<std::vector<double>> expected_;
+};
+
+Footprint footprint_of(const Layout& layout, const Options& options) {
+  const double field = sizeof(double) * Mesh::field_size(layout, ghosts, components);
+  const double own_cells = sizeof(double) * components * static_cast<double>(layout.cells());
+  const double messages = layout.share() != nullptr ? 2 * (field - own_cells) : 0;
+  const int fields = options.with_lambda ? 3 + layout.dimensions() : 2;
+  return {fields * field + messages, 0, 2 * own_cells + (on_gpu ? field : 0),
+          10000.0 * layout.size() + (on_gpu ? field / 32 : 0)};
+}
+
+Program outline_of(const Layout& layout, const Options& options) {
+  Mesh mesh(layout, options.halo, Mesh::Purpose::outline);
+  const Fields fields(mesh, options.with_lambda);
+  return options.with_lambda ? lambda_step(mesh, fields) : tuned_step(mesh, fields);
+}
+
+}  // namespace
+}  // namespace partita::euler
+
+namespace partita {
+
+WorkloadRecipe euler_recipe(const euler::Options& options) {
+  return {
+      [options](const Layout& layout) { return euler::footprint_of(layout, options); },
+      [options](const Layout& layout) { return std::make_unique<euler::Euler>(layout, options); },
+      [options](const Layout& layout) { return euler::outline_of(layout, options); }, true};
+}
+
+}  // namespace partita

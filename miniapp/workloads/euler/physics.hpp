@@ -1,0 +1,119 @@
+// An ideal gas: linear reconstruction, and the local Lax-Friedrichs flux. Both kernels use these.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+#include <cmath>
+
+namespace partita::euler {
+
+constexpr double adiabatic_index = 1.4;
+constexpr double courant_number = 0.3;
+
+// Conserved (rho, rho v, E), primitive (rho, v, p), or a flux or a slope of those.
+struct State {
+  double q[5];
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator[](int c) const { return q[c]; }
+};
+
+// Components are written out and calls are inlined by force, since a loop or a call would keep a
+// host's compiler from vectorising the loop over cells.
+template <class Component>
+KOKKOS_FORCEINLINE_FUNCTION State state_of(const Component& component) {
+  return {{component(0), component(1), component(2), component(3), component(4)}};
+}
+
+KOKKOS_FORCEINLINE_FUNCTION State operator+(const State& a, const State& b) {
+  return state_of([&](int c) { return a[c] + b[c]; });
+}
+
+KOKKOS_FORCEINLINE_FUNCTION State operator-(const State& a, const State& b) {
+  return state_of([&](int c) { return a[c] - b[c]; });
+}
+
+// Where component c is stored, if the velocity along `axis` is to come first.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int component_along(int axis, int c) {
+  return c == 0 || c == 4 ? c : c + axis > 3 ? c + axis - 3 : c + axis;
+}
+
+template <class View>
+KOKKOS_FORCEINLINE_FUNCTION State load(const View& view, int i, int j, int k, int axis = 0) {
+  return {{view(i, j, k, 0), view(i, j, k, component_along(axis, 1)),
+           view(i, j, k, component_along(axis, 2)), view(i, j, k, component_along(axis, 3)),
+           view(i, j, k, 4)}};
+}
+
+template <class View>
+KOKKOS_FORCEINLINE_FUNCTION void store(const State& state, const View& view, int i, int j, int k,
+                                       int axis = 0) {
+  view(i, j, k, 0) = state[0];
+  view(i, j, k, component_along(axis, 1)) = state[1];
+  view(i, j, k, component_along(axis, 2)) = state[2];
+  view(i, j, k, component_along(axis, 3)) = state[3];
+  view(i, j, k, 4) = state[4];
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double larger(double a, double b) { return a < b ? b : a; }
+
+KOKKOS_FORCEINLINE_FUNCTION State primitive(const State& u) {
+  const double volume = 1 / u[0];
+  const double kinetic = 0.5 * volume * (u[1] * u[1] + u[2] * u[2] + u[3] * u[3]);
+  return {{u[0], u[1] * volume, u[2] * volume, u[3] * volume,
+           (adiabatic_index - 1) * (u[4] - kinetic)}};
+}
+
+KOKKOS_FORCEINLINE_FUNCTION State conserved(const State& w) {
+  const double kinetic = 0.5 * w[0] * (w[1] * w[1] + w[2] * w[2] + w[3] * w[3]);
+  return {
+      {w[0], w[0] * w[1], w[0] * w[2], w[0] * w[3], w[4] * (1 / (adiabatic_index - 1)) + kinetic}};
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double sound_speed(const State& w) {
+  return sqrt(adiabatic_index * w[4] / w[0]);
+}
+
+// The longest step that one cell allows.
+KOKKOS_FORCEINLINE_FUNCTION double time_step(const State& w, int dimensions) {
+  const double across = larger(dimensions > 1 ? fabs(w[2]) : 0, dimensions > 2 ? fabs(w[3]) : 0);
+  return courant_number / (larger(fabs(w[1]), across) + sound_speed(w));
+}
+
+// From a cell's centre to its high face, with van Leer's limiter: l r / (l + r) where l and r have
+// one sign, and otherwise 0. It has no branch, which rough flow would make a host mispredict, and
+// rarely divides 0, at which a GPU is slow.
+KOKKOS_FORCEINLINE_FUNCTION double half_slope(double l, double r) {
+  const double sum = l + r;
+  return 0.5 * (l * r + fabs(l * r)) * (sum / (sum * sum + 1e-300));
+}
+
+KOKKOS_FORCEINLINE_FUNCTION State half_slope(const State& below, const State& w,
+                                             const State& above) {
+  const State l = w - below;
+  const State r = above - w;
+  return {{half_slope(l[0], r[0]), half_slope(l[1], r[1]), half_slope(l[2], r[2]),
+           half_slope(l[3], r[3]), half_slope(l[4], r[4])}};
+}
+
+// Along the first velocity.
+KOKKOS_FORCEINLINE_FUNCTION State flux(const State& w, const State& u) {
+  return {{u[1], u[1] * w[1] + w[4], u[2] * w[1], u[3] * w[1], (u[4] + w[4]) * w[1]}};
+}
+
+// Across a face, along the first velocity, from the primitive states on its two sides.
+KOKKOS_FORCEINLINE_FUNCTION State face_flux(const State& left, const State& right) {
+  const State u_left = conserved(left);
+  const State u_right = conserved(right);
+  const State both = flux(left, u_left) + flux(right, u_right);
+  const double speed =
+      larger(fabs(left[1]) + sound_speed(left), fabs(right[1]) + sound_speed(right));
+  return state_of([&](int c) { return 0.5 * (both[c] - speed * (u_right[c] - u_left[c])); });
+}
+
+// One of Heun's stages: `kept` is the share of the step's first value, 0 and then 1/2.
+KOKKOS_FORCEINLINE_FUNCTION double advanced(double first, double kept, double value,
+                                            double change) {
+  return kept * first + (1 - kept) * (value + change);
+}
+
+}  // namespace partita::euler

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "miniapp/workloads/euler/options.hpp"
+
+namespace partita::euler {
+
+// Each conserved component after the checked steps, box after box. It is computed on the host from
+// the definition, and shares neither launches, the halo nor the physics with the kernels.
+std::vector<std::vector<double>> reference(const Layout& layout, const HaloRules& rules);
+
+}  // namespace partita::euler

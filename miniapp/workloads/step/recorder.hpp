@@ -1,0 +1,100 @@
+// Makes a description's fields on a mesh, and records its operations as a step.
+#pragma once
+
+#include "miniapp/program/step.hpp"
+#include "miniapp/workloads/step/kernel.hpp"
+
+namespace partita::step {
+
+template <class T>
+class Recorder {
+ public:
+  Recorder(Mesh& mesh, const Description& description)
+      : mesh_(mesh),
+        description_(description),
+        all_fields_(mesh.add_field<T>("step fields", description.components())) {
+    for (const FieldDescription& field : description.fields)
+      fields_.push_back(mesh.add_part_of(all_fields_, field.first, field.count));
+    for (const ValueDescription& value : description.values)
+      values_.push_back(mesh.add_reduced_value(value.name));
+  }
+
+  const Field<T>& all_fields() const { return all_fields_; }
+  const std::vector<ReducedValue>& values() const { return values_; }
+
+  // What a kernel reads is the stored value times this.
+  double scale_of(int value) const {
+    const Reduction reduction = description_.values[value].reduction;
+    if (reduction == Reduction::sum) return 1 / static_cast<double>(mesh_.layout().whole().cells());
+    return reduction == Reduction::min ? -1 : 1;
+  }
+
+  // The recorder must outlive the program.
+  Program record() {
+    Step step(mesh_, KernelKind::lambda);
+    for (const Operation& operation : description_.operations) {
+      for (const int field : operation.exchanged) step.fill(fields_[field], operation.corners);
+      if (!operation.is_exchange()) add_kernel(step, operation);
+    }
+    return std::move(step).finish();
+  }
+
+ private:
+  void add_kernel(Step& step, const Operation& operation) {
+    Accesses uses;
+    for (const Read& read : operation.reads)
+      if (uses.reads.empty() || uses.reads.back() != fields_[read.field].number)
+        uses.reads.push_back(fields_[read.field].number);
+    for (const int field : operation.writes) uses.writes.push_back(fields_[field].number);
+    for (const int value : operation.values_read)
+      uses.reduced_values.push_back(values_[value].number);
+
+    const Kernel<T> kernel = mesh_.is_outline() ? Kernel<T>{} : kernel_of(operation);
+    if (!operation.value_reduced)
+      return step.parallel_for(operation.name, operation.over, uses, kernel);
+    const int value = *operation.value_reduced;
+    if (description_.values[value].reduction == Reduction::sum)
+      step.parallel_reduce<Kokkos::Sum>(operation.name, operation.over, uses,
+                                        Reducing<T, Reduction::sum>{kernel, 1}, values_[value]);
+    else
+      step.parallel_reduce<Kokkos::Max>(operation.name, operation.over, uses,
+                                        Reducing<T, Reduction::max>{kernel, scale_of(value)},
+                                        values_[value]);
+  }
+
+  Kernel<T> kernel_of(const Operation& operation) {
+    const std::vector<double> weights = description_.weights(operation);
+    auto weight = weights.begin();
+    std::vector<Access<T>> reads;
+    std::vector<ValueRead> values;
+    std::vector<Access<T>> writes;
+    for (const Read& read : operation.reads) {
+      const auto [i, j, k] = read.offset;
+      const Field<T>& field = fields_[read.field];
+      reads.push_back({field.first, field.count, {i, j, k}, static_cast<T>(*weight++)});
+    }
+    for (const int value : operation.values_read)
+      values.push_back({values_[value].value.data(), *weight++ * scale_of(value)});
+    for (const int field : operation.writes)
+      writes.push_back(
+          {fields_[field].first, fields_[field].count, {}, T(1) / fields_[field].count});
+    return {all_fields_.pack, kept(reads), kept(values), kept(writes),
+            description_.passes(operation)};
+  }
+
+  template <class Item>
+  List<Item> kept(const std::vector<Item>& items) {
+    const auto table = std::make_shared<Array<Item>>(upload("step table", items));
+    tables_.push_back(table);
+    return {table->data(), static_cast<int>(items.size())};
+  }
+
+  Mesh& mesh_;
+  const Description& description_;
+  Field<T> all_fields_;
+  std::vector<Field<T>> fields_;
+  std::vector<ReducedValue> values_;
+  std::vector<std::shared_ptr<void>> tables_;
+};
+
+}  // namespace partita::step

@@ -1,0 +1,97 @@
+// Every run checks its cells against the workload's reference. The answers here are those of a
+// dense, single-array program.
+#include "tests/random_layouts.hpp"
+#include "tests/support.hpp"
+
+namespace partita::test {
+namespace {
+
+const std::string two_ways = "strategies: [separate, fused]\npolicies: [range]\n";
+
+Exit run_euler(const std::string& layout, const std::string& options, const std::string& rest) {
+  return run_yaml(layout + "\nworkloads: {euler: {" + options + "}}\n" + rest + briefly);
+}
+
+void expect_both_kernels_right(const Exit& exit) {
+  const auto answers = answers_of(exit);
+  EXPECT_THAT(answers, testing::IsSupersetOf({testing::Key("euler/fused/range"),
+                                              testing::Key("euler/fused/range/lambda")}))
+      << exit.out;
+}
+
+TEST(Euler, KnownAnswersHoweverTheCellsAreCut) {
+  struct Known {
+    Box cells;
+    int dimensions;
+    bool periodic;
+    double answer;
+  };
+  const Box cube = box_of_size({32, 32, 32});
+  for (const auto& [cells, dimensions, periodic, answer] :
+       {Known{{}, 3, false, 5.658396164178878},
+        Known{box_of_size({1000, 1, 1}), 1, false, 8636.147365491311},
+        Known{cube, 3, false, 275784.4713117276}, Known{cube, 3, true, 275820.2399026415},
+        Known{box_of_size({256, 256, 1}), 2, true, 557759.7060544562}})
+    expect_answer(run_euler(yaml_of(random_cut(cells, dimensions, 1)),
+                            periodic ? "periodic: true" : "", two_ways),
+                  "euler", answer);
+}
+
+TEST(Euler, UnderEveryVariant) {
+  expect_answer(run_euler(yaml_of(random_cut({{-4, -4, 0}, {4, 4, 0}}, 2, 2)), "", every_variant),
+                "euler", 677.6710527116464);
+}
+
+TEST(Euler, RaggedLayoutsWithHolesAndWraps) {
+  for (int seed = 0; seed < 12; ++seed) {
+    Random random(seed);
+    const int dimensions = 1 + seed % 3;
+    Box domain;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      domain.lo[axis] = random.between(-9, 3);
+      domain.hi[axis] = domain.lo[axis] + random.between(axis == 0 ? 6 : 0, 14);
+    }
+    const std::string periodic = seed % 2 == 0 ? "true" : "[true]";
+    expect_both_kernels_right(run_euler(yaml_of(random_cut(domain, dimensions, seed, 20)),
+                                        "periodic: " + periodic, two_ways));
+  }
+}
+
+// A host's tuned kernel cuts these into several tiles.
+TEST(Euler, BoxesLargerThanATile) {
+  for (const char* domain : {"[3000]", "[75, 45]", "[70, 41, 5]"})
+    expect_both_kernels_right(run_euler(
+        std::string("layout: {grid: {box: 3000, domain: ") + domain + "}}", "", two_ways));
+}
+
+TEST(Euler, NestedLevelsDifferOnlyIfCoupled) {
+  const std::string layout = "layout: {amr: {domain: [8, 8], levels: 3, box: {min: 4, max: 8}}}";
+  const auto coupled = answers_of(run_euler(layout, "levels: coupled", every_variant));
+  const auto apart = answers_of(run_euler(layout, "", two_ways));
+  EXPECT_GT(std::abs(coupled.at("euler/fused/range") - apart.at("euler/fused/range")), 1e-3);
+}
+
+TEST(Euler, CoupledLeavesOfADeck) {
+  const std::string deck = std::filesystem::absolute("tests/data/athena/polar.athinput");
+  expect_both_kernels_right(run_euler("layout: {file: " + deck + "}", "levels: coupled", two_ways));
+}
+
+TEST(Euler, AShareRunsAlone) {
+  const Exit exit = run_euler("layout: {grid: {domain: [16, 16], box: 4}, share: {ranks: 3}}",
+                              "periodic: true", two_ways);
+  expect_both_kernels_right(exit);
+  EXPECT_THAT(exit.out, testing::HasSubstr("as if the other ranks' boxes were absent"));
+}
+
+TEST(Euler, InspectCountsTheTasksThatARunLaunches) {
+  const TemporaryFolder folder;
+  const std::string input =
+      folder.write("case.yaml", "layout: {grid: {domain: [8, 8], box: 4}}\nworkloads: euler\n" +
+                                    two_ways + briefly);
+  // Each box has a reduction, and twice an exchange, primitives, two fluxes and an update.
+  EXPECT_THAT(partita({"inspect", input, "--parts", "2"}).out, testing::HasSubstr("45 tasks"));
+  EXPECT_THAT(partita({"run", input}).json, testing::HasSubstr("\"launches\": 45"));
+}
+
+}  // namespace
+}  // namespace partita::test
