@@ -80,10 +80,10 @@ TEST(Step, RaggedLayoutsWithHolesInEitherPrecision) {
   for (int seed = 0; seed < 6; ++seed) {
     const int dimensions = 1 + seed % 3;
     const std::string layout =
+        separate_and_fused +
         yaml_of(random_cut(grown({}, dimensions == 3 ? 5 : 20, dimensions), dimensions, seed, 20));
-    const double in_double = fused_answer(run_yaml(layout + busy_step() + separate_and_fused));
-    const double in_single =
-        fused_answer(run_yaml(layout + busy_step("precision: single") + separate_and_fused));
+    const double in_double = fused_answer(run_yaml(layout + busy_step()));
+    const double in_single = fused_answer(run_yaml(layout + busy_step("precision: single")));
     EXPECT_NEAR(in_single / in_double, 1, 1e-6);
     EXPECT_NE(in_single, in_double);
   }
@@ -111,6 +111,8 @@ TEST(Step, AnyTaskThatIsLeftOutFailsTheCheck) {
     const Job& job;
     int left_out;
   };
+  const std::string two_boxes =
+      "layout: {parts: {sizes: [3, 4]}}\nstrategies: forgetful\npolicies: range\n" + briefly;
   for (const std::string& workload :
        {std::string(R"(
 workloads:
@@ -131,9 +133,7 @@ workloads:
         {"forgetful", [&](Options& /*given*/) {
            return StrategyRecipe{Tables::all, {factory<Forgetful>(left_out)}};
          }});
-    const std::string yaml =
-        "layout: {parts: {sizes: [3, 4]}}\nstrategies: forgetful\npolicies: range\n" + briefly +
-        workload;
+    const std::string yaml = two_boxes + workload;
     const Exit whole = run_yaml(yaml, catalogue);
     ASSERT_EQ(whole.status, 0) << whole.errors;
     const auto report = nlohmann::json::parse(whole.json);

@@ -76,10 +76,4 @@ struct Description {
   bool is_scratch(int field) const;
 };
 
-// What a kernel writes to component c of a field, given its result y.
-template <class Value, class T>
-constexpr Value written_value(const Value& y, int c, T one_over_count) {
-  return y * T(15.0 / 16) + (4 + c * one_over_count) * T(1.0 / 16);
-}
-
 }  // namespace partita::step

@@ -15,7 +15,7 @@ struct Access {
   int first;
   int count;
   int offset[3];
-  T factor;  // a read's weight, or 1 / count for a write
+  T factor;  // a read's weight, or what a write adds from one component to the next
 };
 
 struct ValueRead {
@@ -32,6 +32,31 @@ struct List {
   KOKKOS_FORCEINLINE_FUNCTION const Item* end() const { return begin() + count; }
 };
 
+// Independent multiply-adds, which wait for no load. Their total is pass_increment for each pass;
+// starting and joining them counts as one.
+template <class Value, class T>
+class Chains {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Chains(T one, const Value& zero) : one_(one) {
+    PARTITA_UNROLL
+    for (int n = 0; n < chains; ++n) x_[n] = zero + (n - T(2.5)) * T(pass_increment);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void pass() {
+    PARTITA_UNROLL
+    for (int n = 0; n < chains; ++n) x_[n] = x_[n] * one_ + T(pass_increment);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Value total() const {
+    static_assert(chains == 8);
+    return (((x_[0] + x_[1]) + (x_[2] + x_[3])) + ((x_[4] + x_[5]) + (x_[6] + x_[7]))) * T(0.125);
+  }
+
+ private:
+  T one_;
+  Value x_[chains];
+};
+
 template <class T>
 struct Kernel {
   Pack<FieldView<T>> fields;
@@ -39,53 +64,59 @@ struct Kernel {
   List<ValueRead> values;
   List<Access<T>> writes;
   int passes;
-  T one = 1;  // which a compiler cannot know, so that it keeps the multiplications
+  T one = 1;  // which a compiler cannot know, so that it keeps the arithmetic
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k) const { at(b, i, j, k); }
 
   KOKKOS_FORCEINLINE_FUNCTION T at(int b, int i, int j, int k) const {
-    return run<T>(fields[b], &fields[b](i, j, k, 0));
+    return run<T>(fields[b], &fields[b](0, j, k, 0), i);
   }
 
-  // `Value` is T, or a host's vector of the T from `cell` on.
+  // `Value` is T, or a host's vector of the T from row[i] on.
   template <class Value, class View>
-  KOKKOS_FORCEINLINE_FUNCTION Value run(const View& view, T* cell) const {
-    const auto row = static_cast<int>(view.stride(1));
-    const auto plane = static_cast<int>(view.stride(2));
+  KOKKOS_FORCEINLINE_FUNCTION Value run(const View& view, T* row, int i) const {
     const auto component = static_cast<int>(view.stride(3));
+    const auto first_of = [&](const Access<T>& access) PARTITA_INLINE_LAMBDA {
+      return row + (i + access.offset[0] + access.offset[1] * static_cast<int>(view.stride(1)) +
+                    access.offset[2] * static_cast<int>(view.stride(2)) + access.first * component);
+    };
     Value y{};
+    const auto add = [&](const Access<T>& read, const auto& beside_each_load)
+                         PARTITA_INLINE_LAMBDA {
+                           const T* const first = first_of(read);
+                           Value sum{};
+                           PARTITA_UNROLL_FOUR
+                           for (int c = 0; c < read.count; ++c) {
+                             sum += load<Value>(first + c * component);
+                             beside_each_load();
+                           }
+                           y += sum * read.factor;
+                         };
+
     for (const ValueRead& read : values) y += static_cast<T>(*read.value * read.factor);
-    for (const Access<T>& read : reads) {
-      const T* from = cell + (read.offset[0] + read.offset[1] * row + read.offset[2] * plane +
-                              read.first * component);
-      Value sum{};
-      PARTITA_UNROLL_FOUR
-      for (int c = 0; c < read.count; ++c) sum += load<Value>(from + c * component);
-      y += sum * read.factor;
+    const Access<T>* read = reads.begin();
+    if (passes > 0) {
+      // A user's loads and arithmetic are mixed, so that a processor works on both at once.
+      Chains<Value, T> arithmetic(one, Value{} + (one - 1) * static_cast<T>(i));
+      int left = passes - 1;
+      for (; read != reads.end() && read->count <= left; left -= read++->count)
+        add(*read, [&]() PARTITA_INLINE_LAMBDA { arithmetic.pass(); });
+      for (; left > 0; --left) arithmetic.pass();
+      y += arithmetic.total();
     }
-    if (passes > 0) y = with_arithmetic(y);
-    for (const Access<T>& write : writes)
-      for (int c = 0; c < write.count; ++c)
-        store(cell + (write.first + c) * component, written_value(y, c, write.factor));
+    for (; read != reads.end(); ++read) add(*read, [] {});
+
+    for (const Access<T>& write : writes) {
+      T* const first = first_of(write);
+      const Value lowest = y * T(15.0 / 16) + T(0.25);
+      T number = 0;
+      for (int c = 0; c < write.count; ++c, ++number)
+        store(first + c * component, lowest + number * write.factor);
+    }
     return y;
   }
 
  private:
-  // Adds pass_increment for each pass. Starting and joining the chains counts as the first.
-  template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION Value with_arithmetic(const Value& y) const {
-    static_assert(chains == 8);
-    constexpr auto increment = static_cast<T>(pass_increment);
-    Value x[chains];
-    PARTITA_UNROLL
-    for (int n = 0; n < chains; ++n) x[n] = y + (n - T(2.5)) * increment;
-    for (int pass = 1; pass < passes; ++pass) {
-      PARTITA_UNROLL
-      for (int n = 0; n < chains; ++n) x[n] = x[n] * one + increment;
-    }
-    return (((x[0] + x[1]) + (x[2] + x[3])) + ((x[4] + x[5]) + (x[6] + x[7]))) * T(0.125);
-  }
-
   // A host's prefetcher follows each instruction's addresses. In a user's kernel those are one
   // row's, but here one instruction serves all components.
   KOKKOS_FORCEINLINE_FUNCTION static void fetch_ahead([[maybe_unused]] const T* value) {
@@ -122,41 +153,13 @@ struct Reducing {
   double sign;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k, double& value) const {
-    const double y = sign * kernel.at(b, i, j, k);
+    include(value, kernel.at(b, i, j, k));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void include(double& value, T result) const {
+    const double y = sign * result;
     value = Kind == Reduction::sum ? value + y : value < y ? y : value;
   }
 };
 
 }  // namespace partita::step
-
-#ifndef PARTITA_GPU
-// In the library's loop over a row, a compiler vectorises a user's kernel. It cannot do that with
-// loops whose length is read from a case, so this one is vectorised by hand.
-template <class T>
-struct partita::detail::CellBody<partita::step::Kernel<T>> {
-  using Tiling = CellTiling;
-
-#ifdef __AVX__
-  static constexpr int vector_bytes = 32;
-#else
-  static constexpr int vector_bytes = 16;
-#endif
-  using Vector [[gnu::vector_size(vector_bytes)]] = T;
-  static constexpr int width = vector_bytes / sizeof(T);
-
-  const step::Kernel<T>& kernel;
-  int box;
-
-  PARTITA_TILE_LOOP void operator()(const Block& cells) const {
-    const auto view = kernel.fields[box];
-    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
-      for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
-        T* const row = &view(0, j, k, 0);
-        int i = cells.lo[0];
-        for (; cells.end[0] - i >= width; i += width) kernel.template run<Vector>(view, row + i);
-        for (; i < cells.end[0]; ++i) kernel.template run<T>(view, row + i);
-      }
-    }
-  }
-};
-#endif

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "miniapp/program/step.hpp"
-#include "miniapp/workloads/step/kernel.hpp"
+#include "miniapp/workloads/step/host_loops.hpp"
 
 namespace partita::step {
 
@@ -77,7 +77,7 @@ class Recorder {
       values.push_back({values_[value].value.data(), *weight++ * scale_of(value)});
     for (const int field : operation.writes)
       writes.push_back(
-          {fields_[field].first, fields_[field].count, {}, T(1) / fields_[field].count});
+          {fields_[field].first, fields_[field].count, {}, T(1) / (16 * fields_[field].count)});
     return {all_fields_.pack, kept(reads), kept(values), kept(writes),
             description_.passes(operation)};
   }

@@ -1,0 +1,71 @@
+// In the library's loop over a row, a compiler vectorises a user's kernel. It cannot do that with
+// loops whose length is read from a case, so on a host the made kernel is vectorised by hand.
+#pragma once
+
+#include "miniapp/workloads/step/kernel.hpp"
+
+#ifndef PARTITA_GPU
+namespace partita::step {
+
+#ifdef __AVX__
+constexpr int vector_bytes = 32;
+#else
+constexpr int vector_bytes = 16;
+#endif
+
+// Calls use(y) with each cell's result.
+template <class T, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void run_by_vectors(const Kernel<T>& kernel, int box,
+                                                const Block& cells, const Use& use) {
+  using Vector [[gnu::vector_size(vector_bytes)]] = T;
+  constexpr int width = vector_bytes / sizeof(T);
+  const auto view = kernel.fields[box];
+  for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+    for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
+      T* const row = &view(0, j, k, 0);
+      int i = cells.lo[0];
+      for (; cells.end[0] - i >= width; i += width) {
+        const auto y = kernel.template run<Vector>(view, row, i);
+        for (int lane = 0; lane < width; ++lane) use(y[lane]);
+      }
+      for (; i < cells.end[0]; ++i) use(kernel.template run<T>(view, row, i));
+    }
+  }
+}
+
+}  // namespace partita::step
+
+namespace partita::detail {
+
+template <class T>
+struct CellBody<step::Kernel<T>> {
+  using Tiling = CellTiling;
+
+  const step::Kernel<T>& kernel;
+  int box;
+
+  PARTITA_TILE_LOOP void operator()(const Block& cells) const {
+    step::run_by_vectors(kernel, box, cells, [](T /*y*/) {});
+  }
+};
+
+template <class T, step::Reduction Kind>
+struct CellBody<step::Reducing<T, Kind>> {
+  using Tiling = CellTiling;
+
+  const step::Reducing<T, Kind>& reducing;
+  int box;
+
+  template <class Reducer>
+  PARTITA_TILE_LOOP void accumulate(const Block& cells, LanePartials<Reducer>& partials) const {
+    const Block once{{}, {1, 1, 1}, 0};
+    partials.accumulate(once, [&](int /*i*/, int /*j*/, int /*k*/, double& partial) {
+      double value = partial;
+      step::run_by_vectors(reducing.kernel, box, cells, [&](T y) { reducing.include(value, y); });
+      partial = value;
+    });
+  }
+};
+
+}  // namespace partita::detail
+#endif
