@@ -89,6 +89,29 @@ TEST(Step, RaggedLayoutsWithHolesInEitherPrecision) {
   }
 }
 
+TEST(Step, ASumOverGhostCellsStaysAMean) {
+  const double answer = fused_answer(run_yaml(separate_and_fused + briefly + R"(
+layout: {grid: {domain: [4, 4, 4], box: 4}}
+workloads:
+  step:
+    fields: {u: 1}
+    ghosts: 2
+    stages: 4
+    kernels:
+      - {name: total, reads: u, reduce: sum, over: ghosts}
+      - {name: update, reads: total, writes: u, over: ghosts}
+)"));
+  EXPECT_THAT(answer / 64, testing::AllOf(testing::Gt(1), testing::Lt(2 * 4)));
+}
+
+TEST(Step, WithNothingToDoIsSkipped) {
+  const Exit exit = run_yaml(R"(
+layout: {parts: {sizes: [4]}}
+workloads: {step: {fields: {u: 1}, kernels: [{name: flux, writes: u, over: y-faces}]}}
+)");
+  EXPECT_THAT(exit.out, HasSubstr("nothing to do on this layout"));
+}
+
 TEST(Step, CoupledLevels) {
   const std::string layout =
       "layout: {amr: {domain: [8, 8], levels: 3, box: {min: 4, max: 8}}}\n" + separate_and_fused;

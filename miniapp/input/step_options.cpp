@@ -206,6 +206,7 @@ class StepReader {
     for (const int field : operation.writes)
       contents_[field] = {operation.over == Over::ghosts ? Ghosts::all : Ghosts::stale,
                           operation.over, operation.name};
+    if (operation.value_reduced) step_.values[*operation.value_reduced].over = operation.over;
     if (is_settled) step_.operations.push_back(std::move(operation));
   }
 

@@ -3,12 +3,14 @@
 namespace partita {
 namespace {
 
-// All messages use one buffer, and go in one order on all ranks.
+// All messages use one buffer. `wire` keeps the host's calls in one order on all ranks, even when
+// they are timed without the kernels between them.
 constexpr Datum messages{0};
+constexpr Datum wire{1};
 
 // A box's ghost cells are apart from its own, so that neighbours can fill each other's at once.
-int cells_of(int field) { return 1 + 2 * field; }
-int ghosts_of(int field) { return 2 + 2 * field; }
+int cells_of(int field) { return 2 + 2 * field; }
+int ghosts_of(int field) { return 3 + 2 * field; }
 
 // Likewise for a reduced value, and its slot for each box.
 Datum value_of(int result) { return {cells_of(result)}; }
@@ -55,7 +57,7 @@ void StepGraphBuilder::add_reduction(const std::string& name, const std::vector<
   builder_.add_task(no_partition, layout_.size() + 1, {}, std::move(joined));
   if (layout_.share() == nullptr) return;
   builder_.begin_phase("messages");
-  builder_.add_host_task({}, {value_of(result), messages});
+  builder_.add_host_task({}, {value_of(result), wire});
 }
 
 void StepGraphBuilder::add_exchange(const HaloPlan& plan, int field, int components) {
@@ -99,7 +101,7 @@ void StepGraphBuilder::add_round(const std::string& name, const HaloPlan& plan,
   };
   const auto add_message_call = [&] {
     builder_.begin_phase("messages");
-    builder_.add_host_task({}, {messages});
+    builder_.add_host_task({}, {messages, wire});
   };
   if (layout_.share() == nullptr) return add_fills(false);
 

@@ -82,6 +82,17 @@ class Ranks(InFolder):
         )
         self.expect_one_ranks_answers(case, (2,), threads=2)
 
+    def test_messages_keep_their_order_when_they_are_timed_alone(self):
+        case = self.case(
+            layout={"grid": {"domain": [16, 8], "box": 4}},
+            workloads={"euler": {"kernel": "tuned"}},
+            strategies=[{"name": "tasks", "pool": pool} for pool in ("stealing", "workgraph")],
+            policies="range",
+            measure={"samples": 1, "steps": 2},
+        )
+        report = self.expect_one_ranks_answers(case, (2,), threads=2)
+        self.assertGreater(report["results"][0]["phase_seconds"]["messages"], 0)
+
     def test_padding_that_one_rank_refuses_is_skipped_by_all(self):
         case = self.case(
             layout={"parts": {"sizes": [50, 10000, *[1] * 30]}},

@@ -19,16 +19,19 @@ Fields::Fields(Mesh& mesh, bool with_lambda)
 
 namespace {
 
-// Ghost cells that no box fills keep this state, as the boundary condition.
+// Ghost cells that no box fills keep this state, as the boundary condition. A kernel that is timed
+// alone needs a valid state midway too.
 struct SetStart {
   Pack<FieldView<double>> u;
-  bool spoils_own_cells;
+  Pack<FieldView<double>> midway;
+  bool spoils_midway;
 
   KOKKOS_FUNCTION void operator()(const ViewCell& cell) const {
     State start = conserved(
         {{cell.seed(0), cell.seed(1) - 1.5, cell.seed(2) - 1.5, cell.seed(3) - 1.5, cell.seed(4)}});
-    if (spoils_own_cells && cell.is_own) start = state_of([](int) { return not_a_number; });
     store(start, u[cell.b], cell.i, cell.j, cell.k);
+    if (spoils_midway && cell.is_own) start = state_of([](int) { return not_a_number; });
+    store(start, midway[cell.b], cell.i, cell.j, cell.k);
   }
 };
 
@@ -52,8 +55,7 @@ class Euler : public Workload {
   }
 
   void poison() override {
-    reseed();
-    passes_.for_each_cell(SetStart{fields_.midway.pack, true});
+    passes_.for_each_cell(SetStart{fields_.conserved.pack, fields_.midway.pack, true});
     Kokkos::deep_copy(fields_.dt.value, not_a_number);
     for (const Field<double>& flux : fields_.fluxes)
       Kokkos::deep_copy(flux.arena->values, not_a_number);
@@ -61,7 +63,9 @@ class Euler : public Workload {
     for (const Program* program : {&program_, &lambda_program_}) program->reset();
   }
 
-  void reseed() override { passes_.for_each_cell(SetStart{fields_.conserved.pack, false}); }
+  void reseed() override {
+    passes_.for_each_cell(SetStart{fields_.conserved.pack, fields_.midway.pack, false});
+  }
 
   Check check() override {
     if (expected_.empty()) expected_ = reference(mesh_.layout(), mesh_.rules());

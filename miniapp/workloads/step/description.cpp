@@ -32,6 +32,13 @@ Description Description::in_dimensions(int dimensions) const {
   return fewer;
 }
 
+double Description::indices(const Layout& layout, Over over) const {
+  double count = 0;
+  for (const Partition& partition : layout.partitions())
+    count += range_of(over, partition.box, halo.rules.radius, layout.dimensions()).volume();
+  return count;
+}
+
 std::vector<double> Description::weights(const Operation& kernel) const {
   std::vector<double> found(kernel.reads.size() + kernel.values_read.size());
   double sum = 0;

@@ -32,6 +32,7 @@ enum class Reduction { min, max, sum };
 struct ValueDescription {
   std::string name;
   Reduction reduction;
+  Over over = Over::cells;
 };
 
 struct Operation {
@@ -63,13 +64,16 @@ struct Description {
   // Without what only the other axes have: neighbours along them, and their faces.
   Description in_dimensions(int dimensions) const;
 
+  // That a kernel visits in all boxes.
+  double indices(const Layout& layout, Over over) const;
+
   // Of each read, and then of each reduced value. All the values' weights add up to 1.
   std::vector<double> weights(const Operation& kernel) const;
 
   // Over all chains. They make up the flops that the reads and the writes leave.
   int passes(const Operation& kernel) const;
 
-  // The components that a kernel reads, and those that it writes, each counted once.
+  // The components that a kernel reads, at however many offsets, and those that it writes.
   int components_moved(const Operation& kernel) const;
 
   // Whether a step overwrites the field before anything reads it.

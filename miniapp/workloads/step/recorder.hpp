@@ -15,19 +15,20 @@ class Recorder {
         all_fields_(mesh.add_field<T>("step fields", description.components())) {
     for (const FieldDescription& field : description.fields)
       fields_.push_back(mesh.add_part_of(all_fields_, field.first, field.count));
-    for (const ValueDescription& value : description.values)
+    for (const ValueDescription& value : description.values) {
       values_.push_back(mesh.add_reduced_value(value.name));
+      if (value.reduction == Reduction::sum)
+        scales_.push_back(1 / description.indices(mesh.layout().whole(), value.over));
+      else
+        scales_.push_back(value.reduction == Reduction::min ? -1 : 1);
+    }
   }
 
   const Field<T>& all_fields() const { return all_fields_; }
   const std::vector<ReducedValue>& values() const { return values_; }
 
   // What a kernel reads is the stored value times this.
-  double scale_of(int value) const {
-    const Reduction reduction = description_.values[value].reduction;
-    if (reduction == Reduction::sum) return 1 / static_cast<double>(mesh_.layout().whole().cells());
-    return reduction == Reduction::min ? -1 : 1;
-  }
+  double scale_of(int value) const { return scales_[value]; }
 
   // The recorder must outlive the program.
   Program record() {
@@ -94,6 +95,7 @@ class Recorder {
   Field<T> all_fields_;
   std::vector<Field<T>> fields_;
   std::vector<ReducedValue> values_;
+  std::vector<double> scales_;
   std::vector<std::shared_ptr<void>> tables_;
 };
 

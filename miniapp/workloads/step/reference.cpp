@@ -109,7 +109,7 @@ class PlainStep {
       return result;
     };
     const double divisor =
-        reduction == Reduction::sum ? static_cast<double>(layout_.whole().cells()) : 1;
+        reduction == Reduction::sum ? step_.indices(layout_.whole(), kernel.over) : 1;
     values_[*kernel.value_reduced] = join_all(ranks::gather(join_all(results))) / divisor;
   }
 

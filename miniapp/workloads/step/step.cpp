@@ -27,26 +27,29 @@ double value_bytes(const Description& step) {
   return step.single_precision ? sizeof(float) : sizeof(double);
 }
 
+double filled_cells(const HaloPlan& plan) {
+  double cells = 0;
+  for (const auto& regions : plan.ghosts)
+    for (const GhostRegion& region : regions) cells += region.cells.volume();
+  for (const auto& regions : plan.fine_ghosts)
+    for (const FineGhostRegion& region : regions) cells += region.cells.volume();
+  return cells;
+}
+
 // The least that each kernel, and the exchanges together, must do in a step.
-std::vector<PhaseDemand> demands_of(const Layout& layout, const Description& step,
-                                    const TaskGraph& graph) {
-  const auto indices = [&](Over over) {
-    double count = 0;
-    for (const Partition& partition : layout.partitions())
-      count += range_of(over, partition.box, step.halo.rules.radius, layout.dimensions()).volume();
-    return count;
-  };
+std::vector<PhaseDemand> demands_of(Mesh& mesh, const Description& step, const TaskGraph& graph) {
   std::vector<PhaseDemand> demands;
   for (const Operation& operation : step.operations) {
     const std::string name = operation.is_exchange() ? "halo" : operation.name;
     auto demand = std::find_if(demands.begin(), demands.end(),
                                [&](const PhaseDemand& one) { return one.name == name; });
     if (demand == demands.end()) demand = demands.insert(demand, {name});
-    demand->bytes += value_bytes(step) * step.components_moved(operation) * indices(operation.over);
-    demand->flops += operation.flops * indices(operation.over);
+    const double indices = step.indices(mesh.layout(), operation.over);
+    demand->bytes += value_bytes(step) * step.components_moved(operation) * indices;
+    demand->flops += operation.flops * indices;
     for (const int field : operation.exchanged)
       demand->bytes += 2 * value_bytes(step) * step.fields[field].count *
-                       (indices(Over::ghosts) - indices(Over::cells));
+                       filled_cells(mesh.halo_plan(operation.corners));
   }
   for (const Task& task : graph.tasks)
     for (PhaseDemand& demand : demands)
@@ -61,13 +64,15 @@ class DescribedStep : public Workload {
       : description_(description.in_dimensions(layout.dimensions())),
         mesh_(layout, description.halo, Mesh::Purpose::running) {
     lambda_program_ = recorder_.record();
+    if (ranks::largest(lambda_program_.graph.size()) == 0)
+      throw Unsupported("the step has nothing to do on this layout");
     lambda_obstacle_.clear();
     traits_.checked_steps = checked_steps;
     traits_.items = static_cast<double>(layout.cells());
     traits_.unit = "zone-cycles";
     traits_.time_each_phase = true;
     traits_.lists_phases = true;
-    traits_.demands = demands_of(layout, description_, lambda_program_.graph);
+    traits_.demands = demands_of(mesh_, description_, lambda_program_.graph);
     traits_.checks = {
         "every cell of every field, and every reduced value, after 2 steps against a plain "
         "reference on the host"};
@@ -80,7 +85,7 @@ class DescribedStep : public Workload {
           "kernels over the faces of an axis that the layout lacks are left out");
   }
 
-  // Values stay between 1 and 6 for ever, so a sample needs no fresh ones.
+  // Values stay between 0 and 6 for ever, so a sample needs no fresh ones.
   void poison() override {
     for (int n = 0; n < static_cast<int>(description_.fields.size()); ++n) {
       const FieldDescription& field = description_.fields[n];
