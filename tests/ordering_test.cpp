@@ -1,5 +1,7 @@
 // Slow tasks pass values along the edges of a graph, so a task that starts too soon reads an old
 // one.
+#include <set>
+
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/program/tuned_phase.hpp"
 #include "partitions/generators.hpp"
@@ -71,6 +73,15 @@ class Relays {
     return wrong;
   }
 
+  // A race that a missing edge allows need not happen, if the machine holds a thread up.
+  std::set<std::string> ever_wrong_under(const std::string& yaml, int steps,
+                                         std::size_t expected) const {
+    std::set<std::string> wrong;
+    for (int attempt = 0; attempt < 10 && wrong.size() < expected; ++attempt)
+      for (const std::string& name : wrong_under(yaml, steps)) wrong.insert(name);
+    return wrong;
+  }
+
   Program program;
 
  private:
@@ -105,9 +116,10 @@ TEST(Ordering, DroppingAnEdgeWithinAStepIsSeen) {
   relays.program.graph.edges_into[1].clear();
   const std::string others =
       build().gpu ? "graph" : "{name: tasks, pool: stealing}, {name: tasks, pool: workgraph}";
-  EXPECT_THAT(
-      relays.wrong_under("policies: range\nstrategies: [" + where_needed + ", " + others + "]", 1),
-      testing::SizeIs(build().gpu ? 2 : 3));
+  const std::size_t all = build().gpu ? 2 : 3;
+  EXPECT_THAT(relays.ever_wrong_under(
+                  "policies: range\nstrategies: [" + where_needed + ", " + others + "]", 1, all),
+              testing::SizeIs(all));
 }
 
 TEST(Ordering, DroppingAWriteAfterReadEdgeIsSeen) {
@@ -118,7 +130,7 @@ TEST(Ordering, DroppingAWriteAfterReadEdgeIsSeen) {
   EXPECT_THAT(trailing.wrong_under(yaml, 2), testing::IsEmpty());
   ASSERT_THAT(trailing.program.graph.edges_into[0], testing::ElementsAre(Edge{2, 1}));
   trailing.program.graph.edges_into[0].clear();
-  EXPECT_THAT(trailing.wrong_under(yaml, 2), testing::SizeIs(1));
+  EXPECT_THAT(trailing.ever_wrong_under(yaml, 2, 1), testing::SizeIs(1));
 }
 
 TEST(Ordering, AChainOfTenThousandTasks) {
