@@ -103,7 +103,8 @@ target_link_libraries(partita_kernels PRIVATE partitions partita_kokkos)
 
 # Without these, GCC vectorises neither a square root nor a limiter's division. They change no value.
 if(NOT PARTITA_BACKEND MATCHES "cuda|hip")
-  target_compile_options(partita_kernels PRIVATE -fno-math-errno -fno-trapping-math)
+  set_source_files_properties(workloads/euler/lambda.cpp workloads/euler/tuned.cpp
+    PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 endif()
 
 # yaml-cpp's target has a namespace from version 0.8 on.
