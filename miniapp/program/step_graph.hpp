@@ -7,11 +7,29 @@
 
 namespace partita {
 
+// What a kernel touches. Each call takes anything that has a number.
 struct Accesses {
   std::vector<int> reads;
-  std::vector<int> writes = {};
-  std::vector<int> reduced_values = {};  // that are read
+  std::vector<int> writes;
+  std::vector<int> reduced_values;  // that are read
+
+  template <class Field>
+  Accesses& writing(const Field& field) {
+    writes.push_back(field.number);
+    return *this;
+  }
+
+  template <class Value>
+  Accesses& with_value(const Value& value) {
+    reduced_values.push_back(value.number);
+    return *this;
+  }
 };
+
+template <class... Fields>
+Accesses reading(const Fields&... fields) {
+  return {{fields.number...}, {}, {}};
+}
 
 class StepGraphBuilder {
  public:

@@ -9,7 +9,7 @@ void find_primitives(Step& step, const Field<double>& state, const Field<double>
   const auto u = state.pack;
   const auto w = primitives.pack;
   step.parallel_for(
-      "primitives", Over::ghosts, {{state.number}, {primitives.number}},
+      "primitives", Over::ghosts, reading(state).writing(primitives),
       KOKKOS_LAMBDA(int b, int i, int j, int k) {
         store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
       });
@@ -19,7 +19,7 @@ void find_time_step(Step& step, const Field<double>& primitives, const ReducedVa
   const auto w = primitives.pack;
   const int dimensions = step.mesh().layout().dimensions();
   step.parallel_reduce<Kokkos::Min>(
-      "dt", Over::cells, {{primitives.number}},
+      "dt", Over::cells, reading(primitives),
       KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
         least = lesser(least, time_step(load(w[b], i, j, k), dimensions));
       },
@@ -33,11 +33,9 @@ void find_fluxes(Step& step, int axis, const Field<double>& primitives,
   const int di = axis == 0 ? 1 : 0;
   const int dj = axis == 1 ? 1 : 0;
   const int dk = axis == 2 ? 1 : 0;
+  constexpr std::array names{"flux-x", "flux-y", "flux-z"};
   step.parallel_for(
-      std::string("flux-") + "xyz" [axis], faces(axis),
-      {
-        {primitives.number}, { fluxes.number }
-      },
+      names[axis], faces(axis), reading(primitives).writing(fluxes),
       KOKKOS_LAMBDA(int b, int i, int j, int k) {
         const State far_below = load(w[b], i - 2 * di, j - 2 * dj, k - 2 * dk, axis);
         const State below = load(w[b], i - di, j - dj, k - dk, axis);
@@ -62,15 +60,16 @@ void update(Step& step, const Fields& fields, double kept, const Field<double>& 
   const auto fy = fields.fluxes[dj].pack;
   const auto fz = fields.fluxes[2 * dk].pack;
 
-  Accesses uses{{fields.conserved.number, from.number}, {to.number}, {fields.dt.number}};
-  for (const Field<double>& flux : fields.fluxes) uses.reads.push_back(flux.number);
+  Accesses uses =
+      reading(fields.conserved, from, fields.fluxes[0], fields.fluxes[dj], fields.fluxes[2 * dk]);
   const auto update_one = KOKKOS_LAMBDA(int b, int i, int j, int k, int c) {
     const double net_flux = (fx[b](i, j, k, c) - fx[b](i + 1, j, k, c)) +
                             (fy[b](i, j, k, c) - fy[b](i, j + dj, k, c)) +
                             (fz[b](i, j, k, c) - fz[b](i, j, k + dk, c));
     next[b](i, j, k, c) = advanced(first[b](i, j, k, c), kept, u[b](i, j, k, c), dt() * net_flux);
   };
-  step.parallel_for("update", Over::cells, uses, each_component(components, update_one));
+  step.parallel_for("update", Over::cells, uses.with_value(fields.dt).writing(to),
+                    each_component(components, update_one));
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ void find_time_step(Step& step, const Fields& fields) {
   const auto u = fields.conserved.pack;
   const int dimensions = step.mesh().layout().dimensions();
   step.parallel_reduce<Kokkos::Min>(
-      "dt", Over::cells, {{fields.conserved.number}},
+      "dt", Over::cells, reading(fields.conserved),
       KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
         least = lesser(least, time_step(primitive(load(u[b], i, j, k)), dimensions));
       },
@@ -38,7 +38,7 @@ void add_stage(Step& step, const Fields& fields, double kept, const Field<double
   const Mesh& mesh = step.mesh();
   const Layout& layout = mesh.layout();
   Program& program = step.begin_tuned_kernel(
-      "stage", {{fields.conserved.number, from.number}, {to.number}, {fields.dt.number}});
+      "stage", reading(fields.conserved, from).with_value(fields.dt).writing(to));
   if (mesh.is_outline()) return;
   auto& phase = add_tuned_phase<StageBody>(program, "euler stage");
   for (int b = 0; b < layout.size(); ++b) {

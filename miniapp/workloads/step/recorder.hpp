@@ -46,9 +46,8 @@ class Recorder {
     for (const Read& read : operation.reads)
       if (uses.reads.empty() || uses.reads.back() != fields_[read.field].number)
         uses.reads.push_back(fields_[read.field].number);
-    for (const int field : operation.writes) uses.writes.push_back(fields_[field].number);
-    for (const int value : operation.values_read)
-      uses.reduced_values.push_back(values_[value].number);
+    for (const int field : operation.writes) uses.writing(fields_[field]);
+    for (const int value : operation.values_read) uses.with_value(values_[value]);
 
     const Kernel<T> kernel = mesh_.is_outline() ? Kernel<T>{} : kernel_of(operation);
     if (!operation.value_reduced)
