@@ -117,4 +117,16 @@ std::optional<std::string> obstacle_to_refining(const Layout& layout);
 // Why the levels cannot be coupled, if they cannot: that, or a box covers part of a coarse cell.
 std::optional<std::string> obstacle_to_coupling(const Layout& layout);
 
+namespace detail {
+
+// Calls visit(number, mirror) for all that one of the plan's exchanges sends.
+template <class Visit>
+void for_each_sent_mirror(const HaloPlan& plan, const Exchange& exchange, const Visit& visit) {
+  for (const Message& message : exchange.sent)
+    for (int number = message.first; number < message.last; ++number)
+      visit(number, plan.mirrors[number - plan.ghosts.size()]);
+}
+
+}  // namespace detail
+
 }  // namespace partita

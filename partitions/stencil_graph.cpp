@@ -125,13 +125,10 @@ class StencilGraphBuilder {
   void add_pack_and_post(int exchange, Field field) {
     std::vector<Datum> reads;
     double cost = 0;
-    for (const Message& message : plan_.exchanges[exchange].sent) {
-      for (int number = message.first; number < message.last; ++number) {
-        const Mirror& mirror = plan_.mirrors[number - layout_.size()];
-        reads.push_back({field, mirror.packed_from});
-        cost += ghost_cost * mirror.cells.volume();
-      }
-    }
+    detail::for_each_sent_mirror(plan_, plan_.exchanges[exchange], [&](int, const Mirror& mirror) {
+      reads.push_back({field, mirror.packed_from});
+      cost += ghost_cost * mirror.cells.volume();
+    });
     begin_phase(Phase::pack);
     if (!reads.empty())
       builder_.add_task(no_partition, cost, std::move(reads), {{outbox, exchange}});

@@ -24,8 +24,9 @@ class Step {
   template <class Kernel>
   void parallel_for(const std::string& name, Over over, const Accesses& uses,
                     const Kernel& kernel) {
-    graph_.add_kernel(name, ranges(over), uses);
-    add_lambda_phase(program_, name, ranges(over)).add_kernel(kernel);
+    const std::vector<Box> boxes = ranges(over);
+    graph_.add_kernel(name, boxes, uses);
+    add_lambda_phase(program_, name, boxes).add_kernel(kernel);
   }
 
   // `Operation` is Kokkos::Min, Kokkos::Max or Kokkos::Sum. The result is that of all ranks.
@@ -33,11 +34,12 @@ class Step {
   void parallel_reduce(const std::string& name, Over over, const Accesses& uses,
                        const Kernel& kernel, const ReducedValue& result) {
     using Reducer = DeviceReducer<Operation>;
-    graph_.add_reduction(name, ranges(over), uses, result.number);
+    const std::vector<Box> boxes = ranges(over);
+    graph_.add_reduction(name, boxes, uses, result.number);
     if (mesh_.is_outline()) return;
     const Reducer reducer(result.value);
     const auto join = std::make_shared<JoinPhase<Reducer>>(name, reducer, mesh_.layout().size());
-    add_lambda_phase(program_, name, ranges(over))
+    add_lambda_phase(program_, name, boxes)
         .add_any(
             std::make_unique<ReductionOfType<Kernel, Reducer>>(kernel, reducer, join->slots()));
     program_.phases.push_back(join);

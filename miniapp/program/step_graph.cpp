@@ -26,33 +26,25 @@ double cost_of_filling(double cells, int components) { return cells * components
 
 }  // namespace
 
-std::vector<Datum> StepGraphBuilder::reads_of(const Accesses& uses, int box) const {
-  std::vector<Datum> reads;
-  add_fields(reads, uses.reads, box);
-  for (const int result : uses.reduced_values) reads.push_back(value_of(result));
-  return reads;
-}
-
 void StepGraphBuilder::add_kernel(const std::string& name, const std::vector<Box>& ranges,
-                                  const Accesses& uses) {
+                                  const Accesses& uses, std::optional<int> result) {
   builder_.begin_phase(name);
   for (int b = 0; b < layout_.size(); ++b) {
+    std::vector<Datum> reads;
+    add_fields(reads, uses.reads, b);
+    for (const int value : uses.reduced_values) reads.push_back(value_of(value));
     std::vector<Datum> writes;
+    if (result) writes.push_back(slot_of(*result, b));
     add_fields(writes, uses.writes, b);
-    builder_.add_task(b, ranges[b].volume(), reads_of(uses, b), std::move(writes));
+    builder_.add_task(b, ranges[b].volume(), std::move(reads), std::move(writes));
   }
 }
 
 void StepGraphBuilder::add_reduction(const std::string& name, const std::vector<Box>& ranges,
                                      const Accesses& uses, int result) {
+  add_kernel(name, ranges, uses, result);
   std::vector<Datum> joined{value_of(result)};
-  builder_.begin_phase(name);
-  for (int b = 0; b < layout_.size(); ++b) {
-    std::vector<Datum> writes{slot_of(result, b)};
-    add_fields(writes, uses.writes, b);
-    builder_.add_task(b, ranges[b].volume(), reads_of(uses, b), std::move(writes));
-    joined.push_back(slot_of(result, b));
-  }
+  for (int b = 0; b < layout_.size(); ++b) joined.push_back(slot_of(result, b));
   builder_.begin_phase(name);
   builder_.add_task(no_partition, layout_.size() + 1, {}, std::move(joined));
   if (layout_.share() == nullptr) return;
@@ -107,13 +99,10 @@ void StepGraphBuilder::add_round(const std::string& name, const HaloPlan& plan,
 
   std::vector<Datum> packed;
   double cells = 0;
-  for (const Message& message : plan.exchanges[exchange].sent) {
-    for (int number = message.first; number < message.last; ++number) {
-      const Mirror& mirror = plan.mirrors[number - layout_.size()];
-      packed.push_back({source, mirror.packed_from});
-      cells += mirror.cells.volume();
-    }
-  }
+  detail::for_each_sent_mirror(plan, plan.exchanges[exchange], [&](int, const Mirror& mirror) {
+    packed.push_back({source, mirror.packed_from});
+    cells += mirror.cells.volume();
+  });
   builder_.begin_phase("pack");
   if (!packed.empty())
     builder_.add_task(no_partition, cost_of_filling(cells, components), std::move(packed),

@@ -35,8 +35,10 @@ class StepGraphBuilder {
  public:
   explicit StepGraphBuilder(const Layout& layout) : layout_(layout) {}
 
-  // One phase, with a task for each box. Its cost is that of `ranges[box]`.
-  void add_kernel(const std::string& name, const std::vector<Box>& ranges, const Accesses& uses);
+  // One phase, with a task for each box. Its cost is that of `ranges[box]`. With a `result`, it
+  // also writes its box's slot of that.
+  void add_kernel(const std::string& name, const std::vector<Box>& ranges, const Accesses& uses,
+                  std::optional<int> result = {});
 
   // Two phases: for each box, and to join. With several ranks, a third joins theirs.
   void add_reduction(const std::string& name, const std::vector<Box>& ranges, const Accesses& uses,
@@ -56,7 +58,6 @@ class StepGraphBuilder {
   };
   using Fills = std::vector<std::vector<Fill>>;  // for each box
 
-  std::vector<Datum> reads_of(const Accesses& uses, int box) const;
   void add_round(const std::string& name, const HaloPlan& plan, std::size_t exchange,
                  const Fills& fills, int source, int target, int components);
 

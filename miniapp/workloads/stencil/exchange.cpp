@@ -124,13 +124,10 @@ void add_average_down(Program& program, const StencilBuffers& buffers,
 void add_pack(Program& program, const StencilBuffers& buffers, const Exchange& exchange,
               bool updated) {
   auto& phase = add_tuned_phase<HaloCopy<double>>(program, "stencil pack");
-  for (const Message& message : exchange.sent) {
-    for (int number = message.first; number < message.last; ++number) {
-      const Mirror& mirror = buffers.plan.mirrors[number - buffers.layout().size()];
-      PieceAdder(buffers, updated ? 1 : 0)
-          .add_copy(phase, number, {mirror.cells, 0, 1, mirror.packed_from, 0});
-    }
-  }
+  for_each_sent_mirror(buffers.plan, exchange, [&](int number, const Mirror& mirror) {
+    PieceAdder(buffers, updated ? 1 : 0)
+        .add_copy(phase, number, {mirror.cells, 0, 1, mirror.packed_from, 0});
+  });
   if (!exchange.sent.empty()) phase.end_task();
 }
 
