@@ -100,7 +100,7 @@ class StepReader {
   void read_name(Options entry) {
     if (entry.find("exchange")) return;
     const Setting given = entry.required("name");
-    const std::string name = lower_case(trimmed(given.text()));
+    const std::string name = given.as_name();
     const auto reduce = entry.find("reduce");
     const Names& taken = reduce ? readable_names_ : Names{};
     if (name.empty()) given.fail("must not be empty");
@@ -116,7 +116,7 @@ class StepReader {
   }
 
   int position_of(const Setting& name, const Names& declared) const {
-    const std::string text = lower_case(trimmed(name.text()));
+    const std::string text = name.as_name();
     const auto found = std::find(declared.begin(), declared.end(), text);
     if (found == declared.end())
       name.fail(fmt::format("names {}, which is not declared under 'fields'; {}", excerpt(text),
@@ -150,7 +150,7 @@ class StepReader {
       return given;
     }
     const Setting name = entry.required("name");
-    operation.name = lower_case(trimmed(name.text()));
+    operation.name = name.as_name();
     operation.over = static_cast<Over>(
         entry.position("over", {"cells", "ghosts", "x-faces", "y-faces", "z-faces"}));
     operation.flops = entry.integer("flops", 0, 0, most_flops);

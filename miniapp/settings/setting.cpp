@@ -64,8 +64,10 @@ std::array<bool, 3> Setting::flag_for_each_axis() const {
   return flags;
 }
 
+std::string Setting::as_name() const { return lower_case(trimmed(text())); }
+
 std::string Setting::choice(const Names& names) const {
-  std::string name = lower_case(trimmed(text()));
+  std::string name = as_name();
   if (std::find(names.begin(), names.end(), name) == names.end())
     fail(fmt::format("cannot be {}; {}", excerpt(text()), suggestion(name, names)));
   node_->value = name;

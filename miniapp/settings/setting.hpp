@@ -32,6 +32,7 @@ class Setting {
   bool flag() const;
   std::array<bool, 3> flag_for_each_axis() const;  // a single one is for all
   std::string text() const;
+  std::string as_name() const;  // trimmed, and in lower case
   std::string choice(const Names& names) const;
   int position(const Names& names) const;  // of the choice among them
 
