@@ -46,11 +46,7 @@ TEST(Euler, RaggedLayoutsWithHolesAndWraps) {
   for (int seed = 0; seed < 12; ++seed) {
     Random random(seed);
     const int dimensions = 1 + seed % 3;
-    Box domain;
-    for (int axis = 0; axis < dimensions; ++axis) {
-      domain.lo[axis] = random.between(-9, 3);
-      domain.hi[axis] = domain.lo[axis] + random.between(axis == 0 ? 6 : 0, 14);
-    }
+    const Box domain = random_domain(random, dimensions, 14);
     const std::string periodic = seed % 2 == 0 ? "true" : "[true]";
     expect_both_kernels_right(run_euler(yaml_of(random_cut(domain, dimensions, seed, 20)),
                                         "periodic: " + periodic, two_ways));

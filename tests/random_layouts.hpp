@@ -4,6 +4,16 @@
 
 namespace partita::test {
 
+// Its low corner lies near 0, on either side, and its high corner up to `most` beyond that.
+inline Box random_domain(Random& random, int dimensions, int most) {
+  Box domain;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    domain.lo[axis] = random.between(-9, 3);
+    domain.hi[axis] = domain.lo[axis] + random.between(axis == 0 ? 6 : 0, most);
+  }
+  return domain;
+}
+
 // Cuts `domain` into boxes from one cell thick up, in random order, and drops `holes` percent.
 inline Layout random_cut(const Box& domain, int dimensions, std::uint64_t seed, int holes = 0) {
   Random random(seed);

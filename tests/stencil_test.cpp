@@ -126,12 +126,7 @@ TEST(Stencil, RandomOptionsOnLayoutsWithHoles) {
   for (int seed = 0; seed < 36; ++seed) {
     Random random(seed);
     const int dimensions = 1 + seed % 3;
-    Box domain;
-    for (int axis = 0; axis < dimensions; ++axis) {
-      domain.lo[axis] = random.between(-9, 3);
-      domain.hi[axis] =
-          domain.lo[axis] + random.between(axis == 0 ? 6 : 0, dimensions == 3 ? 18 : 40);
-    }
+    const Box domain = random_domain(random, dimensions, dimensions == 3 ? 18 : 40);
     const Layout layout = random_cut(domain, dimensions, seed, 20);
     const auto up_to = [&](int most) { return static_cast<int>(random.between(0, most)); };
     Model{layout,
