@@ -36,6 +36,7 @@ add_subdirectory(partitions)
 add_subdirectory(partita library) # in the build folder, partita is the program
 
 if(PARTITA_MINIAPP)
+  add_subdirectory(profiler)
   # Only now, so that the libraries run on any CPU.
   add_compile_options(${PARTITA_CPU_FLAG})
   add_subdirectory(miniapp)

@@ -35,6 +35,7 @@ if(PARTITA_MINIAPP)
 
   set_target_properties(partita lambda_benchmark halo_benchmark PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS partita DESTINATION bin)
+  install(TARGETS partita_profiler DESTINATION lib)
   install(TARGETS lambda_benchmark halo_benchmark DESTINATION bin OPTIONAL)
   install(DIRECTORY benchmarks inputs DESTINATION share/partita)
   install(DIRECTORY scripts/lib DESTINATION share/partita/scripts
@@ -43,6 +44,9 @@ if(PARTITA_MINIAPP)
   install(FILES partitions/box.hpp DESTINATION share/partita/partitions)
   install(FILES partita/detail/stopwatch.hpp DESTINATION share/partita/partita/detail)
   install(FILES miniapp/fields/seed.hpp DESTINATION share/partita/miniapp/fields)
+  # The Euler example includes these.
+  install(FILES miniapp/workloads/euler/physics.hpp miniapp/workloads/euler/state.hpp
+    DESTINATION share/partita/miniapp/workloads/euler)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/links")
   foreach(script benchmark compare report scale)
     set(link "${PROJECT_BINARY_DIR}/links/partita-${script}")

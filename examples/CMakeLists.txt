@@ -2,7 +2,9 @@
 add_executable(own_kernel own_kernel.cpp)
 target_link_libraries(own_kernel PRIVATE partita_core partita_kokkos)
 
-# heat/ and partitions/ are projects of their own, which tests build against an installation.
+# euler/, heat/ and partitions/ are projects of their own, which tests build against an installation.
+add_executable(euler euler/euler.cpp)
+target_link_libraries(euler PRIVATE Partita::launch)
 add_executable(heat heat/heat.cpp)
 target_link_libraries(heat PRIVATE Partita::launch)
 add_library(deal OBJECT partitions/deal.cpp)

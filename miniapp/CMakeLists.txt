@@ -28,33 +28,47 @@ add_library(partita_kernels OBJECT
   workloads/triad.cpp)
 
 add_library(partita_host OBJECT
+  advise/advice.cpp
+  advise/blocks.cpp
+  advise/plan_sweep.cpp
+  advise/run_sweep.cpp
   backend/host.cpp
   cli/command_line.cpp
   cli/commands.cpp
   cli/outputs.cpp
+  cli/profile_command.cpp
+  cli/progress.cpp
   fields/halo_options.cpp
   input/case.cpp
   input/layout_options.cpp
   input/layout_source.cpp
+  input/option_help.cpp
   input/selection.cpp
   input/shapes.cpp
   input/step_options.cpp
   input/strategy_options.cpp
   input/workload_options.cpp
+  measure/case_run.cpp
   measure/comparison.cpp
   measure/inspection.cpp
   measure/interruption.cpp
+  measure/line_up.cpp
   measure/memory.cpp
   measure/phase_bounds.cpp
   measure/results.cpp
+  measure/rounds.cpp
   measure/timing.cpp
   measure/tuning.cpp
   measure/variants.cpp
   measure/verdict.cpp
+  profile/child.cpp
+  profile/findings.cpp
+  profile/profile.cpp
   program/launchers.cpp
   program/shape.cpp
   program/step_graph.cpp
   reference/canvases.cpp
+  report/advice.cpp
   report/csv.cpp
   report/exports.cpp
   report/inspection.cpp
@@ -62,7 +76,9 @@ add_library(partita_host OBJECT
   report/json_values.cpp
   report/phases.cpp
   report/picture.cpp
+  report/profile.cpp
   report/report.cpp
+  report/summary.cpp
   report/text.cpp
   report/tuning.cpp
   settings/document.cpp
@@ -127,4 +143,5 @@ target_link_libraries(partita_core
 target_include_directories(partita_core INTERFACE "${PROJECT_SOURCE_DIR}/compat")
 
 add_executable(partita cli/main.cpp)
+add_dependencies(partita partita_profiler)
 target_link_libraries(partita PRIVATE partita_core partita_kokkos)

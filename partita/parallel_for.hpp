@@ -17,7 +17,8 @@ void parallel_for(const std::string& label, const Plan& plan, const Kernel& kern
     // The kernel may differ from call to call, so only partita::Graph can keep a graph.
     if (tables.strategy.pattern == Pattern::graph) {
       Recording once(tables.space);
-      emit_each_box(Space(), tables, kernel, once.next_kernel(label, Pattern::graph));
+      emit_each_box(Space(), tables, 0, tables.box_count(), kernel,
+                    once.next_kernel(label, Pattern::graph));
       return once.submit();
     }
   }

@@ -26,9 +26,11 @@ add_library(kernel_tests OBJECT
 target_link_libraries(kernel_tests PRIVATE partitions partita_kokkos GTest::gmock)
 
 add_library(host_tests OBJECT
+  advise_test.cpp
   amrex_test.cpp
   answers_test.cpp
   average_test.cpp
+  budget_test.cpp
   deck_test.cpp
   euler_test.cpp
   failures_test.cpp
@@ -39,6 +41,7 @@ add_library(host_tests OBJECT
   lambda_test.cpp
   main.cpp
   outputs_test.cpp
+  profile_test.cpp
   readers_test.cpp
   report_test.cpp
   selection_test.cpp
@@ -87,7 +90,7 @@ if(PARTITA_MPI)
   target_link_libraries(halo_mpi_tests PRIVATE Partita::launch MPI::MPI_CXX GTest::gmock)
   list(APPEND programs "HALO_MPI_TESTS=$<TARGET_FILE:halo_mpi_tests>")
 endif()
-foreach(suite scale streams report compare examples library released ranks)
+foreach(suite scale streams report compare examples library released ranks profile)
   if(NOT PARTITA_SANITIZE AND (PARTITA_MPI OR NOT suite STREQUAL "ranks"))
     add_test(NAME Programs.${suite} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/programs"
       COMMAND Python3::Interpreter -B -m unittest ${suite}_test)

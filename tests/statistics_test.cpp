@@ -48,9 +48,11 @@ TEST(Statistics, AStrategyAgainstItselfIsATie) {
   EXPECT_LT(wins, 15);
 }
 
-TEST(Statistics, AWinNeedsMoreThanTwoPercentAndMoreThanOneSample) {
-  EXPECT_FALSE(clearly_faster(std::vector(9, 1.0), std::vector(9, 1.019)));
-  EXPECT_TRUE(clearly_faster(std::vector(9, 1.0), std::vector(9, 1.021)));
+TEST(Statistics, AWinNeedsAMedianBeyondFivePercentAndAnIntervalBeyondTwo) {
+  EXPECT_FALSE(clearly_faster(std::vector(9, 1.0), std::vector(9, 1.049)));
+  EXPECT_TRUE(clearly_faster(std::vector(9, 1.0), std::vector(9, 1.051)));
+  EXPECT_FALSE(is_clear_gain({1.2, 1.019, 1.3}));
+  EXPECT_TRUE(is_clear_gain({1.2, 1.021, 1.3}));
   EXPECT_FALSE(clearly_faster({1}, {100}));
 }
 

@@ -39,9 +39,10 @@ strategies:
   - {name: fused, batch: 7}
   - {name: fused, rebuild: 2}
   - padded
-  - team-per-box
+  - {name: padded, batch: 3}
+  - {name: team-per-box, batch: [all, 2]}
   - team-per-row
-  - {name: team-per-row, rebuild: 2}
+  - {name: team-per-row, batch: 3, rebuild: 2}
 )";
 
 TemporaryFolder::TemporaryFolder() {
@@ -66,6 +67,7 @@ std::string TemporaryFolder::read(const std::string& name) const {
 Exit partita(Names arguments, const Catalogue& catalogue) {
   const TemporaryFolder folder;
   arguments.insert(arguments.end(), {"--json", folder.path("out.json")});
+  if (arguments.front() == "run") arguments.emplace_back("--full");
   std::ostringstream out;
   std::ostringstream errors;
   const int status = run_command_line(arguments, catalogue, {out, errors});

@@ -31,7 +31,7 @@ struct Exit {
   std::string json;  // empty if none was written
 };
 
-// Adds --json.
+// Adds --json, and to `run` --full.
 Exit partita(Names arguments, const Catalogue& catalogue = built_in_catalogue());
 Exit run_yaml(const std::string& yaml, const Catalogue& catalogue = built_in_catalogue());
 

@@ -69,12 +69,12 @@ TEST(Verdict, OneSampleIsInconclusiveWhateverTheGain) {
 TEST(Verdict, AWideIntervalIsNoTieAndGivesAWideBreakEven) {
   const std::vector<double> noise{0.8, 0.8, 0.9, 1, 1, 1, 1.1, 1.25, 1.25};
   const Comparison comparison =
-      judged({{"separate", 4}, {"fused", 2, 60, KernelKind::tuned, noise}, {"graph", 2.1}});
+      judged({{"separate", 4}, {"fused", 2, 60, KernelKind::tuned, noise}, {"graph", 2.12}});
   EXPECT_THAT(comparison.verdict.overall.tied, testing::IsEmpty());
   EXPECT_THAT(comparison.verdict.text,
               HasSubstr("; inconclusive against graph/range, which about"));
-  // The interval reaches ln 1.25 either way, and must shrink to ln 1.05 - ln 1.02.
-  EXPECT_EQ(comparison.verdict.overall.samples_to_settle, 534);
+  // The interval reaches ln 1.25 either way, and must shrink to ln 1.06 - ln 1.02.
+  EXPECT_EQ(comparison.verdict.overall.samples_to_settle, 303);
   const Interval steps = *comparison.find("fused")->break_even;
   EXPECT_THAT((std::array{steps.low, steps.median, steps.high}), testing::ElementsAre(25, 30, 40));
 }

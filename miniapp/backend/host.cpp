@@ -1,5 +1,6 @@
 #include "miniapp/backend/host.hpp"
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -64,6 +65,11 @@ std::string cpu_name() {
 
 double cpu_cache_bytes() {
   return 1024 * number(entry("/sys/devices/system/cpu/cpu0/cache/index3/size"), 0);
+}
+
+int usable_cpus() {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
 }
 
 double free_host_bytes() {

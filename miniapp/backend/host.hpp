@@ -8,6 +8,7 @@ namespace partita {
 
 std::string cpu_name();
 double cpu_cache_bytes();
+int usable_cpus();  // by the calling thread
 
 // The memory this process can still take: the least of what the system, the process's control
 // groups and its address-space limit allow.

@@ -1,8 +1,11 @@
 #include "miniapp/backend/host_loops.hpp"
 
 #include <atomic>
+#include <future>
 
+#include "miniapp/backend/host.hpp"
 #include "miniapp/backend/kokkos.hpp"
+#include "miniapp/backend/ranks.hpp"
 
 namespace partita {
 
@@ -26,6 +29,19 @@ void host_for(const std::string& label, int count, Dealing dealing, const HostWo
   run(host_threads(), [&](int /*thread*/) {
     for (int index = next++; index < count; index = next++) work(index);
   });
+}
+
+void on_all_cores(const std::string& label, int count, const HostWork& work) {
+  if (host_threads() > 1) return host_for(label, count, Dealing::on_demand, work);
+  std::atomic<int> next = 0;
+  const auto take_turns = [&] {
+    for (int index = next++; index < count; index = next++) work(index);
+  };
+  std::vector<std::future<void>> helpers;
+  for (int n = 1; n < std::min(count, usable_cpus() / ranks::count_on_node()); ++n)
+    helpers.push_back(std::async(std::launch::async, take_turns));
+  take_turns();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 struct HostWorkGraph::State {

@@ -19,6 +19,9 @@ enum class Dealing {
 
 void host_for(const std::string& label, int count, Dealing dealing, const HostWork& work);
 
+// For untimed work, such as a check. It has threads of its own where Kokkos has none on the host.
+void on_all_cores(const std::string& label, int count, const HostWork& work);
+
 // A Kokkos::WorkGraphPolicy. One policy serves one run, so each run pays for making it.
 class HostWorkGraph {
  public:

@@ -1,5 +1,4 @@
 // A build without MPI: one rank, with nobody to talk to.
-#include <cstdlib>
 #include <cstring>
 #include <stdexcept>
 
@@ -8,10 +7,9 @@
 namespace partita::ranks {
 
 World::World() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"})
-    if (const char* size = std::getenv(name); size != nullptr && std::strcmp(size, "1") != 0)
-      throw std::runtime_error(
-          "this build has no MPI, so each rank would run the whole case; build with --mpi");
+  if (is_one_of_several())
+    throw std::runtime_error(
+        "this build has no MPI, so each rank would run the whole case; build with --mpi");
 }
 
 World::~World() = default;

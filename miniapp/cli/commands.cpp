@@ -6,29 +6,21 @@
 #include "miniapp/backend/host.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/cli/outputs.hpp"
+#include "miniapp/cli/progress.hpp"
 #include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/memory.hpp"
+#include "miniapp/report/advice.hpp"
 #include "miniapp/report/exports.hpp"
 #include "miniapp/report/inspection.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/report/tuning.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/detail/stopwatch.hpp"
 #include "partita/detail/text.hpp"
 
 namespace partita {
 namespace {
 
-// Says nothing during a short run, and a line every few seconds during a long one.
-Progress progress_on(std::ostream& out, bool quiet) {
-  if (quiet) return [](const std::string& /*doing*/) {};
-  constexpr double interval_seconds = 5;
-  return [&out, started = Stopwatch(), last = 0.0](const std::string& doing) mutable {
-    if (started.seconds() < last + interval_seconds) return;
-    last = started.seconds();
-    out << fmt::format("[{:4.0f} s] {}", last, doing) << std::endl;
-  };
-}
+constexpr double default_budget_seconds = 60;
 
 Memory available_memory() { return {free_host_bytes() / ranks::count_on_node(), free_gpu_bytes()}; }
 
@@ -61,12 +53,21 @@ std::string names_of(const Entries& entries) {
 }  // namespace
 
 int run_command(const Request& request, const Catalogue& catalogue, const Console& console) {
+  const Stopwatch reading;
   Case run = read_case(request.input, request.overrides, catalogue);
+  // Whoever asks for every result, or for so many samples, gets them unless they set a budget.
+  const bool only_summary =
+      !request.full && request.json.empty() && request.csv.empty() && request.trace.empty();
+  const bool has_default = only_summary && run.measure.stops_early();
+  const Budget budget(
+      request.budget_seconds.value_or(has_default ? default_budget_seconds : Budget::unlimited) -
+      reading.seconds());
   run.measure.trace = !request.trace.empty();
+  if (only_summary) run.measure.phases = false;
   require_disjoint(run.layout.whole());
   catch_interruptions();
   Report report{run, {}, {}};
-  Outputs outputs(run, console);
+  Outputs outputs(run.files, console);
   outputs.add(request.json, [&](std::ostream& out) { write_json(out, report); });
   outputs.add(request.csv, [&](std::ostream& out) { write_csv(out, report); });
   outputs.add(request.trace, [&](std::ostream& out) { write_trace(out, report); });
@@ -75,9 +76,12 @@ int run_command(const Request& request, const Catalogue& catalogue, const Consol
   const Runtime runtime(request.kokkos_arguments);
   require_memory(run, available_memory());
   report.machine = machine();
-  report.outcome = run_case(run, progress_on(console.errors, request.quiet));
+  report.outcome =
+      run_case(run, budget.with_reserve(), ProgressLine(console.errors, request.quiet).progress());
   const Outcome& outcome = report.outcome;
-  const bool written = outputs.write([&](std::ostream& out) { write_text(out, report); });
+  const bool written = outputs.write([&](std::ostream& out) {
+    request.full ? write_text(out, report) : write_summary(out, report);
+  });
   for (const std::string& failure : outcome.unwritten)
     console.errors << "partita: " << failure << std::endl;
   return Ending{any_in(outcome.comparisons, std::mem_fn(&Comparison::any_wrong)),
@@ -91,7 +95,7 @@ int tune_command(const Request& request, const Catalogue& catalogue, const Conso
   require_disjoint(run.layout.whole());
   catch_interruptions();
   Tuning tuning{run, {}};
-  Outputs outputs(run, console);
+  Outputs outputs(run.files, console);
   outputs.add(request.json, [&](std::ostream& out) { write_json(out, tuning); });
   outputs.add(request.case_file, [&](std::ostream& out) {
     write_tuned_case(out, tuning, std::filesystem::path(request.case_file).parent_path());
@@ -99,7 +103,8 @@ int tune_command(const Request& request, const Catalogue& catalogue, const Conso
 
   const Runtime runtime(request.kokkos_arguments);
   require_memory(run, available_memory());
-  tune(tuning, request.budget_seconds, progress_on(console.errors, request.quiet));
+  tune(tuning, request.budget_seconds.value_or(default_budget_seconds),
+       ProgressLine(console.errors, request.quiet).progress());
   const bool found_nothing =
       !any_in(tuning.workloads, [](const Tuned& tuned) { return tuned.strategy != nullptr; });
   std::error_code ignored;
@@ -117,10 +122,32 @@ int tune_command(const Request& request, const Catalogue& catalogue, const Conso
       .status();
 }
 
+int advise_command(const Request& request, const Catalogue& catalogue, const Console& console) {
+  const Budget budget(request.budget_seconds.value_or(default_budget_seconds));
+  Sweep sweep = plan_sweep(
+      {request.input, request.overrides, request.blocks, request.packs, request.strategy},
+      catalogue);
+  require_disjoint(sweep.present.layout.whole());
+  catch_interruptions();
+  Outputs outputs(sweep.present.files, console);
+  outputs.add(request.json, [&](std::ostream& out) { write_json(out, sweep); });
+
+  const Runtime runtime(request.kokkos_arguments);
+  run_sweep(sweep, available_memory(), budget.with_reserve(),
+            ProgressLine(console.errors, request.quiet).progress());
+  const bool written = outputs.write([&](std::ostream& out) { write_text(out, sweep); });
+  const bool any_valid =
+      any_in(sweep.sizes, [](const BlockSize& size) { return size.run.has_value(); });
+  return Ending{!sweep.wrong.empty(), sweep.interrupted_by, written && any_valid,
+                !sweep.failures.empty() ||
+                    any_in(sweep.series, [](const Series& one) { return one.points.empty(); })}
+      .status();
+}
+
 int inspect_command(const Request& request, const Catalogue& catalogue, const Console& console) {
   const Case run = read_case(request.input, request.overrides, catalogue);
   Inspection inspection{run, {}, {}, {}};
-  Outputs outputs(run, console);
+  Outputs outputs(run.files, console);
   outputs.add(request.json, [&](std::ostream& out) { write_json(out, inspection); });
   outputs.add(request.dot, [&](std::ostream& out) { write_dot(out, *inspection.graph); });
   outputs.add(request.boxes, [&](std::ostream& out) { write_boxes(out, inspection); });

@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "miniapp/input/catalogue.hpp"
+#include "miniapp/profile/record.hpp"
 #include "partitions/rank_model.hpp"
 
 namespace partita {
@@ -12,7 +13,9 @@ namespace exit_status {
 constexpr int success = 0;
 constexpr int wrong_answer = 1;
 constexpr int bad_input = 2;
-constexpr int failure = 3;      // too little memory, or a fault in the backend
+constexpr int failure = 3;       // too little memory, or a fault in the backend
+constexpr int cannot_run = 126;  // these two as from a shell, for the command to be profiled
+constexpr int not_found = 127;
 constexpr int signalled = 128;  // plus the signal's number
 }  // namespace exit_status
 
@@ -30,8 +33,17 @@ struct Request {
   int parts = 0;
   std::vector<int> ranks;
   ModelSpeeds speeds;
-  double budget_seconds = 60;
+  std::optional<double> budget_seconds;
   bool quiet = false;
+  bool full = false;
+
+  std::vector<int> blocks;
+  std::vector<int> packs;
+  std::string strategy;
+
+  std::vector<std::string> command;
+  std::vector<std::string> profile_folders;
+  int fence_interval = profile::default_fence_interval;
 };
 
 struct Console {
@@ -41,6 +53,8 @@ struct Console {
 
 int run_command(const Request& request, const Catalogue& catalogue, const Console& console);
 int tune_command(const Request& request, const Catalogue& catalogue, const Console& console);
+int advise_command(const Request& request, const Catalogue& catalogue, const Console& console);
+int profile_command(const Request& request, const Catalogue& catalogue, const Console& console);
 int inspect_command(const Request& request, const Catalogue& catalogue, const Console& console);
 int info_command(const Request& request, const Catalogue& catalogue, const Console& console);
 

@@ -11,7 +11,8 @@ class Outputs {
  public:
   using Writer = std::function<void(std::ostream&)>;
 
-  Outputs(const Case& run, const Console& console) : inputs_(run.files), console_(console) {}
+  Outputs(std::vector<std::filesystem::path> inputs, const Console& console)
+      : inputs_(std::move(inputs)), console_(console) {}
 
   // These come before the work, and throw InputError. An empty name is an output not wanted.
   void add(const std::string& name, Writer write);

@@ -77,7 +77,7 @@ class MeshPasses {
     const auto values =
         Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), field.arena->values);
     std::vector<BoxCheck> boxes(first_cells_.size());
-    host_for("partita::check", static_cast<int>(boxes.size()), Dealing::on_demand, [&](int b) {
+    on_all_cores("partita::check", static_cast<int>(boxes.size()), [&](int b) {
       const Box& frame = mesh_.frames()[b];
       BoxCheck found;
       for (int c = 0; c < static_cast<int>(expected.size()); ++c) {

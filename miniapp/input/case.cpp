@@ -72,6 +72,27 @@ void normalise(Node& list) {
   }
 }
 
+// An entry with a list of batches becomes an entry for each.
+void expand_batches(Node& strategies) {
+  for (auto entry = strategies.children.begin(); entry != strategies.children.end();) {
+    const Node* batches = entry->find("batch");
+    if (batches == nullptr || batches->kind != Node::Kind::list || batches->children.empty()) {
+      ++entry;
+      continue;
+    }
+    for (const Node& batch : batches->children) {
+      Node& one = *strategies.children.insert(entry, *entry);
+      one.set("batch", batch);
+      const Node* label = one.find(one.find("label") != nullptr ? "label" : "name");
+      if (label != nullptr && label->kind == Node::Kind::scalar && batch.kind == Node::Kind::scalar)
+        one.set("label", Node::of(std::get<std::string>(label->value) +
+                                  "-batch=" + std::get<std::string>(batch.value)))
+            .line = batch.line;
+    }
+    entry = strategies.children.erase(entry);
+  }
+}
+
 // A name that stands more than once is labelled with the options that it was given.
 std::vector<Mention> mentions_in(const Setting& list, const Names& known) {
   std::vector<Mention> mentions;
@@ -128,11 +149,10 @@ StrategyChoice read_strategy(Mention& mention, const Catalogue& catalogue) {
   StrategyChoice choice{mention.name, mention.label,
                         entry_for(catalogue.strategies, mention).read(mention.options)};
   const Setting rebuild = mention.options.get("rebuild", Node::of(std::string("never")));
-  if (!rebuild.is("never")) {
-    choice.rebuild = static_cast<int>(rebuild.whole(1, most_rebuild_period));
+  choice.rebuild = rebuild.count_unless({"never"}, most_rebuild_period).value_or(0);
+  if (choice.rebuild > 0)
     for (StrategyFactory& candidate : choice.recipe.candidates)
       candidate = rebuilding(candidate, choice.recipe.tables, choice.rebuild);
-  }
   mention.options.finish();
   return choice;
 }
@@ -150,12 +170,14 @@ std::vector<Policy> read_policies(const Setting& list) {
 
 MeasureOptions read_measure(Options options) {
   const auto count = [&](const char* key) {
-    const Setting setting = options.get(key, Node::of(std::string("auto")));
-    return setting.is("auto") ? 0 : static_cast<int>(setting.whole(1, 1'000'000));
+    return options.get(key, Node::of(std::string("auto")))
+        .count_unless({"auto"}, 1'000'000)
+        .value_or(0);
   };
   const MeasureOptions measure{count("samples"), count("steps"),
                                options.get("phases", Node::of(true)).flag(),
-                               options.get("levels", Node::of(true)).flag()};
+                               options.get("levels", Node::of(true)).flag(),
+                               options.get("early_stop", Node::of(true)).flag()};
   options.finish();
   return measure;
 }
@@ -210,6 +232,7 @@ Case resolve_case(Node document, const std::filesystem::path& input,
     apply_override(document, with_deck_prefix(assignment));
     normalise_lists();
   }
+  expand_batches(*document.find("strategies"));
 
   const Setting workloads = root.required("workloads");
   const Setting strategies = root.required("strategies");
@@ -237,6 +260,7 @@ Case resolve_case(Node document, const std::filesystem::path& input,
   result.deal = selected.deal;
   result.layout_format = file.format;
   result.leaves_only = file.leaves_only;
+  result.block_keys = file.block_keys;
   result.files = std::move(file.files);
   result.files.insert(result.files.end(), selected.mappings.begin(), selected.mappings.end());
   if (std::count(result.files.begin(), result.files.end(), input) == 0)

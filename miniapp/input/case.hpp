@@ -6,6 +6,7 @@
 #include "miniapp/input/catalogue.hpp"
 #include "miniapp/input/selection.hpp"
 #include "miniapp/input/shapes.hpp"
+#include "partitions/readers/layout_file.hpp"
 
 namespace partita {
 
@@ -31,7 +32,11 @@ struct MeasureOptions {
   int steps = 0;
   bool phases = true;
   bool levels = true;
+  bool early_stop = true;
   bool trace = false;
+  bool for_advice = false;  // with no references, and a result of each strategy whatever the budget
+
+  bool stops_early() const { return early_stop && samples == 0; }
 };
 
 struct Case {
@@ -39,6 +44,7 @@ struct Case {
   Layout layout;              // under MPI, this rank's share
   std::string layout_format;  // what its file was read as; empty if it has none
   bool leaves_only = false;
+  BlockKeys block_keys;
   std::vector<std::filesystem::path> files;  // all that the case reads, itself included
   std::vector<WorkloadChoice> workloads;
   std::vector<StrategyChoice> strategies;

@@ -15,6 +15,8 @@ struct CatalogueEntry {
 
   // Fills in the options that the layout's own settings imply. Returns notes for the user.
   Names (*take_defaults)(Options&, const Layout&) = nullptr;
+
+  const char* least_options = "{}";  // with which it can be read, as YAML
 };
 
 std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads();

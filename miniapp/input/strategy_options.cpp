@@ -39,14 +39,14 @@ StrategyRecipe read_instances(Options& given) {
 // Short kernels like few chains, and long ones many. On an H100, 64 and 128 give erratic times.
 std::vector<int> read_widths(Options& given) {
   const Setting width = given.get("width", Node::of(std::string("best")));
+  if (const auto chains = width.count_unless({"best", "all"}, most_instances)) return {*chains};
   if (width.is("best") && KernelGraph::is_native()) return {32, 256};
-  if (width.is("best") || width.is("all")) return {limits::partitions};
-  return {static_cast<int>(width.whole(1, most_instances))};
+  return {limits::partitions};
 }
 
 StrategyRecipe read_graph(Options& given) {
   const Setting nodes = given.get("nodes", Node::of(std::string("auto")));
-  const int most_nodes = nodes.is("auto") ? 0 : static_cast<int>(nodes.whole(1, 1 << 30));
+  const int most_nodes = nodes.count_unless({"auto"}, 1 << 30).value_or(0);
   return graph_recipe({most_nodes, read_widths(given)});
 }
 
@@ -56,16 +56,21 @@ StrategyRecipe read_tasks(Options& given) {
       {choice_or_best<Pool>(given, "pool", pool_names, {Pool::stealing, Pool::workgraph})});
 }
 
+int read_batch(Options& given) {
+  return given.get("batch", Node::of(std::string("all")))
+      .count_unless({"all"}, limits::partitions)
+      .value_or(FusedOptions::whole_phase);
+}
+
 StrategyRecipe read_fused(Options& given) {
   using Order = FusedOptions::Order;
   FusedOptions options;
-  const Setting batch = given.get("batch", Node::of(std::string("all")));
-  if (!batch.is("all")) options.batch = static_cast<int>(batch.whole(1, limits::partitions));
+  options.batch = read_batch(given);
   const bool whole_phase = options.batch == FusedOptions::whole_phase;
   if (build().gpu && whole_phase) options.orders.push_back(Order::space);
   options.orders = choice_or_best(given, "order", order_names, options.orders);
   if (options.orders.back() == Order::space && !whole_phase)
-    batch.fail("must be 'all' with order: space, which mixes the tasks");
+    given.required("batch").fail("must be 'all' with order: space, which mixes the tasks");
   return fused_recipe(options);
 }
 
@@ -78,8 +83,9 @@ std::vector<CatalogueEntry<StrategyRecipe>> built_in_strategies() {
                                                       {"tasks", read_tasks},
                                                       {"fused", read_fused}};
   for (const Pattern pattern : {Pattern::padded, Pattern::team_per_box, Pattern::team_per_row})
-    entries.push_back(
-        {name_of(pattern), [pattern](Options& /*given*/) { return pattern_recipe(pattern); }});
+    entries.push_back({name_of(pattern), [pattern](Options& given) {
+                         return pattern_recipe(pattern, read_batch(given));
+                       }});
   return entries;
 }
 

@@ -18,6 +18,11 @@ std::string read_kernel(Options& given) {
   return given.choice("kernel", {"both", "lambda", "tuned"});
 }
 
+WorkloadRecipe with_ghosts(int ghosts, WorkloadRecipe recipe) {
+  recipe.ghosts = ghosts;
+  return recipe;
+}
+
 WorkloadRecipe with_kernels(Options& given, WorkloadRecipe recipe) {
   const std::string kernel = read_kernel(given);
   if (kernel == "lambda") recipe.kernels.clear();
@@ -122,18 +127,20 @@ WorkloadRecipe read_stencil(Options& given) {
   options.multiply_adds = flops / 2;
   options.staged = read_staged(given);
   options.halo.periodic = read_periodic(given);
-  return with_kernels(given, stencil_recipe(options));
+  return with_kernels(given, with_ghosts(options.halo.radius, stencil_recipe(options)));
 }
 
 WorkloadRecipe read_euler(Options& given) {
   const HaloOptions halo = read_halo_options(given, euler::ghosts);
-  return with_kernels(given, euler_recipe({halo, read_kernel(given) != "tuned"}));
+  return with_kernels(
+      given, with_ghosts(euler::ghosts, euler_recipe({halo, read_kernel(given) != "tuned"})));
 }
 
 WorkloadRecipe read_step(Options& given) {
   given.choice("kernel", {"lambda"});
   const int ghosts = given.integer("ghosts", 1, 1, widest_stencil_radius);
-  return step_recipe(read_step_description(given, read_halo_options(given, ghosts)));
+  return with_ghosts(ghosts,
+                     step_recipe(read_step_description(given, read_halo_options(given, ghosts))));
 }
 
 WorkloadRecipe read_sieve(Options& given) {
@@ -173,7 +180,8 @@ std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads() {
           {"stencil", read_stencil, true, take_stencil_defaults},
           {"sieve", read_sieve},
           {"euler", read_euler, false, take_periodic_default},
-          {"step", read_step, false, take_periodic_default},
+          {"step", read_step, false, take_periodic_default,
+           "{fields: {u: 1}, kernels: [{name: k, writes: [u]}]}"},
           {"average", read_average, false},
           {"spread", read_spread, false}};
 }

@@ -2,42 +2,29 @@
 
 #include <fmt/format.h>
 
-#include <deque>
-#include <numeric>
+#include <set>
 
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/measure/attempt.hpp"
 #include "miniapp/measure/interruption.hpp"
-#include "miniapp/measure/variants.hpp"
+#include "miniapp/measure/line_up.hpp"
+#include "miniapp/measure/rounds.hpp"
 #include "miniapp/measure/verdict.hpp"
 #include "miniapp/strategies/recipes.hpp"
-#include "partita/detail/stopwatch.hpp"
 #include "partitions/random.hpp"
 
 namespace partita {
 namespace {
 
-void skip_everything(const Case& run, const Setback& setback, Comparison& comparison) {
-  const KernelKind kernel = comparison.workload->recipe.kernels.front();
-  for (const StrategyChoice& strategy : run.strategies)
-    for (const Policy policy : policies_for(run, strategy, kernel))
-      comparison.skipped.push_back(
-          {strategy.name, strategy.label, kernel, policy, "", setback.reason, setback.failed});
-  comparison.verdict.text = (setback.failed ? "FAILED: " : "skipped: ") + setback.reason;
-}
-
-// One workload on one layout. What it has found stays in `comparison` if it is interrupted.
 class ComparisonRun {
  public:
   ComparisonRun(const Case& run, const Layout& layout, Workload& workload, Comparison& comparison,
-                const Progress& progress)
+                const Budget& budget, const Progress& progress)
       : case_(run),
         workload_(workload),
         comparison_(comparison),
+        budget_(budget),
         progress_(progress),
-        timer_(workload, run.measure),
         builder_(run, *comparison.workload, layout, workload),
         kernels_(comparison.workload->recipe.kernels) {
     if (kernels_.size() > 1 && !workload.lambda_obstacle().empty()) kernels_ = {KernelKind::tuned};
@@ -46,9 +33,9 @@ class ComparisonRun {
   void run() {
     try {
       workload_.poison();  // pilot samples need valid data too
-      enter_strategies();
-      enter_references();
+      enter_all();
       sample();
+      for (Variant& variant : variants_) variant.conclude(rounds_done_);
       if (!comparison_.level) look_closer();
     } catch (const Interrupted&) {
       conclude();
@@ -58,28 +45,38 @@ class ComparisonRun {
   }
 
  private:
-  void tell(const std::string& doing) const {
+  void tell(const std::string& doing, std::optional<double> seconds_left = {}) const {
     progress_(comparison_.workload->label +
-              (comparison_.level ? fmt::format(", level {}: ", *comparison_.level) : ": ") + doing);
+                  (comparison_.level ? fmt::format(", level {}: ", *comparison_.level) : ": ") +
+                  doing,
+              seconds_left);
+  }
+
+  double brief_above(KernelKind kernel) const {
+    return case_.measure.stops_early() ? hopeless_above(variants_, kernel) : never_brief;
   }
 
   // The check doubles as the warm-up.
   void enter(Variant variant, bool checked) {
+    const double brief =
+        variant.result.is_strategy() ? brief_above(variant.choice.kernel) : never_brief;
     if (checked) variant.result.check = timer_.check(*variant.strategy);
     if (variant.result.wrong())
       workload_.poison();  // or its NaNs would be in the next pilot's data
     else
-      variant.pace = timer_.find_pace(*variant.strategy, variant.period());
+      variant.pace = timer_.find_pace(*variant.strategy, variant.period(), brief);
     variant.result.steps = variant.pace.steps;
     variants_.push_back(std::move(variant));
   }
 
-  void enter_strategy(const VariantChoice& choice) {
+  void enter_strategy(const VariantChoice& choice, std::optional<double> seconds_left = {}) {
     const StrategyChoice& strategy = *choice.strategy;
     const std::string sweep = comparison_.workload->sweep.name_of(choice.shape);
     tell(fmt::format("checking {} ({})", variant_name(strategy.label, choice.policy, sweep),
-                     name_of(choice.kernel)));
-    if (const auto setback = attempt([&] { enter(builder_.build(choice), true); }))
+                     name_of(choice.kernel)),
+         seconds_left);
+    if (const auto setback =
+            attempt([&] { enter(builder_.build(choice, brief_above(choice.kernel)), true); }))
       leave_out(choice, *setback);
   }
 
@@ -99,40 +96,82 @@ class ComparisonRun {
     }
   }
 
-  void enter_strategies() {
-    for (const KernelKind kernel : kernels_) {
-      for (const StrategyChoice& strategy : case_.strategies) {
-        const std::optional<Pattern>& pattern = strategy.recipe.pattern;
-        const bool left_to_the_lambda = kernel == KernelKind::tuned && kernels_.size() > 1 &&
-                                        pattern && is_usual_single_launch(*pattern);
-        if (left_to_the_lambda) continue;
-        for (const Policy policy : policies_for(case_, strategy, kernel))
-          for (const LaunchShape& shape :
-               comparison_.workload->sweep.distinct(strategy.has_instances(), kernel, policy))
-            enter_strategy({&strategy, kernel, policy, shape});
+  bool has_entered(KernelKind kernel) const {
+    return std::any_of(variants_.begin(), variants_.end(), [&](const Variant& one) {
+      return one.result.is_strategy() && one.choice.kernel == kernel;
+    });
+  }
+
+  int all_rounds() const {
+    return rounds_wanted(variants_, case_.measure, comparison_.level.has_value());
+  }
+
+  double seconds_for_all_rounds() const {
+    return seconds_for_rounds(variants_, rounds_done_, all_rounds());
+  }
+
+  // A verdict needs one result for each kernel and what codes run today, so no budget cuts those.
+  void enter_all() {
+    std::vector<VariantChoice> others;
+    std::set<std::string> named;
+    for (const VariantChoice& choice : line_up(case_, *comparison_.workload, kernels_)) {
+      const bool is_baseline = build().gpu && choice.strategy->recipe.pattern == Pattern::separate;
+      const bool is_advised_on =
+          case_.measure.for_advice && named.insert(choice.strategy->name).second;
+      if (is_baseline || is_advised_on || !has_entered(choice.kernel))
+        enter_strategy(choice);
+      else
+        others.push_back(choice);
+    }
+    if (!variants_.empty() && !case_.measure.for_advice) enter_references();
+    comparison_.least_seconds = comparison_.setup_seconds + ranks::largest(spent_.seconds()) +
+                                seconds_for_rounds(variants_, 0, fewest_rounds);
+    enter_while_there_is_time(others);
+  }
+
+  // What the next one takes is not known, so it is expected to be as slow as any so far.
+  void enter_while_there_is_time(const std::vector<VariantChoice>& choices) {
+    constexpr double steps_to_enter = 4;
+    const Stopwatch entering;
+    double longest = 0;
+    for (const Variant& variant : variants_)
+      longest = std::max(longest, steps_to_enter * variant.pace.seconds);
+    for (std::size_t n = 0; n < choices.size(); ++n) {
+      // For advice, a further point is worth more than further rounds.
+      const double sampling = case_.measure.for_advice
+                                  ? seconds_for_rounds(variants_, 0, fewest_rounds)
+                                  : seconds_for_all_rounds();
+      const double left = budget_.left();
+      if (left < sampling + 2 * longest) {
+        const auto setback = attempt([&] { builder_.require_possible(choices[n]); });
+        leave_out(choices[n], setback.value_or(Setback{beyond_the_budget, false}));
+        continue;
       }
+      const double to_come = static_cast<double>(choices.size()) / static_cast<double>(n + 1) - 1;
+      const Stopwatch stopwatch;
+      enter_strategy(choices[n], std::min(left, sampling + 2 * entering.seconds() * to_come));
+      longest = std::max(longest, ranks::largest(stopwatch.seconds()));
     }
   }
 
   void enter_references() {
-    if (variants_.empty()) return;
     tell("checking the references");
     if (!build().gpu)
       for (const KernelKind kernel : kernels_)
-        attempt_extra("box-loop", [&] { enter_box_loop(kernel); });
+        if (has_entered(kernel)) attempt_extra("box-loop", [&] { enter_box_loop(kernel); });
     for (const Reference& reference : workload_.references())
       attempt_extra(reference.name, [&] {
         enter(builder_.build(reference, Result::Kind::other_reference), reference.does_the_step);
       });
-    enter(builder_.build({"empty-launch", empty_launch}, Result::Kind::empty_launch), false);
-    enter(builder_.build({"plain-empty-launch", plain_empty_launch}, Result::Kind::other_reference),
+    enter(builder_.build(without_data("empty-launch", empty_launch), Result::Kind::empty_launch),
+          false);
+    enter(builder_.build(without_data("plain-empty-launch", plain_empty_launch),
+                         Result::Kind::other_reference),
           false);
   }
 
   // The loop gives each chunk to one thread, as range does. The case's shape is for the strategies.
   void enter_box_loop(KernelKind kernel) {
-    const auto has_kernel = [&](const Variant& one) { return one.choice.kernel == kernel; };
-    if (std::none_of(variants_.begin(), variants_.end(), has_kernel)) return;
     const std::string& name = name_of(Pattern::box_loop);
     const StrategyChoice& loop =
         box_loops_.emplace_back(StrategyChoice{name, name, box_loop_recipe(kernel)});
@@ -146,21 +185,25 @@ class ComparisonRun {
   // A new order in each round, so that neither drift nor a predecessor favours anyone.
   void sample() {
     std::vector<Variant*> order;
-    double round_seconds = 0;
-    for (Variant& variant : variants_) {
-      if (!variant.result.wrong()) order.push_back(&variant);
-      round_seconds += variant.pace.seconds * variant.pace.steps;
-    }
-    const int rounds =
-        case_.measure.samples > 0 ? case_.measure.samples : automatic_rounds(round_seconds);
+    for (Variant& variant : variants_) order.push_back(&variant);
+    const int rounds = all_rounds();
     Random random(1);
-    for (; rounds_done_ < rounds; ++rounds_done_) {
-      tell(fmt::format("round {} of {}", rounds_done_ + 1, rounds));
+    while (rounds_done_ < rounds) {
+      const double next_round = seconds_for_rounds(variants_, rounds_done_, rounds_done_ + 1);
+      if (rounds_done_ >= fewest_rounds && budget_.left() < next_round) {
+        comparison_.left_out.push_back(
+            fmt::format("{} of {} rounds", rounds - rounds_done_, rounds));
+        return;
+      }
+      tell(fmt::format("round {} of {}", rounds_done_ + 1, rounds), seconds_for_all_rounds());
       random.shuffle(order);
       for (Variant* variant : order)
-        if (variant->strategy) sample_once(*variant);
+        if (variant->is_sampled()) sample_once(*variant);
+      ++rounds_done_;
+      if (!case_.measure.stops_early()) continue;
+      for (Variant& variant : variants_) variant.conclude(rounds_done_);
+      retire_settled(variants_, rounds_done_);
     }
-    for (Variant& variant : variants_) variant.conclude(rounds_done_);
   }
 
   void sample_once(Variant& variant) {
@@ -177,17 +220,27 @@ class ComparisonRun {
   bool is_best_of_its_strategy(const Result& result) const {
     return std::none_of(variants_.begin(), variants_.end(), [&](const Variant& other) {
       return other.result.same_strategy_as(result) && other.result.timed() &&
-             other.result.seconds().median < result.seconds().median;
+             other.result.is_faster_than(result);
     });
   }
 
   void look_closer() {
+    int left_out = 0;
     for (Variant& variant : variants_) {
       Result& result = variant.result;
       if (!result.is_strategy() || !result.timed()) continue;
       const TaskGraph& graph = variant.job->graph;
       const StrategyChoice& strategy = *variant.choice.strategy;
-      if (case_.measure.trace && is_best_of_its_strategy(result)) {
+      const bool traces = case_.measure.trace && is_best_of_its_strategy(result);
+      const bool times_phases =
+          case_.measure.phases && workload_.traits().time_each_phase && strategy.rebuild == 0;
+      if (!traces && !times_phases) continue;
+      constexpr double steps_for_a_look = 6;
+      if (budget_.left() < steps_for_a_look * result.seconds().median) {
+        ++left_out;
+        continue;
+      }
+      if (traces) {
         std::size_t most_spans = graph.size() + 1;
         if (!build().gpu && strategy.recipe.traces_threads)
           for (const Task& task : graph.tasks) most_spans += variant.launchers->chunk_count(task);
@@ -198,19 +251,24 @@ class ComparisonRun {
                strategy.recipe.traces_threads ? "thread" : "instance"});
         });
       }
-      if (case_.measure.phases && workload_.traits().time_each_phase && strategy.rebuild == 0) {
+      if (times_phases) {
         tell("timing the phases of " + result.id);
         attempt_extra("the time of each phase of " + result.id,
                       [&] { result.phase_seconds = builder_.time_phases(variant); });
       }
     }
+    if (left_out > 0)
+      comparison_.left_out.push_back(
+          fmt::format("the phases and timelines of {} results", left_out));
   }
 
   void conclude() {
-    for (Variant& variant : variants_) {
-      if (!variant.strategy) continue;
-      Result& result = variant.result;
-      variant.conclude(rounds_done_);
+    std::multimap<std::size_t, Variant*> as_listed;
+    for (Variant& variant : variants_)
+      if (variant.strategy) as_listed.emplace(variant.choice.position, &variant);
+    for (const auto& [position, variant] : as_listed) {
+      Result& result = variant->result;
+      variant->conclude(rounds_done_);
       (result.is_strategy() ? comparison_.results : comparison_.references)
           .push_back(std::move(result));
     }
@@ -233,9 +291,11 @@ class ComparisonRun {
   const Case& case_;
   Workload& workload_;
   Comparison& comparison_;
+  const Budget& budget_;
   const Progress& progress_;
-  Timer timer_;
+  Stopwatch spent_;
   VariantBuilder builder_;
+  Timer& timer_ = builder_.timer();
   std::vector<KernelKind> kernels_;
   std::deque<StrategyChoice> box_loops_;
   std::deque<Variant> variants_;  // one that fails in a sample loses its strategy
@@ -243,12 +303,22 @@ class ComparisonRun {
   int rounds_done_ = 0;
 };
 
-// Returns the workload, if it could be made.
+}  // namespace
+
+void skip_everything(const Case& run, const Setback& setback, Comparison& comparison) {
+  const KernelKind kernel = comparison.workload->recipe.kernels.front();
+  for (const StrategyChoice& strategy : run.strategies)
+    for (const Policy policy : policies_for(run, strategy, kernel))
+      comparison.skipped.push_back(
+          {strategy.name, strategy.label, kernel, policy, "", setback.reason, setback.failed});
+  comparison.verdict.text = (setback.failed ? "FAILED: " : "skipped: ") + setback.reason;
+}
+
 std::unique_ptr<Workload> compare_on(const Case& run, const Layout& layout, Comparison& comparison,
-                                     const Progress& progress) {
+                                     const Budget& budget, const Progress& progress) {
   const WorkloadChoice& choice = *comparison.workload;
   const ProfilingRegion region(choice.label);
-  progress(choice.label + ": setting up");
+  progress(choice.label + ": setting up", std::nullopt);
   comparison.footprint = choice.recipe.footprint(layout);
   comparison.footprint.data = ranks::sum(comparison.footprint.data);
   std::unique_ptr<Workload> workload;
@@ -257,51 +327,11 @@ std::unique_ptr<Workload> compare_on(const Case& run, const Layout& layout, Comp
     workload = choice.recipe.create(layout);
     fence_all();
     comparison.setup_seconds = ranks::largest(stopwatch.seconds());
-    ComparisonRun(run, layout, *workload, comparison, progress).run();
+    ComparisonRun(run, layout, *workload, comparison, budget, progress).run();
   });
   if (!setback) return workload;
   skip_everything(run, *setback, comparison);
   return nullptr;
-}
-
-void compare_whole(const Case& run, Outcome& outcome, const Progress& progress) {
-  Comparison& comparison = outcome.comparisons.back();
-  const std::unique_ptr<Workload> workload = compare_on(run, run.layout, comparison, progress);
-  try {
-    if (workload && !comparison.any_wrong()) workload->write_outputs();
-  } catch (const InputError& error) {
-    outcome.unwritten.emplace_back(error.what());
-  }
-}
-
-// AMR codes subcycle, so each level is launched on its own and may have its own winner.
-void compare_levels(const Case& run, Comparison& whole, const Progress& progress) {
-  for (int level = 0; level < run.layout.level_count(); ++level) {
-    const std::int64_t boxes = run.all_boxes().levels()[level].boxes;
-    if (boxes == 0 || boxes == run.all_boxes().size()) continue;
-    Comparison& part = whole.levels.emplace_back();
-    part.workload = whole.workload;
-    part.level = level;
-    compare_on(run, run.layout.only_level(level), part, progress);
-  }
-}
-
-}  // namespace
-
-Outcome run_case(const Case& run, const Progress& progress) {
-  Outcome outcome;
-  try {
-    for (const WorkloadChoice& choice : run.workloads) {
-      Comparison& comparison = outcome.comparisons.emplace_back();
-      comparison.workload = &choice;
-      compare_whole(run, outcome, progress);
-      if (run.measure.levels && choice.recipe.verdict_for_each_level && !comparison.results.empty())
-        compare_levels(run, comparison, progress);
-    }
-  } catch (const Interrupted& interruption) {
-    outcome.interrupted_by = interruption.signal;
-  }
-  return outcome;
 }
 
 }  // namespace partita

@@ -1,19 +1,17 @@
-// Runs a case: checks every strategy, then times them all, round by round.
+// Compares the strategies on one workload and layout: checks each, then times them round by round.
 #pragma once
 
+#include "miniapp/measure/attempt.hpp"
+#include "miniapp/measure/budget.hpp"
 #include "miniapp/measure/results.hpp"
 
 namespace partita {
 
-using Progress = std::function<void(const std::string&)>;
+// Fills in `comparison`, whose workload is set, and keeps what was found if it is interrupted.
+// Returns the workload, if it could be made. A verdict is reached even beyond the budget.
+std::unique_ptr<Workload> compare_on(const Case& run, const Layout& layout, Comparison& comparison,
+                                     const Budget& budget, const Progress& progress);
 
-struct Outcome {
-  std::vector<Comparison> comparisons;
-  int interrupted_by = 0;                   // a signal's number, if the results are partial
-  std::vector<std::string> unwritten = {};  // why a workload could not write a file of its own
-};
-
-// The case must outlive the outcome.
-Outcome run_case(const Case& run, const Progress& progress);
+void skip_everything(const Case& run, const Setback& setback, Comparison& comparison);
 
 }  // namespace partita

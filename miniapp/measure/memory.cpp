@@ -47,18 +47,23 @@ Memory memory_needed(const Case& run, const WorkloadChoice& workload) {
   return build().gpu ? Memory{host, device} : Memory{host + device, 0};
 }
 
+std::string memory_shortfall(const Case& run, const WorkloadChoice& workload,
+                             const Memory& available) {
+  const Memory needed = memory_needed(run, workload);
+  const bool on_gpu = needed.gpu > available.gpu;
+  const double bytes = on_gpu ? needed.gpu : needed.host;
+  const double room = on_gpu ? available.gpu : available.host;
+  if (bytes <= room) return "";
+  return fmt::format("{} needs about {} of {} memory, but {} is available{}", workload.label,
+                     as_bytes(bytes), on_gpu ? "GPU" : "host", as_bytes(room),
+                     advice(run.layout, bytes / room));
+}
+
 void require_memory(const Case& run, const Memory& available) {
-  for (const WorkloadChoice& workload : run.workloads) {
-    const Memory needed = memory_needed(run, workload);
-    const auto require = [&](const char* where, double bytes, double room) {
-      if (bytes > room)
-        throw std::runtime_error(fmt::format(
-            "{}: {} needs about {} of {} memory, but {} is available{}", run.source, workload.label,
-            as_bytes(bytes), where, as_bytes(room), advice(run.layout, bytes / room)));
-    };
-    require("GPU", needed.gpu, available.gpu);
-    require("host", needed.host, available.host);
-  }
+  for (const WorkloadChoice& workload : run.workloads)
+    if (const std::string shortfall = memory_shortfall(run, workload, available);
+        !shortfall.empty())
+      throw std::runtime_error(run.source + ": " + shortfall);
 }
 
 }  // namespace partita

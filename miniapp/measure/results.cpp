@@ -2,6 +2,12 @@
 
 namespace partita {
 
+bool Result::is_faster_than(const Result& other) const {
+  const auto rounds = static_cast<std::ptrdiff_t>(std::min(samples.size(), other.samples.size()));
+  return median_of({samples.begin(), samples.begin() + rounds}) <
+         median_of({other.samples.begin(), other.samples.begin() + rounds});
+}
+
 const Result* Comparison::find(const std::string& id) const {
   for (const auto* list : {&results, &references})
     for (const Result& result : *list)
@@ -13,6 +19,11 @@ const Result* Comparison::baseline(KernelKind kernel) const {
   return fastest(results, [&](const Result& result) {
     return result.kernel == kernel && result.pattern == Pattern::separate;
   });
+}
+
+const Result* Comparison::baseline() const {
+  const Result* of_lambda = baseline(KernelKind::lambda);
+  return of_lambda != nullptr ? of_lambda : baseline(KernelKind::tuned);
 }
 
 const Result* Comparison::empty_launch() const {
@@ -36,8 +47,7 @@ const Result* fastest(const std::vector<Result>& results,
                       const std::function<bool(const Result&)>& wanted) {
   const Result* best = nullptr;
   for (const Result& result : results)
-    if (result.timed() && wanted(result) &&
-        (best == nullptr || result.seconds().median < best->seconds().median))
+    if (result.timed() && wanted(result) && (best == nullptr || result.is_faster_than(*best)))
       best = &result;
   return best;
 }

@@ -49,7 +49,7 @@ struct Result {
   double yardstick_flops = 0;
 
   int steps = 0;                // in each sample
-  std::vector<double> samples;  // one for each round; none if the result is wrong
+  std::vector<double> samples;  // one for each round until it had lost; none if the result is wrong
   Sample typical{};             // the median of each of a sample's parts
   std::vector<std::pair<std::string, double>> phase_seconds;
 
@@ -67,6 +67,7 @@ struct Result {
   bool wrong() const { return check && !check->fault.empty(); }
   bool timed() const { return !samples.empty(); }
   Interval seconds() const { return median_interval(samples); }
+  bool is_faster_than(const Result& other) const;  // in the rounds that both had
 };
 
 struct Skipped {
@@ -107,10 +108,12 @@ struct Comparison {
   Traits traits;
   Footprint footprint;
   double setup_seconds = 0;
+  double least_seconds = 0;  // that a verdict takes, under the tightest budget
 
   std::vector<Result> results;
   std::vector<Result> references;
   std::vector<Skipped> skipped;
+  std::vector<std::string> left_out;  // for the budget, besides the results that are skipped for it
   std::vector<Timeline> timelines;
   std::vector<Comparison> levels;
 
@@ -119,6 +122,7 @@ struct Comparison {
 
   const Result* find(const std::string& id) const;
   const Result* baseline(KernelKind kernel) const;  // its fastest `separate`, or null
+  const Result* baseline() const;                   // the lambda's, or else the tuned kernel's
   const Result* empty_launch() const;               // or null
   bool any_wrong() const;
   bool any_failed() const;

@@ -11,6 +11,9 @@
 namespace partita {
 namespace {
 
+// Two fences are still under 1% of it.
+constexpr double short_sample_seconds = 2e-3;
+
 // Answers add up, and the first fault is everyone's.
 Check over_all_ranks(Check check) {
   if (ranks::count() == 1) return check;
@@ -76,43 +79,56 @@ Sample timed_steps(Strategy& strategy, int steps) {
 
 }  // namespace
 
-Check Timer::check(Strategy& strategy) const {
+Check Timer::check(Strategy& strategy) {
   const ProfilingRegion region("check");
   const int steps = workload_.traits().checked_steps;
   workload_.poison();
+  steps_since_reseeding_ = steps;
   Running(strategy, steps).untimed(steps);
   return over_all_ranks(workload_.check());
 }
 
-Sample Timer::sample(Strategy& strategy, const Pace& pace) const {
-  workload_.reseed();
-  const Running running(strategy, pace.steps + (pace.warm_step ? 1 : 0));
+void Timer::reseed_for(int steps) {
+  if (steps_since_reseeding_ + steps > workload_.traits().steps_between_reseeding) {
+    workload_.reseed();
+    steps_since_reseeding_ = 0;
+  }
+  steps_since_reseeding_ += steps;
+}
+
+Sample Timer::sample(Strategy& strategy, const Pace& pace) {
+  const int steps = pace.steps + (pace.warm_step ? 1 : 0);
+  if (strategy.touches_data()) reseed_for(steps);
+  const Running running(strategy, steps);
   if (pace.warm_step) running.untimed(1);
 
   ranks::barrier();
   return over_all_ranks(timed_steps(strategy, pace.steps));
 }
 
-Pace Timer::find_pace(Strategy& strategy, int period) const {
+Pace Timer::find_pace(Strategy& strategy, int period, double brief_above) {
   const int most_periods = std::max(1, workload_.traits().most_steps / period);
   const auto steps_near = [&](double steps) {
     return period *
            static_cast<int>(std::clamp<double>(std::ceil(steps / period), 1, most_periods));
   };
   Pace pace{period};
+  const double length = options_.stops_early() ? short_sample_seconds : sample_seconds;
   // One step is mostly its fences if it is short, so a second, longer try corrects the first.
-  for (int attempt = 0; attempt < 2 && pace.seconds * period < sample_seconds; ++attempt) {
+  for (int attempt = 0; attempt < 2 && pace.seconds * period < length; ++attempt) {
     pace.seconds = sample(strategy, pace).seconds;
-    pace.steps = steps_near(options_.steps > 0 ? options_.steps : sample_seconds / pace.seconds);
-    pace.warm_step = pace.seconds < sample_seconds;
+    pace.brief = pace.seconds > brief_above;
+    pace.steps = steps_near(options_.steps > 0 ? options_.steps : length / pace.seconds);
+    pace.warm_step = pace.seconds < length;
   }
   return pace;
 }
 
-double Timer::estimate(Strategy& strategy, const Pace& pace) const {
+double Timer::estimate(Strategy& strategy, const Pace& pace) {
   constexpr double enough_seconds = 0.25;
-  if (pace.seconds > enough_seconds) return pace.seconds;
+  if (pace.seconds > enough_seconds || pace.brief) return pace.seconds;
   std::vector<double> samples;
+  if (options_.stops_early()) samples.push_back(pace.seconds);
   for (double spent = 0; samples.size() < 3 && spent < enough_seconds;
        spent += samples.back() * pace.steps)
     samples.push_back(sample(strategy, pace).seconds);
@@ -120,8 +136,8 @@ double Timer::estimate(Strategy& strategy, const Pace& pace) const {
 }
 
 std::vector<TraceSpan> Timer::trace(Strategy& strategy, Launchers& launchers,
-                                    std::size_t most_spans) const {
-  workload_.reseed();
+                                    std::size_t most_spans) {
+  reseed_for(2);
   const Running running(strategy, 2);
   running.untimed(1);
   Trace trace(most_spans);

@@ -1,6 +1,8 @@
 // Takes samples of a strategy. The clock starts and stops at a fence.
 #pragma once
 
+#include <limits>
+
 #include "miniapp/input/case.hpp"
 
 namespace partita {
@@ -13,11 +15,14 @@ struct Sample {
   double imbalance = 0;        // the rest of the step: the slowest rank's over the mean, less 1
 };
 
+constexpr double never_brief = std::numeric_limits<double>::infinity();
+
 // How a strategy is sampled.
 struct Pace {
   int steps = 1;
   bool warm_step = false;  // an untimed one first, when steps are so short that caches matter
   double seconds = 0;      // a first estimate for one step
+  bool brief = false;      // with no further pilot samples, since it is too slow to win
 };
 
 class Timer {
@@ -25,21 +30,26 @@ class Timer {
   Timer(Workload& workload, const MeasureOptions& options)
       : workload_(workload), options_(options) {}
 
-  Check check(Strategy& strategy) const;
-  Sample sample(Strategy& strategy, const Pace& pace) const;
+  Check check(Strategy& strategy);
+  Sample sample(Strategy& strategy, const Pace& pace);
 
   // Finds how many steps, in multiples of `period`, make a sample long enough to time well.
-  Pace find_pace(Strategy& strategy, int period = 1) const;
+  Pace find_pace(Strategy& strategy, int period = 1, double brief_above = never_brief);
 
   // The median of a few samples.
-  double estimate(Strategy& strategy, const Pace& pace) const;
+  double estimate(Strategy& strategy, const Pace& pace);
 
-  std::vector<TraceSpan> trace(Strategy& strategy, Launchers& launchers,
-                               std::size_t most_spans) const;
+  std::vector<TraceSpan> trace(Strategy& strategy, Launchers& launchers, std::size_t most_spans);
+
+  // Has the next sample start from fresh data.
+  void spoil() { steps_since_reseeding_ = std::numeric_limits<int>::max(); }
 
  private:
+  void reseed_for(int steps);
+
   Workload& workload_;
   MeasureOptions options_;
+  std::int64_t steps_since_reseeding_ = 0;
 };
 
 }  // namespace partita

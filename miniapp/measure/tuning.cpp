@@ -64,7 +64,6 @@ class Tuner {
         tuned_(tuned),
         budget_(seconds),
         progress_(progress),
-        timer_(workload, run.measure),
         builder_(run, *tuned.workload, run.layout, workload) {}
 
   void run() {
@@ -101,7 +100,7 @@ class Tuner {
   const Variant* enter(const VariantChoice& candidate) {
     const std::string sweep = to_string(candidate.shape.given(), ",");
     const std::string name = variant_name(candidate.strategy->label, candidate.policy, sweep);
-    progress_(tuned_.workload->label + ": trying " + name);
+    progress_(tuned_.workload->label + ": trying " + name, budget_ - spent_.seconds());
     const Variant* entered = nullptr;
     if (const auto setback = attempt([&] { entered = check_and_time(candidate, sweep); })) {
       tuned_.reason = setback->reason;
@@ -197,7 +196,8 @@ class Tuner {
     drop_losers();
     const int heats = static_cast<int>(std::ceil(std::log2(field_.size())));
     for (int heat = 1; heat <= heats && field_.size() > 1 && !past(race_share); ++heat) {
-      progress_(tuned_.workload->label + ": racing the best " + std::to_string(field_.size()));
+      progress_(tuned_.workload->label + ": racing the best " + std::to_string(field_.size()),
+                budget_ - spent_.seconds());
       std::vector<Variant*> racers;
       for (Variant& variant : field_) racers.push_back(&variant);
       sample(racers, 1, most_rounds, search_share + (race_share - search_share) * heat / heats);
@@ -226,8 +226,8 @@ class Tuner {
   double budget_;
   const Progress& progress_;
   Stopwatch spent_;
-  Timer timer_;
   VariantBuilder builder_;
+  Timer& timer_ = builder_.timer();
   Random random_{1};
   std::list<Variant> field_;  // the fastest first
   Variant* default_ = nullptr;

@@ -1,7 +1,8 @@
 // Searches for each workload's best strategy, policy and launch shape within a time budget.
 #pragma once
 
-#include "miniapp/measure/comparison.hpp"
+#include "miniapp/measure/budget.hpp"
+#include "miniapp/measure/results.hpp"
 
 namespace partita {
 

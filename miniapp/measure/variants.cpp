@@ -11,18 +11,18 @@ namespace {
 // Repeats one call as its step.
 class Repeated : public Strategy {
  public:
-  explicit Repeated(std::function<void()> step, std::int64_t launches = 1)
-      : step_(std::move(step)), launches_(launches) {}
+  explicit Repeated(Reference reference) : reference_(std::move(reference)) {}
+  explicit Repeated(std::function<void()> step) : reference_{"", std::move(step)} {}
 
   void run(int first, int last) override {
-    for (int step = first; step < last; ++step) step_();
+    for (int step = first; step < last; ++step) reference_.step();
   }
 
-  Description describe() const override { return {launches_}; }
+  Description describe() const override { return {reference_.launches}; }
+  bool touches_data() const override { return reference_.touches_data; }
 
  private:
-  std::function<void()> step_;
-  std::int64_t launches_;
+  Reference reference_;
 };
 
 // A strategy that orders tasks itself fuses a lambda's phase, if at all, through the chunk table.
@@ -32,23 +32,6 @@ LaunchChoice launch_choice(const VariantChoice& choice) {
   LaunchChoice launch{each_box ? Pattern::fused : pattern, choice.policy, choice.shape};
   launch.shape.instances = 0;
   return launch;
-}
-
-void require_possible(const Program& program, const LaunchChoice& launch) {
-  if (program.kernel == KernelKind::tuned) {
-    if (is_usual_single_launch(launch.pattern))
-      throw Unsupported("this pattern takes a lambda over cells, and the kernel is hand-tuned");
-    return;
-  }
-  const std::vector<Policy>& policies = policies_of(launch.pattern);
-  if (std::count(policies.begin(), policies.end(), launch.policy) == 0 &&
-      launch.pattern != Pattern::fused)
-    throw Unsupported(name_of(launch.pattern) + " is a loop under range or mdrange");
-  std::string reason;
-  for (const auto& phase : program.phases)
-    if (reason.empty()) reason = phase->obstacle(launch);
-  if (ranks::largest(reason.size()) > 0)
-    throw Unsupported(reason.empty() ? "another rank's boxes rule it out" : reason);
 }
 
 }  // namespace
@@ -80,10 +63,30 @@ void Variant::conclude(int rounds) {
     result.typical.*part = median_of(all(part));
 }
 
-Variant VariantBuilder::build(const VariantChoice& choice) {
-  const StrategyChoice& strategy = *choice.strategy;
+void VariantBuilder::require_possible(const VariantChoice& choice) const {
   if (choice.kernel == KernelKind::lambda && !workload_.lambda_obstacle().empty())
     throw Unsupported(workload_.lambda_obstacle());
+  const Program& program = workload_.program(choice.kernel);
+  const LaunchChoice launch = launch_choice(choice);
+  if (program.kernel == KernelKind::tuned) {
+    if (is_usual_single_launch(launch.pattern))
+      throw Unsupported("this pattern takes a lambda over cells, and the kernel is hand-tuned");
+    return;
+  }
+  const std::vector<Policy>& policies = policies_of(launch.pattern);
+  if (std::count(policies.begin(), policies.end(), launch.policy) == 0 &&
+      launch.pattern != Pattern::fused)
+    throw Unsupported(name_of(launch.pattern) + " is a loop under range or mdrange");
+  std::string reason;
+  for (const auto& phase : program.phases)
+    if (reason.empty()) reason = phase->obstacle(launch);
+  if (ranks::largest(reason.size()) > 0)
+    throw Unsupported(reason.empty() ? "another rank's boxes rule it out" : reason);
+}
+
+Variant VariantBuilder::build(const VariantChoice& choice, double brief_above) {
+  const StrategyChoice& strategy = *choice.strategy;
+  require_possible(choice);
   const Program& program = workload_.program(choice.kernel);
   Variant variant;
   variant.choice = choice;
@@ -93,7 +96,7 @@ Variant VariantBuilder::build(const VariantChoice& choice) {
           choice.shape.instances > 0 ? choice.shape.instances : case_.instances,
           cost_model(choice, *variant.launchers)});
   const double table_seconds = variant.launchers->build_tables(strategy.recipe.tables);
-  choose_candidate(variant);
+  choose_candidate(variant, brief_above);
 
   Result& result = variant.result;
   result.strategy = strategy.name;
@@ -113,20 +116,20 @@ Variant VariantBuilder::build(const VariantChoice& choice) {
 Variant VariantBuilder::build(Reference reference, Result::Kind kind) const {
   Variant variant;
   variant.result.kind = kind;
-  variant.strategy = std::make_unique<Repeated>(std::move(reference.step), reference.launches);
   variant.result.id = workload_choice_.label + "/" + reference.name;
   variant.result.label = reference.name;
-  variant.result.description = variant.strategy->describe();
   variant.result.yardstick_bytes = ranks::sum(reference.yardstick_bytes);
   variant.result.yardstick_flops = ranks::sum(reference.yardstick_flops);
+  variant.strategy = std::make_unique<Repeated>(std::move(reference));
+  variant.result.description = variant.strategy->describe();
   return variant;
 }
 
 // These pilot samples are thrown away, so that a lucky one cannot flatter the result.
-void VariantBuilder::choose_candidate(Variant& variant) const {
+void VariantBuilder::choose_candidate(Variant& variant, double brief_above) {
   const std::vector<StrategyFactory>& candidates = variant.choice.strategy->recipe.candidates;
   const auto pilot = [&](Strategy& strategy) {
-    return timer_.estimate(strategy, timer_.find_pace(strategy, variant.period()));
+    return timer_.estimate(strategy, timer_.find_pace(strategy, variant.period(), brief_above));
   };
   std::optional<double> best_seconds;
   for (const StrategyFactory& create : candidates) {
@@ -160,7 +163,6 @@ void VariantBuilder::choose_candidate(Variant& variant) const {
 std::shared_ptr<Launchers> VariantBuilder::launchers_for(const VariantChoice& choice) {
   const Program& program = workload_.program(choice.kernel);
   const LaunchChoice launch = launch_choice(choice);
-  require_possible(program, launch);
   const bool shared = choice.strategy->rebuild == 0;
   std::weak_ptr<Launchers>& known =
       launchers_[{choice.kernel, launch.pattern, launch.policy, launch.shape.given()}];
@@ -176,9 +178,10 @@ CostModel VariantBuilder::cost_model(const VariantChoice& choice, Launchers& lau
   if (costs == Costs::unused) return {};
   const TaskGraph& graph = workload_.program(choice.kernel).graph;
   const auto seconds_of = [&](Repeated step) {
-    return timer_.estimate(step, timer_.find_pace(step));
+    return timer_.estimate(
+        step, timer_.find_pace(step, 1, case_.measure.stops_early() ? 0 : never_brief));
   };
-  if (!launch_seconds_) launch_seconds_ = seconds_of(Repeated(empty_launch));
+  if (!launch_seconds_) launch_seconds_ = seconds_of(Repeated(without_data("", empty_launch)));
   CostModel model{*launch_seconds_, graph.costs()};
   launchers.build_tables(Tables::all);
 
@@ -205,8 +208,7 @@ CostModel VariantBuilder::cost_model(const VariantChoice& choice, Launchers& lau
   return model;
 }
 
-std::vector<std::pair<std::string, double>> VariantBuilder::time_phases(
-    const Variant& variant) const {
+std::vector<std::pair<std::string, double>> VariantBuilder::time_phases(const Variant& variant) {
   const Job& whole = *variant.job;
   std::vector<std::pair<std::string, double>> phases;
   std::vector<int> tasks_in(whole.graph.phases.size());
@@ -230,8 +232,12 @@ std::vector<std::pair<std::string, double>> VariantBuilder::time_phases(
         job.costs.work_seconds.push_back(whole.costs.work_seconds[task]);
     const std::unique_ptr<Strategy> strategy = variant.create(job);
     strategy->prime();
-    phase.second = timer_.estimate(*strategy, timer_.find_pace(*strategy, variant.period()));
+    timer_.spoil();  // a phase on its own need not leave valid data for the next
+    const double brief_above = variant.retired ? 0 : never_brief;
+    phase.second =
+        timer_.estimate(*strategy, timer_.find_pace(*strategy, variant.period(), brief_above));
   }
+  timer_.spoil();
   return phases;
 }
 

@@ -14,6 +14,7 @@ struct VariantChoice {
   KernelKind kernel = KernelKind::tuned;
   Policy policy = Policy::range;
   LaunchShape shape = {};
+  std::size_t position = 0;  // in the case's order
 };
 
 // The policies under which a strategy runs this kernel. A lambda's pattern may have its own.
@@ -30,6 +31,9 @@ struct Variant {
   std::unique_ptr<Strategy> strategy;
   Pace pace;
   std::vector<Sample> samples;
+  bool retired = false;  // from the rounds, with the samples that it has
+
+  bool is_sampled() const { return strategy && !result.wrong() && !retired; }
 
   // Fills in the result's times from the first `rounds` samples: only whole rounds can be paired.
   void conclude(int rounds);
@@ -49,18 +53,23 @@ class VariantBuilder {
         workload_(workload),
         timer_(workload, run.measure) {}
 
-  // Throws Unsupported, on all ranks alike.
-  Variant build(const VariantChoice& choice);
+  Timer& timer() { return timer_; }
+
+  // These two throw Unsupported, on all ranks alike. The first does so for what is quick to tell.
+  void require_possible(const VariantChoice& choice) const;
+
+  // Steps slower than `brief_above` get few pilot samples.
+  Variant build(const VariantChoice& choice, double brief_above = never_brief);
 
   Variant build(Reference reference, Result::Kind kind) const;
 
   // The variant's time for each kind of phase, run on its own.
-  std::vector<std::pair<std::string, double>> time_phases(const Variant& variant) const;
+  std::vector<std::pair<std::string, double>> time_phases(const Variant& variant);
 
  private:
   std::shared_ptr<Launchers> launchers_for(const VariantChoice& choice);
   CostModel cost_model(const VariantChoice& choice, Launchers& launchers);
-  void choose_candidate(Variant& variant) const;
+  void choose_candidate(Variant& variant, double brief_above);
 
   const Case& case_;
   const WorkloadChoice& workload_choice_;

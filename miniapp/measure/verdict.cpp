@@ -50,15 +50,10 @@ struct Leaders {
   std::vector<const Result*> others;
 };
 
-// A lambda's winner is one that the library offers, if any of those ran. On a host, it has neither
-// thread groups nor graphs.
 Leaders leaders_of(const Comparison& comparison, KernelKind kernel) {
   const bool on_host = box_loop_of(comparison, kernel) != nullptr;
-  const auto in_library = [&](const std::optional<Pattern>& pattern) {
-    return pattern && !(on_host && (pattern == Pattern::instances || pattern == Pattern::graph));
-  };
   Leaders offered(comparison, [&](const Result& result) {
-    return result.kernel == kernel && (kernel == KernelKind::tuned || in_library(result.pattern));
+    return result.kernel == kernel && can_win(result, on_host);
   });
   if (offered.best != nullptr) return offered;
   return {comparison, [&](const Result& result) { return result.kernel == kernel; }};
@@ -129,7 +124,23 @@ Verdict verdict_of(const Comparison& comparison) {
   return verdict;
 }
 
+// What a result would take if it only launched, and if it only moved its data; 0 where unknown.
+std::pair<double, double> launching_and_moving(const Result& result, const Comparison& comparison) {
+  return {
+      comparison.empty_launch()->seconds().median *
+          static_cast<double>(result.description.launches),
+      comparison.limit_bandwidth > 0 ? comparison.traits.bytes / comparison.limit_bandwidth : 0};
+}
+
+constexpr const char* own_work = "its own work";
+
 }  // namespace
+
+bool can_win(const Result& result, bool on_host) {
+  const std::optional<Pattern>& pattern = result.pattern;
+  return result.kernel == KernelKind::tuned ||
+         (pattern && !(on_host && (pattern == Pattern::instances || pattern == Pattern::graph)));
+}
 
 void judge(Comparison& comparison) {
   for (Result& result : comparison.results) {
@@ -150,20 +161,23 @@ void judge(Comparison& comparison) {
   comparison.verdict = verdict_of(comparison);
 }
 
+std::string bound_of(const Result& result, const Comparison& comparison) {
+  if (!result.timed() || !result.check || comparison.empty_launch() == nullptr) return "";
+  const auto [launching, moving] = launching_and_moving(result, comparison);
+  if (launching + moving < result.seconds().median / 2) return own_work;
+  return launching > moving ? "launches" : "memory";
+}
+
 std::string what_bounds(const Comparison& comparison) {
-  const Result* baseline = comparison.baseline(KernelKind::lambda);
-  if (baseline == nullptr) baseline = comparison.baseline(KernelKind::tuned);
-  const Result* empty = comparison.empty_launch();
-  if (baseline == nullptr || empty == nullptr) return "";
-  const double launching =
-      empty->seconds().median * static_cast<double>(baseline->description.launches);
+  const Result* baseline = comparison.baseline();
+  if (baseline == nullptr || comparison.empty_launch() == nullptr) return "";
+  const auto [launching, moving] = launching_and_moving(*baseline, comparison);
   std::string text = fmt::format("of the baseline's {}, empty launches would take {}",
                                  as_seconds(baseline->seconds().median), as_seconds(launching));
-  if (comparison.limit_bandwidth == 0 || comparison.traits.bytes == 0) return text;
-  const double moving = comparison.traits.bytes / comparison.limit_bandwidth;
-  text += fmt::format(" and the data {}: ", as_seconds(moving));
-  if (launching + moving < baseline->seconds().median / 2) return text + "most of it is neither";
-  return text + "it is bound more by " + (launching > moving ? "launches" : "memory");
+  if (moving == 0) return text;
+  const std::string bound = bound_of(*baseline, comparison);
+  return fmt::format("{} and the data {}: {}", text, as_seconds(moving),
+                     bound == own_work ? "most of it is neither" : "it is bound more by " + bound);
 }
 
 }  // namespace partita

@@ -8,6 +8,14 @@ namespace partita {
 // verdict.
 void judge(Comparison& comparison);
 
+// A lambda's winner is one that the library offers. On a host, it has neither thread groups nor
+// graphs.
+bool can_win(const Result& result, bool on_host);
+
+// "launches" or "memory", if the two yardsticks explain half of a result's time, and otherwise
+// "its own work". Empty if they were not timed.
+std::string bound_of(const Result& result, const Comparison& comparison);
+
 // Sets the two yardsticks against the time of a judged baseline. Empty if there is none.
 std::string what_bounds(const Comparison& comparison);
 

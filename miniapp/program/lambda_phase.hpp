@@ -47,7 +47,10 @@ class KernelOfType : public AnyKernel {
   }
   void launch_boxes(const LaunchFor& launch, const Space& space, const PlanTables& plan, int first,
                     int last) const override {
-    emit_chunks(space, plan, plan.chunks.of_pieces(first, last), kernel_, launch);
+    if (plan.uses_chunks())
+      emit_chunks(space, plan, plan.chunks.of_pieces(first, last), kernel_, launch);
+    else if (plan.cells > 0)
+      emit_pattern(space, plan, first, last, kernel_, launch, launch);
   }
   void run_chunk([[maybe_unused]] const CellTiling* tilings,
                  [[maybe_unused]] const Chunk& chunk) const override {

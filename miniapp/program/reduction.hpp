@@ -73,7 +73,10 @@ class ReductionOfType : public AnyKernel {
 
   void launch_boxes(const LaunchFor& launch, const Space& /*space*/, const PlanTables& plan,
                     int first, int last) const override {
-    reduce_chunks(launch.label, plan, plan.chunks.of_pieces(first, last), kernel_, into(first));
+    if (plan.uses_chunks())
+      reduce_chunks(launch.label, plan, plan.chunks.of_pieces(first, last), kernel_, into(first));
+    else if (plan.cells > 0)
+      reduce_pattern(launch.label, plan, first, last, kernel_, into(first));
   }
 
   void run_chunk([[maybe_unused]] const CellTiling* tilings,

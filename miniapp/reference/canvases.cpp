@@ -20,8 +20,8 @@ Canvases::Canvases(const Layout& own, const HaloRules& rules)
 }
 
 void Canvases::for_each_tile(const std::function<void(const Tile&)>& visit) const {
-  host_for("partita::reference", static_cast<int>(tiles_.size()), Dealing::on_demand,
-           [&](int tile) { visit(tiles_[tile]); });
+  on_all_cores("partita::reference", static_cast<int>(tiles_.size()),
+               [&](int tile) { visit(tiles_[tile]); });
 }
 
 Point Canvases::wrapped(const Tile& tile, Point cell) const {

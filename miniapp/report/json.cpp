@@ -3,17 +3,11 @@
 
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/measure/phase_bounds.hpp"
+#include "miniapp/measure/verdict.hpp"
 #include "miniapp/report/picture.hpp"
 
 namespace partita {
 namespace {
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 // What results and references have in common.
 Json timing_json(const Result& result, const Comparison& comparison) {
@@ -34,7 +28,8 @@ Json timing_json(const Result& result, const Comparison& comparison) {
           {"speedup", json_of(result.speedup)},
           {"bytes_per_second", or_null(rates.bytes_per_second)},
           {"items_per_second", or_null(rates.items_per_second)},
-          {"share_of_limit", or_null(rates.share_of_limit)}};
+          {"share_of_limit", or_null(rates.share_of_limit)},
+          {"bound_by", or_null(bound_of(result, comparison))}};
 }
 
 Json result_json(const Result& result, const Comparison& comparison) {

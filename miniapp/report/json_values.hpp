@@ -13,6 +13,13 @@ using Json = nlohmann::ordered_json;
 // Raised only when a reader of the last format could misread the new one.
 constexpr int json_format = 1;
 
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 Json json_of(const Scalar& scalar);
 Json json_of(const Facts& facts);
 Json json_of(const Node& node);

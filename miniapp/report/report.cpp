@@ -25,6 +25,30 @@ std::vector<std::string> own_settings(const Layout& layout) {
   return facts;
 }
 
+// Results are named if they are all that their strategy had, and otherwise counted.
+Names left_out_of(const Comparison& comparison) {
+  Names strategies;
+  int other_results = 0;
+  for (const Skipped& skipped : comparison.skipped) {
+    if (skipped.reason != beyond_the_budget) continue;
+    const auto same = [&](const Result& result) { return result.label == skipped.label; };
+    if (fastest(comparison.results, same) == nullptr)
+      add_once(strategies, skipped.label);
+    else
+      ++other_results;
+  }
+  Names left_out = comparison.left_out;
+  if (other_results > 0)
+    left_out.insert(left_out.begin(), counted(other_results, "result", "results") +
+                                          " of strategies that have others");
+  if (!strategies.empty())
+    left_out.insert(left_out.begin(), fmt::format("{}", fmt::join(strategies, ", ")));
+  if (std::any_of(comparison.levels.begin(), comparison.levels.end(),
+                  [](const Comparison& level) { return !left_out_of(level).empty(); }))
+    left_out.emplace_back("some results or rounds on single levels");
+  return left_out;
+}
+
 }  // namespace
 
 std::string describe_machine(const Machine& machine) {
@@ -53,6 +77,15 @@ void print_layout(std::ostream& out, const Case& run) {
   if (!facts.empty()) out << fmt::format("{}\n", fmt::join(facts, "; "));
 }
 
+std::vector<KernelKind> kernels_in(const Comparison& comparison) {
+  std::vector<KernelKind> found;
+  for (const KernelKind kernel : {KernelKind::lambda, KernelKind::tuned})
+    if (std::any_of(comparison.results.begin(), comparison.results.end(),
+                    [&](const Result& result) { return result.kernel == kernel; }))
+      found.push_back(kernel);
+  return found;
+}
+
 std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine) {
   std::vector<std::string> notes = comparison.traits.notes;
   if (comparison.traits.bytes > 0 && comparison.footprint.data <= machine.cache_bytes)
@@ -60,8 +93,7 @@ std::vector<std::string> notes_on(const Comparison& comparison, const Machine& m
         fmt::format("the data fits in the {} cache, so these are not main-memory speeds",
                     as_bytes(machine.cache_bytes)));
   for (const Result& result : comparison.results)
-    for (const std::string& note : result.description.notes)
-      if (std::count(notes.begin(), notes.end(), note) == 0) notes.push_back(note);
+    for (const std::string& note : result.description.notes) add_once(notes, note);
   return notes;
 }
 
@@ -70,6 +102,10 @@ std::vector<std::string> notes_on(const Report& report) {
   if (report.outcome.interrupted_by != 0)
     notes.emplace_back(
         "PARTIAL: the run was interrupted, and these are the rounds that had finished");
+  for (const Comparison& comparison : report.outcome.comparisons)
+    if (const Names left_out = left_out_of(comparison); !left_out.empty())
+      notes.push_back(fmt::format("{}: {}: {}", comparison.workload->label, beyond_the_budget,
+                                  fmt::join(left_out, "; ")));
   if (report.machine.tool_loaded)
     notes.emplace_back("a Kokkos tool is loaded, and may fence around every launch");
   if (!build().gpu && report.machine.threads > 1 && !report.machine.threads_bound)

@@ -4,7 +4,7 @@
 #include <ostream>
 
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/measure/comparison.hpp"
+#include "miniapp/measure/case_run.hpp"
 
 namespace partita {
 
@@ -14,6 +14,7 @@ struct Report {
   Outcome outcome;
 };
 
+void write_summary(std::ostream& out, const Report& report);
 void write_text(std::ostream& out, const Report& report);
 void write_json(std::ostream& out, const Report& report);
 void write_csv(std::ostream& out, const Report& report);
@@ -23,6 +24,11 @@ std::string describe_machine(const Machine& machine);
 
 // Its size, what it was read as, and its own settings.
 void print_layout(std::ostream& out, const Case& run);
+
+// Wrong answers and failures, with those on each level.
+void print_faults(std::ostream& out, const Comparison& comparison);
+
+std::vector<KernelKind> kernels_in(const Comparison& comparison);  // the lambda first
 
 // What a reader should know before trusting the figures.
 std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine);

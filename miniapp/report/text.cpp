@@ -1,4 +1,4 @@
-// The terminal report: verdicts first, then a table for each workload.
+// The full report: verdicts first, then a table for each workload.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -15,16 +15,6 @@ namespace {
 
 std::string row_name(const Result& result) {
   return result.is_strategy() ? result.name() : "(" + result.label + ")";
-}
-
-// The lambda comes first.
-std::vector<KernelKind> kernels_in(const Comparison& comparison) {
-  std::vector<KernelKind> found;
-  for (const KernelKind kernel : {KernelKind::lambda, KernelKind::tuned})
-    if (std::any_of(comparison.results.begin(), comparison.results.end(),
-                    [&](const Result& result) { return result.kernel == kernel; }))
-      found.push_back(kernel);
-  return found;
 }
 
 std::string pay_off_text(const Result& result) {
@@ -148,16 +138,6 @@ void print_skipped(std::ostream& out, const Comparison& comparison, bool failed)
                     fmt::format("{}{}: {}", fmt::join(names, ", "), where, reason));
 }
 
-void print_faults(std::ostream& out, const Comparison& comparison) {
-  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
-  for (const auto* results : {&comparison.results, &comparison.references})
-    for (const Result& result : *results)
-      if (result.wrong())
-        print_paragraph(out, "  WRONG:   ", result.id + where + ": " + result.check->fault);
-  print_skipped(out, comparison, true);
-  for (const Comparison& level : comparison.levels) print_faults(out, level);
-}
-
 void print_remarks(std::ostream& out, const Comparison& comparison, const Machine& machine) {
   out << '\n';
   print_faults(out, comparison);
@@ -177,6 +157,16 @@ void print_remarks(std::ostream& out, const Comparison& comparison, const Machin
 }
 
 }  // namespace
+
+void print_faults(std::ostream& out, const Comparison& comparison) {
+  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
+  for (const auto* results : {&comparison.results, &comparison.references})
+    for (const Result& result : *results)
+      if (result.wrong())
+        print_paragraph(out, "  WRONG:   ", result.id + where + ": " + result.check->fault);
+  print_skipped(out, comparison, true);
+  for (const Comparison& level : comparison.levels) print_faults(out, level);
+}
 
 void write_text(std::ostream& out, const Report& report) {
   const std::vector<Comparison>& comparisons = report.outcome.comparisons;

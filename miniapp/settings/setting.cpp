@@ -1,6 +1,7 @@
 #include "miniapp/settings/setting.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
@@ -25,9 +26,17 @@ std::string Setting::text() const {
 }
 
 std::int64_t Setting::whole(std::int64_t least, std::int64_t most) const {
+  if (accepted_ != nullptr) accepts(fmt::format("{}..{}", least, most));
   const std::int64_t value = whole_within(trimmed(text()), least, most, path_, origin());
   node_->value = value;
   return value;
+}
+
+std::optional<int> Setting::count_unless(const Names& words, int most) const {
+  if (accepted_ != nullptr) accepts(fmt::format("{}|1..{}", fmt::join(words, "|"), most));
+  for (const std::string& word : words)
+    if (is(word)) return std::nullopt;
+  return static_cast<int>(whole(1, most));
 }
 
 std::uint64_t Setting::unsigned_whole() const {
@@ -67,6 +76,7 @@ std::array<bool, 3> Setting::flag_for_each_axis() const {
 std::string Setting::as_name() const { return lower_case(trimmed(text())); }
 
 std::string Setting::choice(const Names& names) const {
+  if (accepted_ != nullptr) accepts(fmt::format("{}", fmt::join(names, "|")));
   std::string name = as_name();
   if (std::find(names.begin(), names.end(), name) == names.end())
     fail(fmt::format("cannot be {}; {}", excerpt(text()), suggestion(name, names)));
@@ -126,7 +136,8 @@ void Setting::fail(const std::string& cause) const {
 }
 
 Setting Options::child(Node& node) const {
-  return {node, map_.path_.empty() ? node.key : map_.path_ + "." + node.key, *map_.source_};
+  return {node, map_.path_.empty() ? node.key : map_.path_ + "." + node.key, *map_.source_,
+          map_.accepted_};
 }
 
 std::optional<Setting> Options::find(const std::string& key) {

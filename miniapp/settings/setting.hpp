@@ -2,8 +2,10 @@
 // document ends up as the resolved case. Every failure is an InputError with file and line.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "miniapp/settings/document.hpp"
@@ -12,13 +14,20 @@ namespace partita {
 
 using Names = std::vector<std::string>;
 
+inline void add_once(Names& names, const std::string& name) {
+  if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+}
+
 class Options;
 
 // One value in the case: a scalar, a list or a map.
 class Setting {
  public:
-  Setting(Node& node, std::string path, const std::string& source)
-      : node_(&node), path_(std::move(path)), source_(&source) {
+  // By path, the values that each setting was found to allow.
+  using Accepted = std::map<std::string, std::string>;
+
+  Setting(Node& node, std::string path, const std::string& source, Accepted* accepted = nullptr)
+      : node_(&node), path_(std::move(path)), source_(&source), accepted_(accepted) {
     node.read = true;
   }
 
@@ -27,6 +36,7 @@ class Setting {
   bool is(const std::string& word) const;
 
   std::int64_t whole(std::int64_t least, std::int64_t most) const;
+  std::optional<int> count_unless(const Names& words, int most) const;  // from 1
   std::uint64_t unsigned_whole() const;
   double real() const;
   bool flag() const;
@@ -51,9 +61,12 @@ class Setting {
  private:
   friend class Options;
 
+  void accepts(const std::string& values) const { accepted_->emplace(path_, values); }
+
   Node* node_;
   std::string path_;
   const std::string* source_;
+  Accepted* accepted_;
 };
 
 // A map of options. Call finish() last: it rejects the keys that nothing asked for.
@@ -73,6 +86,7 @@ class Options {
 
   std::vector<Setting> entries() const;
   void finish() const;
+  const Names& known_keys() const { return known_; }
   const Setting& whole_map() const { return map_; }
 
  private:

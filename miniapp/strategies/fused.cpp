@@ -54,8 +54,8 @@ StrategyRecipe fused_recipe(const FusedOptions& options) {
   return recipe;
 }
 
-StrategyRecipe pattern_recipe(Pattern pattern) {
-  StrategyRecipe recipe = fused_recipe({});
+StrategyRecipe pattern_recipe(Pattern pattern, int batch) {
+  StrategyRecipe recipe = fused_recipe({batch});
   recipe.pattern = pattern;
   return recipe;
 }

@@ -51,9 +51,9 @@ StrategyRecipe graph_recipe(const GraphOptions& options);
 StrategyRecipe tasks_recipe(const TasksOptions& options);
 StrategyRecipe fused_recipe(const FusedOptions& options);
 
-// One launch for each phase, as `fused` has, in which a lambda takes another of the library's
-// patterns.
-StrategyRecipe pattern_recipe(Pattern pattern);
+// One launch for each phase or batch, as `fused` has, in which a lambda takes another of the
+// library's patterns.
+StrategyRecipe pattern_recipe(Pattern pattern, int batch = FusedOptions::whole_phase);
 
 // What AMR codes do on a CPU: for each phase, one parallel loop in which a thread takes whole
 // boxes. Host reports show it as a reference.

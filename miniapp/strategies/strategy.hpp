@@ -59,6 +59,7 @@ class Strategy {
   virtual void run(int first, int last) = 0;
 
   virtual Description describe() const = 0;
+  virtual bool touches_data() const { return true; }
 };
 
 using StrategyFactory =

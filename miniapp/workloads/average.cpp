@@ -101,7 +101,7 @@ void require_room_for_tiles() {
 
 std::vector<double> reference_means(const Layout& layout) {
   std::vector<double> means(layout.size());
-  host_for("partita::reference means", layout.size(), Dealing::on_demand, [&](int p) {
+  on_all_cores("partita::reference means", layout.size(), [&](int p) {
     long double sum = 0;
     for_each_point(layout[p].box,
                    [&](const Point& cell) { sum += seed(cell[0], cell[1], cell[2], 0); });

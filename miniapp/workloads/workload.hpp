@@ -29,7 +29,12 @@ struct Reference {
   double yardstick_bytes = 0;  // what it moves, if its bandwidth may set the limit
   std::int64_t launches = 1;
   double yardstick_flops = 0;  // likewise, for arithmetic
+  bool touches_data = true;    // the workload's
 };
+
+inline Reference without_data(std::string name, std::function<void()> step) {
+  return {std::move(name), std::move(step), false, 0, 1, 0, false};
+}
 
 // The least that the phases of one name must do in a step.
 struct PhaseDemand {
@@ -51,6 +56,7 @@ struct Traits {
   std::vector<std::uint64_t> partition_counts;
   bool lists_phases = false;  // in a table of their own, since there are many
   std::vector<PhaseDemand> demands;
+  int steps_between_reseeding = 0;  // at most; 0 to have it before every sample
 };
 
 class Workload {
@@ -71,7 +77,7 @@ class Workload {
   virtual void poison() = 0;
   virtual Check check() = 0;
 
-  // Called before each sample, untimed.
+  // Called before a sample, untimed, as often as the traits ask.
   virtual void reseed() {}
 
   virtual std::vector<Reference> references() { return {}; }
@@ -116,6 +122,7 @@ struct WorkloadRecipe {
 
   std::vector<KernelKind> kernels{KernelKind::tuned};  // that are compared
   std::vector<std::string> outputs = {};               // the files that write_outputs() writes
+  int ghosts = 0;
 
   bool runs(KernelKind kernel) const {
     return std::count(kernels.begin(), kernels.end(), kernel) > 0;

@@ -16,29 +16,31 @@ void require_cell_kernel() {
 }
 
 template <class Kernel, class Emit>
-void emit_each_box(const Space& space, const PlanTables& plan, const Kernel& kernel,
-                   const Emit& emit) {
-  for (int b = 0; b < plan.box_count(); ++b)
+void emit_each_box(const Space& space, const PlanTables& plan, int first, int end,
+                   const Kernel& kernel, const Emit& emit) {
+  for (int b = first; b < end; ++b)
     emit_box(space, plan.strategy.policy, plan.number_of(b), plan.boxes[b], kernel, emit);
 }
 
-// Calls emit_one with a usual pattern that is always one launch, or else emit_several with each
-// launch. A reduction has to tell the two apart.
+// A usual pattern, for boxes [first, end). Calls emit_one with a pattern that is always one launch,
+// or else emit_several with each launch. A reduction has to tell the two apart.
 template <class Kernel, class EmitOne, class EmitSeveral>
-void emit_pattern(const Space& space, const PlanTables& plan, const Kernel& kernel,
-                  const EmitOne& emit_one, const EmitSeveral& emit_several) {
-  if (plan.strategy.launches_each_box()) return emit_each_box(space, plan, kernel, emit_several);
+void emit_pattern(const Space& space, const PlanTables& plan, int first, int end,
+                  const Kernel& kernel, const EmitOne& emit_one, const EmitSeveral& emit_several) {
+  if (plan.strategy.launches_each_box())
+    return emit_each_box(space, plan, first, end, kernel, emit_several);
   const AllBoxes<Kernel> all{kernel, plan.device_boxes.data(), plan.numbers()};
   if (plan.strategy.pattern == Pattern::team_per_box)
-    emit_one(Teams(space, plan.box_count(), Kokkos::AUTO), TeamPerBox<Kernel>{all});
+    emit_one(Teams(space, end - first, Kokkos::AUTO), TeamPerBox<Kernel>{all, first});
   else if (plan.strategy.pattern == Pattern::team_per_row)
-    emit_one(Teams(space, plan.box_of_row.extent_int(0), Kokkos::AUTO),
-             TeamPerRow<Kernel>{all, plan.box_of_row.data(), plan.first_row.data()});
+    emit_one(Teams(space, plan.rows_before[end] - plan.rows_before[first], Kokkos::AUTO),
+             TeamPerRow<Kernel>{all, plan.box_of_row.data(), plan.first_row.data(),
+                                plan.rows_before[first]});
   else if (plan.strategy.policy == Policy::range)
-    emit_one(IntRange(space, 0, plan.box_count() * plan.padded.cells()),
+    emit_one(IntRange(space, first * plan.padded.cells(), end * plan.padded.cells()),
              PaddedRange<Kernel>{all, plan.padded.cells()});
   else
-    emit_padded_mdrange(space, plan.box_count(), plan.padded, all, emit_several);
+    emit_padded_mdrange(space, first, end, plan.padded, all, emit_several);
 }
 
 template <class Kernel, class Emit>
@@ -56,7 +58,7 @@ void emit_launches(const Space& space, const PlanTables& plan, const Kernel& ker
   if (plan.uses_chunks())
     emit_chunks(space, plan, plan.chunks.all(), kernel, emit);
   else
-    emit_pattern(space, plan, kernel, emit, emit);
+    emit_pattern(space, plan, 0, plan.box_count(), kernel, emit, emit);
 }
 
 template <class Kernel>
@@ -75,7 +77,7 @@ ChosenShape chosen_shape(const PlanTables& plan, const Kernel& kernel) {
     return chosen_for_boxes(plan.space, plan.strategy.policy, plan.boxes, kernel);
   ChosenShape shape;
   if (plan.cells > 0 && !plan.uses_chunks())
-    emit_pattern(plan.space, plan, kernel, shape.noting(), shape.noting());
+    emit_pattern(plan.space, plan, 0, plan.box_count(), kernel, shape.noting(), shape.noting());
   return shape;
 }
 

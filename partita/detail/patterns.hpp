@@ -134,7 +134,7 @@ struct PaddedMDRange : AllBoxes<Kernel> {
 };
 
 template <class Kernel, class Emit>
-void emit_padded_mdrange(const Space& space, int box_count, const IntBox& largest,
+void emit_padded_mdrange(const Space& space, int first_box, int end_box, const IntBox& largest,
                          const AllBoxes<Kernel>& all, const Emit& emit) {
   // The tiles along i and j share one axis of a GPU's grid.
   constexpr std::int64_t least_tile_length = 16;
@@ -144,10 +144,10 @@ void emit_padded_mdrange(const Space& space, int box_count, const IntBox& larges
       on_gpu ? most_mdrange_blocks / ceil_div(length, least_tile_length) : padded.extent(1);
   using Indices = IntMDRange<4>::point_type;
   for (const Box& part : chop(padded, {length, rows, most_mdrange_blocks})) {
-    for (std::int64_t b = 0; b < box_count; b += most_mdrange_blocks) {
+    for (std::int64_t b = first_box; b < end_box; b += most_mdrange_blocks) {
       const Indices first{{part.lo[0], part.lo[1], part.lo[2], b}};
       const Indices end{{part.hi[0] + 1, part.hi[1] + 1, part.hi[2] + 1,
-                         lesser<std::int64_t>(b + most_mdrange_blocks, box_count)}};
+                         lesser<std::int64_t>(b + most_mdrange_blocks, end_box)}};
       emit(IntMDRange<4>(space, first, end), PaddedMDRange<Kernel>{all});
     }
   }
@@ -155,9 +155,11 @@ void emit_padded_mdrange(const Space& space, int box_count, const IntBox& larges
 
 template <class Kernel>
 struct TeamPerBox : AllBoxes<Kernel> {
+  int first_team;
+
   template <class... Value>
   PARTITA_INLINE_KERNEL void operator()(const Teams::member_type& team, Value&... value) const {
-    const BoxAndKernel<Kernel> one = this->at(team.league_rank());
+    const BoxAndKernel<Kernel> one = this->at(first_team + team.league_rank());
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, one.box.cells()),
                          [&](int n) { one.flat(n, value...); });
   }
@@ -168,11 +170,13 @@ template <class Kernel>
 struct TeamPerRow : AllBoxes<Kernel> {
   const int* box_of_row;
   const int* first_row;  // of each box
+  int first_team;
 
   template <class... Value>
   PARTITA_INLINE_KERNEL void operator()(const Teams::member_type& team, Value&... value) const {
-    const int b = box_of_row[team.league_rank()];
-    this->at(b).team_row(team, team.league_rank() - first_row[b], value...);
+    const int row = first_team + team.league_rank();
+    const int b = box_of_row[row];
+    this->at(b).team_row(team, row - first_row[b], value...);
   }
 };
 

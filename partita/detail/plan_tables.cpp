@@ -47,13 +47,12 @@ void list_rows(PlanTables& plan) {
   for (const IntBox& box : plan.boxes) rows += box.rows();
   require_int_range(rows, "a league with a team for each row", "use the fused strategy");
   std::vector<int> box_of_row;
-  std::vector<int> first_row;
   for (int b = 0; b < plan.box_count(); ++b) {
-    first_row.push_back(static_cast<int>(box_of_row.size()));
     box_of_row.insert(box_of_row.end(), plan.boxes[b].rows(), b);
+    plan.rows_before.push_back(static_cast<int>(box_of_row.size()));
   }
   plan.box_of_row = copy_to(plan.space, "boxes of rows", box_of_row);
-  plan.first_row = copy_to(plan.space, "first rows", first_row);
+  plan.first_row = copy_to(plan.space, "first rows", plan.rows_before);
 }
 
 void number_regions(PlanTables& plan) {

@@ -62,6 +62,7 @@ struct PlanTables {
   IntBox padded;
   Array<int> box_of_row;
   Array<int> first_row;
+  std::vector<int> rows_before{0};  // the same on the host, and then all the rows
   std::unique_ptr<Streams> streams;
 
   // For reductions.

@@ -135,8 +135,8 @@ struct JoinPartials {
 
 // Of several launches, each leaves a partial result on the device, so that none is waited for.
 template <class Kernel, class Reducer>
-void reduce_pattern(const std::string& label, const PlanTables& plan, const Kernel& kernel,
-                    const Reducer& reducer) {
+void reduce_pattern(const std::string& label, const PlanTables& plan, int first_box, int end_box,
+                    const Kernel& kernel, const Reducer& reducer) {
   using Value = typename Reducer::value_type;
   auto* const partials = reinterpret_cast<Value*>(plan.partials.data());
   const auto spare = static_cast<int>(plan.partials.size() / sizeof(Value)) - 1;
@@ -149,14 +149,15 @@ void reduce_pattern(const std::string& label, const PlanTables& plan, const Kern
   const auto only_launch = [&](const auto& policy, const auto& functor) {
     launch_reduce(label, policy, functor, reducer);
   };
-  emit_pattern(plan.space, plan, kernel, only_launch, [&](const auto& policy, const auto& functor) {
-    if (used == spare) {  // a reduction may not write what it reads
-      join(0, used, into(spare));
-      join(spare, spare + 1, into(0));
-      used = 1;
-    }
-    launch_reduce(label, policy, functor, into(used++));
-  });
+  emit_pattern(plan.space, plan, first_box, end_box, kernel, only_launch,
+               [&](const auto& policy, const auto& functor) {
+                 if (used == spare) {  // a reduction may not write what it reads
+                   join(0, used, into(spare));
+                   join(spare, spare + 1, into(0));
+                   used = 1;
+                 }
+                 launch_reduce(label, policy, functor, into(used++));
+               });
   if (used > 0) join(0, used, reducer);
 }
 
@@ -167,7 +168,7 @@ void reduce(const std::string& label, const PlanTables& plan, const Kernel& kern
   if (plan.uses_chunks() || plan.cells == 0)
     reduce_chunks(label, plan, plan.chunks.all(), kernel, reducer);
   else
-    reduce_pattern(label, plan, kernel, reducer);
+    reduce_pattern(label, plan, 0, plan.box_count(), kernel, reducer);
 }
 
 }  // namespace partita::detail

@@ -65,8 +65,13 @@ Interval paired_speedup(const std::vector<double>& baseline, const std::vector<d
   return median_interval(ratios);
 }
 
+bool is_clear_gain(const Interval& speedup) {
+  return speedup.low > margin && speedup.median > no_difference_margin;
+}
+
 bool clearly_faster(const std::vector<double>& contender, const std::vector<double>& other) {
-  return contender.size() > 1 && other.size() > 1 && paired_speedup(other, contender).low > margin;
+  return contender.size() > 1 && other.size() > 1 &&
+         is_clear_gain(paired_speedup(other, contender));
 }
 
 bool about_as_fast(const std::vector<double>& contender, const std::vector<double>& other) {
@@ -85,8 +90,9 @@ int samples_to_settle(const std::vector<double>& one, const std::vector<double>&
   const std::size_t count = std::min(one.size(), other.size());
   const Interval speedup = paired_speedup(other, one);
   const double centre = std::abs(std::log(speedup.median));
-  const double wanted =
-      std::max(centre - std::log(margin), std::log(no_difference_margin) - centre);
+  const double room_to_tie = std::log(no_difference_margin) - centre;
+  constexpr double finest = 0.01;  // a median this near 5% may as well end up on the other side
+  const double wanted = room_to_tie < 0 ? centre - std::log(margin) : std::max(room_to_tie, finest);
   double reach = std::log(speedup.high / speedup.low) / 2;
   // Student's factor falls quickly with the first few samples; a median's settles at 1.25 x 1.96.
   if (count > 1 && count < t_by_freedom.size() + 1) reach *= 2.46 / t_by_freedom[count - 1];

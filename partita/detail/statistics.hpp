@@ -33,7 +33,10 @@ Interval median_interval(std::vector<double> values);
 // How many times as fast `contender` is, from the ratios of samples taken in the same round.
 Interval paired_speedup(const std::vector<double>& baseline, const std::vector<double>& contender);
 
-// Whether the paired interval lies wholly beyond 2%.
+// Whether the paired interval lies wholly beyond 2%, and its median beyond 5%. A smaller gain may
+// hold for all the rounds of one run, and be a loss in the next, whose threads may sit on other
+// cores.
+bool is_clear_gain(const Interval& speedup);
 bool clearly_faster(const std::vector<double>& contender, const std::vector<double>& other);
 
 // Whether the paired interval lies wholly within 5%, either way.

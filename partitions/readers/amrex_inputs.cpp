@@ -86,6 +86,7 @@ class AmrexInputs {
            "plotfile or a checkpoint for them");
     parameters_.require_changes_used();
     file_.format = "an AMReX inputs file";
+    file_.block_keys.sides = size_keys(prefix + "max_grid_size");
     return std::move(file_);
   }
 
@@ -169,6 +170,14 @@ class AmrexInputs {
       sizes[axis] = given != nullptr ? whole(*given, 0, 1) : fallback;
     }
     return sizes;
+  }
+
+  // Those that set every axis, since an axis' own key overrides the one for all.
+  std::vector<std::string> size_keys(const std::string& key) const {
+    if (parameters_.keys_from(key + '_').empty()) return {key};
+    std::vector<std::string> keys(dimensions_, key + '_');
+    for (int axis = 0; axis < dimensions_; ++axis) keys[axis] += "xyz"[axis];
+    return keys;
   }
 
   // It takes no part in cutting level 0, but AMReX stops if the sizes are not multiples of it.

@@ -77,8 +77,7 @@ MeshOptions DeckDialect::mesh_options(int dimensions) const {
   options.ghosts = ghosts != nullptr ? static_cast<int>(leading_whole(*ghosts, 0, 1024))
                                      : (code_ == Code::kharma ? 4 : 2);
 
-  const Parameter* pack =
-      is_parthenon() ? deck_.parameters().find("parthenon/mesh/pack_size") : nullptr;
+  const Parameter* pack = is_parthenon() ? deck_.parameters().find(pack_key()) : nullptr;
   const std::int64_t blocks =
       pack != nullptr ? leading_whole(*pack, -limits::partitions, 1 << 30) : 0;
   if (blocks > 0) options.pack_size = static_cast<int>(blocks);  // less means all of them

@@ -28,6 +28,7 @@ class DeckDialect {
   std::string refinement() const;  // none, static or adaptive
   std::vector<std::string> region_sections() const;
   std::array<bool, 2> poles() const;
+  std::string pack_key() const { return is_parthenon() ? "parthenon/mesh/pack_size" : ""; }
   MeshOptions mesh_options(int dimensions) const;
 
   // Regions often end exactly on a face, so this rounds as the code itself does.

@@ -69,6 +69,8 @@ class DeckMesher {
     file_.layout.mesh() = options;
     file_.format = dialect_.deck_name();
     file_.leaves_only = true;
+    file_.block_keys.pack = dialect_.pack_key();
+    file_.block_keys.must_divide = true;
     return std::move(file_);
   }
 
@@ -83,6 +85,7 @@ class DeckMesher {
       if (axis == 2 && mesh_.dimensions == 1)
         cells->fail("is above 1 while nx2 is 1; a 2-D mesh lies along x1 and x2");
       mesh_.dimensions = axis + 1;
+      file_.block_keys.sides.push_back(dialect_.section("meshblock") + name);
       mesh_.block[axis] = block != nullptr ? leading_whole(*block, 1, limits::index) : count;
       if (count % mesh_.block[axis] != 0)
         block->fail(fmt::format("is {}, which does not divide the mesh's {} cells",

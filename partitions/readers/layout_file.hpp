@@ -11,12 +11,24 @@ namespace limits {
 constexpr std::uintmax_t layout_megabytes = 1024;
 }
 
+namespace detail {
+
+// The keys of a deck or an inputs file that cut its mesh, as section/name or prefix.name.
+struct BlockKeys {
+  std::vector<std::string> sides;  // one for each axis, or one for all; none if the boxes are fixed
+  std::string pack;                // empty if the code has none
+  bool must_divide = false;        // the mesh
+};
+
+}  // namespace detail
+
 struct LayoutFile {
   Layout layout;
   std::vector<std::string> warnings;
   std::string format = {};                        // what it was read as, such as "an AthenaK deck"
   std::vector<std::filesystem::path> files = {};  // all that were read
   bool leaves_only = false;                       // no coarse box lies under finer ones
+  detail::BlockKeys block_keys = {};
 };
 
 // `ratios` are the user's refinement ratios from level 1 on, the last one repeating. They are

@@ -41,6 +41,16 @@ def rows_of(place: dict[str, Any], report: Report) -> list[Row]:
     ]
 
 
+def box_loops_of(place: dict[str, Any], report: Report) -> list[Row]:
+    """Likewise for a host's loop over whole boxes, which is what codes run there today."""
+    loops = [
+        entry | {"strategy": "box-loop", "kernel": entry["id"].split("/")[-1]}
+        for entry in report["references"]
+        if entry["id"].split("/")[1] == "box-loop"
+    ]
+    return rows_of(place, report | {"results": loops})
+
+
 def series(rows: Iterable[Row], axis: str) -> Iterator[tuple[str, dict[str, list[Row]]]]:
     """For each workload and each place on the other axes: a title, and each strategy's rows."""
     groups: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))

@@ -9,13 +9,16 @@ from lib.files import Report
 from lib.tables import Table, as_seconds, digits
 
 STYLE = """
-body { font: 16px/1.45 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.45 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.5rem; overflow-wrap: anywhere }
 img { display: block; max-width: 100%; width: 47rem; margin: 1.5rem 0 }
 div { overflow-x: auto }
 table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
+td:not(:first-child, :last-child) { white-space: nowrap }
+td:nth-child(8) { min-width: 20rem }
+td { vertical-align: top }
 th, td { text-align: left; padding: .15rem 1.2rem .15rem 0; border-bottom: 1px solid #ddd }
-.verdict { border-left: 4px solid #0072B2; padding-left: .8rem }
+.verdict { border-left: 4px solid #332288; padding-left: .8rem; white-space: pre-line }
 .aside { color: #555 }
 .level { color: #555; margin: .3rem 0 .3rem 2rem }
 """
@@ -43,22 +46,23 @@ def image(title: str, data: bytes, kind: str) -> str:
 
 
 def result_row(result: Report) -> list[str]:
-    seconds, speedup = result["seconds"], result["speedup"]
+    seconds, speedup, rate = result["seconds"], result["speedup"], result["bytes_per_second"]
     if not seconds:
-        return [
-            result["id"],
-            f"WRONG: {result['fault']}" if result["fault"] else "not timed",
-            "",
-            "",
-            "",
-        ]
+        return [result["id"], f"WRONG: {result['fault']}" if result["fault"] else "not timed"]
     return [
         result["id"],
         as_seconds(seconds["median"]),
         f"{as_seconds(seconds['low'])} to {as_seconds(seconds['high'])}",
         digits(speedup["median"]) if speedup else "",
+        digits(rate / 1e9) if rate else "",
         f"{result['launches']:,}",
+        result.get("bound_by") or "",
+        options_text(result.get("shape", {}) | result["variant"]),
     ]
+
+
+def options_text(options: Report) -> str:
+    return ", ".join(f"{key}: {value}" for key, value in options.items())
 
 
 def of_run(report: Report, images: list[str]) -> Iterator[str]:
@@ -67,17 +71,19 @@ def of_run(report: Report, images: list[str]) -> Iterator[str]:
         for level in verdict.get("levels", []):
             yield element("p", f"level {level['level']}: {level['text']}", "level")
     layout, machine = report["layout"], report["machine"]
+    options = {result["label"]: result["options"] for result in report["results"]}
     facts = [
         f"{report['input']}: {layout['partitions']:,} boxes, {layout['cells']:,} cells",
         f"{machine['device']} ({machine['backend']}, Kokkos {machine['kokkos']}); "
         f"ranks: {machine['ranks']:,}; threads in each: {machine['threads']:,}",
+        *(f"{label} with {options_text(given)}" for label, given in options.items()),
         *report["notes"],
     ]
     yield from (element("p", fact, "aside") for fact in facts)
     yield from images
     notes = [[entry["label"], note] for entry in report["workloads"] for note in entry["notes"]]
     notes += [[entry["id"], f"skipped: {entry['reason']}"] for entry in report["skipped"]]
-    header = ["", "step", "95% interval", "speed-up", "launches"]
+    header = ["", "step", "95% interval", "speed-up", "GB/s", "launches", "bound by", "options"]
     yield "<details><summary>All results and notes</summary>"
     yield table([header, *map(result_row, report["results"] + report["references"])])
     yield table([["notes", ""], *notes]) + "</details>"
@@ -90,6 +96,33 @@ def of_study(study: Report, images: list[str]) -> Iterator[str]:
     yield element("p", f"{study['case']} on {', '.join(study['devices'])}", "aside")
     yield from images
     yield from map(table, findings.tables(study))
+
+
+def of_advice(sweep: Report, images: list[str]) -> Iterator[str]:
+    for text in dict.fromkeys(sweep[key]["text"] for key in ("advice", "library_advice")):
+        yield element("p", text, "verdict")
+    skipped = [
+        f"block {entry['block']} is skipped: {entry['reason']}" for entry in sweep["skipped"]
+    ]
+    about = f"{sweep['workload']} on {sweep['input']}, {sweep['machine']['device']}"
+    faults = [f"WRONG: {fault}" for fault in sweep["wrong"]] + sweep["failures"]
+    yield from (element("p", fact, "aside") for fact in [about, *faults, *skipped, *sweep["notes"]])
+    yield from images
+
+
+def of_profile(profile: Report, images: list[str]) -> Iterator[str]:
+    yield element("p", profile["text"], "verdict")
+    yield from (element("p", finding["text"], "level") for finding in profile["findings"])
+    yield from (
+        element("p", fact, "aside") for fact in [" ".join(profile["command"]), *profile["notes"]]
+    )
+    yield from images
+    rows = [
+        [kernel["label"], f"{kernel['launches']:,}", as_seconds(kernel["seconds"])]
+        + [as_seconds(kernel["call_seconds"][key]) for key in ("p10", "median", "p90")]
+        for kernel in profile["kernels"]
+    ]
+    yield table([["kernel", "launches", "time", "a call: 10%", "median", "90%"], *rows])
 
 
 def document(sections: list[str]) -> str:

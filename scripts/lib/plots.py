@@ -1,7 +1,9 @@
-"""The pictures of a run and of a study."""
+"""The pictures of a run and of a study, and what all pictures share."""
 
+import io
 import textwrap
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -14,22 +16,33 @@ from lib.files import Report
 from lib.findings import Row
 from lib.tables import as_seconds
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
+# Paul Tol's "muted" scheme, which colour-blind readers can tell apart.
 COLOURS = {
-    "separate": "#D55E00",
-    "instances": "#E69F00",
-    "graph": "#009E73",
-    "tasks": "#CC79A7",
-    "fused": "#0072B2",
-    "padded": "#56B4E9",
-    "team-per-box": "#8C564B",
-    "team-per-row": "#BCBD22",
+    "separate": "#CC6677",
+    "instances": "#DDCC77",
+    "graph": "#117733",
+    "tasks": "#AA4499",
+    "fused": "#332288",
+    "padded": "#88CCEE",
+    "team-per-box": "#999933",
+    "team-per-row": "#44AA99",
+    "box-loop": "#882255",
 }
-GREY = "#999999"
+MARKERS = "osD^vP*X"
+GREY = "#BBBBBB"
 
 matplotlib.rcParams.update(
-    {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    {
+        "text.parse_math": False,
+        "svg.hashsalt": "partita",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+    }
 )
+
+
+Style = dict[str, Any]
+Curves = dict[str, list[Row]]
 
 
 class Plot(NamedTuple):
@@ -46,6 +59,13 @@ def new_axes(title: str, height: float = 4.2, width: float = 7.5) -> Any:
 
 def plot_of(axes: Any) -> Plot:
     return Plot(axes.get_title("left").replace("\n", " "), axes.figure)
+
+
+def rendered(plot: Plot, kind: str) -> bytes:
+    """The same plot gives the same bytes."""
+    data = io.BytesIO()
+    plot.figure.savefig(data, format=kind, dpi=130, metadata={"Date": None})
+    return data.getvalue()
 
 
 def label_logarithms(axis: Any, text: Any) -> None:
@@ -82,7 +102,9 @@ def bars(report: Report, label: str) -> Iterator[Plot]:
         range(len(entries)),
         [time["median"] for time in times],
         xerr=whiskers(times),
-        color=[COLOURS.get(entry.get("strategy"), GREY) for entry in entries],
+        color=[
+            COLOURS.get(entry.get("strategy", entry["id"].split("/")[1]), GREY) for entry in entries
+        ],
     )
     axes.set_yticks(range(len(entries)), [entry["id"].split("/", 1)[1] for entry in entries])
     for row, time in enumerate(times):
@@ -132,16 +154,32 @@ def layout_picture(report: Report) -> Plot:
     return plot_of(axes)
 
 
-def draw_curve(axes: Any, name: str, positions: list[Any], intervals: list[Report]) -> Any:
+def styles_of(names: Iterable[str], strategies: dict[str, str]) -> dict[str, Style]:
+    """A strategy has one colour, and its labels a marker each. A lambda's marker is hollow."""
+    labels: dict[str, list[str]] = defaultdict(list)
+    styles = {}
+    for name in sorted(set(names)):
+        label = name.removesuffix("/lambda")
+        strategy = strategies.get(label, label)
+        if label not in labels[strategy]:
+            labels[strategy].append(label)
+        styles[name] = {
+            "label": name,
+            "color": COLOURS.get(strategy, GREY),
+            "marker": MARKERS[labels[strategy].index(label) % len(MARKERS)],
+            "markerfacecolor": None if label == name else "white",
+            "linestyle": "--" if strategy == "box-loop" else "-",
+            "zorder": 3 if strategy == "box-loop" else 2,
+        }
+    return styles
+
+
+def draw_curve(axes: Any, style: Style, positions: list[Any], intervals: list[Report]) -> None:
     medians = [interval["median"] for interval in intervals]
-    strategy = name.removesuffix("/lambda")
-    style = {"marker": "o", "capsize": 3, "color": COLOURS.get(strategy), "label": name}
-    if strategy != name:
-        style |= {"marker": "^", "markerfacecolor": "white"}
-    return axes.errorbar(positions, medians, whiskers(intervals), **style)[0].get_color()
+    axes.errorbar(positions, medians, whiskers(intervals), capsize=3, **style)
 
 
-def over_axis(title: str, axis: str, curves: dict[str, list[Row]], kind: str) -> Plot:
+def over_axis(title: str, axis: str, curves: Curves, kind: str, styles: dict[str, Style]) -> Plot:
     """Step times along one axis; over threads and ranks, beside the ideal and the model."""
     scales = axis in ("threads", "ranks")
     axes = new_axes(f"{title}: {f'{kind} scaling' if scales else 'time'} over {axis}")
@@ -150,7 +188,8 @@ def over_axis(title: str, axis: str, curves: dict[str, list[Row]], kind: str) ->
     guides = {}
     for name, curve in curves.items():
         positions = [row["place"][axis] for row in curve]
-        colour = draw_curve(axes, name, positions, [row["seconds"] for row in curve])
+        draw_curve(axes, styles[name], positions, [row["seconds"] for row in curve])
+        colour = styles[name]["color"]
         if scales:
             ideal = [
                 row["seconds"]["median"] * share
@@ -174,18 +213,17 @@ def over_axis(title: str, axis: str, curves: dict[str, list[Row]], kind: str) ->
     return plot_of(axes)
 
 
-def crossover(found: Row, curves: dict[str, list[Row]]) -> Plot:
-    axes = new_axes(f"{found['series']}: {found['strategy']} pays {findings.crossover_text(found)}")
+def crossover(title: str, found: list[Row], curves: Curves, styles: dict[str, Style]) -> Plot:
+    paying = "; ".join(f"{row['strategy']} pays {findings.crossover_text(row)}" for row in found)
+    axes = new_axes(f"{title}: {paying}")
     for name, curve in curves.items():
-        if name != "separate":
-            draw_curve(
-                axes, name, [row["box_cells"] for row in curve], [row["speedup"] for row in curve]
-            )
+        if not name.startswith(("separate", "box-loop")) and all(row["speedup"] for row in curve):
+            cells = [row["box_cells"] for row in curve]
+            draw_curve(axes, styles[name], cells, [row["speedup"] for row in curve])
     axes.axhline(1, color=COLOURS["separate"], linestyle="--", label="separate")
-    if found["pays_up_to"] and found["stops_by"]:
-        axes.axvspan(
-            found["pays_up_to"], found["stops_by"], color=GREY, alpha=0.2, label="crossover"
-        )
+    spans = {(row["pays_up_to"], row["stops_by"]) for row in found}
+    for number, span in enumerate(filter(all, spans)):
+        axes.axvspan(*span, color=GREY, alpha=0.3, label=None if number else "crossover")
     axes.set(xscale="log", yscale="log", xlabel="cells in a box", ylabel="speed-up over separate")
     for axis in (axes.xaxis, axes.yaxis):
         label_logarithms(axis, "{:,.10g}".format)
@@ -200,9 +238,13 @@ def of_run(report: Report) -> Iterator[Plot]:
 
 
 def of_study(study: Report) -> Iterator[Plot]:
+    rows = study["rows"] + study.get("box_loops", [])
+    styles = styles_of((row["strategy"] for row in rows), study.get("strategies", {}))
     for axis in study["axes"]:
-        for title, curves in findings.series(study["rows"], axis):
-            yield over_axis(title, axis, curves, study["kind"])
-            for found in study["crossover"]:
-                if (found["series"], found["axis"]) == (title, axis):
-                    yield crossover(found, curves)
+        for title, curves in findings.series(rows, axis):
+            yield over_axis(title, axis, curves, study["kind"], styles)
+            found = [
+                row for row in study["crossover"] if (row["series"], row["axis"]) == (title, axis)
+            ]
+            if found:
+                yield crossover(title, found, curves, styles)

@@ -119,7 +119,8 @@ def plan(study: Study, binary: Optional[Path], folder: Path) -> Plan:
         name = "".join(f"{axis}-{value}_" for axis, value in place.items())
         stem = folder / (name + hashlib.sha256(identity.encode()).hexdigest()[:8])
         program = programs[backend]
-        settings = study.settings + changes
+        # Each strategy's curve is wanted, so none stops early for having lost.
+        settings = ["measure.early_stop=false", *study.settings, *changes]
         command = prefix_at(place, study.options["launcher"])
         command += partita.command(program, "run", study.case, settings)
         command += ["--quiet", f"--json={stem}.json", f"--csv={stem}.csv"]

@@ -31,6 +31,9 @@ class Examples(InFolder):
         self.call(prefix / "bin/partita-scale", case, "-o", "out", "--set=strategies=fused")
         self.assertEqual(self.read("out/study.json")["rows"][0]["strategy"], "fused")
 
+        done = self.call(prefix / "bin/partita", "profile", "--", PARTITA, "info")
+        self.assertIn("partita profile: ", done.stderr)
+
         cmake = os.environ["CMAKE"]
         example = prefix / "share/partita/examples/partitions"
         self.call(cmake, "-GNinja", "-S", example, "-B", "deal", f"-DCMAKE_PREFIX_PATH={prefix}")

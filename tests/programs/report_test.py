@@ -32,3 +32,15 @@ class Report(InFolder):
         for text in ("ideal", "speed-up over separate"):
             self.assertIn(f"<!-- {text} -->", drawn)
         self.assertIn("METG", page)
+
+    def test_advice_gives_a_heat_map_and_no_plot_comes_twice(self):
+        case = self.case(
+            layout={"grid": {"domain": [32, 32]}}, workloads="triad", strategies="fused"
+        )
+        self.results(case)
+        self.call(PARTITA, "advise", case, "--blocks=8,16", "--json=advice.json")
+        page = self.page("advice.json", "out.json", "out.json", "--format=svg")
+        names = sorted(path.name[3:13] for path in self.folder.glob("report/*.svg"))
+        self.assertEqual(names, ["boxes-colo", "triad-time", "triad-with"])
+        for text in ("With the library, take block", "<th>GB/s</th>", "indexing: flat"):
+            self.assertIn(text, page)

@@ -51,6 +51,7 @@ class InFolder(unittest.TestCase):
             cwd=self.folder,
             capture_output=True,
             text=True,
+            errors="replace",
             timeout=300,
             check=False,
         )

@@ -45,7 +45,8 @@ class Euler : public Workload {
       lambda_obstacle_.clear();
     }
     traits_.checked_steps = checked_steps;
-    traits_.most_steps = 256;  // the gas must not come to rest, since a GPU is slow to divide 0
+    // The gas must not come to rest, since a GPU is slow to divide 0.
+    traits_.most_steps = traits_.steps_between_reseeding = 256;
     traits_.items = static_cast<double>(layout.cells());
     traits_.unit = "zone-cycles";
     traits_.time_each_phase = true;

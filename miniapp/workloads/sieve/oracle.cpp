@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "miniapp/backend/host_loops.hpp"
 #include "miniapp/backend/ranks.hpp"
 
 namespace partita::sieve {
@@ -127,12 +128,13 @@ Oracle::Finding Oracle::consult(const Counter& count) const {
       finding.fault = fmt::format("the sieve finds {} primes from {} to {}, where there are {}",
                                   found, numbers.first, numbers.end - 1, right);
   };
-  for (const Interval& window : windows_) {
-    std::uint64_t tested = 0;
-    for (Wide number = window.first; number < window.end; ++number)
-      tested += is_prime(static_cast<std::uint64_t>(number)) ? 1 : 0;
-    compare(window, primes_in(window.first, window.end), tested);
-  }
+  std::vector<std::uint64_t> tested(sampled_windows);
+  on_all_cores("partita::primality test", sampled_windows, [&](int n) {
+    for (Wide number = windows_[n].first; number < windows_[n].end; ++number)
+      tested[n] += is_prime(static_cast<std::uint64_t>(number)) ? 1 : 0;
+  });
+  for (int n = 0; n < sampled_windows; ++n)
+    compare(windows_[n], primes_in(windows_[n].first, windows_[n].end), tested[n]);
   if (known_total_)
     compare(
         range_,

@@ -112,7 +112,7 @@ long double kept_strength(const Box& tile, int level, const Layout& whole, const
 ParticleLists make_particles(const Layout& layout, const Options& options) {
   const BoxIndex index(layout.whole());
   std::vector<std::vector<Particle>> lists(layout.size());
-  host_for("partita::make particles", layout.size(), Dealing::on_demand, [&](int p) {
+  on_all_cores("partita::make particles", layout.size(), [&](int p) {
     const Box cells = box_of_size(layout[p].box.extents());
     for_each_near(layout[p].box, layout[p].level, layout.whole(), index, options,
                   [&](const Particle& particle) {
@@ -150,7 +150,7 @@ DirectSum direct_sum(const Layout& layout, const Options& options) {
   }
 
   const BoxIndex index(layout.whole());
-  host_for("partita::direct sum", static_cast<int>(tiles.size()), Dealing::on_demand, [&](int n) {
+  on_all_cores("partita::direct sum", static_cast<int>(tiles.size()), [&](int n) {
     Tile& tile = tiles[n];
     const int level = tile.partition->level;
     const Box cells = box_of_size(tile.cells.extents());

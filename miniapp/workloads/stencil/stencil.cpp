@@ -58,7 +58,7 @@ class Stencil : public Workload {
         step.phases);
 
     traits_.checked_steps = checked_stencil_steps;
-    traits_.most_steps = most_stencil_steps;
+    traits_.most_steps = traits_.steps_between_reseeding = most_stencil_steps;
     traits_.items = static_cast<double>(layout.cells()) * options.components;
     traits_.bytes = 2 * sizeof(double) * traits_.items;
     traits_.time_each_phase = true;

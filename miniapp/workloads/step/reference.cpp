@@ -52,7 +52,7 @@ class PlainStep {
 
  private:
   static void for_each(int count, const HostWork& work) {
-    host_for("partita::reference", count, Dealing::on_demand, work);
+    on_all_cores("partita::reference", count, work);
   }
 
   Tile whole_box(int b) const { return {layout_.number_in_whole(b), layout_[b].box}; }

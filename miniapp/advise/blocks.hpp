@@ -1,0 +1,28 @@
+// One case, cut into blocks of several sizes.
+#pragma once
+
+#include "miniapp/input/case.hpp"
+
+namespace partita {
+
+struct BlockSize {
+  int block = 0;     // a side, or for a deck's own block the side of a cube as large
+  std::string name;  // "16", or "16x8x8"
+  Names settings;    // key=value, that make the user's code cut so; none if its boxes are fixed
+  std::optional<Case> run;
+  bool is_present = false;  // the input's own
+  std::string skipped;      // why it is not run; empty if it is
+};
+
+// Reads the case again with these changes.
+using ReadAgain = std::function<Case(const Names& overrides)>;
+
+// In rising order. With no `blocks`, they are the input's own and a range of usual ones. A deck is
+// meshed again for each, and fixed boxes are chopped.
+std::vector<BlockSize> block_sizes(const Case& present, std::vector<int> blocks, int ghosts,
+                                   const ReadAgain& read_again);
+
+// The ghost cells of all boxes over their own cells.
+double ghost_overhead(const Layout& layout, int ghosts);
+
+}  // namespace partita

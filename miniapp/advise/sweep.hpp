@@ -1,0 +1,68 @@
+// Times one workload's step for each block size and pack size.
+#pragma once
+
+#include "miniapp/advise/blocks.hpp"
+#include "miniapp/measure/budget.hpp"
+#include "miniapp/measure/memory.hpp"
+#include "partita/detail/statistics.hpp"
+
+namespace partita {
+
+constexpr int all_boxes_in_a_pack = std::numeric_limits<int>::max();
+constexpr const char* library_strategy = "fused";
+
+struct SweepRequest {
+  std::string input;
+  Names overrides;
+  std::vector<int> blocks;  // each is chosen automatically if it is empty
+  std::vector<int> packs;
+  std::string strategy;
+};
+
+struct SweepPoint {
+  const BlockSize* size;
+  int pack;
+  std::string policy;
+  std::vector<double> samples;
+
+  Interval seconds() const { return median_interval(samples); }
+};
+
+struct Series {
+  std::string strategy;
+  std::vector<SweepPoint> points = {};
+};
+
+struct Sweep {
+  Case present;  // with only the workload that is timed
+  int ghosts = 0;
+  int present_pack = all_boxes_in_a_pack;
+  std::vector<BlockSize> sizes;
+  std::vector<int> packs;
+  std::vector<Series> series;  // the code's own pattern and then the library, or the library alone
+
+  Names notes;
+  Names wrong;
+  Names failures;
+  int interrupted_by = 0;
+
+  const WorkloadChoice& workload() const { return present.workloads.front(); }
+};
+
+inline std::string pack_text(int pack) {
+  return pack == all_boxes_in_a_pack ? "all" : std::to_string(pack);
+}
+
+// A strategy's label in a sweep ends in its pack size.
+inline int pack_of(const StrategyChoice& strategy) {
+  const std::string pack = strategy.label.substr(strategy.label.find('=') + 1);
+  return pack == "all" ? all_boxes_in_a_pack : std::stoi(pack);
+}
+
+// Allocates no field. Throws InputError.
+Sweep plan_sweep(const SweepRequest& request, const Catalogue& catalogue);
+
+void run_sweep(Sweep& sweep, const Memory& available, const Budget& budget,
+               const Progress& progress);
+
+}  // namespace partita

@@ -1,0 +1,37 @@
+#include "miniapp/measure/line_up.hpp"
+
+namespace partita {
+namespace {
+
+int importance_rank(const std::optional<Pattern>& pattern) {
+  if (pattern == Pattern::fused) return 0;
+  if (pattern == Pattern::separate) return 1;
+  return !pattern || is_usual_single_launch(*pattern) ? 2 : 3;
+}
+
+}  // namespace
+
+std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& workload,
+                                   const std::vector<KernelKind>& kernels) {
+  std::multimap<std::pair<int, int>, VariantChoice> ranked;
+  for (const KernelKind kernel : kernels) {
+    std::map<std::string, int> earlier;  // of each strategy
+    for (const StrategyChoice& strategy : run.strategies) {
+      const std::optional<Pattern>& pattern = strategy.recipe.pattern;
+      const bool left_to_the_lambda = kernel == KernelKind::tuned && kernels.size() > 1 &&
+                                      pattern && is_usual_single_launch(*pattern);
+      if (left_to_the_lambda) continue;
+      for (const Policy policy : policies_for(run, strategy, kernel))
+        for (const LaunchShape& shape :
+             workload.sweep.distinct(strategy.has_instances(), kernel, policy))
+          ranked.emplace(std::pair(earlier[strategy.name]++, importance_rank(pattern)),
+                         VariantChoice{&strategy, kernel, policy, shape, ranked.size()});
+    }
+  }
+  std::vector<VariantChoice> choices;
+  choices.reserve(ranked.size());
+  for (const auto& entry : ranked) choices.push_back(entry.second);
+  return choices;
+}
+
+}  // namespace partita

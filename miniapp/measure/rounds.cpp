@@ -1,0 +1,84 @@
+#include "miniapp/measure/rounds.hpp"
+
+#include "miniapp/backend/machine.hpp"
+#include "miniapp/measure/verdict.hpp"
+
+namespace partita {
+namespace {
+
+// A result that stops early keeps the times of the first rounds, so it must be further behind than
+// the machine's speed will drift.
+constexpr double hopeless_factor = 2;
+constexpr double surely_behind = 1.2;
+constexpr int yardstick_rounds = 6;
+constexpr double quick_round_seconds = 0.06;
+
+double sample_length(const Variant& variant) {
+  return variant.pace.seconds * (variant.pace.steps + (variant.pace.warm_step ? 1 : 0));
+}
+
+bool can_lead(const Variant& variant, KernelKind kernel) {
+  const Result& result = variant.result;
+  return variant.is_sampled() && result.is_strategy() && result.kernel == kernel &&
+         can_win(result, !build().gpu);
+}
+
+// The verdict quotes its gain over these, so they need an interval as narrow as the winner's.
+bool is_quoted(const Result& result) {
+  if (result.kind == Result::Kind::box_loop) return true;
+  return build().gpu && result.pattern &&
+         (result.pattern == Pattern::separate || is_usual_single_launch(*result.pattern));
+}
+
+bool has_lost(const Result& result, const std::deque<Variant>& variants) {
+  const Result* leader = nullptr;
+  for (const Variant& other : variants)
+    if (can_lead(other, result.kernel) &&
+        (leader == nullptr || other.result.is_faster_than(*leader)))
+      leader = &other.result;
+  if (leader == nullptr) return false;
+  const Interval behind = paired_speedup(result.samples, leader->samples);
+  return behind.median > hopeless_factor && behind.low > surely_behind;
+}
+
+}  // namespace
+
+double hopeless_above(const std::deque<Variant>& variants, KernelKind kernel) {
+  double fastest = never_brief;
+  for (const Variant& variant : variants)
+    if (can_lead(variant, kernel)) fastest = std::min(fastest, variant.pace.seconds);
+  return hopeless_factor * fastest;
+}
+
+int rounds_wanted(const std::deque<Variant>& variants, const MeasureOptions& options,
+                  bool one_level) {
+  if (options.samples > 0) return options.samples;
+  double round_seconds = 0;
+  for (const Variant& variant : variants)
+    if (!variant.pace.brief) round_seconds += variant.pace.seconds * variant.pace.steps;
+  const bool takes_fewer =
+      options.stops_early() && (one_level || round_seconds > quick_round_seconds);
+  return std::min(automatic_rounds(round_seconds), takes_fewer ? 9 : 15);
+}
+
+double seconds_for_rounds(const std::deque<Variant>& variants, int done, int wanted) {
+  double seconds = 0;
+  for (const Variant& variant : variants) {
+    const bool will_retire = variant.pace.brief && !is_quoted(variant.result);
+    const int last = will_retire ? std::min(wanted, std::max(fewest_rounds, done + 1)) : wanted;
+    if (variant.is_sampled()) seconds += (last - done) * sample_length(variant);
+  }
+  return seconds;
+}
+
+void retire_settled(std::deque<Variant>& variants, int rounds_done) {
+  if (rounds_done < fewest_rounds) return;
+  for (Variant& variant : variants) {
+    const Result& result = variant.result;
+    if (!variant.is_sampled() || is_quoted(result)) continue;
+    variant.retired =
+        result.is_strategy() ? has_lost(result, variants) : rounds_done >= yardstick_rounds;
+  }
+}
+
+}  // namespace partita

@@ -1,0 +1,24 @@
+// Which results are sampled in which rounds.
+#pragma once
+
+#include <deque>
+
+#include "miniapp/measure/variants.hpp"
+
+namespace partita {
+
+// Every result that is timed gets this many samples, whatever the budget.
+constexpr int fewest_rounds = 3;
+
+// The step time beyond which a result of this kernel is too far behind to matter to the verdict.
+double hopeless_above(const std::deque<Variant>& variants, KernelKind kernel);
+
+// The rounds that the closest rivals should have, and an estimate of what the rest of them take.
+int rounds_wanted(const std::deque<Variant>& variants, const MeasureOptions& options,
+                  bool one_level);
+double seconds_for_rounds(const std::deque<Variant>& variants, int done, int wanted);
+
+// Retires the variants that more samples would tell nothing about. Their results must be concluded.
+void retire_settled(std::deque<Variant>& variants, int rounds_done);
+
+}  // namespace partita

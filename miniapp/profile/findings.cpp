@@ -1,0 +1,231 @@
+#include "miniapp/profile/findings.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "miniapp/support/units.hpp"
+
+namespace partita::profile {
+namespace {
+
+constexpr std::size_t most_findings = 5;
+constexpr double finding_share = 0.02;  // of the time, to be worth a finding
+constexpr double problem_share = 0.05;  // for launches to be a problem
+constexpr std::uint64_t often = 10;
+
+std::string in_quotes(const std::string& label) { return "'" + shown_label(label) + "'"; }
+
+std::string times(std::uint64_t count) {
+  return counted(static_cast<std::int64_t>(count), "time", "times");
+}
+
+class Doctor {
+ public:
+  Doctor(const Profile& profile, const std::optional<LaunchCost>& cost)
+      : profile_(profile), cost_(cost) {}
+
+  Diagnosis diagnose() && {
+    double saved = 0;
+    for (const Run& run : profile_.runs) {
+      const std::optional<double> saving =
+          diagnosis_.saved_by_run.emplace_back(saved_by_fusing(run));
+      if (saving) add("launches", *saving, describe(run, *saving));
+      saved += saving.value_or(0);
+      if (never_pauses(run)) saved_if_not_steps_ += saving.value_or(0);
+    }
+    if (cost_) diagnosis_.seconds_after_fusing = std::max(0.0, profile_.seconds - saved);
+    find_loose_launches();
+    find_fences();
+    find_copies();
+    std::stable_sort(findings().begin(), findings().end(),
+                     [](const Finding& a, const Finding& b) { return a.seconds > b.seconds; });
+    find_allocations();
+    findings().resize(std::min(findings().size(), most_findings));
+    diagnosis_.verdict = verdict(saved);
+    return std::move(diagnosis_);
+  }
+
+ private:
+  std::vector<Finding>& findings() { return diagnosis_.findings; }
+
+  std::string with_share(double seconds) const {
+    return fmt::format("{} ({})", as_seconds(seconds), percent(seconds / profile_.seconds));
+  }
+
+  void add(const char* kind, double seconds, const std::string& text) {
+    if (seconds >= finding_share * profile_.seconds) findings().push_back({kind, seconds, text});
+  }
+
+  // A launch that blocks costs its overhead on top of its work. One that does not costs only what
+  // its work leaves uncovered.
+  double saved_by_a_launch(const Events& kernel) const {
+    const double each =
+        kernel.device_seconds().value_or(0) / static_cast<double>(kernel.totals.count);
+    if (blocks(kernel.device)) return std::min(cost_->seconds, each);
+    return std::clamp(cost_->seconds - (each - cost_->fenced_seconds), 0.0, cost_->seconds);
+  }
+
+  // Threads and ranks launch side by side, so their savings do not add up.
+  std::optional<double> saved_by_fusing(const Run& run) const {
+    if (!cost_ || cost_->device != run.device) return std::nullopt;
+    const double boxes = static_cast<double>(run.launches) / static_cast<double>(run.labels.size());
+    double for_a_box = 0;
+    for (const Events& kernel : profile_.kernels)
+      if (kernel.device == run.device)
+        for_a_box +=
+            saved_by_a_launch(kernel) *
+            static_cast<double>(std::count(run.labels.begin(), run.labels.end(), kernel.label));
+    return std::min(for_a_box * (boxes - static_cast<double>(run.repeats)), run.seconds) /
+           profile_.threads_with_runs;
+  }
+
+  bool never_pauses(const Run& run) const { return run.repeats <= profile_.threads_with_runs; }
+
+  std::string describe(const Run& run, double saved) const {
+    constexpr std::size_t most_named = 4;
+    std::vector<std::string> names;
+    for (const std::string& label : run.labels)
+      if (names.size() < most_named) names.push_back(in_quotes(label));
+    if (run.labels.size() > most_named)
+      names.push_back(fmt::format("and {} more", run.labels.size() - most_named));
+    const auto length = static_cast<std::int64_t>(run.labels.size());
+    return fmt::format(
+        "{} {} about {} in a row, {} launches in all at {} each. {}, fusing them is predicted to "
+        "save {}.",
+        fmt::join(names, ", "), length > 1 ? "alternate" : "is launched",
+        times(run.launches / length / std::max<std::int64_t>(run.repeats, 1)),
+        with_commas(run.launches), as_seconds(run.seconds / static_cast<double>(run.launches)),
+        never_pauses(run) ? "Nothing interrupts them, so they may be time steps. If they are boxes"
+                          : "If these are boxes",
+        with_share(saved));
+  }
+
+  // Those in no run, as where labels hold a box's number, or where boxes differ in their kernels.
+  void find_loose_launches() {
+    if (!cost_) return;
+    double launches = 0;
+    double overhead = 0;
+    for (const Events& kernel : profile_.kernels) {
+      if (kernel.device != cost_->device || is_kokkos_own(kernel.label)) continue;
+      launches += static_cast<double>(kernel.totals.count);
+      overhead += static_cast<double>(kernel.totals.count) * saved_by_a_launch(kernel);
+    }
+    double loose = launches;
+    for (const Run& run : profile_.runs)
+      if (run.device == cost_->device) loose -= static_cast<double>(run.launches);
+    if (loose < often * often) return;
+    loose_seconds_ = overhead * loose / launches / profile_.launching_threads;
+    add("other launches", loose_seconds_,
+        fmt::format(
+            "{} launches follow no sequence that repeats, and launching them takes about {}. "
+            "If they come from a loop over boxes, fusing saves most of that.",
+            with_commas(static_cast<std::int64_t>(loose)), with_share(loose_seconds_)));
+  }
+
+  // The wait in a fence is mostly the device's work. What is lost is the overlap with the next
+  // launch.
+  void find_fences() {
+    if (!cost_ || blocks(cost_->device)) return;
+    std::uint64_t fences = 0;
+    const Events* commonest = nullptr;
+    for (const Events& events : profile_.fences) {
+      if (events.device != cost_->device) continue;
+      fences += events.totals.count;
+      if (commonest == nullptr || events.totals.count > commonest->totals.count)
+        commonest = &events;
+    }
+    if (commonest == nullptr) return;
+    const double idle = static_cast<double>(std::min(fences, sum_of(profile_.kernels).count)) *
+                        (cost_->fenced_seconds - cost_->seconds) / profile_.launching_threads;
+    add("fences", idle,
+        fmt::format("The device is fenced {}, most often by {}, and is predicted to idle for {} "
+                    "after those. Launches on one instance run in order without a fence.",
+                    times(fences), in_quotes(commonest->label), with_share(idle)));
+  }
+
+  void find_copies() {
+    constexpr double small_bytes = 1e6;
+    std::vector<Events> small;
+    for (const Events& copies : profile_.deep_copies)
+      if (static_cast<double>(copies.totals.bytes) <
+          small_bytes * static_cast<double>(copies.totals.count))
+        small.push_back(copies);
+    const Events all{"", {}, sum_of(small)};
+    if (all.totals.count < often * often) return;
+    const double seconds = all.host_seconds() / std::max(profile_.launching_threads, 1);
+    add("deep copies", seconds,
+        fmt::format(
+            "{} small deep copies, of {} on average and above all to {}, take {}. One "
+            "kernel can do many such copies, as partita::Halo does for ghost cells.",
+            with_commas(static_cast<std::int64_t>(all.totals.count)),
+            as_bytes(static_cast<double>(all.totals.bytes) / static_cast<double>(all.totals.count)),
+            in_quotes(small.front().label), with_share(seconds)));
+  }
+
+  void find_allocations() {
+    const std::uint64_t repeats = sum_of(profile_.allocations).repeats;
+    if (profile_.allocations.empty() || profile_.allocations.front().totals.repeats < often) return;
+    findings().push_back(
+        {"allocations", std::nullopt,
+         fmt::format(
+             "Memory is freed and allocated again between launches {}, most often for {}. "
+             "Kokkos does not tell a tool how long that takes. Keep such Views from step to "
+             "step.",
+             times(repeats), in_quotes(profile_.allocations.front().label))});
+  }
+
+  std::string verdict(double saved) const {
+    if (profile_.kernels.empty()) return "The program launched no kernel.";
+    if (!cost_)
+      return fmt::format(
+          "To predict what fusing would save, run a Partita that is built for {}, on the same "
+          "machine.",
+          name_of(profile_.busiest_device()));
+    const double problem = problem_share * profile_.seconds;
+    if (saved < problem && saved + loose_seconds_ >= problem)
+      return fmt::format("Launching takes about {}, but too little of it repeats for a prediction.",
+                         with_share(saved + loose_seconds_));
+    const char* caveat = blocks(cost_->device)
+                             ? " That is the launches' own cost. On a CPU, the library's loop "
+                               "over a box often gains more, which partita::compare shows."
+                             : "";
+    if (saved < problem)
+      return fmt::format("Launches are not the problem: fusing is predicted to save only {}.{}",
+                         with_share(saved), saved < finding_share * profile_.seconds ? "" : caveat);
+    return fmt::format(
+        "{} is predicted to save {}, and to leave {} of {}.{}",
+        saved - saved_if_not_steps_ < problem
+            ? "If the launches that repeat are for boxes and not for time steps, fusing them"
+            : "Fusing launches",
+        with_share(saved), as_seconds(*diagnosis_.seconds_after_fusing),
+        as_seconds(profile_.seconds), caveat);
+  }
+
+  const Profile& profile_;
+  const std::optional<LaunchCost>& cost_;
+  Diagnosis diagnosis_;
+  double saved_if_not_steps_ = 0;
+  double loose_seconds_ = 0;
+};
+
+}  // namespace
+
+Diagnosis diagnose(const Profile& profile, const std::optional<LaunchCost>& cost) {
+  return Doctor(profile, cost).diagnose();
+}
+
+std::string shown_label(const std::string& label, std::size_t longest) {
+  const auto start_of_character = [&](std::size_t at) {
+    while (at > 0 && (label[at] & 0xC0) == 0x80) --at;
+    return at;
+  };
+  std::string shown = label.empty() ? "(no label)" : label;
+  if (label.size() > longest)
+    shown = label.substr(0, start_of_character(longest / 2)) + "..." +
+            label.substr(start_of_character(label.size() - longest / 2 + 3));
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
+  return shown;
+}
+
+}  // namespace partita::profile
