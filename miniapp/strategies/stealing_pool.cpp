@@ -94,8 +94,16 @@ StealingPool::StealingPool(std::vector<std::vector<int>> successors, std::vector
     for (const int next : successors_[task]) brings[task] += brings[next] / predecessors_[next];
     total += costs[task];
   }
+  // Tasks that the same one waits for go together, so that it follows while its box is in cache.
+  std::vector<int> order(tasks);
+  std::iota(order.begin(), order.end(), 0);
+  const auto awaited_by = [&](int task) {
+    return successors_[task].empty() ? task : successors_[task][0];
+  };
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return awaited_by(a) < awaited_by(b); });
   double dealt = 0;
-  for (int task = 0; task < tasks; ++task) {
+  for (const int task : order) {
     for (int index = 0; index < slices_[task] && predecessors_[task] == 0; ++index) {
       queues_[std::min(static_cast<int>(dealt / total * workers), workers - 1)]->starters.push_back(
           {task, index});

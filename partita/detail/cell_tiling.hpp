@@ -45,7 +45,7 @@ class alignas(16) SpacedTiling {
 
   SpacedTiling() = default;
 
-  explicit SpacedTiling(const IntBox& box)
+  explicit SpacedTiling(const IntBox& box, int warp = lanes)
       : lo_{box.lo[0], box.lo[1], box.lo[2]},
         length_(box.extent[0]),
         rows_(box.extent[1]),
@@ -53,7 +53,7 @@ class alignas(16) SpacedTiling {
               : box.extent[1] > 1 ? 1
                                   : 0) {
     const int layer = box.cells() / box.extent[axis_];
-    step_ = static_cast<int>(std::min<std::int64_t>(ceil_div(lanes, layer), box.extent[axis_]));
+    step_ = static_cast<int>(std::min<std::int64_t>(ceil_div(warp, layer), box.extent[axis_]));
     spacing_ = Divisor(step_ * layer);
     whole_steps_ = box.cells() / spacing_.value();
     left_over_ = box.cells() % spacing_.value();

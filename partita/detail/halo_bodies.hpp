@@ -75,12 +75,13 @@ struct HaloCopy {
                  [&](int, int, int k) { return source[k - cells.k]; });
   }
 
-  // Across i, a row is only as long as the ghosts are wide, and a loop would cost more than it.
+  // Across i, a row is only as long as the ghosts are wide, and a small box has short rows on every
+  // side. A loop would cost more than such a row.
   template <class HostBlock>
   void operator()(const HostBlock& cells) const {
-    switch (from_strides[0] == 1 && to_strides[0] == 1 && !is_flat(cells)
-                ? cells.end[0] - cells.lo[0]
-                : 0) {
+    switch (cells.end[0] - cells.lo[0]) {
+      case 1:
+        return copy_short_rows<1>(cells);
       case 2:
         return copy_short_rows<2>(cells);
       case 3:
@@ -92,27 +93,58 @@ struct HaloCopy {
     }
   }
 
+  // A small face would be done before its rows could be foreseen, so they are asked for while
+  // earlier ones are copied. Those of a larger one take over from there.
+  void prefetch_on_host(const Block& cells) const {
+    const std::int64_t c = cells.component * component_stride;
+    const int skip = from_strides[0] == 1 && to_strides[0] == 1 ? line_cells : 1;
+    const int last = std::min(cells.end[0], cells.lo[0] + 16 * skip) - 1;
+    for (int k = cells.lo[2]; k < std::min(cells.end[2], cells.lo[2] + rows_ahead); ++k) {
+      const auto fetch = [&](int i) {
+        host_prefetch(from + c + offset(from_strides, i, cells.lo[1], k));
+        host_prefetch(to + c + offset(to_strides, i, cells.lo[1], k));
+      };
+      for (int i = cells.lo[0]; i < last; i += skip) fetch(i);
+      fetch(last);
+    }
+  }
+
+  static constexpr int rows_ahead = 4;
+  static constexpr int line_cells = sizeof(T) < host_line_bytes ? host_line_bytes / sizeof(T) : 1;
+
   static bool is_flat(const Block& cells) { return cells.end[1] - cells.lo[1] == 1; }
 
   template <int Length>
   void copy_short_rows(const Block& cells) const {
     const std::int64_t c = cells.component * component_stride;
-    const std::int64_t from_row = from_strides[1];
-    const std::int64_t to_row = to_strides[1];
-    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
-      const T* source = from + c + offset(from_strides, cells.lo[0], 0, k);
-      T* target = to + c + offset(to_strides, cells.lo[0], 0, k);
-      for (int j = cells.lo[1]; j < cells.end[1]; ++j)
-        std::memcpy(static_cast<void*>(target + j * to_row), source + j * from_row,
-                    Length * sizeof(T));
+    const std::int64_t from_step = from_strides[0];
+    const std::int64_t to_step = to_strides[0];
+    const int middle = is_flat(cells) ? 2 : 1;  // the axis of the inner loop
+    const int outer = 3 - middle;
+    const std::int64_t from_row = from_strides[middle];
+    const std::int64_t to_row = to_strides[middle];
+    const int rows = cells.end[middle] - cells.lo[middle];
+    const T* source = from + c + offset(from_strides, cells.lo[0], cells.lo[1], cells.lo[2]);
+    T* target = to + c + offset(to_strides, cells.lo[0], cells.lo[1], cells.lo[2]);
+    for (int layer = cells.lo[outer]; layer < cells.end[outer]; ++layer) {
+      if (from_step == 1 && to_step == 1) {
+        for (int row = 0; row < rows; ++row)
+          std::memcpy(static_cast<void*>(target + row * to_row), source + row * from_row,
+                      Length * sizeof(T));
+      } else {
+        for (int row = 0; row < rows; ++row) {
+          keep_loop_scalar();
+          for (int n = 0; n < Length; ++n)
+            target[row * to_row + n * to_step] = source[row * from_row + n * from_step];
+        }
+      }
+      source += from_strides[outer];
+      target += to_strides[outer];
     }
   }
 
   // A face's rows lie too far apart for a CPU to foresee them, so it is told a few rows ahead.
-  // Beyond a small, flat face that finds the next box; beyond a thick one it finds nothing of use.
   void copy_long_rows(const Block& cells) const {
-    constexpr std::int64_t rows_ahead = 4;
-    constexpr int line_cells = std::max<int>(1, host_line_bytes / sizeof(T));
     const std::int64_t c = cells.component * component_stride;
     const std::int64_t count = cells.end[0] - cells.lo[0];
     const std::int64_t from_step = from_strides[0];
@@ -122,11 +154,11 @@ struct HaloCopy {
         const T* source = from + c + offset(from_strides, cells.lo[0], j, k);
         T* target = to + c + offset(to_strides, cells.lo[0], j, k);
         const auto fetch = [&](std::int64_t n) {
-          host_prefetch(source + n * from_step + rows_ahead * from_strides[2]);
-          host_prefetch(target + n * to_step + rows_ahead * to_strides[2]);
+          host_prefetch(source + n * from_step + std::int64_t{rows_ahead} * from_strides[2]);
+          host_prefetch(target + n * to_step + std::int64_t{rows_ahead} * to_strides[2]);
         };
         if (from_step == 1 && to_step == 1) {
-          if (is_flat(cells) || k + rows_ahead < cells.end[2])
+          if (k + rows_ahead < cells.end[2])
             for (std::int64_t n = 0; n < count + line_cells - 1; n += line_cells) fetch(n);
           PARTITA_VECTORISE
           for (std::int64_t n = 0; n < count; ++n) target[n] = source[n];
@@ -184,6 +216,24 @@ struct Prolongation {
                                  refinement.parent(2, k));
                  });
   }
+
+  // Only rows along i are long enough to vectorise, and a ghost layer has few of those.
+  void operator()(const Block& cells) const {
+    const std::int64_t c = cells.component * component_stride;
+    const std::int64_t from_step = coarse.strides[0];
+    const std::int64_t to_step = fine.strides[0];
+    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+      const T* plane = &coarse(c, 0, 0, refinement.parent(2, k));
+      for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
+        const T* parents = plane + std::int64_t{refinement.parent(1, j)} * coarse.strides[1];
+        T* row = &fine(c, 0, j, k);
+        for (int i = cells.lo[0]; i < cells.end[0]; ++i) {
+          keep_loop_scalar();
+          row[i * to_step] = parents[refinement.parent(0, i) * from_step];
+        }
+      }
+    }
+  }
 };
 
 template <class T>
@@ -231,6 +281,27 @@ struct Restriction {
                  [&](int i, int j, int k) {
                    return static_cast<T>(sum_of_children(c, i, j, k) / children());
                  });
+  }
+
+  // On a host, loops over two children would cost more than their sums. The order is the same.
+  void operator()(const Block& cells) const {
+    if (ratio[0] != 2 || ratio[1] != 2 || ratio[2] != 2) return operator()<Block>(cells);
+    const std::int64_t c = cells.component * component_stride;
+    const Window<T> children = fine;
+    for (std::int64_t k = cells.lo[2]; k < cells.end[2]; ++k) {
+      for (std::int64_t j = cells.lo[1]; j < cells.end[1]; ++j) {
+        for (std::int64_t i = cells.lo[0]; i < cells.end[0]; ++i) {
+          keep_loop_scalar();
+          const Window<T> own{&children(c, 2 * i, 2 * j, 2 * k),
+                              {children.strides[0], children.strides[1], children.strides[2]}};
+          MeanOf<T> sum{};
+          PARTITA_UNROLL
+          for (int child = 0; child < 8; ++child)
+            sum += own(0, child % 2, child / 2 % 2, child / 4);
+          coarse(c, i, j, k) = static_cast<T>(sum / 8.0);
+        }
+      }
+    }
   }
 };
 

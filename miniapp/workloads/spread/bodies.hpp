@@ -112,7 +112,7 @@ struct Bins {
 // the tile to the box.
 struct TileDeposit {
   using Tiling = TeamIndexTiling;
-  static constexpr int default_team = on_gpu ? 224 : 1;
+  static constexpr int default_team = on_gpu ? (216 + lanes - 1) / lanes * lanes : 1;  // 6^3
   static constexpr int lone_segment = 0;
   static constexpr int batch = 32;  // particles whose weights a GPU team keeps at a time
 

@@ -38,6 +38,24 @@ struct StencilBuffers {
     const Point strides = kernel_axes(storage.strides(partition));
     return {1, static_cast<int>(strides[1]), static_cast<int>(strides[2])};
   }
+
+  // For a piece of `partition`, with `upcoming` to be updated soon after.
+  Lookahead lookahead(int partition, const Box& piece, int upcoming) const {
+    const Extents own = extents(partition, piece);
+    const Box& box = storage.box(partition);
+    if (storage.block(partition).cells() > Lookahead::most_block_cells) {
+      const std::int64_t plane = kernel_strides(partition)[2];
+      return {own, 2 * std::max<std::int64_t>(plane, 512),
+              std::max(1.0, static_cast<double>(plane) / static_cast<double>(own.i * own.j))};
+    }
+    const Box block = storage.block(upcoming);
+    const double pace =
+        std::min<double>(block.volume(), Lookahead::most_block_cells) / box.volume();
+    const auto done =
+        static_cast<std::int64_t>(pace * static_cast<double>(offset_in(box, piece.lo)));
+    return {own, storage.offset(upcoming, block.lo) + done - storage.offset(partition, piece.lo),
+            pace};
+  }
 };
 
 // Strides are 32-bit, and are multiplied by a few cells.
@@ -75,27 +93,36 @@ struct UpdatePiece {
 
 // The pieces of one partition follow each other, and make one task.
 template <bool Wide = false, class Surroundings>
-void add_update(Program& program, const StencilBuffers& buffers,
+void add_update(Program& program, const StencilBuffers& buffers, const std::vector<int>& partitions,
                 const std::vector<UpdatePiece<Surroundings>>& pieces) {
   const StencilOptions& options = buffers.options;
   if constexpr (on_gpu && !Wide) {
-    if (options.halo.radius > 1) return add_update<true>(program, buffers, pieces);
+    if (options.halo.radius > 1) return add_update<true>(program, buffers, partitions, pieces);
   }
   using Body = Update<Surroundings, Wide>;
   auto& phase = add_tuned_phase<Body>(program, "stencil update");
+  std::size_t task = 0;
   for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
+    Surroundings surroundings = piece->surroundings;
+    if constexpr (!on_gpu)
+      surroundings.lookahead = buffers.lookahead(
+          piece->partition, piece->cells,
+          partitions[std::min(task + Lookahead::tasks_ahead, partitions.size() - 1)]);
     const std::int64_t offset = buffers.storage.offset(piece->partition, piece->cells.lo);
     const auto body = [&](int parity) {
       return Body{buffers.fields[parity] + offset,
                   buffers.fields[1 - parity] + offset,
                   buffers.storage.size(),
                   1.0 / (8 * options.halo.radius),
-                  piece->surroundings,
+                  surroundings,
                   options.halo.radius,
                   options.multiply_adds};
     };
     phase.add_piece(buffers.extents(piece->partition, piece->cells), body(0), body(1));
-    if (piece + 1 == pieces.end() || piece[1].partition != piece->partition) phase.end_task();
+    if (piece + 1 == pieces.end() || piece[1].partition != piece->partition) {
+      phase.end_task();
+      ++task;
+    }
   }
 }
 

@@ -1,37 +1,14 @@
 // halo: direct. There is no exchange: the update reads across faces through links.
 #include <set>
-#include <unordered_map>
 
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/workloads/stencil/buffers.hpp"
-#include "miniapp/workloads/stencil/side_strips.hpp"
+#include "miniapp/workloads/stencil/host_tables.hpp"
 
 namespace partita {
 namespace {
 
-// Keeps one copy of each distinct table, so that a regular layout's links stay in cache.
-class LinkTables {
- public:
-  std::size_t add(const std::vector<Link>& table) {
-    const auto bytes = [&](const Link* first) {
-      return std::string_view(reinterpret_cast<const char*>(first), table.size() * sizeof(Link));
-    };
-    const auto [entry, is_new] =
-        starts_.try_emplace(std::hash<std::string_view>()(bytes(table.data())), links_.size());
-    const std::size_t start = entry->second;
-    if (!is_new && start + table.size() <= links_.size() &&
-        bytes(links_.data() + start) == bytes(table.data()))
-      return start;
-    links_.insert(links_.end(), table.begin(), table.end());
-    return links_.size() - table.size();
-  }
-
-  const std::vector<Link>& all() const { return links_; }
-
- private:
-  std::vector<Link> links_;
-  std::unordered_map<std::size_t, std::size_t> starts_;
-};
+using LinkTables = SharedTables<Link>;
 
 struct Slab {
   Box cells;
@@ -141,43 +118,9 @@ class BoxLinker {
 
 using DirectBox = std::conditional_t<on_gpu, LinkedBox, HostLinkedBox>;
 
-template <class Piece>
-void find_face_copies(const StencilBuffers& buffers, Piece& piece) {
-  if (!buffers.face_copies.exist_for(piece.partition)) return;
-  for (const int side : {-1, +1}) {
-    const int block = buffers.face_copies.block_of(piece.partition, side);
-    Point corner = piece.cells.lo;
-    corner[0] = buffers.storage.box(block).lo[0];
-    piece.surroundings.face_copies[side > 0 ? 1 : 0] =
-        buffers.storage.offset(block, corner) -
-        buffers.storage.offset(piece.partition, piece.cells.lo);
-  }
-}
-
-// The pieces then point into `strips`.
-template <class Piece>
-void describe_host_sides(const StencilBuffers& buffers, std::vector<Piece>& pieces,
-                         std::vector<SideStrip>& strips) {
-  if constexpr (!on_gpu) {
-    for (Piece& piece : pieces) {
-      HostLinkedBox& box = piece.surroundings;
-      const std::size_t before = strips.size();
-      append_side_strips<0>(box, buffers.options.halo.radius, strips);
-      if (box.row != 0) append_side_strips<1>(box, buffers.options.halo.radius, strips);
-      box.strip_count = strips.size() - before;
-      find_face_copies(buffers, piece);
-    }
-    const SideStrip* next = strips.data();
-    for (Piece& piece : pieces) {
-      piece.surroundings.strips = next;
-      next += piece.surroundings.strip_count;
-    }
-  }
-}
-
 struct DirectTables {
   Array<Link> links;
-  std::vector<SideStrip> strips;
+  HostTables host;
 };
 
 }  // namespace
@@ -216,8 +159,8 @@ std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& 
       pieces.push_back({partitions[task], slab.cells, DirectBox{box}});
     }
   }
-  describe_host_sides(buffers, pieces, owned->strips);
-  add_update(program, buffers, pieces);
+  describe_for_host(buffers, pieces, owned->host);
+  add_update(program, buffers, partitions, pieces);
   return owned;
 }
 

@@ -5,13 +5,14 @@ namespace partita {
 
 void add_ghosted_update(Program& program, const StencilBuffers& buffers,
                         const std::vector<int>& partitions) {
-  std::vector<UpdatePiece<GhostedBox>> pieces;
+  using Ghosted = std::conditional_t<on_gpu, GhostedBox, HostGhostedBox>;
+  std::vector<UpdatePiece<Ghosted>> pieces;
   for (const int p : partitions) {
     const std::array<int, 3> strides = buffers.kernel_strides(p);
     for (const Box& piece : buffers.pieces(buffers.layout()[p].box))
-      pieces.push_back({p, piece, {strides[1], strides[2]}});
+      pieces.push_back({p, piece, Ghosted{GhostedBox{strides[1], strides[2]}}});
   }
-  add_update(program, buffers, pieces);
+  add_update(program, buffers, partitions, pieces);
 }
 
 }  // namespace partita

@@ -3,7 +3,7 @@
 // out.
 #pragma once
 
-#include "miniapp/backend/kokkos.hpp"
+#include "miniapp/workloads/stencil/lookahead.hpp"
 #include "partita/detail/strided_pointer.hpp"
 
 namespace partita {
@@ -26,11 +26,10 @@ struct GhostedBox {
                                                                      int distance) const {
     return {site.cell + distance * (Axis == 0 ? 1 : Axis == 1 ? row : plane), plane};
   }
+};
 
-  // The neighbours along k of `count` consecutive cells, as one array.
-  const double* layer(const Site& site, int distance, int /*count*/, double* /*buffer*/) const {
-    return &neighbour<2>(site, distance)[0];
-  }
+struct HostGhostedBox : GhostedBox {
+  Lookahead lookahead = {};
 };
 
 }  // namespace partita

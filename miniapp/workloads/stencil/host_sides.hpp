@@ -7,8 +7,6 @@
 
 namespace partita {
 
-constexpr int line_cells = 8;  // in a host's cache line
-
 struct HostSides {
   const double* from;
   double* to;
@@ -23,6 +21,15 @@ struct HostSides {
         host_prefetch(&patch.neighbour(patch.count - 1, k));
       }
     });
+    for (const int side : {-1, +1}) {
+      const int k = side < 0 ? box.k_first : box.k_end - 1;
+      if (k < cells.lo[2] || k >= cells.end[2]) continue;
+      for (int j = cells.lo[1]; j < cells.end[1]; ++j)
+        for (int i = cells.lo[0]; i < cells.end[0]; i += line_cells)
+          host_prefetch(&box.neighbour<2>(
+              {from + i + std::int64_t{j} * box.row + std::int64_t{k} * box.plane, i, j, k},
+              side)[0]);
+    }
   }
 
   void mend(double weight) const {

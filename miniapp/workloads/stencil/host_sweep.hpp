@@ -4,6 +4,7 @@
 // The first and last rows read the spare cells that Storage leaves around the box.
 #pragma once
 
+#include "miniapp/workloads/stencil/host_ring.hpp"
 #include "miniapp/workloads/stencil/host_sides.hpp"
 #include "miniapp/workloads/stencil/options.hpp"
 
@@ -13,10 +14,10 @@ template <class Surroundings>
 struct HostSweep {
   const double* from;
   double* to;
-  Surroundings box;
+  const Surroundings& box;
   double weight;
 
-  [[gnu::flatten]] void update(const Block& block, int radius, int multiply_adds) const {
+  void update(const Block& block, int radius, int multiply_adds) const {
     const int planes = std::max(1, batch_cells / plane_cells(block));
     for (Block batch = block; batch.lo[2] < block.end[2]; batch.lo[2] = batch.end[2]) {
       batch.end[2] = batch.lo[2] + std::min(planes, block.end[2] - batch.lo[2]);
@@ -25,9 +26,13 @@ struct HostSweep {
         add_arithmetic(batch, multiply_adds);
       } else {
         const HostSides sides{from, to, box, batch};
-        sides.prefetch_neighbours();
-        add_rings(batch, radius);
-        sides.mend(weight);
+        if (box.listed != nullptr) {
+          add_listed_ring(batch);
+        } else {
+          sides.prefetch_neighbours();
+          add_rings(batch, radius);
+          sides.mend(weight);
+        }
         add_arithmetic(batch, multiply_adds);
         sides.write_face_copies(radius);
       }
@@ -73,73 +78,53 @@ struct HostSweep {
   }
 
   void add_rings(const Block& cells, int radius) const {
-    add_ring(cells, 1, from, 1 - 6 * radius * weight);
-    for (int distance = 2; distance <= radius; ++distance) add_ring(cells, distance, to, 1);
+    add_ring(cells, Ring<true>{1, box.row, 1 - 6 * radius * weight, weight});
+    for (int distance = 2; distance <= radius; ++distance)
+      add_ring(cells, Ring<false>{distance, std::int64_t{distance} * box.row, 0, weight});
   }
 
-  // to = base_weight x base + weight x (the six neighbours at `distance`)
-  void add_ring(const Block& cells, int distance, const double* base, double base_weight) const {
-    const auto add_to_run = [&](const Site& start, int count) {
-      add_ring_in_line(start, count, distance, base + (start.cell - from), base_weight);
-    };
-    if constexpr (!Surroundings::has_ghosts)
-      for_each_long_run(cells, distance, add_to_run);
-    else if (cells.end[0] - cells.lo[0] >= line_cells)
-      for_each_run(cells, add_to_run);
-    else
-      add_ring_to_short_rows(cells, distance, base, base_weight);
-  }
-
-  // Starting a vector loop costs more than a few cells do, so the inner loop runs across the rows.
-  void add_ring_to_short_rows(const Block& cells, int distance, const double* base,
-                              double base_weight) const {
-    const std::int64_t across = std::int64_t{distance} * box.row;
-    const std::int64_t up = std::int64_t{distance} * box.plane;
-    const std::int64_t ahead = std::max(box.plane, 128);
-    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
-      for (int i = cells.lo[0]; i < cells.end[0]; ++i) {
-        std::int64_t at = offset_of(i, cells.lo[1], k);
-        for (int j = cells.lo[1]; j < cells.end[1]; ++j, at += box.row) {
-          host_prefetch(from + at + up + ahead);
-          host_prefetch(to + at + ahead);
-          const double sides =
-              (from[at - distance] + from[at + distance]) + (from[at - across] + from[at + across]);
-          to[at] = base_weight * base[at] + weight * (sides + (from[at - up] + from[at + up]));
-        }
+  // It works on copies, which stay in registers in spite of the stores.
+  template <bool IsFirst>
+  PARTITA_TILE_LOOP void add_ring(const Block cells, const Ring<IsFirst> ring) const {
+    if constexpr (Surroundings::has_ghosts) {
+      const std::int64_t row = box.row;
+      const std::int64_t up = std::int64_t{ring.distance} * box.plane;
+      const int length = cells.end[0] - cells.lo[0];
+      for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+        Lookahead::Cursor lookahead = box.lookahead.start(from, to, cells.lo[0], cells.lo[1], k);
+        const double* own = from + offset_of(cells.lo[0], cells.lo[1], k);
+        double* result = to + (own - from);
+        for (int j = cells.lo[1]; j < cells.end[1]; ++j, own += row, result += row)
+          ring.add({own, own - up, own + up, result, length}, lookahead);
       }
+    } else {
+      for_each_long_run(cells, ring.distance, [&](const Site& start, int count) {
+        double buffers[2][longest_run];
+        Lookahead::Cursor lookahead = box.lookahead.start(from, to, start.i, start.j, start.k);
+        ring.add(
+            {start.cell, box.layer(start, -ring.distance, count, buffers[0]),
+             box.layer(start, ring.distance, count, buffers[1]), to + (start.cell - from), count},
+            lookahead);
+      });
     }
   }
 
-  void add_ring_in_line(const Site& start, int count, int distance, const double* base,
-                        double base_weight) const {
-    const std::int64_t across = std::int64_t{distance} * box.row;
-    const double* own = start.cell;
-    double* result = to + (own - from);
-    double buffers[2][longest_run];
-    const double* below = box.layer(start, -distance, count, buffers[0]);
-    const double* above = box.layer(start, distance, count, buffers[1]);
-    const auto set = [&](std::int64_t first, std::int64_t end) {
-      PARTITA_VECTORISE
-      for (std::int64_t n = first; n < end; ++n) {
-        const double sides =
-            (own[n - distance] + own[n + distance]) + (own[n - across] + own[n + across]);
-        result[n] = base_weight * base[n] + weight * (sides + (below[n] + above[n]));
+  void add_listed_ring(const Block& cells) const {
+    const auto add_run = [this](const Site& start, int count) {
+      box.lookahead.start(from, to, start.i, start.j, start.k).advance(count);
+      const ListedNeighbours* listed = box.listed + (start.cell - from);
+      double* result = to + (start.cell - from);
+      const double ring_weight = weight;
+      for (int n = 0; n < count; ++n) {
+        keep_loop_scalar();
+        const double* cell = start.cell + n;
+        const auto pair = [&](int side) {
+          return cell[listed[n][side]] + cell[listed[n][side + 1]];
+        };
+        result[n] = (1 - 6 * ring_weight) * *cell + ring_weight * (pair(0) + pair(2) + pair(4));
       }
     };
-
-    // Requests for memory are spread among the arithmetic, so that the two overlap.
-    const std::int64_t ahead = std::max(box.plane, 512);
-    std::int64_t at = 0;
-    for (; at + line_cells <= count; at += line_cells) {
-      host_prefetch(own + box.plane + ahead + at);
-      host_prefetch(result + ahead + at);
-      set(at, at + line_cells);
-    }
-    // Doing some cells twice is quicker than doing the last few singly.
-    const std::int64_t last_line = count - line_cells;
-    if (at < count && last_line >= 0 && base != result)
-      return set(last_line, last_line + line_cells);
-    set(at, count);
+    for_each_long_run(cells, 0, add_run);
   }
 
   void add_arithmetic(const Block& cells, int multiply_adds) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "miniapp/workloads/stencil/linked_box.hpp"
@@ -52,15 +53,22 @@ void append_side_strips(const LinkedBox& box, int radius, std::vector<SideStrip>
   }
 }
 
+// From a cell to each of its six neighbours. A box of few cells lists them all, since finding its
+// strips and starting their loops would cost more than its cells do.
+using ListedNeighbours = std::array<std::int32_t, 6>;
+
 struct HostLinkedBox : LinkedBox {
+  Lookahead lookahead = {};
+  const ListedNeighbours* listed = nullptr;  // for each cell; then it has no strips
   const SideStrip* strips = nullptr;
   std::size_t strip_count = 0;
   // From this slab's first cell to its place in the low and high FaceCopies; 0 if there are none.
   std::int64_t face_copies[2]{};
 
-  // Gathers into `buffer` only if the neighbours are not consecutive cells of one box.
+  // The neighbours along k of `count` consecutive cells, as one array. They are gathered into
+  // `buffer` only if they are not consecutive cells of one box.
   const double* layer(const Site& site, int distance, int count, double* buffer) const {
-    const double* in_line = GhostedBox{row, plane}.layer(site, distance, count, buffer);
+    const double* in_line = site.cell + std::int64_t{distance} * plane;
     const Link* links = link<2>(site, distance);
     if (links == sides) return in_line;
     std::int64_t differences = 0;
