@@ -136,6 +136,7 @@ struct CrossOffLarge {
   std::uint64_t first_byte;
   std::int64_t bytes;
   std::int64_t share;  // on a GPU, the number of threads; on a host, the bytes for each
+  std::uint32_t* bucket_room;
 
   template <class Index>  // so that a GPU compiler never sees the host's branch
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index thread) const {
@@ -151,7 +152,8 @@ struct CrossOffLarge {
     } else {
       const std::int64_t first = thread * share;
       cross_off_large_on_host(window + first, first_byte + first,
-                              static_cast<std::uint32_t>(lesser(share, bytes - first)), list);
+                              static_cast<std::uint32_t>(lesser(share, bytes - first)), list,
+                              bucket_room + thread * bucket_room_for(share));
     }
   }
 };

@@ -2,6 +2,8 @@
 // the large primes in the whole window, then counts each interval's part, segment by segment.
 #include "miniapp/workloads/sieve/engine.hpp"
 
+#include <thread>
+
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/program/launchers.hpp"
 #include "miniapp/program/tuned_phase.hpp"
@@ -35,17 +37,32 @@ std::int64_t bitmap_bytes(std::uint64_t root) {
 }
 bool needs_windows(std::uint64_t to) { return square_root(to) > largest_segment_prime; }
 
-constexpr std::int64_t most_window_bytes = on_gpu ? most_span_bytes : 256 << 20;
+constexpr std::int64_t most_window_bytes = on_gpu ? most_span_bytes : 1 << 30;
+
+// Each host thread finds every prime's first multiple anew for its share of a window, so the share
+// grows with the number of primes.
+std::int64_t wanted_host_share(std::uint64_t to) {
+  return std::clamp<std::int64_t>(static_cast<std::int64_t>(square_root(to) / 4), 16 << 20,
+                                  most_host_share);
+}
+
+std::int64_t host_share_of(std::int64_t window) {
+  return ceil_div(window, Space().concurrency() * line_bytes) * line_bytes;
+}
 
 // The range in equal windows: on a GPU, that fit in L2; on a host, with a part for each thread.
 std::int64_t window_bytes(std::uint64_t from, std::uint64_t to) {
   const std::int64_t bytes = static_cast<std::int64_t>(to / wheel) + 1 - first_line(from);
   if (!needs_windows(to)) return bytes;
   const auto wanted = on_gpu ? static_cast<std::int64_t>(machine().cache_bytes / 2)
-                             : std::int64_t{Space().concurrency()} * most_span_bytes;
+                             : Space().concurrency() * wanted_host_share(to);
   return ceil_div(even_part(bytes, std::clamp<std::int64_t>(wanted, 4 << 20, most_window_bytes)),
                   line_bytes) *
          line_bytes;
+}
+
+std::int64_t bucket_room_size(std::int64_t window) {
+  return on_gpu ? 0 : Space().concurrency() * bucket_room_for(host_share_of(window));
 }
 
 // Adds phases to a program and their tasks to its graph. The common tasks form a chain: each
@@ -156,13 +173,12 @@ class Engine::State {
     constexpr int gpu_rounds =
         8;  // the first primes have the most multiples; later blocks even that out
     const int threads = Space().concurrency() * (on_gpu ? gpu_rounds : 1);
-    const std::int64_t share =
-        on_gpu ? threads : ceil_div(window_size, threads * line_bytes) * line_bytes;
+    const std::int64_t share = on_gpu ? threads : host_share_of(window_size);
     builder.add_common("clear", window_size / 8, Clear{window.data(), nullptr},
                        static_cast<double>(window_size) / 64);
     builder.add_common("large primes", on_gpu ? threads : ceil_div(window_size, share),
                        CrossOffLarge{list(), window.data(), static_cast<std::uint64_t>(first_byte),
-                                     window_size, share},
+                                     window_size, share, bucket_room.data()},
                        static_cast<double>(window_size + primes.size()));
   }
 
@@ -185,6 +201,8 @@ class Engine::State {
   std::int64_t window_size;
   Array<unsigned long long> counts;
   Array<std::uint8_t> window;
+  Array<std::uint32_t> bucket_room = allocate<std::uint32_t>(
+      "sieve buckets", bucket_room_size(static_cast<std::int64_t>(window.size())));
   Array<std::uint8_t> patterns = upload("sieve patterns", Patterns::make());
   Array<std::uint32_t> primes =
       allocate<std::uint32_t>("sieve primes", most_primes_up_to(square_root(to)));
@@ -197,9 +215,15 @@ class Engine::State {
 
 double engine_bytes(std::uint64_t from, std::uint64_t to) {
   const std::uint64_t root = square_root(to);
-  const auto window =
-      needs_windows(to) ? std::min<std::uint64_t>(most_window_bytes, (to - from) / wheel) : 0;
-  return static_cast<double>(4 * most_primes_up_to(root) + bitmap_bytes(root) + window);
+  // Kokkos may not be running yet, so this assumes a thread on every CPU.
+  const std::int64_t most =
+      on_gpu ? most_window_bytes
+             : std::min(most_window_bytes,
+                        std::max(1U, std::thread::hardware_concurrency()) * wanted_host_share(to));
+  const std::int64_t window =
+      needs_windows(to) ? std::min(most, static_cast<std::int64_t>((to - from) / wheel)) : 0;
+  const std::int64_t buckets = on_gpu ? 0 : bucket_room_for(window);
+  return static_cast<double>(4 * (most_primes_up_to(root) + buckets) + bitmap_bytes(root) + window);
 }
 
 Engine::Engine(std::uint64_t from, std::uint64_t to, std::size_t most_intervals)

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "miniapp/workloads/sieve/first_multiples.hpp"
+#include "miniapp/workloads/sieve/sparse_primes.hpp"
 
 namespace partita::sieve {
 namespace {
@@ -71,66 +71,46 @@ void presieve(std::uint8_t* sieve, const Segment& segment, std::uint32_t first, 
   }
 }
 
-// Sets bits in a sieve that is larger than the cache. It asks for each bit's line at once, and sets
-// the bit only after many more have been asked for, so that the misses overlap.
-class DelayedWriter {
+// Sets bits in a sieve that is larger than the cache. They wait in a bucket for their block, so
+// that a block is fetched once for many of them.
+class Buckets {
  public:
-  explicit DelayedWriter(std::uint8_t* sieve) : sieve_(sieve) { pending_.fill(nothing); }
-
-  void set(std::uint32_t bit) {
-    host_prefetch(sieve_ + bit / 8);
-    const std::uint32_t due = std::exchange(pending_[next_++ % pending_.size()], bit);
-    if (due != nothing) sieve_[due / 8] |= 1U << due % 8;
+  Buckets(std::uint8_t* sieve, std::uint32_t bytes, std::uint32_t* room)
+      : sieve_(sieve), bytes_(bytes), room_(room) {
+    for (std::uint32_t block = 0; block * bucket_block < bytes; ++block)
+      next_[block] = start_of(block);
   }
 
-  void flush() const {
-    for (const std::uint32_t due : pending_)
-      if (due != nothing) sieve_[due / 8] |= 1U << due % 8;
+  void set(std::uint32_t bit) {
+    const std::uint32_t block = bit / 8 / bucket_block;
+    std::uint32_t* const place = next_[block]++;
+    *place = bit;
+    host_prefetch(place + 32);  // a CPU cannot follow so many streams by itself
+    if (place == start_of(block) + (bucket_bits - 1)) empty(block);
+  }
+
+  void empty_all() {
+    for (std::uint32_t block = 0; block * bucket_block < bytes_; ++block) empty(block);
   }
 
  private:
-  static constexpr std::uint32_t nothing = ~0U;
+  std::uint32_t* start_of(std::size_t block) const { return room_ + block * bucket_bits; }
+
+  [[gnu::noinline]] void empty(std::uint32_t block) {
+    std::uint8_t* const sieve = sieve_;
+    const std::uint32_t end = std::min(bytes_, (block + 1) * bucket_block);
+    // Reads, since an EPYC drops most of so many prefetches.
+    const volatile std::uint8_t* lines = sieve;
+    for (std::uint32_t byte = block * bucket_block; byte < end; byte += 64) (void)lines[byte];
+    std::for_each(start_of(block), std::exchange(next_[block], start_of(block)),
+                  [sieve](std::uint32_t bit) { sieve[bit / 8] |= 1U << bit % 8; });
+  }
 
   std::uint8_t* sieve_;
-  std::array<std::uint32_t, 256> pending_;
-  std::size_t next_ = 0;
+  std::uint32_t bytes_;
+  std::uint32_t* room_;
+  std::array<std::uint32_t*, most_host_share / bucket_block> next_;
 };
-
-// For primes with few multiples. Each round takes one multiple of every prime in a batch and drops
-// the primes that have left, so that no branch depends on how many multiples a prime has.
-template <class SetBit>
-[[gnu::always_inline]] inline void cross_off_sparse(std::uint32_t bytes, const Start start,
-                                                    const std::uint32_t* primes,
-                                                    const std::uint32_t* primes_end,
-                                                    const SetBit& set_bit) {
-  struct Entry {
-    std::uint32_t offset;
-    std::uint32_t prime;
-    Gaps gaps;
-  };
-  std::array<Entry, FirstMultiples::most> entries;
-  const std::uint32_t end = wheel * bytes;
-  while (primes < primes_end) {
-    const std::ptrdiff_t count = std::min(FirstMultiples::most, primes_end - primes);
-    const FirstMultiples firsts(primes, count, start);
-    std::size_t size = 0;
-    for (std::ptrdiff_t n = 0; n < count; ++n, ++primes) {
-      const Multiple first = firsts[n];
-      entries[size] = {static_cast<std::uint32_t>(first.offset), *primes, Gaps::from(first.index)};
-      size += first.offset < end ? 1 : 0;
-    }
-    for (std::size_t kept = 0; size > 0; size = std::exchange(kept, 0)) {
-      for (std::size_t n = 0; n < size; ++n) {
-        Entry entry = entries[n];
-        set_bit(bit_of(entry.offset));
-        const std::uint64_t next = entry.offset + std::uint64_t{entry.gaps.next()} * entry.prime;
-        entry.offset = static_cast<std::uint32_t>(next);
-        entries[kept] = entry;
-        kept += next < end ? 1 : 0;
-      }
-    }
-  }
-}
 
 }  // namespace
 
@@ -153,18 +133,18 @@ void sieve_on_host(std::uint8_t* scratch, const Segment& segment, const Patterns
   for (std::size_t n = 0; n < small_count; ++n) small[n].finish(scratch, segment.bytes);
   for (const std::uint32_t* prime = primes + small_count; prime < sparse; ++prime)
     Turn(*prime, start).finish(scratch, segment.bytes);
-  cross_off_sparse(segment.bytes, start, sparse, end,
+  cross_off_sparse(segment.first_byte, segment.bytes, sparse, end,
                    [scratch](std::uint32_t bit) { scratch[bit / 8] |= 1U << bit % 8; });
   if (segment.first_byte == 0) *reinterpret_cast<Word*>(scratch) = first_sieve_word();
 }
 
 void cross_off_large_on_host(std::uint8_t* window, std::uint64_t first_byte, std::uint32_t bytes,
-                             const PrimeList& list) {
+                             const PrimeList& list, std::uint32_t* bucket_room) {
   const std::uint32_t* first = list.primes + std::min(segment_prime_count, *list.count);
-  DelayedWriter writer(window);
-  cross_off_sparse(bytes, Start(first_byte), first, list.primes + *list.count,
-                   [&](std::uint32_t bit) { writer.set(bit); });
-  writer.flush();
+  Buckets buckets(window, bytes, bucket_room);
+  cross_off_sparse(first_byte, bytes, first, list.primes + *list.count,
+                   [&](std::uint32_t bit) { buckets.set(bit); });
+  buckets.empty_all();
 }
 
 }  // namespace partita::sieve

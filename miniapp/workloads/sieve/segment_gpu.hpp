@@ -43,7 +43,7 @@ KOKKOS_FORCEINLINE_FUNCTION void presieve_words(const Team& team, const Segment&
   }
 }
 
-// A small prime has many multiples, so 32 threads share it. Thirty-two steps of the wheel are
+// A small prime has many multiples, so a warp's threads share it. Thirty-two steps of the wheel are
 // exactly `prime` words, so each thread keeps one mask and one stride.
 template <class Team>
 KOKKOS_FORCEINLINE_FUNCTION void cross_off_shared(const Team& team, const Segment& segment,
@@ -51,13 +51,13 @@ KOKKOS_FORCEINLINE_FUNCTION void cross_off_shared(const Team& team, const Segmen
                                                   std::uint32_t count) {
   auto* words = static_cast<HalfWord*>(team.scratch());
   const Start start(segment.first_byte);
-  for (std::uint32_t share = team.rank(); share < 32 * count; share += team.size()) {
-    const std::uint32_t prime = primes[share / 32];
+  for (std::uint32_t share = team.rank(); share < lanes * count; share += team.size()) {
+    const std::uint32_t prime = primes[share / lanes];
     const Multiple first = first_multiple(prime, start);
     const auto ahead =
-        static_cast<std::uint32_t>(number_of(first.index + share % 32)) - residue(first.index);
+        static_cast<std::uint32_t>(number_of(first.index + share % lanes)) - residue(first.index);
     const std::uint32_t bit = bit_of(static_cast<std::uint32_t>(first.offset) + ahead * prime);
-    for (std::uint32_t word = bit / 32; word < segment.bytes / 4; word += prime)
+    for (std::uint32_t word = bit / 32; word < segment.bytes / 4; word += lanes / 32 * prime)
       atomic_set_bits(words + word, 1U << bit % 32);
     rejoin_lanes();
   }
