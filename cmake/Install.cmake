@@ -6,8 +6,8 @@ install(TARGETS partita_launch EXPORT PartitaLaunchTargets
   DESTINATION lib INCLUDES DESTINATION include)
 install(EXPORT PartitaLaunchTargets NAMESPACE Partita:: DESTINATION ${config_folder})
 install(DIRECTORY partita DESTINATION include FILES_MATCHING PATTERN "*.hpp")
-install(FILES partitions/box.hpp partitions/halo_plan.hpp partitions/input_error.hpp
-  partitions/layout.hpp DESTINATION include/partitions)
+install(FILES partitions/box.hpp partitions/halo_plan.hpp partitions/halo_regions.hpp
+  partitions/input_error.hpp partitions/layout.hpp DESTINATION include/partitions)
 
 # A Kokkos that the set-up built goes along, so that the installation outlives the checkout.
 if(own_kokkos)
@@ -24,7 +24,7 @@ write_basic_package_version_file(PartitaConfigVersion.cmake COMPATIBILITY AnyNew
 install(FILES "${PROJECT_BINARY_DIR}/PartitaConfig.cmake"
   "${PROJECT_BINARY_DIR}/PartitaConfigVersion.cmake" DESTINATION ${config_folder})
 install(DIRECTORY docs examples DESTINATION share/partita)
-install(FILES README.md DESTINATION share/partita)
+install(FILES CHANGELOG.md CITATION.cff CONTRIBUTING.md README.md DESTINATION share/partita)
 
 if(PARTITA_MINIAPP)
   install(TARGETS partitions EXPORT PartitaPartitionsTargets

@@ -32,6 +32,7 @@ add_library(partita_host OBJECT
   advise/blocks.cpp
   advise/plan_sweep.cpp
   advise/run_sweep.cpp
+  backend/feeders.cpp
   backend/host.cpp
   cli/command_line.cpp
   cli/commands.cpp
@@ -108,7 +109,11 @@ add_library(partita_kokkos INTERFACE)
 target_link_libraries(partita_kokkos INTERFACE Partita::launch $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>)
 target_compile_definitions(partita_kokkos INTERFACE PARTITA_KOKKOS_KERNELS=$<BOOL:${KokkosKernels_FOUND}>)
 if(PARTITA_BACKEND STREQUAL "cuda" AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  target_compile_options(partita_kokkos INTERFACE --expt-relaxed-constexpr)
+  target_compile_options(partita_kokkos INTERFACE --expt-relaxed-constexpr
+    $<$<BOOL:${PARTITA_TESTS}>:-Xptxas=--warning-as-error>) # such as for impossible launch bounds
+elseif(PARTITA_BACKEND STREQUAL "hip")
+  # Or else adding a double is a loop of compare-and-swap. It is unsafe only in host memory.
+  target_compile_options(partita_kokkos INTERFACE -munsafe-fp-atomics)
 endif()
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
@@ -127,6 +132,8 @@ endif()
 set(yaml $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 target_link_libraries(partita_host PRIVATE partitions CLI11::CLI11 nlohmann_json::nlohmann_json ${yaml})
 target_compile_options(partita_host PRIVATE ${PARTITA_HOST_ONLY})
+# Most of their time goes to parsing the same headers, which batches do once.
+set_target_properties(partita_host partitions PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 
 # A library of its own, so that switching MPI on compiles one file.
 if(PARTITA_MPI)

@@ -91,12 +91,21 @@ class MpiCommunicator : public Communicator {
   int rank() const override { return rank_; }
   int size() const override { return size_; }
 
+  // Open MPI has one way to ask, and MPICH and Cray's another.
   bool takes_gpu_memory() const override {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT && !defined(__HIP__)
-    return MPIX_Query_cuda_support() == 1;
-#else
-    return false;
+    int takes = 0;
+#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+#if defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
+    takes = MPIX_Query_rocm_support();
+#elif defined(MPIX_GPU_SUPPORT_HIP)
+    MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &takes);
 #endif
+#elif defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+    takes = MPIX_Query_cuda_support();
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+    MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &takes);
+#endif
+    return takes == 1;
   }
 
   std::unique_ptr<Messages> messages(const std::vector<MessageBuffer>& sent,

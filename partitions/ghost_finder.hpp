@@ -2,7 +2,7 @@
 #pragma once
 
 #include "partitions/box_index.hpp"
-#include "partitions/halo_plan.hpp"
+#include "partitions/halo_regions.hpp"
 
 namespace partita::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "partitions/halo_plan.hpp"
+#include "partitions/halo_regions.hpp"
 
 namespace partita {
 

@@ -19,6 +19,7 @@ add_library(kernel_tests OBJECT
   coverage_test.cpp
   euler_physics_test.cpp
   fields_test.cpp
+  gpu_tilings_test.cpp
   ordering_test.cpp
   range_block_test.cpp
   spmv_test.cpp
@@ -39,6 +40,7 @@ add_library(host_tests OBJECT
   graph_test.cpp
   input_test.cpp
   lambda_test.cpp
+  machine_test.cpp
   main.cpp
   outputs_test.cpp
   profile_test.cpp
@@ -81,8 +83,23 @@ include(GoogleTest)
 gtest_discover_tests(partita_tests ${filter} DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   PROPERTIES TIMEOUT 600 ENVIRONMENT "PARTITA_LAYOUTS=${PARTITA_LAYOUTS}")
 
+# GCC 12's ThreadSanitizer fails at start-up under newer kernels' random addresses, hence setarch.
+if(PARTITA_BACKEND STREQUAL "openmp" AND NOT PARTITA_SANITIZE)
+  add_executable(thread_tests threads_test.cpp
+    ../miniapp/backend/feeders.cpp ../miniapp/strategies/stealing_pool.cpp)
+  target_compile_options(thread_tests PRIVATE -O1 -g1 -fsanitize=thread)
+  target_link_options(thread_tests PRIVATE -fsanitize=thread)
+  target_link_libraries(thread_tests PRIVATE partitions GTest::gtest_main Threads::Threads)
+  add_test(NAME Threads.UnderThreadSanitizer COMMAND setarch -R $<TARGET_FILE:thread_tests>)
+endif()
+
+add_executable(dense_sums dense_sums.cpp)
+target_compile_features(dense_sums PRIVATE cxx_std_17)
+
 # These run the built programs from outside.
-set(programs "PARTITA=$<TARGET_FILE:partita>" "OWN_KERNEL=$<TARGET_FILE:own_kernel>"
+set(programs "DENSE_SUMS=$<TARGET_FILE:dense_sums>"
+  "PARTITA=$<TARGET_FILE:partita>" "OWN_KERNEL=$<TARGET_FILE:own_kernel>"
+  "OWN_WORKLOAD=$<TARGET_FILE:own_workload>"
   "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
   "KOKKOS_FOLDER=${Kokkos_DIR}" "BACKEND=${PARTITA_BACKEND}" "CXX=${CMAKE_CXX_COMPILER}")
 if(PARTITA_MPI)
@@ -90,7 +107,7 @@ if(PARTITA_MPI)
   target_link_libraries(halo_mpi_tests PRIVATE Partita::launch MPI::MPI_CXX GTest::gmock)
   list(APPEND programs "HALO_MPI_TESTS=$<TARGET_FILE:halo_mpi_tests>")
 endif()
-foreach(suite scale streams report compare examples library released ranks profile)
+foreach(suite scale streams report compare answers examples library released ranks profile)
   if(NOT PARTITA_SANITIZE AND (PARTITA_MPI OR NOT suite STREQUAL "ranks"))
     add_test(NAME Programs.${suite} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/programs"
       COMMAND Python3::Interpreter -B -m unittest ${suite}_test)

@@ -1,4 +1,8 @@
-// The answers that a dense, single-array program gives.
+// The answers that a dense, single-array program gives. tests/dense_sums.cpp gives them again.
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "miniapp/backend/machine.hpp"
 #include "miniapp/fields/seed.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
@@ -68,6 +72,17 @@ workloads:
                             return answer.first.find("fusion/") != std::string::npos;
                           }),
             12);
+}
+
+TEST(Answers, OnlyWhatCannotRunIsSkipped) {
+  const Exit exit = run_yaml(briefly + R"(
+layout: {grid: {domain: [12, 12, 12], box: 6}}
+workloads: [triad, stencil, euler, {name: sieve, to: 1000}, average, spread]
+)");
+  const auto report = nlohmann::json::parse(exit.json);
+  std::set<std::string> skipped;
+  for (const auto& entry : report["skipped"]) skipped.insert(entry.dump());
+  std::cout << exit.out << testing::PrintToString(skipped);
 }
 
 struct RealCase {

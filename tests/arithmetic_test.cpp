@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "miniapp/workloads/sieve/first_multiples.hpp"
+#include "miniapp/workloads/sieve/sparse_primes.hpp"
 #include "partita/detail/divisor.hpp"
 #include "partitions/random.hpp"
 #include "partitions/whole_number.hpp"
@@ -39,6 +39,20 @@ sieve::Multiple exact_first_multiple(std::uint32_t prime, std::int64_t byte) {
   return {static_cast<std::uint64_t>(multiplier * prime - start), sieve::bit_of(residue())};
 }
 
+std::vector<std::uint32_t> exact_sparse_bits(std::uint32_t prime, std::int64_t byte,
+                                             std::uint32_t bytes) {
+  const Wide start = Wide{byte} * sieve::wheel;
+  std::vector<std::uint32_t> bits;
+  for (Wide multiplier = std::max<Wide>(prime, start / prime + 1);
+       multiplier * prime < start + Wide{bytes} * sieve::wheel; ++multiplier) {
+    const auto offset = static_cast<std::uint64_t>(multiplier * prime - start);
+    if (std::gcd(static_cast<int>(multiplier % sieve::wide_wheel), sieve::wide_wheel) == 1)
+      bits.push_back(static_cast<std::uint32_t>(
+          sieve::bits_below(offset / sieve::wheel, offset % sieve::wheel)));
+  }
+  return bits;
+}
+
 // Any number on the wheel does for a prime. Rounding matters most beside its multiples.
 TEST(Wheel, FindsFirstMultiplesUpToTwoToThe64) {
   constexpr std::int64_t last_byte = ~std::uint64_t{0} / sieve::wheel;
@@ -46,17 +60,22 @@ TEST(Wheel, FindsFirstMultiplesUpToTwoToThe64) {
   constexpr std::int64_t last_bit = std::int64_t{0xFFFFFFFF} / sieve::wheel * 8;
   Random random(2);
   for (int trial = 0; trial < 200'000; ++trial) {
-    const std::int64_t bit = random.between(first_bit, last_bit >> random.between(0, 22));
-    const auto prime = static_cast<std::uint32_t>(sieve::number_of(bit));
+    const auto prime = static_cast<std::uint32_t>(
+        sieve::number_of(random.between(first_bit, last_bit >> random.between(0, 22))));
     std::int64_t byte = random.between(0, last_byte >> std::max(0, trial % 97 - 38));
     if (trial % 2 == 0) byte = std::max<std::int64_t>(0, byte / prime * prime + trial % 3 - 1);
     const sieve::Start start(byte);
     const sieve::Multiple exact = exact_first_multiple(prime, byte);
-    for (const sieve::Multiple found :
-         {sieve::first_multiple(prime, start), sieve::FirstMultiples(&prime, 1, start)[0]}) {
-      ASSERT_EQ(found.offset, exact.offset) << prime << " from byte " << byte;
-      ASSERT_EQ(found.index, exact.index) << prime << " from byte " << byte;
-    }
+    const sieve::Multiple found = sieve::first_multiple(prime, start);
+    ASSERT_EQ(found.offset, exact.offset) << prime << " from byte " << byte;
+    ASSERT_EQ(found.index, exact.index) << prime << " from byte " << byte;
+
+    constexpr std::uint32_t most_bytes = 256 << 20;
+    const auto bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(prime, most_bytes));
+    std::vector<std::uint32_t> bits;
+    sieve::cross_off_sparse(byte, bytes, &prime, &prime + 1,
+                            [&](std::uint32_t bit) { bits.push_back(bit); });
+    ASSERT_EQ(bits, exact_sparse_bits(prime, byte, bytes)) << prime << " from byte " << byte;
   }
 }
 

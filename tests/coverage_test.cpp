@@ -55,7 +55,7 @@ void expect_each_cell_once_by(const Layout& layout, const std::string& yaml) {
   std::vector<int> expected;
   Program program;
   TaskGraphBuilder graph;
-  graph.begin_phase("count");
+  graph.begin_phase(is_box_tiling<typename Body::Tiling> ? "boxes" : "lines");
   auto& phase = add_tuned_phase<Body>(program, "count");
   for (int p = 0; p < layout.size(); ++p) {
     const Box& box = layout[p].box;
@@ -141,7 +141,7 @@ TEST(Coverage, AFusedLaunchFollowsItsOrder) {
   const Array<int> clock("clock", 1);
   Program program;
   TaskGraphBuilder graph;
-  graph.begin_phase("stamp");
+  graph.begin_phase("boxes");
   auto& phase = add_tuned_phase<StampPlanes>(program, "stamp");
   for (int p = 0; p < 2; ++p) {
     phase.add_piece(Extents::of(layout[p].box),

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/strategies/recipes.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
 
@@ -95,6 +96,45 @@ class Idle : public Strategy {
   void run(int /*first*/, int /*last*/) override {}
   Description describe() const override { return {}; }
 };
+
+double fake_seconds = 0;
+
+// `separate`, with a step that takes a set time on the fake clock.
+class Paced : public Strategy {
+ public:
+  Paced(const Job& job, double seconds)
+      : separate_(separate_recipe({}).candidates[0](job)), seconds_(seconds) {}
+
+  void run(int first, int last) override {
+    separate_->run(first, last);
+    fake_seconds += seconds_ * (last - first);
+  }
+  Description describe() const override { return separate_->describe(); }
+
+ private:
+  std::unique_ptr<Strategy> separate_;
+  double seconds_;
+};
+
+TEST(Tune, PicksTheFasterCandidateWhereverItIsListed) {
+  Catalogue catalogue = built_in_catalogue();
+  catalogue.clock = [] { return fake_seconds; };
+  for (const auto& [name, seconds] : {std::pair{"slow", 0.02}, {"close", 0.011}, {"fast", 0.01}})
+    catalogue.strategies.push_back(
+        {name, [seconds = seconds](Options& /*options*/) {
+           return StrategyRecipe{Tables::where_needed, {factory<Paced>(seconds)}};
+         }});
+  const TemporaryFolder folder;
+  for (const std::string order : {"fast, close, slow", "slow, fast, close", "close, slow, fast"}) {
+    const std::string yaml =
+        square + "workloads: triad\npolicies: team\nstrategies: [" + order + "]\n";
+    const Exit exit = partita(
+        {"tune", folder.write("case.yaml", yaml), "-o", folder.path("tuned.yaml")}, catalogue);
+    const json winner = json::parse(exit.json)["tuned"][0]["winner"];
+    EXPECT_EQ(winner["strategy"], "fast") << order;
+    EXPECT_NEAR(winner["seconds"]["median"].get<double>(), 0.01, 1e-9);
+  }
+}
 
 TEST(Tune, AWrongCandidateNeverWins) {
   Catalogue catalogue = built_in_catalogue();

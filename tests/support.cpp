@@ -6,6 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "miniapp/backend/machine.hpp"
 #include "miniapp/cli/command_line.hpp"
 #include "miniapp/input/case.hpp"
 
@@ -20,9 +21,9 @@ strategies:
   - {name: instances, join: phase, feed: threads, partitioner: round-robin}
   - {name: instances, join: step, feed: threads, partitioner: sfc, count: 3}
   - {name: instances, join: edges, feed: threads, partitioner: metis, cost: measured}
-  - {name: instances, join: phase, feed: one}
-  - {name: instances, join: step, feed: one, partitioner: metis}
-  - {name: instances, join: edges, feed: one, partitioner: round-robin}
+  - {name: instances, label: one-feeder-1, join: phase, feed: one}
+  - {name: instances, label: one-feeder-2, join: step, feed: one, partitioner: metis}
+  - {name: instances, label: one-feeder-3, join: edges, feed: one, partitioner: round-robin}
   - {name: instances, join: edges, feed: threads, rebuild: 2}
   - graph
   - {name: graph, nodes: 5}
@@ -33,8 +34,8 @@ strategies:
   - {name: tasks, pool: workgraph}
   - {name: tasks, pool: workgraph, rebuild: 2}
   - fused
-  - {name: fused, order: space}
-  - {name: fused, order: space, rebuild: 2}
+  - {name: fused, label: in-space, order: space}
+  - {name: fused, label: in-space-again, order: space, rebuild: 2}
   - {name: fused, batch: 1}
   - {name: fused, batch: 7}
   - {name: fused, rebuild: 2}
@@ -126,6 +127,17 @@ std::optional<std::string> real_layout(const std::string& name) {
   return std::filesystem::path(folder) / name;
 }
 
+namespace {
+
+// Any other refusal fails the test, so that no combination can vanish unseen.
+bool is_refused(const StrategyChoice& choice, Policy policy, const Program& program) {
+  if (choice.name == "tasks") return build().gpu || policy != Policy::range;
+  if (choice.label.find("one-feeder") == 0) return !build().gpu;
+  return choice.label.find("in-space") == 0 && program.graph.phases.front() != "boxes";
+}
+
+}  // namespace
+
 void for_each_strategy(const std::string& yaml, const Layout& layout, const Program& program,
                        const std::function<void(const std::string&, const RunSteps&)>& visit) {
   const Case run = resolve_case(parse_yaml("layout: {parts: {sizes: [1]}}\n" + yaml, "test"),
@@ -138,12 +150,11 @@ void for_each_strategy(const std::string& yaml, const Layout& layout, const Prog
       launchers.build_tables(choice.recipe.tables);
       const Job job{layout,    program.graph, program.neighbours,
                     launchers, run.instances, {0, program.graph.costs()}};
-      std::unique_ptr<Strategy> strategy;
-      try {
-        strategy = choice.recipe.candidates[0](job);
-      } catch (const Unsupported&) {
+      if (is_refused(choice, policy, program)) {
+        EXPECT_THROW(choice.recipe.candidates[0](job), Unsupported) << choice.label;
         continue;
       }
+      const std::unique_ptr<Strategy> strategy = choice.recipe.candidates[0](job);
       visit(choice.label + "/" + name_of(policy), [&](int steps) {
         fence_all();
         strategy->begin(steps);

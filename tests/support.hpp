@@ -54,7 +54,8 @@ std::string yaml_of(const Layout& layout);
 std::optional<std::string> real_layout(const std::string& name);
 
 // Builds each of a case's strategies under each policy for `program`, and calls visit(name, run),
-// where run(steps) runs that many steps and waits for them.
+// where run(steps) runs that many steps and waits for them. A program whose kernel works on boxes
+// calls its first phase "boxes".
 using RunSteps = std::function<void(int)>;
 void for_each_strategy(const std::string& yaml, const Layout& layout, const Program& program,
                        const std::function<void(const std::string&, const RunSteps&)>& visit);

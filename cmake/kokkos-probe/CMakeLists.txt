@@ -4,7 +4,8 @@ project(KokkosProbe LANGUAGES CXX)
 
 find_package(Kokkos QUIET)
 if(Kokkos_FOUND AND Kokkos_VERSION VERSION_GREATER_EQUAL 3.4)
-  foreach(device CUDA HIP SYCL OPENMPTARGET OPENMP THREADS PTHREAD SERIAL)
+  # In the order in which Kokkos prefers them.
+  foreach(device CUDA HIP SYCL OPENACC OPENMPTARGET OPENMP THREADS PTHREAD HPX SERIAL)
     if(device IN_LIST Kokkos_DEVICES)
       string(TOLOWER ${device} backend)
       file(WRITE "${PROJECT_BINARY_DIR}/found.cmake"

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 #include <limits>
+#include <map>
 #include <memory>
 
 namespace partita {
@@ -58,13 +58,36 @@ double control_group_room() {
 
 }  // namespace
 
-std::string cpu_name() {
-  const std::string name = entry("/proc/cpuinfo", "model name");
-  return name.empty() ? "unknown CPU" : name;
+// x86 has a model name, POWER a "cpu", and Arm only the numbers of the maker and the core.
+std::string cpu_name(const std::filesystem::path& cpuinfo) {
+  for (const char* key : {"model name", "cpu\t"})
+    if (std::string name = entry(cpuinfo, key); !name.empty()) return name;
+  const std::string maker = entry(cpuinfo, "CPU implementer");
+  const std::string core = entry(cpuinfo, "CPU part");
+  const std::map<std::string, std::string> arm_cores{{"0x41 0xd0c", "Arm Neoverse N1"},
+                                                     {"0x41 0xd40", "Arm Neoverse V1"},
+                                                     {"0x41 0xd49", "Arm Neoverse N2"},
+                                                     {"0x41 0xd4f", "Arm Neoverse V2"},
+                                                     {"0x46 0x001", "Fujitsu A64FX"}};
+  const auto known = arm_cores.find(maker + " " + core);
+  if (known != arm_cores.end()) return known->second;
+  return core.empty() ? "unknown CPU" : "Arm CPU (implementer " + maker + ", part " + core + ")";
 }
 
-double cpu_cache_bytes() {
-  return 1024 * number(entry("/sys/devices/system/cpu/cpu0/cache/index3/size"), 0);
+double cpu_cache_bytes(const std::vector<int>& cpus, const std::filesystem::path& cpu_folders) {
+  std::map<std::string, double> caches;  // by the CPUs that share each
+  for (const int cpu : cpus) {
+    const auto cache = [&](int index) {
+      return cpu_folders / ("cpu" + std::to_string(cpu)) / "cache" /
+             ("index" + std::to_string(index));
+    };
+    int last = 0;
+    while (!entry(cache(last + 1) / "size").empty()) ++last;
+    caches[entry(cache(last) / "shared_cpu_list")] = 1024 * number(entry(cache(last) / "size"), 0);
+  }
+  double bytes = 0;
+  for (const auto& cache : caches) bytes += cache.second;
+  return bytes;
 }
 
 int usable_cpus() {

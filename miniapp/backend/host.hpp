@@ -2,12 +2,18 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <string>
+#include <vector>
 
 namespace partita {
 
-std::string cpu_name();
-double cpu_cache_bytes();
+std::string cpu_name(const std::filesystem::path& cpuinfo = "/proc/cpuinfo");
+
+// All the last-level caches that these CPUs use. An EPYC has one for each few cores.
+double cpu_cache_bytes(const std::vector<int>& cpus,
+                       const std::filesystem::path& cpu_folders = "/sys/devices/system/cpu");
+
 int usable_cpus();  // by the calling thread
 
 // The memory this process can still take: the least of what the system, the process's control

@@ -30,11 +30,11 @@ class InstanceSet {
   void on_each_feeder(const std::function<void(int)>& feed);
 
  private:
-  class Feeders;
+  class Running;
 
   std::vector<int> threads_;
   std::vector<std::unique_ptr<Instance>> instances_;
-  std::unique_ptr<Feeders> feeders_;
+  std::unique_ptr<Running> feeders_;
 };
 
 }  // namespace partita

@@ -1,8 +1,13 @@
 #include "miniapp/backend/machine.hpp"
 
+#include <sched.h>
+
+#include <array>
+#include <cstring>
 #include <optional>
 
 #include "miniapp/backend/configuration.hpp"
+#include "miniapp/backend/environment.hpp"
 #include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/backend/ranks.hpp"
@@ -13,6 +18,26 @@ namespace {
 
 std::optional<Instance> the_main_instance;
 
+#ifdef PARTITA_GPU
+const gpu::Properties& gpu_properties() {
+  static const gpu::Properties properties = [] {
+    gpu::Properties queried{};
+    gpu::check(GPU_API(GetDeviceProperties)(&queried, gpu::device_of(Space())));
+    return queried;
+  }();
+  return properties;
+}
+#else
+std::vector<int> cpus_of_threads() {
+  std::vector<int> cpus(Space().concurrency(), sched_getcpu());
+#ifdef KOKKOS_ENABLE_OPENMP
+#pragma omp parallel num_threads(Space().concurrency())
+  cpus[omp_get_thread_num()] = sched_getcpu();
+#endif
+  return cpus;
+}
+#endif
+
 }  // namespace
 
 Runtime::Runtime(std::vector<std::string> kokkos_arguments) : first_(!the_main_instance) {
@@ -22,10 +47,9 @@ Runtime::Runtime(std::vector<std::string> kokkos_arguments) : first_(!the_main_i
   if (GPU_API(GetDeviceCount)(&devices) != GPU_API(Success) || devices == 0)
     throw std::runtime_error("this is the " + build().backend +
                              " build, and it finds no GPU with a working driver");
-  if (ranks::count() > 1)  // first, so that the user's own choice overrides it
-    kokkos_arguments.insert(
-        kokkos_arguments.begin(),
-        "--kokkos-device-id=" + std::to_string(ranks::number_on_node() % devices));
+  if (ranks::count() > 1 && !gpu_is_chosen(kokkos_arguments, KOKKOS_VERSION))
+    kokkos_arguments.push_back("--kokkos-device-id=" +
+                               std::to_string(ranks::number_on_node() % devices));
 #endif
   // Kokkos 3.4 prints its advice on standard output; the report gives the same.
   kokkos_arguments.insert(kokkos_arguments.begin(), {"partita", "--kokkos-disable-warnings"});
@@ -62,7 +86,8 @@ const Build& build() {
                            PARTITA_KOKKOS_KERNELS != 0,
                            configuration::compiler,
                            configuration::flags,
-                           on_gpu};
+                           on_gpu,
+                           lanes};
   return build;
 }
 
@@ -73,16 +98,14 @@ Machine machine() {
   found.ranks = ranks::count();
   found.tool_loaded = Kokkos::Profiling::profileLibraryLoaded();
 #ifdef PARTITA_GPU
-  static const gpu::Properties properties = [] {
-    gpu::Properties queried{};
-    gpu::check(GPU_API(GetDeviceProperties)(&queried, gpu::device_of(Space())));
-    return queried;
-  }();
+  const gpu::Properties& properties = gpu_properties();
   found.device = properties.name;
-  found.cache_bytes = properties.l2CacheSize;
+  found.cache_bytes = gpu_cache_bytes(gpu::architecture_of(properties), properties.l2CacheSize);
+  found.gpu_shares_host_memory = properties.integrated != 0;
 #else
   found.device = found.cpu;
-  found.cache_bytes = cpu_cache_bytes();
+  static const double cache_bytes = cpu_cache_bytes(cpus_of_threads());
+  found.cache_bytes = cache_bytes;
 #endif
 #ifdef KOKKOS_ENABLE_OPENMP
   found.threads_bound = omp_get_proc_bind() != omp_proc_bind_false;
@@ -97,6 +120,23 @@ double free_gpu_bytes() {
   gpu::check(GPU_API(MemGetInfo)(&free, &total));
 #endif
   return static_cast<double>(free);
+}
+
+// Some of AMD's cards all have the same identifier.
+int ranks_on_own_gpu() {
+  std::array<char, 16> own{};
+#ifdef PARTITA_GPU
+  std::memcpy(own.data(), gpu::identifier_of(Space(), gpu_properties()).bytes, own.size());
+#endif
+  const auto all = ranks::gather(own);
+  return std::min(static_cast<int>(std::count(all.begin(), all.end(), own)),
+                  ranks::count_on_node());
+}
+
+double gpu_cache_bytes(const std::string& architecture, double l2_bytes) {
+  constexpr double infinity_cache = 256 << 20;
+  const bool mi300 = architecture.rfind("gfx94", 0) == 0 || architecture.rfind("gfx950", 0) == 0;
+  return mi300 ? infinity_cache : l2_bytes;
 }
 
 ProfilingRegion::ProfilingRegion(const std::string& name) {

@@ -29,6 +29,7 @@ struct Build {
   std::string compiler;
   std::string flags;
   bool gpu;
+  int lanes;  // threads that run in lockstep
 };
 
 struct Machine {
@@ -39,12 +40,17 @@ struct Machine {
   bool threads_bound = false;
   double cache_bytes = 0;  // the device's last-level cache; 0 if unknown
   bool tool_loaded = false;
+  bool gpu_shares_host_memory = false;
 };
 
 const Build& build();
 Machine machine();
 
 double free_gpu_bytes();  // 0 on a host backend
+int ranks_on_own_gpu();   // every rank must call this
+
+// The driver gives only the L2 of one die, and an MI300 has a larger cache behind those.
+double gpu_cache_bytes(const std::string& architecture, double l2_bytes);
 
 // Names a stretch of the run for Kokkos Tools.
 class ProfilingRegion {

@@ -4,28 +4,17 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <numeric>
-#include <string_view>
 #include <vector>
 
 #include "partita/detail/communicator.hpp"
 
 namespace partita::ranks {
 
-// Whether a launcher started this process as one of several. This is local, and needs no MPI.
-inline bool is_one_of_several() {
-  const auto is_several = [](const char* name) {
-    const char* size = std::getenv(name);
-    return size != nullptr && std::string_view(size) != "1";
-  };
-  return is_several("OMPI_COMM_WORLD_SIZE") || is_several("PMI_SIZE");
-}
-
 // MPI runs while this exists, if a launcher started the process. Throws std::runtime_error if that
-// was one of several, and the build has no MPI.
+// was one of several, and the build has no MPI or one that does not know that launcher.
 class World {
  public:
   World();

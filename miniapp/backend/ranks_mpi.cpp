@@ -1,9 +1,9 @@
 // MPI's default error handler ends the whole job, so no call's status needs checking.
-#include <cstdlib>
 #include <cstring>
 #include <stdexcept>
 #include <thread>
 
+#include "miniapp/backend/environment.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "partita/detail/stopwatch.hpp"
 #include "partita/mpi.hpp"
@@ -86,14 +86,20 @@ std::vector<bool> failed_ranks() {
 
 // Started without a launcher, Open MPI would take a second and open sockets, for nothing.
 World::World() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK"})
-    started = started || std::getenv(name) != nullptr;
+  const int launched = launched_ranks();
+  started = launched > 0;
   if (!started) return;
   int provided = 0;  // instances and task pools send from whichever thread gets there
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   if (provided < MPI_THREAD_SERIALIZED)
     throw std::runtime_error("this MPI lacks MPI_THREAD_SERIALIZED");
   in_world = place_in(MPI_COMM_WORLD);
+  if (in_world.count == 1 && launched > 1) {
+    MPI_Finalize();
+    throw std::runtime_error(
+        "the launcher started several ranks, but this MPI does not know it, so each would run the "
+        "whole case; use the mpirun of the MPI that Partita was built with, or srun --mpi=TYPE");
+  }
   MPI_Comm node;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   on_node = place_in(node);

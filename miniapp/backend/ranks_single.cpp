@@ -2,12 +2,13 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "miniapp/backend/environment.hpp"
 #include "miniapp/backend/ranks.hpp"
 
 namespace partita::ranks {
 
 World::World() {
-  if (is_one_of_several())
+  if (launched_ranks() > 1)
     throw std::runtime_error(
         "this build has no MPI, so each rank would run the whole case; build with --mpi");
 }

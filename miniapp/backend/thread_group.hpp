@@ -6,7 +6,8 @@
 
 #include "miniapp/backend/kokkos.hpp"
 
-#if defined(KOKKOS_ENABLE_OPENMP) && !defined(PARTITA_GPU)
+// Kokkos 3.7 can make a pool neither in the old way nor in the new.
+#if defined(KOKKOS_ENABLE_OPENMP) && !defined(PARTITA_GPU) && KOKKOS_VERSION / 100 != 307
 #define PARTITA_THREAD_GROUPS 1
 
 #include <sched.h>

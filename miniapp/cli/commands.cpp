@@ -22,7 +22,10 @@ namespace {
 
 constexpr double default_budget_seconds = 60;
 
-Memory available_memory() { return {free_host_bytes() / ranks::count_on_node(), free_gpu_bytes()}; }
+Memory available_memory() {
+  return {free_host_bytes() / ranks::count_on_node(), free_gpu_bytes() / ranks_on_own_gpu(),
+          machine().gpu_shares_host_memory};
+}
 
 struct Ending {
   bool any_wrong;

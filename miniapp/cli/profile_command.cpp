@@ -1,7 +1,7 @@
 #include <cstdlib>
 
+#include "miniapp/backend/environment.hpp"
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/cli/outputs.hpp"
 #include "miniapp/report/profile.hpp"
@@ -98,7 +98,7 @@ std::optional<profile::LaunchCost> measure_launch_cost(const profile::Profile& p
 
 int profile_command(const Request& request, const Catalogue& /*catalogue*/,
                     const Console& console) {
-  if (ranks::is_one_of_several() && !request.json.empty())
+  if (launched_ranks() > 1 && !request.json.empty())
     throw Unsupported(
         "every rank would write the same file; to join the ranks, put the launcher after profile, "
         "as in: partita profile --json FILE -- mpirun -n 4 ./app");

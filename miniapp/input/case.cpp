@@ -239,6 +239,7 @@ Case resolve_case(Node document, const std::filesystem::path& input,
   result.policies = read_policies(root.get("policies", list_of(policy_names())));
   result.instances = root.integer("instances", 4, 1, most_instances);
   result.measure = read_measure(root.get("measure", {}).options());
+  result.measure.clock = catalogue.clock;
   Options layout = root.required("layout").options();
   const Options ranks = root.get("ranks", {}).options();
   root.finish();

@@ -35,6 +35,7 @@ struct MeasureOptions {
   bool early_stop = true;
   bool trace = false;
   bool for_advice = false;  // with no references, and a result of each strategy whatever the budget
+  SampleClock clock = steady_seconds;
 
   bool stops_early() const { return early_stop && samples == 0; }
 };

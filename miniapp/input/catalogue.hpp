@@ -4,6 +4,7 @@
 #include "miniapp/settings/setting.hpp"
 #include "miniapp/strategies/strategy.hpp"
 #include "miniapp/workloads/workload.hpp"
+#include "partita/detail/stopwatch.hpp"
 
 namespace partita {
 
@@ -22,9 +23,17 @@ struct CatalogueEntry {
 std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads();
 std::vector<CatalogueEntry<StrategyRecipe>> built_in_strategies();
 
+using SampleClock = double (*)();
+
+inline double steady_seconds() {
+  static const Stopwatch since_first_call;
+  return since_first_call.seconds();
+}
+
 struct Catalogue {
   std::vector<CatalogueEntry<WorkloadRecipe>> workloads;
   std::vector<CatalogueEntry<StrategyRecipe>> strategies;
+  SampleClock clock = steady_seconds;  // for samples; a test has its own
 };
 
 inline Catalogue built_in_catalogue() { return {built_in_workloads(), built_in_strategies()}; }

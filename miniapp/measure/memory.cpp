@@ -47,16 +47,18 @@ Memory memory_needed(const Case& run, const WorkloadChoice& workload) {
   return build().gpu ? Memory{host, device} : Memory{host + device, 0};
 }
 
+Shortfall shortfall_of(const Memory& needed, const Memory& available) {
+  if (needed.gpu > available.gpu) return {"GPU", needed.gpu, available.gpu};
+  return {"host", needed.host + (available.gpu_in_host ? needed.gpu : 0), available.host};
+}
+
 std::string memory_shortfall(const Case& run, const WorkloadChoice& workload,
                              const Memory& available) {
-  const Memory needed = memory_needed(run, workload);
-  const bool on_gpu = needed.gpu > available.gpu;
-  const double bytes = on_gpu ? needed.gpu : needed.host;
-  const double room = on_gpu ? available.gpu : available.host;
-  if (bytes <= room) return "";
+  const Shortfall worst = shortfall_of(memory_needed(run, workload), available);
+  if (worst.needed <= worst.available) return "";
   return fmt::format("{} needs about {} of {} memory, but {} is available{}", workload.label,
-                     as_bytes(bytes), on_gpu ? "GPU" : "host", as_bytes(room),
-                     advice(run.layout, bytes / room));
+                     as_bytes(worst.needed), worst.memory, as_bytes(worst.available),
+                     advice(run.layout, worst.needed / worst.available));
 }
 
 void require_memory(const Case& run, const Memory& available) {

@@ -7,7 +7,17 @@ namespace partita {
 struct Memory {
   double host = 0;
   double gpu = 0;
+  bool gpu_in_host = false;  // on an APU, what the GPU takes is taken from the host
 };
+
+struct Shortfall {
+  const char* memory;
+  double needed;
+  double available;
+};
+
+// The GPU's figures if it lacks room, and otherwise the host's.
+Shortfall shortfall_of(const Memory& needed, const Memory& available);
 
 // The most that a run of this workload holds at once. Workloads run one after another.
 Memory memory_needed(const Case& run, const WorkloadChoice& workload);

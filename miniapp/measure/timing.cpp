@@ -6,7 +6,6 @@
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/measure/interruption.hpp"
 #include "partita/detail/statistics.hpp"
-#include "partita/detail/stopwatch.hpp"
 
 namespace partita {
 namespace {
@@ -66,14 +65,14 @@ class Running {
   Strategy& strategy_;
 };
 
-Sample timed_steps(Strategy& strategy, int steps) {
+Sample timed_steps(Strategy& strategy, int steps, SampleClock clock) {
   const ProfilingRegion region("timed");
   const double earlier_messages = ranks::seconds_in_messages();
-  const Stopwatch stopwatch;
+  const double start = clock();
   strategy.run(0, steps);
-  const double submitted = stopwatch.seconds();
+  const double submitted = clock() - start;
   fence_all();
-  return {stopwatch.seconds() / steps, submitted / steps,
+  return {(clock() - start) / steps, submitted / steps,
           (ranks::seconds_in_messages() - earlier_messages) / steps};
 }
 
@@ -103,7 +102,7 @@ Sample Timer::sample(Strategy& strategy, const Pace& pace) {
   if (pace.warm_step) running.untimed(1);
 
   ranks::barrier();
-  return over_all_ranks(timed_steps(strategy, pace.steps));
+  return over_all_ranks(timed_steps(strategy, pace.steps, options_.clock));
 }
 
 Pace Timer::find_pace(Strategy& strategy, int period, double brief_above) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <list>
 
+#include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/measure/attempt.hpp"
 #include "miniapp/measure/interruption.hpp"
@@ -46,7 +47,7 @@ std::vector<Candidate> shapes_around(const Variant& start) {
       start.choice.kernel == KernelKind::tuned ? start.result.shape : UsedShape{};
   vary(shape.team, [](LaunchShape& to, int value) { to.team = value; });
   vary(shape.tile_threads, [](LaunchShape& to, int value) {
-    to.tile = {32, std::max(1, value / 32), 1};
+    to.tile = {build().lanes, std::max(1, value / build().lanes), 1};
   });
   vary(shape.cells, [](LaunchShape& to, int value) { to.cells = value; });
   vary(shape.segment, [](LaunchShape& to, int value) { to.segment = value; });

@@ -93,7 +93,9 @@ class TunedLauncher : public Launcher {
   void run_chunks([[maybe_unused]] int slot, [[maybe_unused]] int first, [[maybe_unused]] int last,
                   [[maybe_unused]] int parity) const override {
     if constexpr (!on_gpu) {
-      const Table source = table_of_task(slot, parity);
+      // To the end of the phase, since a chunk may look ahead into the next task's.
+      const ChunkRange rest = chunks_of(slot, work_.tasks());
+      const Table source{pieces(parity), rest.chunks, rest.count};
       for (int chunk = first; chunk < last; ++chunk) run_lane(source, chunk, 0);
     }
   }

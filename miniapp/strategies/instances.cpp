@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <numeric>
-#include <thread>
 
+#include "miniapp/backend/feeders.hpp"
 #include "miniapp/backend/instance_set.hpp"
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/strategies/recipes.hpp"
@@ -17,19 +17,19 @@ class alignas(64) Signal {
  public:
   void post(const Instance& instance, std::int64_t step) {
     events_[step % 2].record(instance);
-    posted_.store(step, std::memory_order_release);
+    launched_.post(step);
   }
 
   // A GPU can wait only for an event that is already recorded. On a host, the spin is the wait.
   void await(const Instance& instance, std::int64_t step,
              const std::atomic<bool>& abandoned) const {
-    while (posted_.load(std::memory_order_acquire) < step && !abandoned) std::this_thread::yield();
+    launched_.await(step, abandoned);
     events_[step % 2].hold(instance);
   }
 
  private:
   std::array<Event, 2> events_;
-  std::atomic<std::int64_t> posted_ = -1;
+  LaunchedStep launched_;
 };
 
 class Instances : public Strategy {
@@ -83,8 +83,8 @@ class Instances : public Strategy {
       description.facts.emplace_back("threads_each", std::int64_t{instances_.threads_of(0)});
     if (instances_.size() < wanted())
       description.notes.push_back(
-          fmt::format("{} instances were asked for, but there are threads for only {}{}", wanted(),
-                      instances_.size(),
+          fmt::format("{} instances were asked for, but this host backend can run only {}{}",
+                      wanted(), instances_.size(),
                       instances_.size() == 1 ? ", so they run one launch after another" : ""));
     return description;
   }

@@ -29,8 +29,12 @@ void fence(const Instance& instance) {
 
 void fence_all() {
   announced([] { Kokkos::fence(); });
+  check_last_launch();
+}
+
+void check_last_launch() {
 #ifdef PARTITA_GPU
-  gpu::check(GPU_API(GetLastError)());  // Kokkos does not check its launches
+  gpu::check(GPU_API(GetLastError)());
 #endif
 }
 

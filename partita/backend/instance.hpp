@@ -12,6 +12,9 @@ struct Instance;
 void fence(const Instance& instance);
 void fence_all();
 
+// Throws std::runtime_error if a GPU refused the calling thread's last launch.
+void check_last_launch();
+
 // A fence that a host thread may call inside a parallel loop. Host launches block, so there it is
 // nothing.
 void finish_queued_work(const Instance& instance);

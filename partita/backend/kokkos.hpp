@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "partita/backend/architecture.hpp"
 #include "partita/backend/instance.hpp"
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
@@ -88,20 +89,39 @@ static_assert(on_gpu || kernels_can_access<HostSpan<int>>,
 
 // Without graphs of its own, a backend launches a graph's nodes one after another.
 #if defined(KOKKOS_ENABLE_CUDA) || \
-    (defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40600 && HIP_VERSION >= 50300000)
+    (defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40200 && HIP_VERSION >= 50300000)
 constexpr bool has_native_graphs = true;
 #else
 constexpr bool has_native_graphs = false;
 #endif
 
 // Caps registers so that `Resident` threads fit on a multiprocessor, in blocks of up to `Threads`.
+// nvcc lists the architectures that it compiles for, in the host's pass too.
 #if defined(KOKKOS_ENABLE_CUDA)
+#ifdef __CUDA_ARCH_LIST__
+constexpr unsigned most_resident_threads = fewest_multiprocessor_threads({__CUDA_ARCH_LIST__});
+#else
+constexpr unsigned most_resident_threads = 1024;
+#endif
 template <unsigned Threads, unsigned Resident>
-using Bounds = Kokkos::LaunchBounds<Threads, Resident / Threads>;
+using Bounds = Kokkos::LaunchBounds<
+    Threads, (Resident < most_resident_threads ? Resident : most_resident_threads) / Threads>;
 #else
 template <unsigned Threads, unsigned Resident>
 using Bounds = Kokkos::LaunchBounds<Threads, 1>;
 #endif
+
+// CUDA limits a launch's blocks, and HIP its threads.
+constexpr std::int64_t most_teams(int team_threads) {
+  constexpr std::int64_t most_hip_threads = (std::int64_t{1} << 32) - 1;
+  return lanes == 64 ? most_hip_threads / team_threads : 1 << 30;
+}
+
+// Kokkos does not check its launches. CUDA keeps an error until fence_all() asks for it, but
+// ROCm 6 forgets it at the next call.
+inline void keep_launch_error() {
+  if constexpr (lanes == 64) check_last_launch();
+}
 
 // Of the blocks that fill a multiprocessor, Kokkos 3.4 gives a RangePolicy the smallest, which
 // slows a short kernel. Kokkos 4 stops at 128 threads. A light functor gets that from 3.4 too by
@@ -210,6 +230,9 @@ KOKKOS_FORCEINLINE_FUNCTION T* settled(T* pointer) {
 #endif
   return values_in_global_memory(pointer);
 }
+
+// In a host's loop over scattered cells, which would be several times slower if it were vectorised.
+inline void keep_loop_scalar() { asm volatile(""); }
 
 // Starts fetching into a host's L2, which can await more lines at once than L1. A prefetch for
 // writing would go to L1. Without the empty asm, GCC deletes a loop that does nothing else.

@@ -12,8 +12,8 @@
 
 namespace partita::detail {
 
-// Up to `Depth` cells of a 1-D array, `lanes` apart.
-template <int Depth>
+// Up to `Depth` cells of a 1-D array, `Lanes` apart.
+template <int Depth, int Lanes = lanes>
 struct StridedCells {
   std::int64_t first;
   int count;
@@ -23,15 +23,15 @@ struct StridedCells {
     std::decay_t<decltype(value(first))> values[Depth];
     // Repeating the last cell is cheaper than a branch around each load.
     PARTITA_UNROLL
-    for (int n = 0; n < Depth; ++n) values[n] = value(first + lesser(n, count - 1) * lanes);
+    for (int n = 0; n < Depth; ++n) values[n] = value(first + lesser(n, count - 1) * Lanes);
     PARTITA_UNROLL
     for (int n = 0; n < Depth; ++n)
-      if (n < count) target(first + n * lanes) = values[n];
+      if (n < count) target(first + n * Lanes) = values[n];
   }
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
-    for (int n = 0; n < count; ++n) visit(first + n * lanes);
+    for (int n = 0; n < count; ++n) visit(first + n * Lanes);
   }
 };
 

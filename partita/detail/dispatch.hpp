@@ -15,6 +15,7 @@ struct LaunchFor {
   template <class KokkosPolicy, class Functor>
   void operator()(const KokkosPolicy& policy, const Functor& functor) const {
     Kokkos::parallel_for(label, policy, functor);
+    keep_launch_error();
   }
 };
 
@@ -90,8 +91,8 @@ struct Dispatch {
     using Body = typename Source::Body;
     const std::int64_t shares =
         needs_team<Body> ? source.chunk_count : ceil_div(source.chunk_count * lanes, team * vector);
-    const auto count =
-        static_cast<int>(std::min<std::int64_t>(shares, league > 0 ? league : 1 << 30));
+    const auto count = static_cast<int>(
+        std::min({shares, most_teams(team * vector), league > 0 ? league : shares}));
     Kokkos::TeamPolicy<Space, BoundsOf<Source, most_team<typename Source::Body>>, LightWeight> all(
         space, count, team, vector);
     all.set_chunk_size(1);

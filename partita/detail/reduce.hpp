@@ -52,6 +52,7 @@ void launch_reduce(const std::string& label, const KokkosPolicy& policy, const F
                    const Reducer& reducer) {
   Kokkos::parallel_reduce(label, policy,
                           WithValueType<Functor, typename Reducer::value_type>{functor}, reducer);
+  keep_launch_error();
 }
 
 // The warps take the chunks in turn. A RangePolicy would not do: Kokkos 3.4 reduces one with

@@ -23,7 +23,8 @@ inline std::int64_t even_part(std::int64_t length, std::int64_t most) {
   return ceil_div(length, ceil_div(length, most));
 }
 
-template <int Depth>
+// A GPU's tilings take the width of its warps, so that a host can test them.
+template <int Depth, int Lanes = lanes>
 class StridedTiling {
  public:
   static constexpr unsigned resident_threads = 2048;
@@ -31,14 +32,14 @@ class StridedTiling {
 
   StridedTiling() = default;
   StridedTiling(const Extents& extents, std::int64_t grain)
-      : length_(extents.i), row_(lanes * grain) {}
+      : length_(extents.i), row_(Lanes * grain) {}
 
-  std::int64_t items() const { return ceil_div(length_, row_) * lanes; }
-  Point grid() const { return {lanes, items() / lanes, 1}; }
+  std::int64_t items() const { return ceil_div(length_, row_) * Lanes; }
+  Point grid() const { return {Lanes, items() / Lanes, 1}; }
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void visit(std::uint64_t item, const Visit& visit_cells) const {
-    visit(item % lanes, item / lanes, 0, visit_cells);
+    visit(item % Lanes, item / Lanes, 0, visit_cells);
   }
 
   template <class Visit>
@@ -49,7 +50,7 @@ class StridedTiling {
     const std::int64_t first = std::int64_t{row} * row_cells + lane;
     if (first >= length) return;
     const auto left = static_cast<unsigned>(lesser<std::int64_t>(length - first, row_cells));
-    visit_cells(StridedCells<Depth>{first, static_cast<int>((left + lanes - 1) / lanes)});
+    visit_cells(StridedCells<Depth, Lanes>{first, static_cast<int>((left + Lanes - 1) / Lanes)});
   }
 
  private:
@@ -130,7 +131,7 @@ class TeamIndexTiling : public IndexTiling {
 
 // Columns are numbered without padding, so that a thin box still fills its warps. A wide box is
 // taken in strips, so that a block of threads covers several rows and finds its neighbours in L1.
-template <int Depth, unsigned ResidentThreads>
+template <int Depth, unsigned ResidentThreads, int Lanes = lanes>
 class ColumnTiling {
  public:
   static constexpr unsigned resident_threads = ResidentThreads;
@@ -140,7 +141,7 @@ class ColumnTiling {
   ColumnTiling(const Extents& extents, std::int64_t grain)
       : length_(static_cast<int>(extents.i)),
         height_(static_cast<int>(extents.k)),
-        width_(length_ >= 4 * lanes || length_ % lanes == 0 ? lanes : length_),
+        width_(length_ >= 4 * Lanes || length_ % Lanes == 0 ? Lanes : length_),
         rows_(extents.j),
         strips_(ceil_div(length_, width_.value())),
         layers_(ceil_div(height_, grain)),
@@ -206,6 +207,8 @@ class BlockTiling {
   // Consecutive items are stacked along k, so a thread marches on where it left off.
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void visit(int item, const Visit& visit_cells) const {
+    // Most boxes of an AMR mesh are one item, and their divisions would cost more than a face.
+    if (item == 0) return visit_cells(Block{{}, {size_[0], size_[1], size_[2]}, 0});
     const int layers = counts_[2] * components_;
     const int stack = item / layers;
     visit(stack % counts_[0], stack / counts_[0], item % layers, visit_cells);

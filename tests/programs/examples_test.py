@@ -3,7 +3,7 @@ import re
 import shutil
 from pathlib import Path
 
-from support import PARTITA, ROOT, InFolder
+from support import PARTITA, ROOT, InFolder, mpirun
 
 
 class Examples(InFolder):
@@ -16,6 +16,17 @@ class Examples(InFolder):
         triads = [result["id"] for result in tuned if result["workload"] == "triad"]
         self.assertEqual(list(own), [name.replace("triad", "pressure") for name in triads])
         self.assertTrue(all(result["verified"] for result in own.values()))
+
+    def test_a_workload_of_one_file_runs_under_every_strategy(self):
+        layouts = [{"grid": {"domain": domain, "box": 4}} for domain in ([9], [9, 7], [9, 7, 6])]
+        for layout, launcher in zip(layouts, ([], [], mpirun(2) if os.environ["MPIEXEC"] else [])):
+            case = self.case(layout=layout, workloads="laplacian")
+            results = self.results(case, *launcher, program=os.environ["OWN_WORKLOAD"])["results"]
+            self.assertTrue(all(result["verified"] for result in results))
+            self.assertLessEqual(
+                {"separate", "instances", "graph", "fused", "padded", "team-per-box", "team-per-row"},
+                {result["strategy"] for result in results},
+            )
 
     def test_the_archive_works_outside_the_checkout(self):
         self.call(
@@ -54,7 +65,7 @@ class Examples(InFolder):
         self.assertNotIn("no Kokkos Kernels", done.stderr)
 
     def test_the_docs_name_only_files_that_exist(self):
-        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
             text = page.read_text(encoding="utf-8")
             named = [ROOT / name for name in re.findall(r"\b(?:inputs|examples)/[\w./-]*\w", text)]
             linked = [page.parent / name for name in re.findall(r"]\(([\w./-]+)[#)]", text)]

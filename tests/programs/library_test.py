@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import shlex
 from pathlib import Path
 
 from support import PARTITA, ROOT, InFolder, mpirun
@@ -56,14 +57,29 @@ class Library(InFolder):
             self.assertAlmostEqual(float(line.split()[-1]), coldest_cell(), 11)
 
     def test_the_programs_in_the_docs_build_and_run(self):
-        own_kernel = "add_executable(own own.cpp)\ntarget_link_libraries(own Partita::launch)\n"
-        self.write("CMakeLists.txt", code_in("README.md", "cmake", "find_package") + own_kernel)
+        pages = {"own": "docs/own-kernel.md", "tutorial": "docs/tutorial.md"}
+        project = code_in("README.md", "cmake", "find_package")
+        for name, page in pages.items():
+            self.write(f"{name}.cpp", code_in(page, "cpp", "int main"))
+            project += f"add_executable({name} {name}.cpp)\n"
+            project += f"target_link_libraries({name} Partita::launch)\n"
+        self.write("CMakeLists.txt", project)
         self.write("app.cpp", code_in("README.md", "cpp", "int main"))
-        self.write("own.cpp", code_in("docs/own-kernel.md", "cpp", "int main"))
         self.configure_with_installation(".")
         self.call(CMAKE, "--build", "build")
         self.assertEqual(self.call("build/app").stdout.splitlines()[-1], "least: 0.5")
         self.assertRegex(self.call("build/own").stdout, r"(?ms)^pressure: .*^  team-per-row ")
+        self.assertRegex(self.call("build/tutorial").stdout, r"(?m)^same\nheat: ")
+
+    def test_the_tutorials_commands_run(self):
+        outputs = {}
+        (self.folder / "inputs").symlink_to(ROOT / "inputs")
+        for verb in ("inspect", "run", "advise"):
+            words = shlex.split(code_in("docs/tutorial.md", "sh", f"partita {verb} "))
+            outputs[verb] = self.call(PARTITA, *words[1:]).stdout
+        self.assertIn("120 boxes", outputs["inspect"])
+        self.assertIn("as a lambda", outputs["run"])
+        self.assertIn("With team-per-row, ", outputs["advise"])
 
     def test_it_works_as_a_subdirectory_and_misuse_does_not_compile(self):
         atomic = "Kokkos::View<int*, Kokkos::MemoryTraits<Kokkos::Atomic>>"

@@ -116,6 +116,12 @@ class Scale(InFolder):
         self.assertIn("not run", self.scale("--partitions=3,4", "--gather", status=3).stdout)
         self.assertEqual([row["partitions"] for row in self.rows()], ["4"])
 
+    def test_a_slurm_array_stays_within_the_default_size(self):
+        self.scale("--partitions=" + ",".join(map(str, range(1, 1004))), "--slurm=job.sh")
+        script = (self.folder / "job.sh").read_text()
+        self.assertIn("--array=0-1000\n", script)
+        self.assertEqual(script.count("--json="), 1003)
+
     def test_every_shipped_study_can_be_planned(self):
         studies = [p for p in ROOT.glob("inputs/**/*.yaml") if "\ncase:" in p.read_text()]
         self.assertTrue(studies)

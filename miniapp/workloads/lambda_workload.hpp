@@ -1,0 +1,98 @@
+// A whole workload from a lambda's step and its formula. examples/own_workload.cpp shows how.
+#pragma once
+
+#include "miniapp/fields/mesh_passes.hpp"
+#include "miniapp/program/step.hpp"
+
+namespace partita {
+
+// The start values around one cell. A neighbour has its own whether or not a box holds it.
+struct StartValues {
+  Point cell;
+  int dimensions;
+
+  // Along an axis that the layout lacks, the neighbours are the cell itself.
+  double operator()(int di, int dj, int dk, int component = 0) const {
+    return seed(cell[0] + di, cell[1] + (dimensions > 1 ? dj : 0),
+                cell[2] + (dimensions > 2 ? dk : 0), component);
+  }
+};
+
+// A step that reads one field and writes another.
+struct LambdaStep {
+  int ghosts;
+  int components;
+  void (*record)(Step& step, const Field<double>& in, const Field<double>& out);
+  double (*expected)(const StartValues& in, int component);
+};
+
+class LambdaWorkload : public Workload {
+ public:
+  LambdaWorkload(const Layout& layout, const LambdaStep& given)
+      : given_(given), mesh_(layout, {{given.ghosts}}, Mesh::Purpose::running) {
+    Step step(mesh_, KernelKind::lambda);
+    given.record(step, in_, out_);
+    lambda_program_ = std::move(step).finish();
+    lambda_obstacle_.clear();
+    traits_.items = static_cast<double>(layout.cells());
+    traits_.bytes = 2 * sizeof(double) * given.components * traits_.items;
+    traits_.checks = {"every cell against its formula"};
+    traits_.notes = mesh_.notes();
+  }
+
+  // Filling from spoilt cells spoils just the ghost cells that the step has to fill.
+  void poison() override {
+    passes_.for_each_cell(Seed{in_.pack, given_.components, true});
+    mesh_.halo(true).fill(in_.pack);
+    passes_.for_each_cell(Seed{in_.pack, given_.components, false});
+    fence_all();
+    Kokkos::deep_copy(out_.arena->values, not_a_number);
+    lambda_program_.reset();
+  }
+
+  Check check() override {
+    const Layout& layout = mesh_.layout();
+    for (auto c = static_cast<int>(expected_.size()); c < given_.components; ++c) {
+      std::vector<double>& values = expected_.emplace_back();
+      for (const Partition& partition : layout.partitions())
+        for_each_point(partition.box, [&](const Point& cell) {
+          values.push_back(given_.expected({cell, layout.dimensions()}, c));
+        });
+    }
+    return passes_.check(out_, expected_, cell_tolerance);
+  }
+
+  struct Seed {
+    Pack<FieldView<double>> u;
+    int components;
+    bool ghosts;  // and spoil the box's own cells; or else seed those alone
+
+    KOKKOS_FUNCTION void operator()(const ViewCell& cell) const {
+      for (int c = 0; c < components && (ghosts || cell.is_own); ++c)
+        u[cell.b](cell.i, cell.j, cell.k, c) = ghosts && cell.is_own ? not_a_number : cell.seed(c);
+    }
+  };
+
+ private:
+  LambdaStep given_;
+  Mesh mesh_;
+  Field<double> in_ = mesh_.add_field<double>("input", given_.components);
+  Field<double> out_ = mesh_.add_field<double>("output", given_.components);
+  MeshPasses passes_{mesh_};
+  std::vector<std::vector<double>> expected_;
+};
+
+inline WorkloadRecipe lambda_recipe(const LambdaStep& step) {
+  const auto footprint = [step](const Layout& layout) {
+    const double field = sizeof(double) * Mesh::field_size(layout, step.ghosts, step.components);
+    return Footprint{2 * field, 0, 2 * field, 10000.0 * layout.size()};
+  };
+  WorkloadRecipe recipe{footprint, [step](const Layout& layout) {
+                          return std::make_unique<LambdaWorkload>(layout, step);
+                        }};
+  recipe.kernels = {KernelKind::lambda};
+  recipe.ghosts = step.ghosts;
+  return recipe;
+}
+
+}  // namespace partita
