@@ -74,15 +74,40 @@ workloads:
             12);
 }
 
+std::set<std::string> ways_to_run(const std::string& workload) {
+  const bool over_cells = workload == "triad" || workload == "stencil" || workload == "euler";
+  Names policies{"team"};
+  if (over_cells) policies.emplace_back("mdrange");
+  if (!build().gpu || workload != "spread") policies.emplace_back("range");
+
+  std::set<std::string> ways;
+  for (const std::string& policy : policies) {
+    for (const std::string strategy : {"separate/", "instances/", "graph/", "fused/"}) {
+      ways.insert(strategy + policy);
+      if (over_cells && strategy != "fused/") ways.insert(strategy + policy + "/lambda");
+    }
+  }
+  if (over_cells)
+    ways.insert({"fused/range/lambda", "padded/range/lambda", "padded/mdrange/lambda",
+                 "team-per-box/team/lambda", "team-per-row/team/lambda"});
+  if (!build().gpu) ways.insert("tasks/range");
+  if (!build().gpu && over_cells) ways.insert("tasks/range/lambda");
+  return ways;
+}
+
 TEST(Answers, OnlyWhatCannotRunIsSkipped) {
   const Exit exit = run_yaml(briefly + R"(
 layout: {grid: {domain: [12, 12, 12], box: 6}}
 workloads: [triad, stencil, euler, {name: sieve, to: 1000}, average, spread]
 )");
   const auto report = nlohmann::json::parse(exit.json);
-  std::set<std::string> skipped;
-  for (const auto& entry : report["skipped"]) skipped.insert(entry.dump());
-  std::cout << exit.out << testing::PrintToString(skipped);
+  for (const std::string workload : {"triad", "stencil", "euler", "sieve", "average", "spread"}) {
+    std::set<std::string> ran;
+    for (const auto& result : report["results"])
+      if (result["workload"] == workload)
+        ran.insert(result["id"].get<std::string>().substr(workload.size() + 1));
+    EXPECT_EQ(ran, ways_to_run(workload)) << workload;
+  }
 }
 
 struct RealCase {
