@@ -1,4 +1,6 @@
 // Launch shapes as input, and the search for the best.
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "miniapp/backend/machine.hpp"
@@ -127,7 +129,7 @@ TEST(Tune, PicksTheFasterCandidateWhereverItIsListed) {
   const TemporaryFolder folder;
   for (const std::string order : {"fast, close, slow", "slow, fast, close", "close, slow, fast"}) {
     const std::string yaml =
-        square + "workloads: triad\npolicies: team\nstrategies: [" + order + "]\n";
+        fmt::format("{}workloads: triad\npolicies: team\nstrategies: [{}]\n", square, order);
     const Exit exit = partita(
         {"tune", folder.write("case.yaml", yaml), "-o", folder.path("tuned.yaml")}, catalogue);
     const json winner = json::parse(exit.json)["tuned"][0]["winner"];

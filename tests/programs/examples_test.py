@@ -24,7 +24,15 @@ class Examples(InFolder):
             results = self.results(case, *launcher, program=os.environ["OWN_WORKLOAD"])["results"]
             self.assertTrue(all(result["verified"] for result in results))
             self.assertLessEqual(
-                {"separate", "instances", "graph", "fused", "padded", "team-per-box", "team-per-row"},
+                {
+                    "separate",
+                    "instances",
+                    "graph",
+                    "fused",
+                    "padded",
+                    "team-per-box",
+                    "team-per-row",
+                },
                 {result["strategy"] for result in results},
             )
 
