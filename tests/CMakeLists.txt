@@ -84,6 +84,7 @@ gtest_discover_tests(partita_tests ${filter} DISCOVERY_MODE PRE_TEST WORKING_DIR
   PROPERTIES TIMEOUT 600 ENVIRONMENT "PARTITA_LAYOUTS=${PARTITA_LAYOUTS}")
 
 # GCC 12's ThreadSanitizer fails at start-up under newer kernels' random addresses, hence setarch.
+# Docker forbids that by default.
 if(PARTITA_BACKEND STREQUAL "openmp" AND NOT PARTITA_SANITIZE)
   add_executable(thread_tests threads_test.cpp
     ../miniapp/backend/feeders.cpp ../miniapp/strategies/stealing_pool.cpp)
@@ -91,6 +92,7 @@ if(PARTITA_BACKEND STREQUAL "openmp" AND NOT PARTITA_SANITIZE)
   target_link_options(thread_tests PRIVATE -fsanitize=thread)
   target_link_libraries(thread_tests PRIVATE partitions GTest::gtest_main Threads::Threads)
   add_test(NAME Threads.UnderThreadSanitizer COMMAND setarch -R $<TARGET_FILE:thread_tests>)
+  set_tests_properties(Threads.UnderThreadSanitizer PROPERTIES SKIP_REGULAR_EXPRESSION "failed to set personality")
 endif()
 
 add_executable(dense_sums dense_sums.cpp)
