@@ -14,8 +14,10 @@ BRIEFLY = {"samples": 2, "steps": 1, "phases": False, "levels": False}
 
 sys.path.insert(0, str(ROOT / "scripts"))
 
-# Open MPI, on shared memory and loopback only, with more ranks than there are cores.
+# Open MPI or MPICH, on shared memory and loopback only, with more ranks than there are cores.
 os.environ.update(
+    HYDRA_IFACE="lo",
+    UCX_TLS="self,sm",
     OMPI_ALLOW_RUN_AS_ROOT="1",
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
     OMPI_MCA_btl="self,vader",
