@@ -1,6 +1,6 @@
 // Slow tasks pass values along the edges of a graph, so a task that starts too soon reads an old
 // one.
-#include <set>
+#include <limits>
 
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/program/tuned_phase.hpp"
@@ -10,16 +10,18 @@
 namespace partita::test {
 namespace {
 
-// Dawdles, then sets *to = *from + 1.
+// Dawdles for its delay, or until the watched value is high enough. Then it sets *to = *from + 1.
 struct Relay {
   using Tiling = IndexTiling;
 
   const int* from;
   int* to;
   int delay;
+  const volatile int* watched;
+  int enough;
 
   KOKKOS_FUNCTION void operator()(std::int64_t /*index*/) const {
-    for (int n = 0; n < delay; ++n) Kokkos::atomic_add(to + 1, 1);
+    for (int n = 0; n < delay && *watched < enough; ++n) Kokkos::atomic_add(to + 1, 1);
     Kokkos::memory_fence();
     *to = *static_cast<const volatile int*>(from) + 1;
   }
@@ -30,6 +32,8 @@ struct Hop {
   int from;  // values; a task belongs to the partition of the one it writes
   int to;
   int delay;
+  int watched = 0;
+  int enough = std::numeric_limits<int>::max();
 };
 
 class Relays {
@@ -45,8 +49,9 @@ class Relays {
         graph.begin_phase("relay");
         phase = &add_tuned_phase<Relay>(program, "relay");
       }
+      const auto value = [&](int n) { return values_.data() + 2L * n; };
       phase->add_piece({1},
-                       {values_.data() + 2L * hop.from, values_.data() + 2L * hop.to, hop.delay});
+                       {value(hop.from), value(hop.to), hop.delay, value(hop.watched), hop.enough});
       phase->end_task();
       graph.add_task(hop.to, 1, {{0, hop.from}}, {{0, hop.to}});
     }
@@ -73,15 +78,6 @@ class Relays {
     return wrong;
   }
 
-  // A race that a missing edge allows need not happen, if the machine holds a thread up.
-  std::set<std::string> ever_wrong_under(const std::string& yaml, int steps,
-                                         std::size_t expected) const {
-    std::set<std::string> wrong;
-    for (int attempt = 0; attempt < 10 && wrong.size() < expected; ++attempt)
-      for (const std::string& name : wrong_under(yaml, steps)) wrong.insert(name);
-    return wrong;
-  }
-
   Program program;
 
  private:
@@ -91,6 +87,10 @@ class Relays {
 };
 
 constexpr int slow = on_gpu ? 1 << 16 : 1 << 20;
+
+// So that a race is sure to happen, its loser waits until the winner has written. It gives up after
+// about a second, since an edge may be holding the winner back.
+constexpr int patient = 256 * slow;
 
 // The two tasks are linked both ways: by read-after-write in a step, and by write-after-read across
 // steps.
@@ -111,26 +111,24 @@ TEST(Ordering, EveryVariantWaitsForASlowProducerAndForASlowConsumer) {
 
 TEST(Ordering, DroppingAnEdgeWithinAStepIsSeen) {
   if (!runs_concurrently()) GTEST_SKIP() << "one thread runs tasks in order";
-  Relays relays = producer_and_consumer(16 * slow, 0);
+  Relays relays({{0, 0, 0, patient, 1, 1}, {1, 0, 1, 0}}, 2);
   ASSERT_THAT(relays.program.graph.edges_into[1], testing::ElementsAre(Edge{0, 0}));
   relays.program.graph.edges_into[1].clear();
   const std::string others =
       build().gpu ? "graph" : "{name: tasks, pool: stealing}, {name: tasks, pool: workgraph}";
-  const std::size_t all = build().gpu ? 2 : 3;
-  EXPECT_THAT(relays.ever_wrong_under(
-                  "policies: range\nstrategies: [" + where_needed + ", " + others + "]", 1, all),
-              testing::SizeIs(all));
+  const std::string yaml = "policies: range\nstrategies: [" + where_needed + ", " + others + "]";
+  EXPECT_THAT(relays.wrong_under(yaml, 1), testing::SizeIs(build().gpu ? 2 : 3));
 }
 
 TEST(Ordering, DroppingAWriteAfterReadEdgeIsSeen) {
   if (!runs_concurrently()) GTEST_SKIP() << "one thread runs tasks in order";
   // The last value trails by a step, so it shows what the slow consumer read in the step before.
-  Relays trailing({{0, 0, 0, 0}, {0, 1, 3, 0}, {1, 0, 1, 16 * slow}}, 4);
+  Relays trailing({{0, 0, 0, 0}, {0, 1, 3, 0}, {1, 0, 1, patient, 0, 2}}, 4);
   const std::string yaml = "policies: range\nstrategies: [" + where_needed + "]";
   EXPECT_THAT(trailing.wrong_under(yaml, 2), testing::IsEmpty());
   ASSERT_THAT(trailing.program.graph.edges_into[0], testing::ElementsAre(Edge{2, 1}));
   trailing.program.graph.edges_into[0].clear();
-  EXPECT_THAT(trailing.ever_wrong_under(yaml, 2, 1), testing::SizeIs(1));
+  EXPECT_THAT(trailing.wrong_under(yaml, 2), testing::SizeIs(1));
 }
 
 TEST(Ordering, AChainOfTenThousandTasks) {
