@@ -128,6 +128,11 @@ if(NOT PARTITA_BACKEND MATCHES "cuda|hip")
     PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 endif()
 
+# With the sanitizers' checks in its unrolled loops, optimising this file takes three minutes.
+if(PARTITA_SANITIZE)
+  set_source_files_properties(workloads/step/step.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+
 # yaml-cpp's target has a namespace from version 0.8 on.
 set(yaml $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 target_link_libraries(partita_host PRIVATE partitions CLI11::CLI11 nlohmann_json::nlohmann_json ${yaml})

@@ -64,7 +64,7 @@ target_link_libraries(host_tests PRIVATE partitions GTest::gmock nlohmann_json::
 # code need not be optimised.
 set_target_properties(host_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 target_compile_options(host_tests PRIVATE -O0)
-set_source_files_properties(stencil_test.cpp PROPERTIES COMPILE_OPTIONS -O1) # but it has a model
+set_source_files_properties(spread_test.cpp stencil_test.cpp PROPERTIES COMPILE_OPTIONS -O1) # these have models
 set_target_properties(library_tests kernel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
 target_compile_options(library_tests PRIVATE $<$<BOOL:${PARTITA_SANITIZE}>:-O0>)
 
@@ -75,7 +75,7 @@ target_link_libraries(partita_tests PRIVATE partita_core partita_kokkos GTest::g
 # These repeat, at a size that would take the sanitizers minutes, what smaller tests do.
 if(PARTITA_SANITIZE)
   string(JOIN ":" slow Answers.*Layouts Answers.AMillionCellsInParts *.LongThinBoxes
-    Sieve.KnownCounts Sieve.TheLastNumbers* Sieve.RandomRanges*)
+    Sieve.KnownCounts Sieve.TheLastNumbers* Sieve.RandomRanges* Sieve.SeveralWindows)
   set(filter TEST_FILTER "-${slow}")
 endif()
 

@@ -35,14 +35,18 @@ struct Deposits {
   double weighted_deposit(const Point& home, int n) const {
     const auto draw = [&](int c) { return seed(home[0], home[1], home[2], c); };
     const Box near = grown({home, home}, width / 2, layout.dimensions());
+    std::array<std::vector<double>, 3> shares;
+    for (int axis = 0; axis < layout.dimensions(); ++axis) {
+      const double offset = draw(2 + 4 * n + axis) - 1;
+      for (std::int64_t cell = near.lo[axis]; cell <= near.hi[axis]; ++cell)
+        shares[axis].push_back(share(offset < 1.0 / 32 ? 0 : offset, cell - home[axis]));
+    }
     double sum = 0;
     for (const Partition& partition : layout.partitions()) {
       for_each_point(intersection(near, partition.box), [&](const Point& cell) {
         double deposit = draw(5 + 4 * n);
-        for (int axis = 0; axis < layout.dimensions(); ++axis) {
-          const double offset = draw(2 + 4 * n + axis) - 1;
-          deposit *= share(offset < 1.0 / 32 ? 0 : offset, cell[axis] - home[axis]);
-        }
+        for (int axis = 0; axis < layout.dimensions(); ++axis)
+          deposit *= shares[axis][cell[axis] - near.lo[axis]];
         sum += deposit * seed(cell[0], cell[1], cell[2], 0);
       });
     }

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <unordered_map>
+
 #include "miniapp/fields/seed.hpp"
 #include "partitions/amr_generator.hpp"
 #include "tests/random_layouts.hpp"
@@ -19,15 +21,23 @@ struct Model {
   bool coupled = false;
   bool corners = false;
 
-  using Cells = std::map<std::pair<int, Point>, double>;
+  using LevelAndCell = std::pair<int, Point>;
+  struct Hash {
+    std::size_t operator()(const LevelAndCell& key) const noexcept {
+      return key.second[0] + 1021 * (key.second[1] + 1031 * (key.second[2] + 1033L * key.first));
+    }
+  };
+  using Cells = std::unordered_map<LevelAndCell, double, Hash>;
 
   // From the cell's own level, or else a coarser one, or else the mean of finer ones.
   double look_up(const Cells& u, int own, const Point& cell) const {
-    for (int level = own; level >= (coupled ? 0 : own); --level) {
+    if (const auto found = u.find({own, cell}); found != u.end()) return found->second;
+    if (!coupled) return 0;
+    for (int level = own - 1; level >= 0; --level) {
       const Point parent = coarsened({cell, cell}, layout.ratios_between(level, own)).lo;
       if (const auto found = u.find({level, parent}); found != u.end()) return found->second;
     }
-    return coupled ? mean_under(u, own, cell) : 0;
+    return mean_under(u, own, cell);
   }
 
   double mean_under(const Cells& u, int level, const Point& cell) const {
