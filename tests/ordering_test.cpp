@@ -98,7 +98,7 @@ Relays producer_and_consumer(int producer_delay, int consumer_delay) {
   return {{{0, 0, 0, producer_delay}, {1, 0, 1, consumer_delay}}, 2};
 }
 
-bool runs_concurrently() { return build().gpu || machine().threads > 1; }
+bool runs_concurrently() { return build().gpu || most_host_instances() > 1; }
 
 const std::string where_needed =
     "{name: instances, join: edges, feed: threads, partitioner: round-robin}";
@@ -110,7 +110,7 @@ TEST(Ordering, EveryVariantWaitsForASlowProducerAndForASlowConsumer) {
 }
 
 TEST(Ordering, DroppingAnEdgeWithinAStepIsSeen) {
-  if (!runs_concurrently()) GTEST_SKIP() << "one thread runs tasks in order";
+  if (!runs_concurrently()) GTEST_SKIP() << "one instance runs tasks in order";
   Relays relays({{0, 0, 0, patient, 1, 1}, {1, 0, 1, 0}}, 2);
   ASSERT_THAT(relays.program.graph.edges_into[1], testing::ElementsAre(Edge{0, 0}));
   relays.program.graph.edges_into[1].clear();
@@ -121,7 +121,7 @@ TEST(Ordering, DroppingAnEdgeWithinAStepIsSeen) {
 }
 
 TEST(Ordering, DroppingAWriteAfterReadEdgeIsSeen) {
-  if (!runs_concurrently()) GTEST_SKIP() << "one thread runs tasks in order";
+  if (!runs_concurrently()) GTEST_SKIP() << "one instance runs tasks in order";
   // The last value trails by a step, so it shows what the slow consumer read in the step before.
   Relays trailing({{0, 0, 0, 0}, {0, 1, 3, 0}, {1, 0, 1, patient, 0, 2}}, 4);
   const std::string yaml = "policies: range\nstrategies: [" + where_needed + "]";

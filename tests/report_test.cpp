@@ -138,9 +138,9 @@ TEST(Report, MoreInstancesThanThreadsAreCutDownAndSaidSo) {
                              (build().gpu ? "one" : "threads") + "}]");
   EXPECT_EQ(
       result_called(json::parse(exit.json), "stencil/instances/range")["variant"]["instances"],
-      build().gpu ? 300 : std::min(300, machine().threads));
+      build().gpu ? 300 : std::min(300, most_host_instances()));
   EXPECT_EQ(exit.out.find("300 instances were asked for") != std::string::npos,
-            !build().gpu && machine().threads < 300);
+            !build().gpu && most_host_instances() < 300);
 }
 
 TEST(Inspect, ReportsOverlapsAndSucceeds) {

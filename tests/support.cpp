@@ -127,6 +127,8 @@ std::optional<std::string> real_layout(const std::string& name) {
   return std::filesystem::path(folder) / name;
 }
 
+int most_host_instances() { return build().kokkos.rfind("3.7.", 0) == 0 ? 1 : machine().threads; }
+
 namespace {
 
 // Any other refusal fails the test, so that no combination can vanish unseen.

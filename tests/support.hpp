@@ -53,6 +53,9 @@ std::string yaml_of(const Layout& layout);
 // A file among the layouts from real codes, or nothing if they are absent.
 std::optional<std::string> real_layout(const std::string& name);
 
+// Kokkos 3.7 cannot split its threads.
+int most_host_instances();
+
 // Builds each of a case's strategies under each policy for `program`, and calls visit(name, run),
 // where run(steps) runs that many steps and waits for them. A program whose kernel works on boxes
 // calls its first phase "boxes".
