@@ -102,7 +102,8 @@ target_compile_features(dense_sums PRIVATE cxx_std_17)
 set(programs "DENSE_SUMS=$<TARGET_FILE:dense_sums>"
   "PARTITA=$<TARGET_FILE:partita>" "OWN_KERNEL=$<TARGET_FILE:own_kernel>"
   "OWN_WORKLOAD=$<TARGET_FILE:own_workload>"
-  "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
+  "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}"
+  "MPIEXEC=${MPIEXEC_EXECUTABLE}" "MPICXX=${MPI_CXX_COMPILER}"
   "KOKKOS_FOLDER=${Kokkos_DIR}" "BACKEND=${PARTITA_BACKEND}" "CXX=${CMAKE_CXX_COMPILER}")
 if(PARTITA_MPI)
   add_executable(halo_mpi_tests library/halo_mpi_test.cpp)

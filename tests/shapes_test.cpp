@@ -61,7 +61,8 @@ workloads:
 
 TEST(Shapes, ATeamThatOutgrowsAnInstanceIsSkipped) {
   const int threads = machine().threads;
-  if (build().gpu || threads < 2 || threads > 64) GTEST_SKIP() << "needs 2 to 64 host threads";
+  if (build().gpu || most_host_instances() < 2 || threads > 64)
+    GTEST_SKIP() << "needs several instances, of up to 64 host threads in all";
   const Exit exit =
       run_yaml(square + "workloads: {triad: {shape: {team: " + std::to_string(threads) +
                "}}}\npolicies: [team]\n" + briefly);

@@ -42,7 +42,8 @@ class Library(InFolder):
     def configure_with_installation(self, source):
         self.call(CMAKE, "--install", Path(PARTITA).parent, "--prefix", "first place")
         prefix = (self.folder / "first place").rename(self.folder / "moved")
-        self.configure(source, f"-DCMAKE_PREFIX_PATH={prefix}")
+        our_mpi = f"-DMPI_CXX_COMPILER={os.environ['MPICXX']}"  # where there are several
+        self.configure(source, f"-DCMAKE_PREFIX_PATH={prefix}", our_mpi)
 
     def expect_no_flags_of_ours(self):
         for entry in self.read("build/compile_commands.json"):
