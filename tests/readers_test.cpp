@@ -98,6 +98,23 @@ TEST(Readers, Enzo) {
               HasSubstr("pointed to twice"));
 }
 
+TEST(Readers, EnzoInThreeDimensionsWithSiblings) {
+  const auto grid = [](int number, const char* end, const char* left, const char* right) {
+    return fmt::format(
+        "Grid = {}\nGridRank = 3\nGridStartIndex = 3 3 3\nGridEndIndex = {}\nGridLeftEdge = "
+        "{}\nGridRightEdge = {}\n",
+        number, end, left, right);
+  };
+  const std::string text = grid(1, "10 6 18", "0 0 0", "1 0.5 2") +
+                           "Pointer: Grid[1]->NextGridNextLevel = 2\n" +
+                           grid(2, "4 6 8", "0 0.25 1", "0.125 0.5 1.375") +
+                           "Pointer: Grid[2]->NextGridThisLevel = 3\n" +
+                           grid(3, "6 4 4", "0.5 0 0.25", "0.75 0.125 0.375");
+  EXPECT_THAT(parse(text), ElementsAre(std::pair(0, Box{{0, 0, 0}, {7, 3, 15}}),
+                                       std::pair(1, Box{{0, 4, 16}, {1, 7, 21}}),
+                                       std::pair(1, Box{{8, 0, 4}, {11, 1, 5}})));
+}
+
 TEST(Readers, EverySampleHoweverSaved) {
   std::vector<std::filesystem::path> samples{fixture("amrex"), fixture("athena")};
   if (const auto real = real_layout("")) samples.emplace_back(*real);

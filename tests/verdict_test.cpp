@@ -43,10 +43,10 @@ Comparison judged(const std::vector<Entry>& entries) {
 
 TEST(Verdict, NamesTheWinnerItsTiesAndWhenItPaysOff) {
   const Comparison comparison = judged({{"separate slow", 9, 0},
-                                        {"separate", 4, 1},
+                                        {"separate", 4, 5},
                                         {"graph", 4.5, 50},
                                         {"tasks", 2.02, 1},
-                                        {"fused", 2, 22}});
+                                        {"fused", 2, 26}});
   EXPECT_EQ(comparison.find("fused")->baseline, "separate");
   EXPECT_EQ(comparison.verdict.overall.best, "fused");
   EXPECT_THAT(comparison.verdict.overall.tied, testing::ElementsAre("tasks"));

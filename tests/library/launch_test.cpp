@@ -101,6 +101,7 @@ TEST(Launch, GrownShrunkAndFaceCentredBoxes) {
     expect_each_index_once(plan.grown(1, 0, 0),
                            {{{-1, 1, 2}, {8, 5, 4}}, empty, {{2, 3, 3}, {4, 4, 5}}});
     expect_each_index_once(plan.shrunk(1), {{{1, 2, 3}, {6, 4, 3}}, empty, empty});
+    expect_each_index_once(plan.faces(0), {{{0, 1, 2}, {8, 5, 4}}, empty, {{3, 3, 3}, {4, 4, 5}}});
     expect_each_index_once(plan.faces(1), {{{0, 1, 2}, {7, 6, 4}}, empty, {{3, 3, 3}, {3, 5, 5}}});
     EXPECT_EQ(plan.faces(2).strategy(), strategy);
   }
