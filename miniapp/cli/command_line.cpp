@@ -150,8 +150,6 @@ int run_command_line(const std::vector<std::string>& arguments, const Catalogue&
       {add_inspect(app, request), inspect_command},
       {add_tune(app, request), tune_command},
       {app.add_subcommand("info", "Describe this build and the machine"), info_command}};
-  for (CLI::App* with_options : {&app, commands.front().first})
-    with_options->footer([&] { return describe_options(catalogue); });
 
   std::vector<std::string> own;
   const bool profiles = !arguments.empty() && arguments.front() == "profile";
@@ -174,6 +172,12 @@ int run_command_line(const std::vector<std::string>& arguments, const Catalogue&
     const auto chosen = std::find_if(commands.begin(), commands.end(),
                                      [](const auto& command) { return command.first->parsed(); });
     return chosen->second(request, catalogue, shown);
+  } catch (const CLI::CallForHelp&) {
+    shown.out << app.help();
+    // Not as a footer, since newer versions of CLI11 would wrap the table like a paragraph.
+    if (app.get_subcommands().empty() || app.got_subcommand("run"))
+      shown.out << '\n' << describe_options(catalogue);
+    return exit_status::success;
   } catch (const CLI::ParseError& error) {
     return app.exit(error, shown.out, shown.errors) == 0 ? exit_status::success
                                                          : exit_status::bad_input;
