@@ -28,8 +28,6 @@ if(PARTITA_MINIAPP)
   endif()
   if(PARTITA_HDF5)
     enable_language(C) # FindHDF5 needs it
-    # HDF5's own config gives targets, which a project that links Partita would not have.
-    set(HDF5_NO_FIND_PACKAGE_CONFIG_FILE ON)
     find_package(HDF5 COMPONENTS C)
   endif()
 endif()
