@@ -79,17 +79,18 @@ TEST(Readers, Plotfile) {
   EXPECT_EQ(layout.levels()[1].ratio, 4);
 }
 
+std::string enzo_grid(int number, int rank, const char* end, const char* left, const char* right) {
+  return fmt::format(
+      "\nGrid = {}\nGridRank = {}\nGridStartIndex = {}\nGridEndIndex = {}\nGridLeftEdge = "
+      "{}\nGridRightEdge = {}\n",
+      number, rank, rank == 2 ? "3 3" : "3 3 3", end, left, right);
+}
+
 TEST(Readers, Enzo) {
-  const auto grid = [](int number, const char* end, const char* left, const char* right) {
-    return fmt::format(
-        "\nGrid = {}\nGridRank = 2\nGridStartIndex = 3 3\nGridEndIndex = {}\nGridLeftEdge = "
-        "{}\nGridRightEdge = {}\n",
-        number, end, left, right);
-  };
   const std::string text =
-      grid(1, "10 10", "-1 0", "1 2") +
+      enzo_grid(1, 2, "10 10", "-1 0", "1 2") +
       "Pointer: Grid[1]->NextGridThisLevel = 0\nPointer: Grid[1]->NextGridNextLevel = 2\n" +
-      grid(2, "6 4", "-0.5 1", "0 1.25");
+      enzo_grid(2, 2, "6 4", "-0.5 1", "0 1.25");
   EXPECT_THAT(parse(text),
               ElementsAre(std::pair(0, Box{{0, 0}, {7, 7}}), std::pair(1, Box{{4, 8}, {7, 9}})));
   EXPECT_THAT(error_in(text + "Pointer: Grid[2]->NextGridNextLevel = 3\n"),
@@ -99,17 +100,11 @@ TEST(Readers, Enzo) {
 }
 
 TEST(Readers, EnzoInThreeDimensionsWithSiblings) {
-  const auto grid = [](int number, const char* end, const char* left, const char* right) {
-    return fmt::format(
-        "Grid = {}\nGridRank = 3\nGridStartIndex = 3 3 3\nGridEndIndex = {}\nGridLeftEdge = "
-        "{}\nGridRightEdge = {}\n",
-        number, end, left, right);
-  };
-  const std::string text = grid(1, "10 6 18", "0 0 0", "1 0.5 2") +
+  const std::string text = enzo_grid(1, 3, "10 6 18", "0 0 0", "1 0.5 2") +
                            "Pointer: Grid[1]->NextGridNextLevel = 2\n" +
-                           grid(2, "4 6 8", "0 0.25 1", "0.125 0.5 1.375") +
+                           enzo_grid(2, 3, "4 6 8", "0 0.25 1", "0.125 0.5 1.375") +
                            "Pointer: Grid[2]->NextGridThisLevel = 3\n" +
-                           grid(3, "6 4 4", "0.5 0 0.25", "0.75 0.125 0.375");
+                           enzo_grid(3, 3, "6 4 4", "0.5 0 0.25", "0.75 0.125 0.375");
   EXPECT_THAT(parse(text), ElementsAre(std::pair(0, Box{{0, 0, 0}, {7, 3, 15}}),
                                        std::pair(1, Box{{0, 4, 16}, {1, 7, 21}}),
                                        std::pair(1, Box{{8, 0, 4}, {11, 1, 5}})));
