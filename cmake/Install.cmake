@@ -47,6 +47,7 @@ if(PARTITA_MINIAPP)
   # The Euler example includes these.
   install(FILES miniapp/workloads/euler/physics.hpp miniapp/workloads/euler/state.hpp
     DESTINATION share/partita/miniapp/workloads/euler)
+  install(FILES miniapp/backend/reciprocals.hpp DESTINATION share/partita/miniapp/backend)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/links")
   foreach(script benchmark compare report scale)
     set(link "${PROJECT_BINARY_DIR}/links/partita-${script}")

@@ -38,20 +38,29 @@ TEST(Profile, AHostSavesTheCostOfAllButOneLaunchInEachRun) {
               99'900 * 2e-6 / 4, 1e-9);
 }
 
-TEST(Profile, ADeviceSavesOnlyWhatItsWorkLeavesUncovered) {
+TEST(Profile, ADeviceSavesAllOfAShortKernelAndNothingOfALongOne) {
   const auto saved = [](double work) {
     return *diagnose(one_loop(Device::cuda, 5e-6, 8e-6 + work),
                      LaunchCost{Device::cuda, 4e-6, 8e-6})
                 .saved_by_run[0];
   };
-  EXPECT_NEAR(saved(0), 99'900 * 4e-6, 1e-6);
-  EXPECT_NEAR(saved(3e-6), 99'900 * 1e-6, 1e-6);
+  EXPECT_NEAR(saved(0), 99'900 * 5e-6, 1e-6);
+  EXPECT_NEAR(saved(3e-6), 99'900 * 5e-6, 1e-6);
+  EXPECT_NEAR(saved(14e-6), 99'900 * 2e-6, 1e-6);
   EXPECT_EQ(saved(50e-6), 0);
 }
 
-TEST(Profile, KeepsTheFiveLargestFindings) {
+TEST(Profile, KokkosOwnKernelsOnTheHostDoNotHideTheGpu) {
   Profile profile = one_loop(Device::cuda, 5e-6);
-  for (int n = 1; n <= 6; ++n) profile.runs.push_back({{"update"}, Device::cuda, 6000 * n, 1, 1});
+  profile.kernels.push_back({"Kokkos::View::initialization [u]", Device::serial});
+  profile.kernels.back().totals.count = 1'000'000;
+  EXPECT_EQ(profile.busiest_device(), Device::cuda);
+}
+
+TEST(Profile, KeepsTheFiveLargestFindings) {
+  Profile profile = one_loop(Device::cuda, 4e-6);
+  for (int n = 1; n <= 6; ++n)
+    profile.runs.push_back({{"update"}, Device::cuda, 6000 * n, 1, 6000 * n * 4e-6});
   profile.fences.push_back({"after each box", Device::cuda});
   profile.fences[0].totals.count = 50'000;
   const Diagnosis diagnosis = diagnose(profile, LaunchCost{Device::cuda, 4e-6, 8e-6});

@@ -233,7 +233,7 @@ TEST(Step, TheShippedStepsRunAndSayWhatEachKernelDemands) {
     const int faces = 2 * 2 * 5 * 4 * 4;  // in two stages
     EXPECT_EQ(flux["name"], "flux-x");
     EXPECT_EQ(flux["bytes"], faces * 10 * 8);
-    EXPECT_EQ(flux["flops"], faces * 398);
+    EXPECT_EQ(flux["flops"], faces * 378);
   }
 }
 

@@ -11,9 +11,9 @@ workloads:
       - {exchange: [cons], corners: true}
       - {name: primitives, reads: [cons], writes: [prim], over: ghosts, flops: 29}
       - {name: dt, reads: [prim], reduce: min, flops: 53, once: true}
-      - {name: flux-x, reads: [{field: prim, axes: [x], width: 2}], writes: [fx], over: x-faces, flops: 398}
-      - {name: flux-y, reads: [{field: prim, axes: [y], width: 2}], writes: [fy], over: y-faces, flops: 398}
-      - {name: flux-z, reads: [{field: prim, axes: [z], width: 2}], writes: [fz], over: z-faces, flops: 398}
+      - {name: flux-x, reads: [{field: prim, axes: [x], width: 2}], writes: [fx], over: x-faces, flops: 378}
+      - {name: flux-y, reads: [{field: prim, axes: [y], width: 2}], writes: [fy], over: y-faces, flops: 378}
+      - {name: flux-z, reads: [{field: prim, axes: [z], width: 2}], writes: [fz], over: z-faces, flops: 378}
       - name: update
         reads:
           - dt

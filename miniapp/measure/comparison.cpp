@@ -110,12 +110,34 @@ class ComparisonRun {
     return seconds_for_rounds(variants_, rounds_done_, all_rounds());
   }
 
+  double slowdown_of(const VariantChoice& choice) const {
+    return slowdown_under(choice.policy, variants_, choice.kernel);
+  }
+
+  // On a GPU, `fused` is quick under every policy, and shows which of them do not suit the kernel.
+  // Launched separately, a step under one of those can take longer than the whole budget.
+  std::vector<VariantChoice> enter_fused_under_each_policy(std::vector<VariantChoice> choices) {
+    if (!build().gpu) return choices;
+    std::vector<VariantChoice> others;
+    std::set<std::pair<KernelKind, Policy>> entered;
+    for (const VariantChoice& choice : choices) {
+      if (choice.strategy->recipe.pattern == Pattern::fused &&
+          entered.emplace(choice.kernel, choice.policy).second)
+        enter_strategy(choice);
+      else
+        others.push_back(choice);
+    }
+    return others;
+  }
+
   // A verdict needs one result for each kernel and what codes run today, so no budget cuts those.
   void enter_all() {
     std::vector<VariantChoice> others;
     std::set<std::string> named;
-    for (const VariantChoice& choice : line_up(case_, *comparison_.workload, kernels_)) {
-      const bool is_baseline = build().gpu && choice.strategy->recipe.pattern == Pattern::separate;
+    for (const VariantChoice& choice :
+         enter_fused_under_each_policy(line_up(case_, *comparison_.workload, kernels_))) {
+      const bool is_baseline = build().gpu && slowdown_of(choice) == 1 &&
+                               choice.strategy->recipe.pattern == Pattern::separate;
       const bool is_advised_on =
           case_.measure.for_advice && named.insert(choice.strategy->name).second;
       if (is_baseline || is_advised_on || !has_entered(choice.kernel))
@@ -142,7 +164,8 @@ class ComparisonRun {
                                   ? seconds_for_rounds(variants_, 0, fewest_rounds)
                                   : seconds_for_all_rounds();
       const double left = budget_.left();
-      if (left < sampling + 2 * longest) {
+      const double slowdown = slowdown_of(choices[n]);
+      if (left < sampling + 2 * longest * slowdown) {
         const auto setback = attempt([&] { builder_.require_possible(choices[n]); });
         leave_out(choices[n], setback.value_or(Setback{beyond_the_budget, false}));
         continue;
@@ -150,7 +173,7 @@ class ComparisonRun {
       const double to_come = static_cast<double>(choices.size()) / static_cast<double>(n + 1) - 1;
       const Stopwatch stopwatch;
       enter_strategy(choices[n], std::min(left, sampling + 2 * entering.seconds() * to_come));
-      longest = std::max(longest, ranks::largest(stopwatch.seconds()));
+      longest = std::max(longest, ranks::largest(stopwatch.seconds()) / slowdown);
     }
   }
 

@@ -23,11 +23,18 @@ bool can_lead(const Variant& variant, KernelKind kernel) {
          can_win(result, !build().gpu);
 }
 
-// The verdict quotes its gain over these, so they need an interval as narrow as the winner's.
-bool is_quoted(const Result& result) {
+// The verdict quotes its gain over these, each at its best policy, so they need an interval as
+// narrow as the winner's.
+bool is_quoted(const Variant& variant, const std::deque<Variant>& variants) {
+  const Result& result = variant.result;
   if (result.kind == Result::Kind::box_loop) return true;
+  const auto is_far_better = [&](const Variant& other) {
+    return other.is_sampled() && other.result.same_strategy_as(result) &&
+           hopeless_factor * other.pace.seconds < variant.pace.seconds;
+  };
   return build().gpu && result.pattern &&
-         (result.pattern == Pattern::separate || is_usual_single_launch(*result.pattern));
+         (result.pattern == Pattern::separate || is_usual_single_launch(*result.pattern)) &&
+         std::none_of(variants.begin(), variants.end(), is_far_better);
 }
 
 bool has_lost(const Result& result, const std::deque<Variant>& variants) {
@@ -50,6 +57,17 @@ double hopeless_above(const std::deque<Variant>& variants, KernelKind kernel) {
   return hopeless_factor * fastest;
 }
 
+double slowdown_under(Policy policy, const std::deque<Variant>& variants, KernelKind kernel) {
+  double own = never_brief;
+  double fastest = never_brief;
+  for (const Variant& variant : variants) {
+    if (!can_lead(variant, kernel) || variant.result.pattern != Pattern::fused) continue;
+    fastest = std::min(fastest, variant.pace.seconds);
+    if (variant.result.policy == policy) own = std::min(own, variant.pace.seconds);
+  }
+  return own != never_brief && own > hopeless_factor * fastest ? own / fastest : 1;
+}
+
 int rounds_wanted(const std::deque<Variant>& variants, const MeasureOptions& options,
                   bool one_level) {
   if (options.samples > 0) return options.samples;
@@ -64,7 +82,7 @@ int rounds_wanted(const std::deque<Variant>& variants, const MeasureOptions& opt
 double seconds_for_rounds(const std::deque<Variant>& variants, int done, int wanted) {
   double seconds = 0;
   for (const Variant& variant : variants) {
-    const bool will_retire = variant.pace.brief && !is_quoted(variant.result);
+    const bool will_retire = variant.pace.brief && !is_quoted(variant, variants);
     const int last = will_retire ? std::min(wanted, std::max(fewest_rounds, done + 1)) : wanted;
     if (variant.is_sampled()) seconds += (last - done) * sample_length(variant);
   }
@@ -75,7 +93,7 @@ void retire_settled(std::deque<Variant>& variants, int rounds_done) {
   if (rounds_done < fewest_rounds) return;
   for (Variant& variant : variants) {
     const Result& result = variant.result;
-    if (!variant.is_sampled() || is_quoted(result)) continue;
+    if (!variant.is_sampled() || is_quoted(variant, variants)) continue;
     variant.retired =
         result.is_strategy() ? has_lost(result, variants) : rounds_done >= yardstick_rounds;
   }

@@ -13,6 +13,10 @@ constexpr int fewest_rounds = 3;
 // The step time beyond which a result of this kernel is too far behind to matter to the verdict.
 double hopeless_above(const std::deque<Variant>& variants, KernelKind kernel);
 
+// How many times as long `fused` takes under this policy as under its best; 1 unless that is known
+// to be hopeless.
+double slowdown_under(Policy policy, const std::deque<Variant>& variants, KernelKind kernel);
+
 // The rounds that the closest rivals should have, and an estimate of what the rest of them take.
 int rounds_wanted(const std::deque<Variant>& variants, const MeasureOptions& options,
                   bool one_level);

@@ -56,13 +56,17 @@ class Doctor {
     if (seconds >= finding_share * profile_.seconds) findings().push_back({kind, seconds, text});
   }
 
-  // A launch that blocks costs its overhead on top of its work. One that does not costs only what
-  // its work leaves uncovered.
-  double saved_by_a_launch(const Events& kernel) const {
+  // `interval` is the host's time from one launch to the next. A launch that blocks costs its
+  // overhead on top of its work. On a GPU the two overlap, and a short kernel's time is mostly the
+  // latency of its first few threads, which fusing hides too.
+  double saved_by_a_launch(const Events& kernel, double interval) const {
     const double each =
         kernel.device_seconds().value_or(0) / static_cast<double>(kernel.totals.count);
     if (blocks(kernel.device)) return std::min(cost_->seconds, each);
-    return std::clamp(cost_->seconds - (each - cost_->fenced_seconds), 0.0, cost_->seconds);
+    const double work = std::max(0.0, each - cost_->fenced_seconds);
+    const double work_when_fused = std::clamp(2 * (work - cost_->fenced_seconds), 0.0, work);
+    const double launching = std::min(interval, 2 * cost_->seconds);  // the rest is the program's
+    return std::max(launching, work) - work_when_fused;
   }
 
   // Threads and ranks launch side by side, so their savings do not add up.
@@ -73,7 +77,7 @@ class Doctor {
     for (const Events& kernel : profile_.kernels)
       if (kernel.device == run.device)
         for_a_box +=
-            saved_by_a_launch(kernel) *
+            saved_by_a_launch(kernel, run.seconds / static_cast<double>(run.launches)) *
             static_cast<double>(std::count(run.labels.begin(), run.labels.end(), kernel.label));
     return std::min(for_a_box * (boxes - static_cast<double>(run.repeats)), run.seconds) /
            profile_.threads_with_runs;
@@ -108,7 +112,8 @@ class Doctor {
     for (const Events& kernel : profile_.kernels) {
       if (kernel.device != cost_->device || is_kokkos_own(kernel.label)) continue;
       launches += static_cast<double>(kernel.totals.count);
-      overhead += static_cast<double>(kernel.totals.count) * saved_by_a_launch(kernel);
+      overhead +=
+          static_cast<double>(kernel.totals.count) * saved_by_a_launch(kernel, cost_->seconds);
     }
     double loose = launches;
     for (const Run& run : profile_.runs)
@@ -188,7 +193,8 @@ class Doctor {
     const char* caveat = blocks(cost_->device)
                              ? " That is the launches' own cost. On a CPU, the library's loop "
                                "over a box often gains more, which partita::compare shows."
-                             : "";
+                             : " That assumes that short kernels leave most of the GPU idle, which "
+                               "partita::compare checks.";
     if (saved < problem)
       return fmt::format("Launches are not the problem: fusing is predicted to save only {}.{}",
                          with_share(saved), saved < finding_share * profile_.seconds ? "" : caveat);

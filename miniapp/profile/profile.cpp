@@ -157,9 +157,11 @@ double Events::quantile_seconds(double share) const {
   return seconds_of(std::min(std::max(middle, totals.least), totals.most));
 }
 
+// Kokkos' own kernels do not count, since a GPU program launches many of those on its host.
 Device Profile::busiest_device() const {
   std::map<Device, std::uint64_t> launches{{Device::serial, 0}};
-  for (const Events& kernel : kernels) launches[kernel.device] += kernel.totals.count;
+  for (const Events& kernel : kernels)
+    launches[kernel.device] += is_kokkos_own(kernel.label) ? 0 : kernel.totals.count;
   const auto fewer = [](const auto& a, const auto& b) { return a.second < b.second; };
   return std::max_element(launches.begin(), launches.end(), fewer)->first;
 }

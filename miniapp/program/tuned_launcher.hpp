@@ -114,7 +114,7 @@ class TunedLauncher : public Launcher {
     if (!needs_team<Body> && (dispatch_.cells > 0 || (!on_gpu && fused && !tiled)))
       used.cells = static_cast<int>(table_grain_);
     if (tiled) used.tile = tile_used(fused);
-    if (on_gpu && policy == Policy::range) used.block_limit = Dispatch::most_range_block;
+    if (on_gpu && policy == Policy::range) used.block_limit = Dispatch::most_range_block<Body>;
     if (on_gpu && policy == Policy::mdrange && !tiled) used.tile_threads = dispatch_.team;
     return used;
   }

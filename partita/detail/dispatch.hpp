@@ -3,6 +3,8 @@
 // Kokkos versions, by 20% on a triad.
 #pragma once
 
+#include <numeric>
+
 #include "partita/detail/chunk_kernels.hpp"
 #include "partita/detail/policy.hpp"
 
@@ -32,7 +34,8 @@ struct Dispatch {
 
   template <class Body>
   static constexpr unsigned most_team = needs_team<Body> ? 1024 : 512;
-  static constexpr unsigned most_range_block = 256;
+  template <class Body>
+  static constexpr unsigned most_range_block = std::gcd(256U, Body::Tiling::resident_threads);
 
   template <class Source, unsigned Threads>
   using BoundsOf = Bounds<Threads, Source::Body::Tiling::resident_threads>;
@@ -54,8 +57,8 @@ struct Dispatch {
 
   template <class Source, class Emit>
   static void range(const Space& space, const Source& source, const Emit& emit) {
-    Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, BoundsOf<Source, most_range_block>,
-                        LightWeight>
+    Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
+                        BoundsOf<Source, most_range_block<typename Source::Body>>, LightWeight>
         items(space, 0, source.chunk_count * lanes);
     emit(items.set_chunk_size(1), RangeKernel<Source>{source});
   }

@@ -274,31 +274,42 @@ struct Restriction {
     return sum;
   }
 
+  // The usual ratio, written out: a GPU then has all its loads in flight at once, and a host has no
+  // loops that cost more than their sums. The order is the same.
+  KOKKOS_FORCEINLINE_FUNCTION MeanOf<T> sum_of_eight(std::int64_t c, std::int64_t i, std::int64_t j,
+                                                     std::int64_t k) const {
+    const Window<T> own{&fine(c, 2 * i, 2 * j, 2 * k),
+                        {fine.strides[0], fine.strides[1], fine.strides[2]}};
+    MeanOf<T> sum{};
+    PARTITA_UNROLL
+    for (int child = 0; child < 8; ++child) sum += own(0, child % 2, child / 2 % 2, child / 4);
+    return sum;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has_eight_children() const {
+    return ratio[0] == 2 && ratio[1] == 2 && ratio[2] == 2;
+  }
+
   template <class Region>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
     const std::int64_t c = cells.component * component_stride;
     cells.assign([&](int i, int j, int k) -> T& { return coarse(c, i, j, k); },
                  [&](int i, int j, int k) {
-                   return static_cast<T>(sum_of_children(c, i, j, k) / children());
+                   return static_cast<T>(has_eight_children()
+                                             ? sum_of_eight(c, i, j, k) / 8.0
+                                             : sum_of_children(c, i, j, k) / children());
                  });
   }
 
-  // On a host, loops over two children would cost more than their sums. The order is the same.
   void operator()(const Block& cells) const {
-    if (ratio[0] != 2 || ratio[1] != 2 || ratio[2] != 2) return operator()<Block>(cells);
+    if (!has_eight_children()) return operator()<Block>(cells);
     const std::int64_t c = cells.component * component_stride;
-    const Window<T> children = fine;
+    const Restriction own = *this;  // which no store can alias
     for (std::int64_t k = cells.lo[2]; k < cells.end[2]; ++k) {
       for (std::int64_t j = cells.lo[1]; j < cells.end[1]; ++j) {
         for (std::int64_t i = cells.lo[0]; i < cells.end[0]; ++i) {
           keep_loop_scalar();
-          const Window<T> own{&children(c, 2 * i, 2 * j, 2 * k),
-                              {children.strides[0], children.strides[1], children.strides[2]}};
-          MeanOf<T> sum{};
-          PARTITA_UNROLL
-          for (int child = 0; child < 8; ++child)
-            sum += own(0, child % 2, child / 2 % 2, child / 4);
-          coarse(c, i, j, k) = static_cast<T>(sum / 8.0);
+          own.coarse(c, i, j, k) = static_cast<T>(own.sum_of_eight(c, i, j, k) / 8.0);
         }
       }
     }

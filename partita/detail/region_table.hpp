@@ -17,7 +17,7 @@ struct BlockCell {
 };
 
 struct alignas(16) HaloRegion {
-  using Tiling = BoxTiling<2>;
+  using Tiling = BoxTiling<1>;
   enum class Kind : std::uint8_t { copy, prolongation, restriction };
 
   BlockCell from;

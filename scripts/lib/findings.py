@@ -139,6 +139,13 @@ def metg_cells(found: Optional[Row]) -> list[str]:
     return [bound + as_seconds(found["seconds"]), f"{bound}{found['cells']:,.0f}"]
 
 
+def model_cells(row: Row) -> list[str]:
+    predicted = row["model_seconds"]
+    if not predicted:
+        return ["", ""]
+    return [as_seconds(predicted), f"{predicted / row['seconds'] - 1:+.0%}"]
+
+
 def tables(study: Report) -> Iterator[Table]:
     """A study's measurements and findings, for the terminal and for the page."""
 
@@ -159,12 +166,25 @@ def tables(study: Report) -> Iterator[Table]:
             ],
         )
     yield from table(
-        [f"{study['kind']} scaling", "strategy", "on", "step", "efficiency", "model, not measured"],
+        [
+            *(f"{study['kind']} scaling", "strategy", "on", "step", "efficiency"),
+            *("model, not measured", "its error"),
+        ],
         [
             [row["series"], row["strategy"], counted(row["count"], row["axis"])]
             + [as_seconds(row["seconds"]), f"{row['efficiency']:.0%}"]
-            + [as_seconds(row["model_seconds"]) if row["model_seconds"] else ""]
+            + model_cells(row)
             for row in study["scaling"]
+        ],
+    )
+    yield from table(
+        [*axes, "measured, for inspect --ranks", "--cell-rate", "--bandwidth"],
+        [
+            [str(row["place"][axis]) for axis in axes]
+            + [row["id"]]
+            + [f"{speed:.3g}" if speed else "" for speed in row["measured_speeds"].values()]
+            for row in study["rows"]
+            if "measured_speeds" in row and row["place"]["ranks"] == max(study["axes"]["ranks"])
         ],
     )
     yield from table(

@@ -66,7 +66,7 @@ OPTIONS = {
     "scaling": Key(one_of("strong", "weak"), "strong, or weak: the work grows too", "strong"),
     "launcher": Key(str, "a prefix such as srun; it may name {ranks} and {threads}"),
     "latency": Key(positive, "for the model: seconds for a message", 2e-6),
-    "bandwidth": Key(positive, "for the model: bytes a second into a rank", 1e10),
+    "bandwidth": Key(positive, "for the model: bytes a second into a rank; by default, measured"),
 }
 
 

@@ -113,12 +113,43 @@ class Ranks(InFolder):
             done = self.call(*mpirun(3), PARTITA, "run", case, flag, status=2)
             self.assertEqual(done.stderr.count(cause), 1, done.stderr)
 
-    def test_a_study_over_ranks_shows_the_model(self):
+    def study_of_two_ranks(self, case, *flags):
+        launcher = ["--binary", PARTITA, "--ranks=1,2", "--launcher", os.environ["MPIEXEC"]]
+        out = self.script("scale", case, "-o", "out", *launcher, *flags).stdout
+        study = self.read("out/study.json")
+        reports = [self.read("out/" + point["file"]) for point in study["points"]]
+        return out, study, reports
+
+    def test_the_model_takes_given_speeds_and_what_a_plain_copy_loses(self):
         layout = {"grid": {"domain": [32, 32, 32]}}
         case = self.case(layout=layout, workloads="stencil", strategies="fused")
-        flags = ["--binary", PARTITA, "--ranks=1,2", "--launcher", os.environ["MPIEXEC"]]
-        self.script("scale", case, "-o", "out", *flags, "--latency=1", "--bandwidth=8192")
-        rows = self.read("out/study.json")["scaling"]
+        out, study, reports = self.study_of_two_ranks(case, "--latency=1", "--bandwidth=8192")
+        alone, together = (
+            entry["seconds"]["median"]
+            for report in reports
+            for entry in report["references"]
+            if entry["id"] == "stencil/unpartitioned-copy"
+        )
         for strategy in ("fused", "fused/lambda"):
-            one, two = (row for row in rows if row["strategy"] == strategy)
-            self.assertAlmostEqual(two["model_seconds"], one["seconds"] / 2 + 1 + 1)
+            one, two = (row for row in study["scaling"] if row["strategy"] == strategy)
+            copying = min(alone, one["seconds"])
+            work = (one["seconds"] - copying) / 2 + copying * together / alone
+            self.assertAlmostEqual(two["model_seconds"], work + 1 + 1)
+            self.assertIn(f"{two['model_seconds'] / two['seconds'] - 1:+.0%}", out)
+
+    def test_the_model_is_calibrated_on_packing_and_messages(self):
+        case = self.case(
+            layout={"grid": {"domain": [32, 32, 32]}},
+            workloads={"euler": {"kernel": "tuned"}},
+            strategies="fused",
+            policies="range",
+            measure={"samples": 2},
+        )
+        out, study, reports = self.study_of_two_ranks(case, "--latency=1")
+        one, two = study["scaling"]
+        phases = reports[1]["results"][0]["phase_seconds"]
+        exchange = phases["pack"] + phases["messages"]
+        if exchange >= two["seconds"]:
+            self.skipTest("the machine is too busy to time the messages")
+        self.assertAlmostEqual(two["model_seconds"], one["seconds"] / 2 + 1 + exchange)
+        self.assertIn(f"{study['rows'][1]['measured_speeds']['cell_rate']:.3g}", out)

@@ -45,7 +45,7 @@ class Euler : public Workload {
       lambda_obstacle_.clear();
     }
     traits_.checked_steps = checked_steps;
-    // The gas must not come to rest, since a GPU is slow to divide 0.
+    // Every sample should see a rough flow, and not a gas that has come to rest.
     traits_.most_steps = traits_.steps_between_reseeding = 256;
     traits_.items = static_cast<double>(layout.cells());
     traits_.unit = "zone-cycles";

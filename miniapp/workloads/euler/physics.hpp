@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "miniapp/backend/reciprocals.hpp"
 #include "miniapp/workloads/euler/state.hpp"
 
 namespace partita::euler {
@@ -13,7 +14,7 @@ constexpr double courant_number = 0.3;
 KOKKOS_FORCEINLINE_FUNCTION double larger(double a, double b) { return a < b ? b : a; }
 
 KOKKOS_FORCEINLINE_FUNCTION State primitive(const State& u) {
-  const double volume = 1 / u[0];
+  const double volume = reciprocal(u[0]);
   const double kinetic = 0.5 * volume * (u[1] * u[1] + u[2] * u[2] + u[3] * u[3]);
   return {{u[0], u[1] * volume, u[2] * volume, u[3] * volume,
            (adiabatic_index - 1) * (u[4] - kinetic)}};
@@ -26,7 +27,7 @@ KOKKOS_FORCEINLINE_FUNCTION State conserved(const State& w) {
 }
 
 KOKKOS_FORCEINLINE_FUNCTION double sound_speed(const State& w) {
-  return sqrt(adiabatic_index * w[4] / w[0]);
+  return root_of_quotient(adiabatic_index * w[4], w[0]);
 }
 
 // The longest step that one cell allows.
@@ -36,11 +37,10 @@ KOKKOS_FORCEINLINE_FUNCTION double time_step(const State& w, int dimensions) {
 }
 
 // From a cell's centre to its high face, with van Leer's limiter: l r / (l + r) where l and r have
-// one sign, and otherwise 0. It has no branch, which rough flow would make a host mispredict, and
-// rarely divides 0, at which a GPU is slow.
+// one sign, and otherwise 0. It has no branch, which rough flow would make a host mispredict.
 KOKKOS_FORCEINLINE_FUNCTION double half_slope(double l, double r) {
   const double sum = l + r;
-  return 0.5 * (l * r + fabs(l * r)) * (sum / (sum * sum + 1e-300));
+  return quotient(l * r + fabs(l * r), 2 * sum + copysign(1e-300, sum));
 }
 
 KOKKOS_FORCEINLINE_FUNCTION State half_slope(const State& below, const State& w,

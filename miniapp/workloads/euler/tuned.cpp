@@ -12,7 +12,7 @@ namespace partita::euler {
 namespace {
 
 struct StageBody {
-  using Tiling = BoxTiling<16, 512>;
+  using Tiling = BoxTiling<16, 384>;  // with more threads, a GPU would spill their registers
 
   Stage stage;
 

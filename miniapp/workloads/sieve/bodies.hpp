@@ -142,11 +142,15 @@ struct CrossOffLarge {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index thread) const {
     if constexpr (on_gpu) {
       const Start start(first_byte);
+      const SmallFactors small_factors(first_byte);
+      const auto cross_off_if_new = [&](std::uint32_t offset) {
+        if (!small_factors.divide(offset))
+          cross_off<true>(reinterpret_cast<HalfWord*>(window), offset);
+      };
       const std::uint32_t count = *list.count;
-      for (std::int64_t round = segment_prime_count; round < count; round += share) {
+      for (std::int64_t round = list.for_segments(); round < count; round += share) {
         if (round + thread < count)
-          cross_off_multiples<true>(reinterpret_cast<HalfWord*>(window), wheel * bytes,
-                                    list.primes[round + thread], start);
+          for_each_multiple(wheel * bytes, list.primes[round + thread], start, cross_off_if_new);
         rejoin_lanes();
       }
     } else {

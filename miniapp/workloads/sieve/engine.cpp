@@ -35,7 +35,12 @@ std::int64_t whole_segments(std::int64_t bytes) {
 std::int64_t bitmap_bytes(std::uint64_t root) {
   return whole_segments(static_cast<std::int64_t>(root / wheel) + 1);
 }
-bool needs_windows(std::uint64_t to) { return square_root(to) > largest_segment_prime; }
+bool needs_windows(std::uint64_t to) { return square_root(to) > (on_gpu ? 1 << 20 : 1 << 21); }
+
+// Once there are windows, this is where crossing a prime off in one becomes the cheaper way.
+std::uint32_t most_primes_for_segments(std::uint64_t to) {
+  return !needs_windows(to) ? ~std::uint32_t{0} : on_gpu ? 40'000 : 155'000;
+}
 
 constexpr std::int64_t most_window_bytes = on_gpu ? most_span_bytes : 1 << 30;
 
@@ -54,7 +59,7 @@ std::int64_t host_share_of(std::int64_t window) {
 std::int64_t window_bytes(std::uint64_t from, std::uint64_t to) {
   const std::int64_t bytes = static_cast<std::int64_t>(to / wheel) + 1 - first_line(from);
   if (!needs_windows(to)) return bytes;
-  const auto wanted = on_gpu ? static_cast<std::int64_t>(machine().cache_bytes / 2)
+  const auto wanted = on_gpu ? static_cast<std::int64_t>(0.48 * machine().cache_bytes)
                              : Space().concurrency() * wanted_host_share(to);
   return ceil_div(even_part(bytes, std::clamp<std::int64_t>(wanted, 4 << 20, most_window_bytes)),
                   line_bytes) *
@@ -189,12 +194,14 @@ class Engine::State {
   // A segment costs about a byte's work for each byte, and for each prime.
   double cost(const Stretch& part) const {
     const auto primes_tried =
-        std::min<std::int64_t>(segment_prime_count, static_cast<std::int64_t>(primes.size()));
+        std::min<std::int64_t>(list().most_for_segments, static_cast<std::int64_t>(primes.size()));
     return static_cast<double>(part.bytes() +
                                ceil_div(part.bytes(), Stretch::team_segment) * primes_tried);
   }
 
-  PrimeList list() const { return {primes.data(), prime_count.data()}; }
+  PrimeList list() const {
+    return {primes.data(), prime_count.data(), most_primes_for_segments(to)};
+  }
 
   std::uint64_t from;
   std::uint64_t to;

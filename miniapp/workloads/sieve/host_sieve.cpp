@@ -118,7 +118,8 @@ void sieve_on_host(std::uint8_t* scratch, const Segment& segment, const Patterns
                    const PrimeList& list) {
   const Start start(segment.first_byte);
   const std::uint32_t* primes = list.primes;
-  const std::uint32_t* end = std::upper_bound(primes, primes + *list.count, segment.prime_limit());
+  const std::uint32_t* end =
+      std::upper_bound(primes, primes + list.for_segments(), segment.prime_limit());
   const std::uint32_t* sparse =
       std::upper_bound(primes, end, segment.bytes);  // less than a turn each
   const auto small_count = std::min<std::size_t>(l1_prime_count, sparse - primes);
@@ -140,7 +141,7 @@ void sieve_on_host(std::uint8_t* scratch, const Segment& segment, const Patterns
 
 void cross_off_large_on_host(std::uint8_t* window, std::uint64_t first_byte, std::uint32_t bytes,
                              const PrimeList& list, std::uint32_t* bucket_room) {
-  const std::uint32_t* first = list.primes + std::min(segment_prime_count, *list.count);
+  const std::uint32_t* first = list.primes + list.for_segments();
   Buckets buckets(window, bytes, bucket_room);
   cross_off_sparse(first_byte, bytes, first, list.primes + *list.count,
                    [&](std::uint32_t bit) { buckets.set(bit); });

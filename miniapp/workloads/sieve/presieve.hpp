@@ -59,6 +59,22 @@ struct Patterns {
   const std::uint8_t* bytes;
 };
 
+// Two in five numbers on the wheel have one of the patterns' first six primes as a factor. Testing
+// for that costs a GPU less than crossing the number off again in a window.
+class SmallFactors {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit SmallFactors(std::uint64_t first_byte)
+      : start_(wheel * static_cast<std::uint32_t>(first_byte % (7 * 11 * 13 * 17 * 19 * 23))) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION bool divide(std::uint32_t offset) const {
+    const std::uint32_t n = start_ + offset;
+    return n % 7 == 0 || n % 11 == 0 || n % 13 == 0 || n % 17 == 0 || n % 19 == 0 || n % 23 == 0;
+  }
+
+ private:
+  std::uint32_t start_;
+};
+
 // The patterns cross off their own primes and leave 1, so the first 64 bits are put right by this.
 KOKKOS_FORCEINLINE_FUNCTION constexpr std::uint64_t first_sieve_word() {
   std::uint64_t composite = 1;

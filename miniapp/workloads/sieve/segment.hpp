@@ -19,7 +19,7 @@ struct Segment {
   // No composite here needs a larger prime.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t prime_limit() const {
     const double root = sqrt(wheel * static_cast<double>(first_byte + bytes)) + 1;
-    return static_cast<std::uint32_t>(lesser<double>(root, largest_segment_prime));
+    return static_cast<std::uint32_t>(lesser<double>(root, ~std::uint32_t{0}));
   }
 };
 

@@ -7,22 +7,26 @@ namespace partita::sieve {
 
 constexpr std::uint32_t shared_prime_count = 256;
 
-// Crosses off the multiples of one prime among the first `end` numbers.
-template <bool Atomically>
-KOKKOS_FORCEINLINE_FUNCTION void cross_off_multiples(HalfWord* words, std::uint32_t end,
-                                                     std::uint32_t prime, const Start& start) {
+// Calls visit(offset) for the multiples of one prime among the first `end` numbers.
+template <class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_multiple(std::uint32_t end, std::uint32_t prime,
+                                                   const Start& start, const Visit& visit) {
   const Multiple first = first_multiple(prime, start);
   if (first.offset >= end) return;
   Gaps gaps = Gaps::from(first.index);
   const std::uint32_t stride = lesser(prime, end / 2);  // gaps are 2 to 6, so no sum overflows
   for (auto offset = static_cast<std::uint32_t>(first.offset); offset < end;
-       offset += gaps.next() * stride) {
-    const std::uint32_t bit = bit_of(offset);
-    if constexpr (Atomically)
-      atomic_set_bits(words + bit / 32, 1U << bit % 32);
-    else
-      words[bit / 32] |= 1U << bit % 32;
-  }
+       offset += gaps.next() * stride)
+    visit(offset);
+}
+
+template <bool Atomically>
+KOKKOS_FORCEINLINE_FUNCTION void cross_off(HalfWord* words, std::uint32_t offset) {
+  const std::uint32_t bit = bit_of(offset);
+  if constexpr (Atomically)
+    atomic_set_bits(words + bit / 32, 1U << bit % 32);
+  else
+    words[bit / 32] |= 1U << bit % 32;
 }
 
 template <class Team>
@@ -76,7 +80,9 @@ KOKKOS_FORCEINLINE_FUNCTION void cross_off_each(const Team& team, const Segment&
   for (std::uint32_t round = first; round < count && primes[round] <= limit; round += team.size()) {
     const std::uint32_t n = round + team.rank();
     if (n < count && primes[n] <= limit)
-      cross_off_multiples<Team::shares_scratch>(words, end, primes[n], start);
+      for_each_multiple(end, primes[n], start, [&](std::uint32_t offset) {
+        cross_off<Team::shares_scratch>(words, offset);
+      });
     if constexpr (Team::shares_scratch) rejoin_lanes();
   }
 }
@@ -84,7 +90,7 @@ KOKKOS_FORCEINLINE_FUNCTION void cross_off_each(const Team& team, const Segment&
 template <class Team>
 KOKKOS_FORCEINLINE_FUNCTION void sieve_on_gpu(const Team& team, const Segment& segment,
                                               const Patterns& patterns, const PrimeList& list) {
-  const std::uint32_t count = *list.count;
+  const std::uint32_t count = list.for_segments();
   const std::uint32_t shared = Team::shares_scratch ? lesser(shared_prime_count, count) : 0;
   presieve_words(team, segment, patterns);
   team.barrier();

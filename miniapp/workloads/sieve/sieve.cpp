@@ -30,8 +30,8 @@ class Sieve : public Workload {
     traits_.checks = oracle_.methods();
     if (engine_.has_windows())
       traits_.notes.emplace_back(
-          "the pass for primes above 2^21 is shared between partitions, and is the same under "
-          "every strategy");
+          "the pass for large primes is shared between partitions, and is the same under every "
+          "strategy");
   }
 
   void poison() override {

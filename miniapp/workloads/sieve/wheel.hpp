@@ -3,6 +3,7 @@
 #pragma once
 
 #include "miniapp/backend/kokkos.hpp"
+#include "miniapp/backend/reciprocals.hpp"
 
 namespace partita::sieve {
 
@@ -80,7 +81,7 @@ KOKKOS_FORCEINLINE_FUNCTION Multiple first_on_wheel(std::uint32_t prime, const S
 // 100, and any remainder serves, since 30 more or less in the multiplier leave its residue the
 // same.
 KOKKOS_FORCEINLINE_FUNCTION Multiple first_multiple(std::uint32_t prime, const Start& start) {
-  const double inverse = 1 / static_cast<double>(prime);
+  const double inverse = reciprocal(static_cast<double>(prime));
   const auto quotient =
       static_cast<std::uint64_t>(static_cast<std::int64_t>(start.rounded * inverse) - 4);
   const std::uint64_t rest = wheel * (start.byte - quotient * prime);
@@ -93,11 +94,11 @@ KOKKOS_FORCEINLINE_FUNCTION Multiple first_multiple(std::uint32_t prime, const S
 struct PrimeList {
   std::uint32_t* primes;
   std::uint32_t* count;
-};
+  std::uint32_t most_for_segments;  // later ones seldom hit a segment, and are left to a window
 
-// Larger primes seldom hit a segment, so they are crossed off in a window of many segments.
-constexpr std::uint32_t largest_segment_prime = 1 << 21;
-constexpr std::uint32_t segment_prime_count =
-    155611 - 38;  // those up to 2^21, less those up to 163
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t for_segments() const {
+    return lesser(*count, most_for_segments);
+  }
+};
 
 }  // namespace partita::sieve

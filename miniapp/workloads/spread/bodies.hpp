@@ -77,6 +77,10 @@ struct ParticleDeposit {
 struct Bins {
   static constexpr int most_tile_cells = 20 * 14 * 14;
 
+  // A bin is filled in several parts, each with a counter of its own. With one, the GPU's threads
+  // would queue for the few counters of the box that they are all in.
+  static constexpr int parts = on_gpu ? 32 : 1;
+
   int sides[3];
   int counts[3];
   int widths[3];
@@ -126,7 +130,7 @@ struct TileDeposit {
   Target box;
   Bins bins;
   const Particle* particles;  // in the order of their bins
-  const std::int64_t* bin_starts;
+  const std::int64_t* part_starts;
 
   struct Tile {
     int corner[3];
@@ -135,8 +139,8 @@ struct TileDeposit {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, std::int64_t bin) const {
-    const Particle* first = particles + bin_starts[bins.first + bin];
-    const Particle* end = particles + bin_starts[bins.first + bin + 1];
+    const Particle* first = particles + part_starts[(bins.first + bin) * Bins::parts];
+    const Particle* end = particles + part_starts[(bins.first + bin + 1) * Bins::parts];
     if (first == end) return;
     Tile tile;
     for (int axis = 0; axis < 3; bin /= bins.counts[axis++]) {

@@ -13,37 +13,38 @@ using Indices = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
 // A counting sort of all boxes' particles at once.
 struct Binning {
   Array<Particle> particles;
-  Array<int> box_of;  // each particle
-  Array<Bins> bins;   // of each box
-  Array<std::int64_t> starts;
+  Array<int> box_of;           // each particle
+  Array<Bins> bins;            // of each box
+  Array<std::int64_t> starts;  // of each part of each bin
   Array<int> counts;
   Array<Particle> sorted;
 
   void operator()() const {
     const Binning all = *this;
     const Space& space = main_instance().space;
-    const Indices each_bin(space, 0, static_cast<std::int64_t>(starts.size()));
+    const Indices each_part(space, 0, static_cast<std::int64_t>(starts.size()));
     const Indices each_particle(space, 0, static_cast<std::int64_t>(particles.size()));
     Kokkos::parallel_for(
         "partita::count bins", each_particle,
-        KOKKOS_LAMBDA(std::int64_t n) { Kokkos::atomic_add(&all.counts(all.bin_of(n)), 1); });
+        KOKKOS_LAMBDA(std::int64_t n) { Kokkos::atomic_add(&all.counts(all.part_of(n)), 1); });
     Kokkos::parallel_scan(
-        "partita::place bins", each_bin,
-        KOKKOS_LAMBDA(std::int64_t bin, std::int64_t & before, bool is_final) {
-          if (is_final) all.starts(bin) = before;
-          before += all.counts(bin);
+        "partita::place bins", each_part,
+        KOKKOS_LAMBDA(std::int64_t part, std::int64_t & before, bool is_final) {
+          if (is_final) all.starts(part) = before;
+          before += all.counts(part);
         });
     // Counting down leaves the counts at 0 for the next time.
     Kokkos::parallel_for(
         "partita::fill bins", each_particle, KOKKOS_LAMBDA(std::int64_t n) {
-          const std::int64_t bin = all.bin_of(n);
-          all.sorted(all.starts(bin) + Kokkos::atomic_fetch_add(&all.counts(bin), -1) - 1) =
+          const std::int64_t part = all.part_of(n);
+          all.sorted(all.starts(part) + Kokkos::atomic_fetch_add(&all.counts(part), -1) - 1) =
               all.particles(n);
         });
   }
 
-  KOKKOS_FUNCTION std::int64_t bin_of(std::int64_t particle) const {
-    return bins(box_of(particle)).holding(particles(particle));
+  KOKKOS_FUNCTION std::int64_t part_of(std::int64_t particle) const {
+    return bins(box_of(particle)).holding(particles(particle)) * Bins::parts +
+           particle % Bins::parts;
   }
 };
 
@@ -125,8 +126,8 @@ class Spread : public Workload {
     binning_ = {particles_,
                 upload("particles' boxes", box_of),
                 upload("bins", bins),
-                allocate<std::int64_t>("bin starts", count + 1),
-                Array<int>("partita::bin counts", count + 1),
+                allocate<std::int64_t>("bin starts", count * Bins::parts + 1),
+                Array<int>("partita::bin counts", count * Bins::parts + 1),
                 allocate<Particle>("binned particles", first.back())};
     fence_all();
     binning_();
@@ -160,7 +161,7 @@ Footprint footprint(const Layout& layout, const Options& options) {
   const double field = sizeof(double) * Storage::estimate(layout, 0);
   const double list = sizeof(Particle) * particles;
   return {field + list * (options.tiled ? 2.125 : 1), 2 * field, field + 2 * list,
-          200.0 * layout.size() + list / 128};
+          (200.0 + 12 * Bins::parts) * layout.size() + list / 64};
 }
 
 }  // namespace spread

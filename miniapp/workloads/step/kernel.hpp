@@ -18,6 +18,9 @@ struct Access {
   T factor;  // a read's weight, or what a write adds from one component to the next
 };
 
+// In components. A field that has more is read in parts.
+constexpr int longest_read = 8;
+
 struct ValueRead {
   const double* value;
   double factor;
@@ -75,29 +78,91 @@ struct Kernel {
   // `Value` is T, or a host's vector of the T from row[i] on.
   template <class Value, class View>
   KOKKOS_FORCEINLINE_FUNCTION Value run(const View& view, T* row, int i) const {
-    const auto component = static_cast<int>(view.stride(3));
-    const auto first_of = [&](const Access<T>& access) PARTITA_INLINE_LAMBDA {
-      return row + (i + access.offset[0] + access.offset[1] * static_cast<int>(view.stride(1)) +
-                    access.offset[2] * static_cast<int>(view.stride(2)) + access.first * component);
-    };
+    const Cell cell{row + i,
+                    {static_cast<int>(view.stride(1)), static_cast<int>(view.stride(2))},
+                    static_cast<int>(view.stride(3))};
+    const auto zero = Value{} + (one - 1) * static_cast<T>(i);
+#ifdef PARTITA_GPU
+    Value y = read_then_compute(cell, zero);
+#else
+    Value y = read_while_computing(cell, zero);
+#endif
+    PARTITA_KEEP_LOOP
+    for (const ValueRead& read : values) y += static_cast<T>(*read.value * read.factor);
+
+    PARTITA_KEEP_LOOP
+    for (const Access<T> write : writes) {
+      T* const first = cell.first_of(write);
+      const Value lowest = y * T(15.0 / 16) + T(0.25);
+      T number = 0;
+      PARTITA_KEEP_LOOP
+      for (int c = 0; c < write.count; ++c, ++number)
+        store(first + c * cell.component, lowest + number * write.factor);
+    }
+    return y;
+  }
+
+ private:
+  struct Cell {
+    T* own;
+    int strides[2];
+    int component;
+
+    KOKKOS_FORCEINLINE_FUNCTION T* first_of(const Access<T>& access) const {
+      return own + (access.offset[0] + access.offset[1] * strides[0] +
+                    access.offset[2] * strides[1] + access.first * component);
+    }
+  };
+
+  // A user's GPU kernel has many loads in flight at once. This one has those of two reads.
+  KOKKOS_FORCEINLINE_FUNCTION T read_then_compute(const Cell& cell, T zero) const {
+    T y = 0;
+    PARTITA_KEEP_LOOP
+    for (int pair = 0; pair < reads.count; pair += 2) {
+      T loaded[2][longest_read];
+      T factors[2];
+      PARTITA_UNROLL
+      for (int n = 0; n < 2; ++n) {
+        const Access<T> read = reads.begin()[lesser(pair + n, reads.count - 1)];
+        const int count = pair + n < reads.count ? read.count : 0;
+        const T* const first = settled(cell.first_of(read));
+        factors[n] = read.factor;
+        PARTITA_UNROLL
+        for (int c = 0; c < longest_read; ++c)
+          loaded[n][c] = c < count ? first[c * cell.component] : 0;
+      }
+      PARTITA_UNROLL
+      for (int n = 0; n < 2; ++n) {
+        PARTITA_UNROLL
+        for (int c = 1; c < longest_read; ++c) loaded[n][0] += loaded[n][c];
+        y += loaded[n][0] * factors[n];
+      }
+    }
+    if (passes == 0) return y;
+    Chains<T, T> arithmetic(one, zero);
+    PARTITA_UNROLL_FOUR
+    for (int pass = 1; pass < passes; ++pass) arithmetic.pass();
+    return y + arithmetic.total();
+  }
+
+  // A user's loads and arithmetic are mixed, so that a CPU works on both at once.
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION Value read_while_computing(const Cell& cell,
+                                                         const Value& zero) const {
     Value y{};
     const auto add = [&](const Access<T>& read, const auto& beside_each_load)
                          PARTITA_INLINE_LAMBDA {
-                           const T* const first = first_of(read);
+                           const T* const first = cell.first_of(read);
                            Value sum{};
-                           PARTITA_UNROLL_FOUR
                            for (int c = 0; c < read.count; ++c) {
-                             sum += load<Value>(first + c * component);
+                             sum += load<Value>(first + c * cell.component);
                              beside_each_load();
                            }
                            y += sum * read.factor;
                          };
-
-    for (const ValueRead& read : values) y += static_cast<T>(*read.value * read.factor);
     const Access<T>* read = reads.begin();
     if (passes > 0) {
-      // A user's loads and arithmetic are mixed, so that a processor works on both at once.
-      Chains<Value, T> arithmetic(one, Value{} + (one - 1) * static_cast<T>(i));
+      Chains<Value, T> arithmetic(one, zero);
       int left = passes - 1;
       for (; read != reads.end() && read->count <= left; left -= read++->count)
         add(*read, [&]() PARTITA_INLINE_LAMBDA { arithmetic.pass(); });
@@ -105,18 +170,9 @@ struct Kernel {
       y += arithmetic.total();
     }
     for (; read != reads.end(); ++read) add(*read, [] {});
-
-    for (const Access<T>& write : writes) {
-      T* const first = first_of(write);
-      const Value lowest = y * T(15.0 / 16) + T(0.25);
-      T number = 0;
-      for (int c = 0; c < write.count; ++c, ++number)
-        store(first + c * component, lowest + number * write.factor);
-    }
     return y;
   }
 
- private:
   // A host's prefetcher follows each instruction's addresses. In a user's kernel those are one
   // row's, but here one instruction serves all components.
   KOKKOS_FORCEINLINE_FUNCTION static void fetch_ahead([[maybe_unused]] const T* value) {

@@ -71,7 +71,10 @@ class Recorder {
     for (const Read& read : operation.reads) {
       const auto [i, j, k] = read.offset;
       const Field<T>& field = fields_[read.field];
-      reads.push_back({field.first, field.count, {i, j, k}, static_cast<T>(*weight++)});
+      const auto factor = static_cast<T>(*weight++);
+      for (int c = 0; c < field.count; c += longest_read)
+        reads.push_back(
+            {field.first + c, std::min(longest_read, field.count - c), {i, j, k}, factor});
     }
     for (const int value : operation.values_read)
       values.push_back({values_[value].value.data(), *weight++ * scale_of(value)});
