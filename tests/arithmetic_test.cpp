@@ -79,5 +79,47 @@ TEST(Wheel, FindsFirstMultiplesUpToTwoToThe64) {
   }
 }
 
+struct Division {
+  std::uint32_t prime;
+  std::int64_t byte;
+  double x;
+
+  // What a kernel makes of those.
+  sieve::Multiple multiple;
+  double reciprocal;
+  double root;
+};
+
+struct Divide {
+  Division* all;
+
+  KOKKOS_FUNCTION void operator()(int n) const {
+    Division& one = all[n];
+    one.multiple = sieve::first_multiple(one.prime, sieve::Start(one.byte));
+    one.reciprocal = reciprocal(one.x);
+    one.root = root_of_quotient(one.prime, fabs(one.x));
+  }
+};
+
+// A small prime far from 0 has the largest quotient, and so needs the best reciprocal.
+TEST(Reciprocals, AreGoodEnoughInAKernel) {
+  constexpr std::int64_t last_byte = ~std::uint64_t{0} / sieve::wheel;
+  Random random(3);
+  std::vector<Division> cases(100'000);
+  for (Division& one : cases) {
+    one.prime = static_cast<std::uint32_t>(sieve::number_of(random.between(44, 4000)));
+    one.byte = random.between(last_byte / 2, last_byte) / one.prime * one.prime;
+    one.x = std::ldexp(static_cast<double>(2 * random.between(-one.byte, one.byte) + 1),
+                       static_cast<int>(random.between(-500, 500)));
+  }
+  const Array<Division> divisions = upload("divisions", cases);
+  Kokkos::parallel_for("divide", divisions.size(), Divide{divisions.data()});
+  for (const Division& one : download(divisions)) {
+    ASSERT_EQ(one.multiple.offset, exact_first_multiple(one.prime, one.byte).offset) << one.prime;
+    ASSERT_DOUBLE_EQ(one.reciprocal, 1 / one.x);
+    ASSERT_DOUBLE_EQ(one.root, std::sqrt(one.prime / std::abs(one.x)));
+  }
+}
+
 }  // namespace
 }  // namespace partita::test

@@ -85,6 +85,36 @@ TEST(Rounds, OnlyAResultThatIsSurelyFarBehindItsOwnKindStopsEarly) {
   EXPECT_THAT(retired, testing::ElementsAre(false, false, true, false, false, false));
 }
 
+TEST(Rounds, APolicyOrAStrategyThatIsFarBehindIsOutOfReach) {
+  const auto named = [](const char* name) { return StrategyChoice{name, name, {}}; };
+  const StrategyChoice fused = named("fused"), graph = named("graph"), tasks = named("tasks"),
+                       untried = named("untried");
+  std::deque<Variant> variants;
+  const auto add = [&](const StrategyChoice& strategy, Policy policy, double seconds) {
+    Variant& variant = variants.emplace_back();
+    variant.strategy = std::make_unique<Idle>();
+    variant.choice = {&strategy, KernelKind::tuned, policy};
+    variant.result.policy = policy;
+    variant.result.label = strategy.label;
+    variant.result.pattern = &strategy == &fused ? Pattern::fused : Pattern::graph;
+    variant.pace.seconds = seconds;
+  };
+  add(fused, Policy::team, 1);
+  add(fused, Policy::mdrange, 1.9);
+  add(fused, Policy::range, 17);
+  add(graph, Policy::team, 11);
+  add(tasks, Policy::team, 9);
+  const auto out_of_reach = [&](const StrategyChoice& strategy, Policy policy,
+                                KernelKind kernel = KernelKind::tuned) {
+    return is_out_of_reach({&strategy, kernel, policy}, variants);
+  };
+  EXPECT_TRUE(out_of_reach(untried, Policy::range));
+  EXPECT_FALSE(out_of_reach(untried, Policy::mdrange));
+  EXPECT_TRUE(out_of_reach(graph, Policy::mdrange));
+  EXPECT_FALSE(out_of_reach(tasks, Policy::mdrange));
+  EXPECT_FALSE(out_of_reach(graph, Policy::range, KernelKind::lambda));
+}
+
 TEST(Rounds, OneThatStoppedEarlyDoesNotWinWhenTheMachineSlowsDown) {
   std::vector<Result> results(2);
   results[0].samples = {2.5, 2.5, 2.5};

@@ -110,8 +110,12 @@ class ComparisonRun {
     return seconds_for_rounds(variants_, rounds_done_, all_rounds());
   }
 
-  double slowdown_of(const VariantChoice& choice) const {
-    return slowdown_under(choice.policy, variants_, choice.kernel);
+  // A verdict may quote a usual pattern, and in a sweep one shape says little about the next.
+  bool is_not_worth_a_budget(const VariantChoice& choice) const {
+    const std::optional<Pattern>& pattern = choice.strategy->recipe.pattern;
+    return build().gpu && !(pattern && is_usual_single_launch(*pattern)) &&
+           comparison_.workload->sweep.name_of(choice.shape).empty() &&
+           is_out_of_reach(choice, variants_);
   }
 
   // On a GPU, `fused` is quick under every policy, and shows which of them do not suit the kernel.
@@ -136,7 +140,7 @@ class ComparisonRun {
     std::set<std::string> named;
     for (const VariantChoice& choice :
          enter_fused_under_each_policy(line_up(case_, *comparison_.workload, kernels_))) {
-      const bool is_baseline = build().gpu && slowdown_of(choice) == 1 &&
+      const bool is_baseline = build().gpu && suits(choice.policy, variants_, choice.kernel) &&
                                choice.strategy->recipe.pattern == Pattern::separate;
       const bool is_advised_on =
           case_.measure.for_advice && named.insert(choice.strategy->name).second;
@@ -164,16 +168,18 @@ class ComparisonRun {
                                   ? seconds_for_rounds(variants_, 0, fewest_rounds)
                                   : seconds_for_all_rounds();
       const double left = budget_.left();
-      const double slowdown = slowdown_of(choices[n]);
-      if (left < sampling + 2 * longest * slowdown) {
+      const bool is_pointless = left != Budget::unlimited && is_not_worth_a_budget(choices[n]);
+      if (is_pointless || left < sampling + 2 * longest) {
         const auto setback = attempt([&] { builder_.require_possible(choices[n]); });
-        leave_out(choices[n], setback.value_or(Setback{beyond_the_budget, false}));
+        const char* reason =
+            is_pointless ? "too far behind to be worth the time" : beyond_the_budget;
+        leave_out(choices[n], setback.value_or(Setback{reason, false}));
         continue;
       }
       const double to_come = static_cast<double>(choices.size()) / static_cast<double>(n + 1) - 1;
       const Stopwatch stopwatch;
       enter_strategy(choices[n], std::min(left, sampling + 2 * entering.seconds() * to_come));
-      longest = std::max(longest, ranks::largest(stopwatch.seconds()) / slowdown);
+      longest = std::max(longest, ranks::largest(stopwatch.seconds()));
     }
   }
 

@@ -9,6 +9,7 @@ namespace {
 // A result that stops early keeps the times of the first rounds, so it must be further behind than
 // the machine's speed will drift.
 constexpr double hopeless_factor = 2;
+constexpr double out_of_reach_factor = 10;  // which no other policy makes up on a GPU
 constexpr double surely_behind = 1.2;
 constexpr int yardstick_rounds = 6;
 constexpr double quick_round_seconds = 0.06;
@@ -23,18 +24,21 @@ bool can_lead(const Variant& variant, KernelKind kernel) {
          can_win(result, !build().gpu);
 }
 
+bool has_far_better_policy(const Variant& variant, const std::deque<Variant>& variants) {
+  return std::any_of(variants.begin(), variants.end(), [&](const Variant& other) {
+    return other.is_sampled() && other.result.same_strategy_as(variant.result) &&
+           hopeless_factor * other.pace.seconds < variant.pace.seconds;
+  });
+}
+
 // The verdict quotes its gain over these, each at its best policy, so they need an interval as
 // narrow as the winner's.
 bool is_quoted(const Variant& variant, const std::deque<Variant>& variants) {
   const Result& result = variant.result;
   if (result.kind == Result::Kind::box_loop) return true;
-  const auto is_far_better = [&](const Variant& other) {
-    return other.is_sampled() && other.result.same_strategy_as(result) &&
-           hopeless_factor * other.pace.seconds < variant.pace.seconds;
-  };
   return build().gpu && result.pattern &&
          (result.pattern == Pattern::separate || is_usual_single_launch(*result.pattern)) &&
-         std::none_of(variants.begin(), variants.end(), is_far_better);
+         !has_far_better_policy(variant, variants);
 }
 
 bool has_lost(const Result& result, const std::deque<Variant>& variants) {
@@ -57,15 +61,23 @@ double hopeless_above(const std::deque<Variant>& variants, KernelKind kernel) {
   return hopeless_factor * fastest;
 }
 
-double slowdown_under(Policy policy, const std::deque<Variant>& variants, KernelKind kernel) {
+bool suits(Policy policy, const std::deque<Variant>& variants, KernelKind kernel) {
+  return std::none_of(variants.begin(), variants.end(), [&](const Variant& variant) {
+    const Result& result = variant.result;
+    return can_lead(variant, kernel) && result.pattern == Pattern::fused &&
+           result.policy == policy && has_far_better_policy(variant, variants);
+  });
+}
+
+bool is_out_of_reach(const VariantChoice& choice, const std::deque<Variant>& variants) {
+  const double fastest = hopeless_above(variants, choice.kernel) / hopeless_factor;
   double own = never_brief;
-  double fastest = never_brief;
-  for (const Variant& variant : variants) {
-    if (!can_lead(variant, kernel) || variant.result.pattern != Pattern::fused) continue;
-    fastest = std::min(fastest, variant.pace.seconds);
-    if (variant.result.policy == policy) own = std::min(own, variant.pace.seconds);
-  }
-  return own != never_brief && own > hopeless_factor * fastest ? own / fastest : 1;
+  for (const Variant& variant : variants)
+    if (variant.is_sampled() && variant.choice.strategy == choice.strategy &&
+        variant.choice.kernel == choice.kernel)
+      own = std::min(own, variant.pace.seconds);
+  return !suits(choice.policy, variants, choice.kernel) ||
+         (own != never_brief && own > out_of_reach_factor * fastest);
 }
 
 int rounds_wanted(const std::deque<Variant>& variants, const MeasureOptions& options,

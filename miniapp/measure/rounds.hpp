@@ -13,9 +13,11 @@ constexpr int fewest_rounds = 3;
 // The step time beyond which a result of this kernel is too far behind to matter to the verdict.
 double hopeless_above(const std::deque<Variant>& variants, KernelKind kernel);
 
-// How many times as long `fused` takes under this policy as under its best; 1 unless that is known
-// to be hopeless.
-double slowdown_under(Policy policy, const std::deque<Variant>& variants, KernelKind kernel);
+// False if `fused` is known to be hopeless under this policy, beside its best.
+bool suits(Policy policy, const std::deque<Variant>& variants, KernelKind kernel);
+
+// Whether its policy does not suit the kernel, or its strategy is far behind under another policy.
+bool is_out_of_reach(const VariantChoice& choice, const std::deque<Variant>& variants);
 
 // The rounds that the closest rivals should have, and an estimate of what the rest of them take.
 int rounds_wanted(const std::deque<Variant>& variants, const MeasureOptions& options,

@@ -48,13 +48,17 @@ inline void check(GPU_API(Error_t) status) {
     throw std::runtime_error(std::string("the GPU reports: ") + GPU_API(GetErrorString)(status));
 }
 
-// An instance on a stream of its own, which does not synchronise with the default stream.
+// An instance on a stream of its own, which does not synchronise with the default instance's.
 inline Instance make_instance() {
+#if KOKKOS_VERSION >= 40000
+  return {nullptr, Kokkos::Experimental::partition_space(Space(), 1).front()};
+#else
   GPU_API(Stream_t) stream = nullptr;
   check(GPU_API(StreamCreateWithFlags)(&stream, GPU_API(StreamNonBlocking)));
   return {std::shared_ptr<void>(
               stream, [](GPU_API(Stream_t) owned) { (void)GPU_API(StreamDestroy)(owned); }),
           Space(stream)};
+#endif
 }
 
 }  // namespace partita::detail::gpu

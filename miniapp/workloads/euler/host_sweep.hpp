@@ -9,6 +9,21 @@
 
 namespace partita::euler {
 
+// Five divisions would take a CPU longer than all the rest, so this inverts their product.
+KOKKOS_FORCEINLINE_FUNCTION State slope_by_one_division(const State& below, const State& w,
+                                                        const State& above) {
+  const auto part = [&](int c) { return HalfSlope(w[c] - below[c], above[c] - w[c]); };
+  const State top = state_of([&](int c) { return part(c).numerator; });
+  const State d = state_of([&](int c) { return part(c).denominator; });
+  const double d01 = d[0] * d[1];
+  const double d23 = d[2] * d[3];
+  const double over_all = 1 / (d01 * d23 * d[4]);
+  const double over_01 = over_all * d[4] * d23;
+  const double over_23 = over_all * d[4] * d01;
+  return {{top[0] * (over_01 * d[1]), top[1] * (over_01 * d[0]), top[2] * (over_23 * d[3]),
+           top[3] * (over_23 * d[2]), top[4] * (over_all * (d01 * d23))}};
+}
+
 class HostSweep {
  public:
   explicit HostSweep(const Stage& stage)
@@ -120,7 +135,7 @@ class HostSweep {
                                Carried high_sides, Carried fluxes) {
     const LoneRow net_flux = cells_of(Axis == 1 ? net_flux_j_ : net_flux_k_);
     const auto slope = [=](int i) PARTITA_INLINE_LAMBDA {
-      return half_slope(w.at(i, Axis), above.at(i, Axis), beyond.at(i, Axis));
+      return slope_by_one_division(w.at(i, Axis), above.at(i, Axis), beyond.at(i, Axis));
     };
     const auto next_flux = [=](int i) PARTITA_INLINE_LAMBDA {
       const State change = slope(i);
@@ -151,8 +166,9 @@ class HostSweep {
     const double dt = *stage.dt;
     const int first = first_cell(j, k);
     for_row(
-        [=](int i)
-            PARTITA_INLINE_LAMBDA { slopes.set(i, half_slope(w.at(i - 1), w.at(i), w.at(i + 1))); },
+        [=](int i) PARTITA_INLINE_LAMBDA {
+          slopes.set(i, slope_by_one_division(w.at(i - 1), w.at(i), w.at(i + 1)));
+        },
         -1, 1);
     for_row(
         [=](int i) PARTITA_INLINE_LAMBDA {
