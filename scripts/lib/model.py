@@ -73,7 +73,8 @@ def add_to_rows(plan: Study, done: Iterable[tuple[Point, Report, list[Row]]]) ->
         if own is base:
             continue
         # Ranks share a node's memory. That slows the part of a step that a plain copy would take.
-        work = max(base.work - base.copy, 0) + own.copy * min(base.work / (base.copy or 1), 1)
+        slowdown = own.copy / base.copy if own.copy and base.copy else 1
+        work = base.work + min(base.copy, base.work) * (slowdown - 1)
         bandwidth = plan.options["bandwidth"] or next(
             (one.bandwidth for one in series if one.bandwidth), None
         )
