@@ -67,7 +67,8 @@ struct Kernel {
   List<ValueRead> values;
   List<Access<T>> writes;
   int passes;
-  T one = 1;  // which a compiler cannot know, so that it keeps the arithmetic
+  int passes_for_lists = 0;  // of those, as many as walking the lists takes on a CPU
+  T one = 1;                 // which a compiler cannot know, so that it keeps the arithmetic
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k) const { at(b, i, j, k); }
 
@@ -161,9 +162,12 @@ struct Kernel {
                            y += sum * read.factor;
                          };
     const Access<T>* read = reads.begin();
-    if (passes > 0) {
+    // A user's kernel has no lists. A vector shares their cost, but a lone cell pays in passes.
+    const int paid = std::is_same_v<Value, T> ? passes_for_lists : 0;
+    y += static_cast<T>(paid) * T(pass_increment);
+    if (passes > paid) {
       Chains<Value, T> arithmetic(one, zero);
-      int left = passes - 1;
+      int left = passes - paid - 1;
       for (; read != reads.end() && read->count <= left; left -= read++->count)
         add(*read, [&]() PARTITA_INLINE_LAMBDA { arithmetic.pass(); });
       for (; left > 0; --left) arithmetic.pass();

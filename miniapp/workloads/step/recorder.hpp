@@ -81,8 +81,16 @@ class Recorder {
     for (const int field : operation.writes)
       writes.push_back(
           {fields_[field].first, fields_[field].count, {}, T(1) / (16 * fields_[field].count)});
-    return {all_fields_.pack, kept(reads), kept(values), kept(writes),
-            description_.passes(operation)};
+    const int passes = description_.passes(operation);
+    const int for_lists = std::min(passes, (instructions(reads) + instructions(writes)) / chains);
+    return {all_fields_.pack, kept(reads), kept(values), kept(writes), passes, for_lists};
+  }
+
+  // About how many more a CPU runs for these than it would if they were written out.
+  static int instructions(const std::vector<Access<T>>& list) {
+    int count = 0;
+    for (const Access<T>& access : list) count += 9 + 3 * access.count;
+    return count;
   }
 
   template <class Item>
