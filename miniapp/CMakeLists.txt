@@ -8,6 +8,7 @@ add_library(partita_kernels OBJECT
   fields/fields.cpp
   fields/mesh.cpp
   fields/mesh_passes.cpp
+  profile/loop_gain.cpp
   program/lambda_phase.cpp
   program/step.cpp
   workloads/average.cpp

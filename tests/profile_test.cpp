@@ -27,7 +27,7 @@ Profile one_loop(Device device, double host_seconds, double fenced_seconds = 0) 
 TEST(Profile, AHostSavesTheCostOfAllButOneLaunchInEachRun) {
   Profile profile = one_loop(Device::openmp, 8e-6);
   const Diagnosis diagnosis = diagnose(profile, LaunchCost{Device::openmp, 2e-6, 2e-6});
-  EXPECT_NEAR(*diagnosis.seconds_after_fusing, 1 - 99'900 * 2e-6, 1e-9);
+  EXPECT_NEAR(diagnosis.after_fusing->seconds(), 1 - 99'900 * 2e-6, 1e-9);
   EXPECT_THAT(diagnosis.findings.at(0).text, HasSubstr("'update' is launched about 1,000 times"));
   EXPECT_THAT(diagnose(profile, LaunchCost{Device::openmp, 1e-7, 1e-7}).verdict,
               StartsWith("Launches are not the problem"));
@@ -36,6 +36,19 @@ TEST(Profile, AHostSavesTheCostOfAllButOneLaunchInEachRun) {
   profile.threads_with_runs = 4;
   EXPECT_NEAR(*diagnose(profile, LaunchCost{Device::openmp, 2e-6, 2e-6}).saved_by_run[0],
               99'900 * 2e-6 / 4, 1e-9);
+}
+
+TEST(Profile, AHostsFasterLoopShortensOnlyTheWorkOfItsRuns) {
+  const Profile profile = one_loop(Device::openmp, 8e-6);
+  const Diagnosis diagnosis = diagnose(profile, LaunchCost{Device::openmp, 2e-6, 2e-6, 3});
+  const double work = 0.8 - 99'900 * 2e-6;
+  EXPECT_NEAR(diagnosis.after_fusing->most_seconds, 0.2 + work, 1e-9);
+  EXPECT_NEAR(diagnosis.after_fusing->least_seconds, 0.2 + work / 3, 1e-9);
+  EXPECT_THAT(diagnosis.verdict, HasSubstr("about 566 ms of 1.00 s is left"));
+
+  const std::string free_launches = diagnose(profile, LaunchCost{Device::openmp, 0, 0, 4}).verdict;
+  EXPECT_THAT(free_launches, StartsWith("Launches are not the problem"));
+  EXPECT_THAT(free_launches, HasSubstr("400 ms if they gain as much"));
 }
 
 TEST(Profile, ADeviceSavesAllOfAShortKernelAndNothingOfALongOne) {

@@ -4,6 +4,7 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/cli/outputs.hpp"
+#include "miniapp/profile/loop_gain.hpp"
 #include "miniapp/report/profile.hpp"
 #include "partita/detail/statistics.hpp"
 #include "partita/detail/stopwatch.hpp"
@@ -88,6 +89,8 @@ std::optional<profile::LaunchCost> measure_launch_cost(const profile::Profile& p
     for (const profile::Events& kernel : profile.kernels)
       if (kernel.device == device && kernel.totals.count >= 100)
         cost.seconds = std::min(cost.seconds, kernel.quantile_seconds(0.1));
+    if (blocks(device) && !profile.runs.empty())
+      cost.loop_gain = profile::measure_loop_gain(cost.seconds);
     return cost;
   } catch (const std::runtime_error& /*no GPU here*/) {
     return std::nullopt;

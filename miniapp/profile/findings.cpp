@@ -26,14 +26,20 @@ class Doctor {
 
   Diagnosis diagnose() && {
     double saved = 0;
+    double work = 0;  // what is left of the runs
     for (const Run& run : profile_.runs) {
       const std::optional<double> saving =
           diagnosis_.saved_by_run.emplace_back(saved_by_fusing(run));
-      if (saving) add("launches", *saving, describe(run, *saving));
-      saved += saving.value_or(0);
-      if (never_pauses(run)) saved_if_not_steps_ += saving.value_or(0);
+      if (!saving) continue;
+      add("launches", *saving, describe(run, *saving));
+      saved += *saving;
+      work += run.seconds / profile_.threads_with_runs - *saving;
+      if (never_pauses(run)) saved_if_not_steps_ += *saving;
     }
-    if (cost_) diagnosis_.seconds_after_fusing = std::max(0.0, profile_.seconds - saved);
+    if (cost_) {
+      const double left = std::max(0.0, profile_.seconds - saved);
+      diagnosis_.after_fusing = {left - std::min(left, work) * (1 - 1 / cost_->loop_gain), left};
+    }
     find_loose_launches();
     find_fences();
     find_copies();
@@ -179,6 +185,22 @@ class Doctor {
              times(repeats), in_quotes(profile_.allocations.front().label))});
   }
 
+  std::string what_is_left() const {
+    const AfterFusing& left = *diagnosis_.after_fusing;
+    if (left.least_seconds > (1 - finding_share) * profile_.seconds) return "";
+    if (!blocks(cost_->device))
+      return fmt::format(
+          " That leaves {} of {}, if short kernels leave most of the GPU idle, which "
+          "partita::compare checks.",
+          as_seconds(left.seconds()), as_seconds(profile_.seconds));
+    return fmt::format(
+        " With the library's loop over a box, about {} of {} is left: {} if the kernels gain "
+        "nothing "
+        "from that loop, and {} if they gain as much as a stencil in an MDRangePolicy does.",
+        as_seconds(left.seconds()), as_seconds(profile_.seconds), as_seconds(left.most_seconds),
+        as_seconds(left.least_seconds));
+  }
+
   std::string verdict(double saved) const {
     if (profile_.kernels.empty()) return "The program launched no kernel.";
     if (!cost_)
@@ -190,21 +212,15 @@ class Doctor {
     if (saved < problem && saved + loose_seconds_ >= problem)
       return fmt::format("Launching takes about {}, but too little of it repeats for a prediction.",
                          with_share(saved + loose_seconds_));
-    const char* caveat = blocks(cost_->device)
-                             ? " That is the launches' own cost. On a CPU, the library's loop "
-                               "over a box often gains more, which partita::compare shows."
-                             : " That assumes that short kernels leave most of the GPU idle, which "
-                               "partita::compare checks.";
     if (saved < problem)
       return fmt::format("Launches are not the problem: fusing is predicted to save only {}.{}",
-                         with_share(saved), saved < finding_share * profile_.seconds ? "" : caveat);
+                         with_share(saved), what_is_left());
     return fmt::format(
-        "{} is predicted to save {}, and to leave {} of {}.{}",
+        "{} is predicted to save {}.{}",
         saved - saved_if_not_steps_ < problem
             ? "If the launches that repeat are for boxes and not for time steps, fusing them"
             : "Fusing launches",
-        with_share(saved), as_seconds(*diagnosis_.seconds_after_fusing),
-        as_seconds(profile_.seconds), caveat);
+        with_share(saved), what_is_left());
   }
 
   const Profile& profile_;

@@ -173,6 +173,7 @@ void write_text(std::ostream& out, const ProfileReport& report, bool full) {
 void write_json(std::ostream& out, const ProfileReport& report) {
   const profile::Profile& profile = report.profile;
   const profile::Diagnosis& diagnosis = report.diagnosis;
+  const std::optional<profile::AfterFusing>& left = diagnosis.after_fusing;
   Json runs = Json::array();
   for (const profile::Run& run : profile.runs)
     runs.push_back({{"labels", run.labels},
@@ -180,27 +181,29 @@ void write_json(std::ostream& out, const ProfileReport& report) {
                     {"repeats", run.repeats},
                     {"seconds", run.seconds},
                     {"predicted_saving", or_null(diagnosis.saved_by_run[runs.size()])}});
-  const Json json{{"format", json_format},
-                  {"partita", build().version},
-                  {"command", report.command},
-                  {"status", report.command.empty() ? Json() : Json(report.ending.status)},
-                  {"partial", profile.unfinished_processes > 0},
-                  {"processes", profile.processes},
-                  {"threads", profile.launching_threads},
-                  {"seconds", profile.seconds},
-                  {"launch_seconds", report.cost ? Json(report.cost->seconds) : Json()},
-                  {"predicted_seconds", or_null(diagnosis.seconds_after_fusing)},
-                  {"text", profile.processes > 0 ? diagnosis.verdict : never_loaded},
-                  {"findings", list_json(diagnosis.findings, finding_json)},
-                  {"notes", notes_on(report)},
-                  {"kernels", list_json(profile.kernels, kernel_json)},
-                  {"runs", runs},
-                  {"fences", sum_of(profile.fences).count},
-                  {"fences_reported", profile.reports_fences},
-                  {"fence_labels", list_json(profile.fences, calls_json)},
-                  {"regions", list_json(profile.regions, calls_json)},
-                  {"deep_copies", list_json(profile.deep_copies, copies_json)},
-                  {"allocations", list_json(profile.allocations, allocations_json)}};
+  const Json json{
+      {"format", json_format},
+      {"partita", build().version},
+      {"command", report.command},
+      {"status", report.command.empty() ? Json() : Json(report.ending.status)},
+      {"partial", profile.unfinished_processes > 0},
+      {"processes", profile.processes},
+      {"threads", profile.launching_threads},
+      {"seconds", profile.seconds},
+      {"launch_seconds", report.cost ? Json(report.cost->seconds) : Json()},
+      {"predicted_seconds", left ? Json(left->seconds()) : Json()},
+      {"predicted_range", left ? Json{left->least_seconds, left->most_seconds} : Json()},
+      {"text", profile.processes > 0 ? diagnosis.verdict : never_loaded},
+      {"findings", list_json(diagnosis.findings, finding_json)},
+      {"notes", notes_on(report)},
+      {"kernels", list_json(profile.kernels, kernel_json)},
+      {"runs", runs},
+      {"fences", sum_of(profile.fences).count},
+      {"fences_reported", profile.reports_fences},
+      {"fence_labels", list_json(profile.fences, calls_json)},
+      {"regions", list_json(profile.regions, calls_json)},
+      {"deep_copies", list_json(profile.deep_copies, copies_json)},
+      {"allocations", list_json(profile.allocations, allocations_json)}};
   out << text_of(json, 1) << '\n';
 }
 

@@ -64,7 +64,8 @@ class Profile(InFolder):
         runs = {tuple(run["labels"]): (run["launches"], run["repeats"]) for run in profile["runs"]}
         self.assertEqual((runs[("flux",)], runs[("primitives",)]), ((576, 9), (192, 3)))
         self.assertGreater(profile["launch_seconds"], 0)
-        self.assertLess(profile["predicted_seconds"], profile["seconds"])
+        least, most = profile["predicted_range"]
+        self.assertTrue(least <= profile["predicted_seconds"] <= most < profile["seconds"])
         self.assertFalse(profile["partial"])
 
     def test_ranks_are_joined(self):
