@@ -52,13 +52,17 @@ bool has_lost(const Result& result, const std::deque<Variant>& variants) {
   return behind.median > hopeless_factor && behind.low > surely_behind;
 }
 
-}  // namespace
-
-double hopeless_above(const std::deque<Variant>& variants, KernelKind kernel) {
+double fastest_step(const std::deque<Variant>& variants, KernelKind kernel) {
   double fastest = never_brief;
   for (const Variant& variant : variants)
     if (can_lead(variant, kernel)) fastest = std::min(fastest, variant.pace.seconds);
-  return hopeless_factor * fastest;
+  return fastest;
+}
+
+}  // namespace
+
+double hopeless_above(const std::deque<Variant>& variants, KernelKind kernel) {
+  return hopeless_factor * fastest_step(variants, kernel);
 }
 
 bool suits(Policy policy, const std::deque<Variant>& variants, KernelKind kernel) {
@@ -70,7 +74,7 @@ bool suits(Policy policy, const std::deque<Variant>& variants, KernelKind kernel
 }
 
 bool is_out_of_reach(const VariantChoice& choice, const std::deque<Variant>& variants) {
-  const double fastest = hopeless_above(variants, choice.kernel) / hopeless_factor;
+  const double fastest = fastest_step(variants, choice.kernel);
   double own = never_brief;
   for (const Variant& variant : variants)
     if (variant.is_sampled() && variant.choice.strategy == choice.strategy &&

@@ -40,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION double time_step(const State& w, int dimensions) {
 // one sign, and otherwise 0. It has no branch, which rough flow would make a host mispredict.
 struct HalfSlope {
   double numerator;
-  double denominator;  // never 0
+  double denominator;  // at least 1e-60 in size, so that a product of five is not 0
 
   KOKKOS_FORCEINLINE_FUNCTION HalfSlope(double l, double r)
       : numerator(l * r + fabs(l * r)), denominator(2 * (l + r) + copysign(1e-60, l + r)) {}

@@ -55,15 +55,20 @@ std::int64_t host_share_of(std::int64_t window) {
   return ceil_div(window, Space().concurrency() * line_bytes) * line_bytes;
 }
 
-// The range in equal windows: on a GPU, that fit in L2; on a host, with a part for each thread.
+// On a GPU a window stays in L2, where just under half of an H100's makes three whole waves of
+// teams. On a host it has a share for each thread.
+std::int64_t longest_window(std::uint64_t to, double cache_bytes, int host_threads) {
+  const auto wanted =
+      on_gpu ? static_cast<std::int64_t>(0.48 * cache_bytes) : host_threads * wanted_host_share(to);
+  return std::clamp<std::int64_t>(wanted, 4 << 20, most_window_bytes);
+}
+
+// The range in equal windows.
 std::int64_t window_bytes(std::uint64_t from, std::uint64_t to) {
   const std::int64_t bytes = static_cast<std::int64_t>(to / wheel) + 1 - first_line(from);
   if (!needs_windows(to)) return bytes;
-  const auto wanted = on_gpu ? static_cast<std::int64_t>(0.48 * machine().cache_bytes)
-                             : Space().concurrency() * wanted_host_share(to);
-  return ceil_div(even_part(bytes, std::clamp<std::int64_t>(wanted, 4 << 20, most_window_bytes)),
-                  line_bytes) *
-         line_bytes;
+  const std::int64_t longest = longest_window(to, machine().cache_bytes, Space().concurrency());
+  return ceil_div(even_part(bytes, longest), line_bytes) * line_bytes;
 }
 
 std::int64_t bucket_room_size(std::int64_t window) {
@@ -222,11 +227,9 @@ class Engine::State {
 
 double engine_bytes(std::uint64_t from, std::uint64_t to) {
   const std::uint64_t root = square_root(to);
-  // Kokkos may not be running yet, so this assumes a thread on every CPU.
-  const std::int64_t most =
-      on_gpu ? most_window_bytes
-             : std::min(most_window_bytes,
-                        std::max(1U, std::thread::hardware_concurrency()) * wanted_host_share(to));
+  // Kokkos may not be running yet, so this assumes ample cache, and a thread on every CPU.
+  const std::int64_t most = longest_window(to, 4.0 * most_window_bytes,
+                                           static_cast<int>(std::thread::hardware_concurrency()));
   const std::int64_t window =
       needs_windows(to) ? std::min(most, static_cast<std::int64_t>((to - from) / wheel)) : 0;
   const std::int64_t buckets = on_gpu ? 0 : bucket_room_for(window);
