@@ -8,6 +8,7 @@ option(PARTITA_HDF5 "Read Parthenon's and Athena++'s outputs, if HDF5 is found" 
 option(PARTITA_TESTS "Build the test suite" OFF)
 option(PARTITA_SANITIZE "Check memory accesses and undefined behaviour at run time" OFF)
 option(PARTITA_FUZZ "Build the libFuzzer targets, with the sanitizers; needs Clang" OFF)
+option(PARTITA_UNITY_BUILD "Compile files in batches: a faster first build, and slower rebuilds" ON)
 option(PARTITA_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

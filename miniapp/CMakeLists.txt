@@ -28,13 +28,38 @@ add_library(partita_kernels OBJECT
   workloads/step/step.cpp
   workloads/triad.cpp)
 
+# The other files that are timed, or that go through every cell.
 add_library(partita_host OBJECT
+  backend/feeders.cpp
+  backend/host.cpp
+  measure/timing.cpp
+  program/launchers.cpp
+  program/shape.cpp
+  program/step_graph.cpp
+  reference/canvases.cpp
+  strategies/box_loop.cpp
+  strategies/fused.cpp
+  strategies/graph.cpp
+  strategies/instances.cpp
+  strategies/rebuilding.cpp
+  strategies/separate.cpp
+  strategies/stealing_pool.cpp
+  strategies/tasks.cpp
+  workloads/euler/reference.cpp
+  workloads/sieve/oracle.cpp
+  workloads/sieve/sieve.cpp
+  workloads/spread/particles.cpp
+  workloads/stencil/reference.cpp
+  workloads/step/description.cpp
+  workloads/step/reference.cpp
+  workloads/workload.cpp)
+
+# Input, planning and reports. They take no time worth optimising them for.
+add_library(partita_front OBJECT
   advise/advice.cpp
   advise/blocks.cpp
   advise/plan_sweep.cpp
   advise/run_sweep.cpp
-  backend/feeders.cpp
-  backend/host.cpp
   cli/command_line.cpp
   cli/commands.cpp
   cli/outputs.cpp
@@ -59,17 +84,12 @@ add_library(partita_host OBJECT
   measure/phase_bounds.cpp
   measure/results.cpp
   measure/rounds.cpp
-  measure/timing.cpp
   measure/tuning.cpp
   measure/variants.cpp
   measure/verdict.cpp
   profile/child.cpp
   profile/findings.cpp
   profile/profile.cpp
-  program/launchers.cpp
-  program/shape.cpp
-  program/step_graph.cpp
-  reference/canvases.cpp
   report/advice.cpp
   report/csv.cpp
   report/exports.cpp
@@ -85,25 +105,9 @@ add_library(partita_host OBJECT
   report/tuning.cpp
   settings/document.cpp
   settings/setting.cpp
-  strategies/box_loop.cpp
-  strategies/fused.cpp
-  strategies/graph.cpp
-  strategies/instances.cpp
-  strategies/rebuilding.cpp
-  strategies/separate.cpp
-  strategies/stealing_pool.cpp
-  strategies/tasks.cpp
   support/output_file.cpp
   support/units.cpp
-  support/value.cpp
-  workloads/euler/reference.cpp
-  workloads/sieve/oracle.cpp
-  workloads/sieve/sieve.cpp
-  workloads/spread/particles.cpp
-  workloads/stencil/reference.cpp
-  workloads/step/description.cpp
-  workloads/step/reference.cpp
-  workloads/workload.cpp)
+  support/value.cpp)
 
 # What any code with kernels needs, the tests' too.
 add_library(partita_kokkos INTERFACE)
@@ -127,19 +131,27 @@ target_link_libraries(partita_kernels PRIVATE partitions partita_kokkos)
 if(NOT PARTITA_BACKEND MATCHES "cuda|hip")
   set_source_files_properties(workloads/euler/lambda.cpp workloads/euler/tuned.cpp
     PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+  # The made kernel says itself where it uses vectors.
+  set_source_files_properties(workloads/step/step.cpp
+    PROPERTIES COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
 endif()
 
-# With the sanitizers' checks in its unrolled loops, optimising this file takes three minutes.
+# With the sanitizers' checks in its unrolled loops, optimising this file takes minutes.
 if(PARTITA_SANITIZE)
   set_source_files_properties(workloads/step/step.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 
 # yaml-cpp's target has a namespace from version 0.8 on.
 set(yaml $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
-target_link_libraries(partita_host PRIVATE partitions CLI11::CLI11 nlohmann_json::nlohmann_json ${yaml})
+target_link_libraries(partita_front PRIVATE partitions CLI11::CLI11 nlohmann_json::nlohmann_json ${yaml})
+target_compile_options(partita_front PRIVATE ${PARTITA_HOST_ONLY} -Og)
+target_link_libraries(partita_host PRIVATE partitions)
 target_compile_options(partita_host PRIVATE ${PARTITA_HOST_ONLY})
-# Most of their time goes to parsing the same headers, which batches do once.
-set_target_properties(partita_host partitions PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+
+# Much of the build's time goes to the same headers and templates, which a batch compiles once.
+set_target_properties(partita_kernels partita_host partita_front partitions
+  PROPERTIES UNITY_BUILD ${PARTITA_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 16)
+set_target_properties(partita_kernels PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 
 # A library of its own, so that switching MPI on compiles one file.
 if(PARTITA_MPI)
@@ -150,7 +162,8 @@ else()
 endif()
 target_link_libraries(partita_ranks PRIVATE partitions)
 
-add_library(partita_core STATIC $<TARGET_OBJECTS:partita_kernels> $<TARGET_OBJECTS:partita_host>)
+add_library(partita_core STATIC
+  $<TARGET_OBJECTS:partita_kernels> $<TARGET_OBJECTS:partita_host> $<TARGET_OBJECTS:partita_front>)
 target_link_libraries(partita_core
   PUBLIC partitions partita_ranks PRIVATE partita_kokkos ${yaml} Threads::Threads)
 target_include_directories(partita_core INTERFACE "${PROJECT_SOURCE_DIR}/compat")

@@ -10,7 +10,7 @@ namespace partita {
 using HostThreads = Kokkos::DefaultHostExecutionSpace;
 
 // AMD's compiler refuses a thread's frame of 128 KB.
-constexpr int most_private_bytes = lanes == 64 ? 120 << 10 : 500 << 10;
+constexpr int most_private_bytes = on_hip ? 120 << 10 : 500 << 10;
 
 // Not initialised, so that the first kernel to write a page decides where it lives.
 template <class T>

@@ -60,6 +60,14 @@
 #endif
 #endif
 
+// A host's loops in Kokkos hold up to twelve copies of a functor. One that is long, or is called
+// seldom, compiles much faster as a function of its own.
+#ifdef PARTITA_GPU
+#define PARTITA_NOINLINE_ON_HOST KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define PARTITA_NOINLINE_ON_HOST __attribute__((noinline))
+#endif
+
 namespace partita::detail {
 
 using Space = Kokkos::DefaultExecutionSpace;
@@ -83,6 +91,12 @@ constexpr int lanes = 64;
 constexpr int lanes = 1;
 #endif
 constexpr bool on_gpu = lanes > 1;
+
+#ifdef KOKKOS_ENABLE_HIP
+constexpr bool on_hip = true;
+#else
+constexpr bool on_hip = false;
+#endif
 
 static_assert(on_gpu || kernels_can_access<HostSpan<int>>,
               "Partita needs a Kokkos whose default execution space is CUDA, HIP or a host's");
@@ -114,13 +128,13 @@ using Bounds = Kokkos::LaunchBounds<Threads, 1>;
 // CUDA limits a launch's blocks, and HIP its threads.
 constexpr std::int64_t most_teams(int team_threads) {
   constexpr std::int64_t most_hip_threads = (std::int64_t{1} << 32) - 1;
-  return lanes == 64 ? most_hip_threads / team_threads : 1 << 30;
+  return on_hip ? most_hip_threads / team_threads : 1 << 30;
 }
 
 // Kokkos does not check its launches. CUDA keeps an error until fence_all() asks for it, but
 // ROCm 6 forgets it at the next call.
 inline void keep_launch_error() {
-  if constexpr (lanes == 64) check_last_launch();
+  if constexpr (on_hip) check_last_launch();
 }
 
 // Of the blocks that fill a multiprocessor, Kokkos 3.4 gives a RangePolicy the smallest, which

@@ -58,9 +58,23 @@ class ReduceInto {
   KOKKOS_FUNCTION result_view_type view() const { return result_view_type(result_); }
   KOKKOS_FUNCTION bool references_scalar() const { return false; }
 
+  ReduceInto moved_to(value_type* result) const { return {operation_, result}; }
+
  private:
   Reducer operation_;
   value_type* result_;
 };
+
+template <class Reducer>
+ReduceInto<Reducer> reduce_into(const Reducer& operation, typename Reducer::value_type* result) {
+  return {operation, result};
+}
+
+// Wrapping it again would compile each of its kernels twice.
+template <class Reducer>
+ReduceInto<Reducer> reduce_into(const ReduceInto<Reducer>& operation,
+                                typename Reducer::value_type* result) {
+  return operation.moved_to(result);
+}
 
 }  // namespace partita::detail

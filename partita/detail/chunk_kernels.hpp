@@ -143,7 +143,7 @@ struct RangeKernel {
     return small_block_penalty(threads, least_range_block<typename Source::Body::Tiling>);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t item) const {
+  PARTITA_NOINLINE_ON_HOST void operator()(std::uint64_t item) const {
     run_lane(source, item / lanes, item % lanes);
   }
 };
@@ -157,7 +157,7 @@ struct GridKernel {
   int launched_rows;
   int launched_layers;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int first_row, int first_layer) const {
+  PARTITA_NOINLINE_ON_HOST void operator()(int i, int first_row, int first_layer) const {
     PARTITA_KEEP_LOOP
     for (int k = first_layer; k < layers; k += launched_layers) {
       PARTITA_KEEP_LOOP
@@ -172,7 +172,7 @@ struct ChunkGridKernel {
   Source source;
   int launched_chunks;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int lane, int first_chunk) const {
+  PARTITA_NOINLINE_ON_HOST void operator()(int lane, int first_chunk) const {
     PARTITA_KEEP_LOOP
     for (std::int64_t chunk = first_chunk; chunk < source.chunk_count; chunk += launched_chunks)
       run_lane(source, chunk, lane);
@@ -185,7 +185,7 @@ struct TeamKernel {
   Source source;
 
   template <class Member>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& team) const {
+  PARTITA_NOINLINE_ON_HOST void operator()(const Member& team) const {
     const std::uint64_t size = team.team_size() * vector_length();
     PARTITA_KEEP_LOOP
     for (std::uint64_t item =
@@ -203,7 +203,7 @@ struct ScratchKernel {
   int scratch_bytes;
 
   template <class Member>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& member) const {
+  PARTITA_NOINLINE_ON_HOST void operator()(const Member& member) const {
     const ScratchTeam<Member> team(member, scratch_bytes);
     for (std::int64_t chunk = member.league_rank(); chunk < source.chunk_count;
          chunk += member.league_size()) {

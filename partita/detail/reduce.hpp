@@ -145,7 +145,7 @@ void reduce_pattern(const std::string& label, const PlanTables& plan, int first_
     Kokkos::parallel_reduce(label, IntRange(plan.space, first, end),
                             JoinPartials<Reducer>{reducer, partials}, into);
   };
-  const auto into = [&](int slot) { return ReduceInto<Reducer>(reducer, partials + slot); };
+  const auto into = [&](int slot) { return reduce_into(reducer, partials + slot); };
   int used = 0;
   const auto only_launch = [&](const auto& policy, const auto& functor) {
     launch_reduce(label, policy, functor, reducer);

@@ -15,22 +15,9 @@ constexpr int vector_bytes = 16;
 
 // Calls use(y) with each cell's result.
 template <class T, class Use>
-KOKKOS_FORCEINLINE_FUNCTION void run_by_vectors(const Kernel<T>& kernel, int box,
-                                                const Block& cells, const Use& use) {
+void run_by_vectors(const Kernel<T>& kernel, int box, const Block& cells, const Use& use) {
   using Vector [[gnu::vector_size(vector_bytes)]] = T;
-  constexpr int width = vector_bytes / sizeof(T);
-  const auto view = kernel.fields[box];
-  for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
-    for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
-      T* const row = &view(0, j, k, 0);
-      int i = cells.lo[0];
-      for (; cells.end[0] - i >= width; i += width) {
-        const auto y = kernel.template run<Vector>(view, row, i);
-        for (int lane = 0; lane < width; ++lane) use(y[lane]);
-      }
-      for (; i < cells.end[0]; ++i) use(kernel.template run<T>(view, row, i));
-    }
-  }
+  kernel.template run_block<Vector>(box, cells, use);
 }
 
 }  // namespace partita::step
@@ -44,7 +31,7 @@ struct CellBody<step::Kernel<T>> {
   const step::Kernel<T>& kernel;
   int box;
 
-  PARTITA_TILE_LOOP void operator()(const Block& cells) const {
+  void operator()(const Block& cells) const {
     step::run_by_vectors(kernel, box, cells, [](T /*y*/) {});
   }
 };
@@ -57,7 +44,7 @@ struct CellBody<step::Reducing<T, Kind>> {
   int box;
 
   template <class Reducer>
-  PARTITA_TILE_LOOP void accumulate(const Block& cells, LanePartials<Reducer>& partials) const {
+  void accumulate(const Block& cells, LanePartials<Reducer>& partials) const {
     const Block once{{}, {1, 1, 1}, 0};
     partials.accumulate(once, [&](int /*i*/, int /*j*/, int /*k*/, double& partial) {
       double value = partial;

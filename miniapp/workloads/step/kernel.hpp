@@ -5,6 +5,7 @@
 
 #include "miniapp/fields/field.hpp"
 #include "miniapp/workloads/step/description.hpp"
+#include "miniapp/workloads/step/scalars.hpp"
 #include "partita/detail/cell_kernel.hpp"
 
 namespace partita::step {
@@ -24,6 +25,12 @@ constexpr int longest_read = 8;
 struct ValueRead {
   const double* value;
   double factor;
+};
+
+// The indices along i that a kernel visits in a box.
+struct Row {
+  int first;
+  int end;
 };
 
 template <class Item>
@@ -66,27 +73,57 @@ struct Kernel {
   List<Access<T>> reads;
   List<ValueRead> values;
   List<Access<T>> writes;
+  const Row* rows;  // for each box
   int passes;
-  int passes_for_lists = 0;  // of those, as many as walking the lists takes on a CPU
-  T one = 1;                 // which a compiler cannot know, so that it keeps the arithmetic
+  T one = 1;  // which a compiler cannot know, so that it keeps the arithmetic
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k) const { at(b, i, j, k); }
-
-  KOKKOS_FORCEINLINE_FUNCTION T at(int b, int i, int j, int k) const {
-    return run<T>(fields[b], &fields[b](0, j, k, 0), i);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k) const {
+    visit(b, i, j, k, [](T /*y*/) {});
   }
 
-  // `Value` is T, or a host's vector of the T from row[i] on.
+  // Calls use(y) with the result of each cell that this index stands for. On a CPU, walking the
+  // lists for a lone cell would take longer than all of a user's light kernel, so one index in four
+  // does the work of four.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int b, int i, int j, int k, const Use& use) const {
+#ifdef PARTITA_GPU
+    use(run<T>(fields[b], &fields[b](0, j, k, 0), i));
+#else
+    constexpr int size = Scalars<T>::size;
+    if ((i - rows[b].first) % size == 0)
+      run_block<Scalars<T>>(b, {{i, j, k}, {lesser(i + size, rows[b].end), j + 1, k + 1}, 0}, use);
+#endif
+  }
+
+  // On a host: as many cells at once as `Several` holds, and then the rest of each row.
+  template <class Several, class Use>
+  PARTITA_TILE_LOOP void run_block(int b, const Block& cells, const Use& use) const {
+    constexpr int width = sizeof(Several) / sizeof(T);
+    const auto view = fields[b];
+    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+      for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
+        T* const row = &view(0, j, k, 0);
+        int i = cells.lo[0];
+        for (; cells.end[0] - i >= width; i += width) {
+          const auto y = run<Several>(view, row, i);
+          for (int lane = 0; lane < width; ++lane) use(y[lane]);
+        }
+        for (; i < cells.end[0]; ++i) use(run<T>(view, row, i));
+      }
+    }
+  }
+
+  // `Value` is T, or on a host several T from row[i] on.
   template <class Value, class View>
   KOKKOS_FORCEINLINE_FUNCTION Value run(const View& view, T* row, int i) const {
     const Cell cell{row + i,
                     {static_cast<int>(view.stride(1)), static_cast<int>(view.stride(2))},
                     static_cast<int>(view.stride(3))};
-    const auto zero = Value{} + (one - 1) * static_cast<T>(i);
+    const T zero = (one - 1) * static_cast<T>(i);
 #ifdef PARTITA_GPU
     Value y = read_then_compute(cell, zero);
 #else
-    Value y = read_while_computing(cell, zero);
+    Value y = read_while_computing<Value>(cell, zero);
 #endif
     PARTITA_KEEP_LOOP
     for (const ValueRead& read : values) y += static_cast<T>(*read.value * read.factor);
@@ -148,8 +185,7 @@ struct Kernel {
 
   // A user's loads and arithmetic are mixed, so that a CPU works on both at once.
   template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION Value read_while_computing(const Cell& cell,
-                                                         const Value& zero) const {
+  KOKKOS_FORCEINLINE_FUNCTION Value read_while_computing(const Cell& cell, T zero) const {
     Value y{};
     const auto add = [&](const Access<T>& read, const auto& beside_each_load)
                          PARTITA_INLINE_LAMBDA {
@@ -162,16 +198,19 @@ struct Kernel {
                            y += sum * read.factor;
                          };
     const Access<T>* read = reads.begin();
-    // A user's kernel has no lists. A vector shares their cost, but a lone cell pays in passes.
-    const int paid = std::is_same_v<Value, T> ? passes_for_lists : 0;
-    y += static_cast<T>(paid) * T(pass_increment);
-    if (passes > paid) {
-      Chains<Value, T> arithmetic(one, zero);
-      int left = passes - paid - 1;
-      for (; read != reads.end() && read->count <= left; left -= read++->count)
-        add(*read, [&]() PARTITA_INLINE_LAMBDA { arithmetic.pass(); });
-      for (; left > 0; --left) arithmetic.pass();
-      y += arithmetic.total();
+    if (passes > 0) {
+      // Scalars take turns on one set of chains, since a set for each would not fit in registers.
+      using Lanes = std::conditional_t<std::is_same_v<Value, Scalars<T>>, T, Value>;
+      constexpr int turns = std::is_same_v<Value, Lanes> ? 1 : Scalars<T>::size;
+      Chains<Lanes, T> arithmetic(one, Lanes{} + zero);
+      const auto pass = [&]() PARTITA_INLINE_LAMBDA {
+        for (int turn = 0; turn < turns; ++turn) arithmetic.pass();
+      };
+      for (int turn = 1; turn < turns; ++turn) arithmetic.pass();
+      int left = passes - 1;
+      for (; read != reads.end() && read->count <= left; left -= read++->count) add(*read, pass);
+      for (; left > 0; --left) pass();
+      y += arithmetic.total() / T{turns};
     }
     for (; read != reads.end(); ++read) add(*read, [] {});
     return y;
@@ -191,6 +230,8 @@ struct Kernel {
     Value value;
     if constexpr (std::is_same_v<Value, T>)
       value = *from;
+    else if constexpr (std::is_same_v<Value, Scalars<T>>)
+      value = {{from[0], from[1], from[2], from[3]}};
     else
       std::memcpy(&value, from, sizeof(value));
     return value;
@@ -201,6 +242,8 @@ struct Kernel {
     fetch_ahead(to);
     if constexpr (std::is_same_v<Value, T>)
       *to = value;
+    else if constexpr (std::is_same_v<Value, Scalars<T>>)
+      for (int n = 0; n < Value::size; ++n) to[n] = value[n];
     else
       std::memcpy(to, &value, sizeof(value));
   }
@@ -213,7 +256,7 @@ struct Reducing {
   double sign;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k, double& value) const {
-    include(value, kernel.at(b, i, j, k));
+    kernel.visit(b, i, j, k, [&](T y) { include(value, y); });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void include(double& value, T result) const {

@@ -49,7 +49,8 @@ class Recorder {
     for (const int field : operation.writes) uses.writing(fields_[field]);
     for (const int value : operation.values_read) uses.with_value(values_[value]);
 
-    const Kernel<T> kernel = mesh_.is_outline() ? Kernel<T>{} : kernel_of(operation);
+    const Kernel<T> kernel =
+        mesh_.is_outline() ? Kernel<T>{} : kernel_of(operation, step.ranges(operation.over));
     if (!operation.value_reduced)
       return step.parallel_for(operation.name, operation.over, uses, kernel);
     const int value = *operation.value_reduced;
@@ -62,7 +63,7 @@ class Recorder {
                                         values_[value]);
   }
 
-  Kernel<T> kernel_of(const Operation& operation) {
+  Kernel<T> kernel_of(const Operation& operation, const std::vector<Box>& ranges) {
     const std::vector<double> weights = description_.weights(operation);
     auto weight = weights.begin();
     std::vector<Access<T>> reads;
@@ -81,16 +82,11 @@ class Recorder {
     for (const int field : operation.writes)
       writes.push_back(
           {fields_[field].first, fields_[field].count, {}, T(1) / (16 * fields_[field].count)});
-    const int passes = description_.passes(operation);
-    const int for_lists = std::min(passes, (instructions(reads) + instructions(writes)) / chains);
-    return {all_fields_.pack, kept(reads), kept(values), kept(writes), passes, for_lists};
-  }
-
-  // About how many more a CPU runs for these than it would if they were written out.
-  static int instructions(const std::vector<Access<T>>& list) {
-    int count = 0;
-    for (const Access<T>& access : list) count += 9 + 3 * access.count;
-    return count;
+    std::vector<Row> rows;
+    for (const Box& range : ranges)
+      rows.push_back({static_cast<int>(range.lo[0]), static_cast<int>(range.hi[0]) + 1});
+    return {all_fields_.pack, kept(reads),      kept(values),
+            kept(writes),     kept(rows).items, description_.passes(operation)};
   }
 
   template <class Item>

@@ -131,14 +131,17 @@ class DescribedStep : public Workload {
   // The kernels' own passes, with nothing to read.
   Reference arithmetic_yardstick() const {
     constexpr int passes = 256;
+    constexpr int length = 64;
     const Space& space = main_instance().space;
-    const Box box = box_of_size({64, 16, on_gpu ? 8192 : 4 * space.concurrency()});
+    const Box box = box_of_size({length, 16, on_gpu ? 8192 : 4 * space.concurrency()});
     const auto arena = std::make_shared<Arena<T>>("yardstick", std::vector{box}, 1);
     const Array<Access<T>> write =
         upload("yardstick's table", std::vector<Access<T>>{{0, 1, {}, 1}});
-    const Kernel<T> kernel{pack(space, arena->views), {}, {}, {write.data(), 1}, passes};
+    const Array<Row> row = upload("yardstick's row", std::vector<Row>{{0, length}});
+    const Kernel<T> kernel{pack(space, arena->views), {},         {},
+                           {write.data(), 1},         row.data(), passes};
     Reference reference{"multiply-adds",
-                        [plan = Plan(space, {box}), kernel, arena, write] {
+                        [plan = Plan(space, {box}), kernel, arena, write, row] {
                           partita::parallel_for("partita::multiply-adds", plan, kernel);
                         },
                         false};
