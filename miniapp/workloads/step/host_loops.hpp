@@ -7,7 +7,10 @@
 #ifndef PARTITA_GPU
 namespace partita::step {
 
-#ifdef __AVX__
+// The width that compilers choose. They use all of AVX-512 only on AMD's CPUs, which have SSE4A.
+#if defined(__AVX512F__) && defined(__SSE4A__)
+constexpr int vector_bytes = 64;
+#elif defined(__AVX__)
 constexpr int vector_bytes = 32;
 #else
 constexpr int vector_bytes = 16;

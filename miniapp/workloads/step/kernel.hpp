@@ -217,10 +217,12 @@ struct Kernel {
   }
 
   // A host's prefetcher follows each instruction's addresses. In a user's kernel those are one
-  // row's, but here one instruction serves all components.
+  // row's, but here one instruction serves all components. Dozens of rows would evict each other
+  // from the first-level cache, so they wait in the second.
   KOKKOS_FORCEINLINE_FUNCTION static void fetch_ahead([[maybe_unused]] const T* value) {
 #ifndef PARTITA_GPU
-    __builtin_prefetch(value + 256 / sizeof(T));
+    constexpr int bytes_ahead = 1024;
+    __builtin_prefetch(value + bytes_ahead / sizeof(T), /*for writing*/ 0, /*locality*/ 2);
 #endif
   }
 
