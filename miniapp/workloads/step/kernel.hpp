@@ -222,7 +222,7 @@ struct Kernel {
   KOKKOS_FORCEINLINE_FUNCTION static void fetch_ahead([[maybe_unused]] const T* value) {
 #ifndef PARTITA_GPU
     constexpr int bytes_ahead = 1024;
-    __builtin_prefetch(value + bytes_ahead / sizeof(T), /*for writing*/ 0, /*locality*/ 2);
+    host_prefetch(value + bytes_ahead / sizeof(T));
 #endif
   }
 
