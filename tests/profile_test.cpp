@@ -49,6 +49,8 @@ TEST(Profile, AHostsFasterLoopShortensOnlyTheWorkOfItsRuns) {
   const std::string free_launches = diagnose(profile, LaunchCost{Device::openmp, 0, 0, 4}).verdict;
   EXPECT_THAT(free_launches, StartsWith("Launches are not the problem"));
   EXPECT_THAT(free_launches, HasSubstr("400 ms if they gain as much"));
+  // Time steps between outputs repeat as boxes do, and have no loop over a box to gain from.
+  EXPECT_THAT(free_launches, HasSubstr("If the launches that repeat are for boxes, about"));
 }
 
 TEST(Profile, ADeviceSavesAllOfAShortKernelAndNothingOfALongOne) {

@@ -194,9 +194,9 @@ class Doctor {
           "partita::compare checks.",
           as_seconds(left.seconds()), as_seconds(profile_.seconds));
     return fmt::format(
-        " With the library's loop over a box, about {} of {} is left: {} if the kernels gain "
-        "nothing "
-        "from that loop, and {} if they gain as much as a stencil in an MDRangePolicy does.",
+        " If the launches that repeat are for boxes, about {} of {} is left with the library: {} "
+        "if the kernels gain nothing from its loop over a box, and {} if they gain as much as a "
+        "stencil in an MDRangePolicy does.",
         as_seconds(left.seconds()), as_seconds(profile_.seconds), as_seconds(left.most_seconds),
         as_seconds(left.least_seconds));
   }
