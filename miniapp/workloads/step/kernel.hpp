@@ -22,6 +22,23 @@ struct Access {
 // In components. A field that has more is read in parts.
 constexpr int longest_read = 8;
 
+// A host unrolls this loop, since its branch would cost as much as the load or store inside.
+template <class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void over_components(int count, const Visit& visit) {
+#ifdef PARTITA_GPU
+  PARTITA_KEEP_LOOP
+  for (int n = 0; n < count; ++n) visit(n);
+#else
+  for (int first = 0; first < count; first += longest_read) {
+    PARTITA_UNROLL
+    for (int n = 0; n < longest_read; ++n) {
+      if (first + n == count) return;
+      visit(first + n);
+    }
+  }
+#endif
+}
+
 struct ValueRead {
   const double* value;
   double factor;
@@ -133,9 +150,9 @@ struct Kernel {
       T* const first = cell.first_of(write);
       const Value lowest = y * T(15.0 / 16) + T(0.25);
       T number = 0;
-      PARTITA_KEEP_LOOP
-      for (int c = 0; c < write.count; ++c, ++number)
-        store(first + c * cell.component, lowest + number * write.factor);
+      over_components(write.count, [&](int c) PARTITA_INLINE_LAMBDA {
+        store(first + c * cell.component, lowest + number++ * write.factor);
+      });
     }
     return y;
   }
@@ -186,43 +203,35 @@ struct Kernel {
   // A user's loads and arithmetic are mixed, so that a CPU works on both at once.
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION Value read_while_computing(const Cell& cell, T zero) const {
+    // Scalars take turns on one set of chains, since a set for each would not fit in registers.
+    using Lanes = std::conditional_t<std::is_same_v<Value, Scalars<T>>, T, Value>;
+    constexpr int turns = std::is_same_v<Value, Lanes> ? 1 : Scalars<T>::size;
+    Chains<Lanes, T> arithmetic(one, Lanes{} + zero);
+    int left = turns * passes - 1;
     Value y{};
-    const auto add = [&](const Access<T>& read, const auto& beside_each_load)
-                         PARTITA_INLINE_LAMBDA {
-                           const T* const first = cell.first_of(read);
-                           Value sum{};
-                           for (int c = 0; c < read.count; ++c) {
-                             sum += load<Value>(first + c * cell.component);
-                             beside_each_load();
-                           }
-                           y += sum * read.factor;
-                         };
-    const Access<T>* read = reads.begin();
-    if (passes > 0) {
-      // Scalars take turns on one set of chains, since a set for each would not fit in registers.
-      using Lanes = std::conditional_t<std::is_same_v<Value, Scalars<T>>, T, Value>;
-      constexpr int turns = std::is_same_v<Value, Lanes> ? 1 : Scalars<T>::size;
-      Chains<Lanes, T> arithmetic(one, Lanes{} + zero);
-      const auto pass = [&]() PARTITA_INLINE_LAMBDA {
-        for (int turn = 0; turn < turns; ++turn) arithmetic.pass();
-      };
-      for (int turn = 1; turn < turns; ++turn) arithmetic.pass();
-      int left = passes - 1;
-      for (; read != reads.end() && read->count <= left; left -= read++->count) add(*read, pass);
-      for (; left > 0; --left) pass();
-      y += arithmetic.total() / T{turns};
+    for (const Access<T>& read : reads) {
+      const T* first = cell.first_of(read);
+      Value sum{};
+      over_components(std::min(read.count, longest_read), [&](int /*c*/) PARTITA_INLINE_LAMBDA {
+        sum += load<Value>(first);
+        first += cell.component;
+      });
+      y += sum * read.factor;
+      for (const int end = std::max(0, left - turns * read.count); left > end; --left)
+        arithmetic.pass();
     }
-    for (; read != reads.end(); ++read) add(*read, [] {});
+    for (; left > 0; --left) arithmetic.pass();
+    if (passes > 0) y += arithmetic.total() / T{turns};
     return y;
   }
 
   // A host's prefetcher follows each instruction's addresses. In a user's kernel those are one
-  // row's, but here one instruction serves all components. Dozens of rows would evict each other
-  // from the first-level cache, so they wait in the second.
+  // row's, but here one instruction serves all reads. Dozens of rows share the first-level cache,
+  // so each asks for only a few lines.
   KOKKOS_FORCEINLINE_FUNCTION static void fetch_ahead([[maybe_unused]] const T* value) {
 #ifndef PARTITA_GPU
-    constexpr int bytes_ahead = 1024;
-    host_prefetch(value + bytes_ahead / sizeof(T));
+    constexpr int bytes_ahead = 256;
+    __builtin_prefetch(value + bytes_ahead / sizeof(T));
 #endif
   }
 
