@@ -37,6 +37,26 @@ TEST(TaskGraph, EdgesBetweenNeighboursHaveALagOfOneStep) {
               ElementsAre(Edge{0, 1}, Edge{2, 1}));
 }
 
+// On a GPU, an update clears some of the ghost cells that its box's next exchange fills.
+TEST(TaskGraph, AnExchangeWaitsForItsOwnBoxsLastUpdate) {
+  Layout layout = consecutive_parts({4, 4}, {});
+  layout.add({{4, 0, 0}, {7, 0, 0}}, 1, {});
+  HaloRules rules;
+  rules.coupled = true;
+  const TaskGraph graph = stencil_graph(layout, plan_halos(layout, rules), true);
+  int exchanges = 0;
+  for (int task = 0; graph.phases[graph.tasks[task].phase] != stencil_phase::update; ++task) {
+    const auto is_own_update = [&](const Edge& edge) {
+      const Task& from = graph.tasks[edge.from];
+      return edge.lag == 1 && graph.phases[from.phase] == stencil_phase::update &&
+             from.partition == graph.tasks[task].partition;
+    };
+    EXPECT_THAT(graph.edges_into[task], testing::Contains(testing::Truly(is_own_update)));
+    ++exchanges;
+  }
+  EXPECT_EQ(exchanges, 3);
+}
+
 // Runs the queues in a random interleaving, as far as their waits allow, and checks every edge.
 void simulate(const TaskGraph& graph, const Schedule& schedule, Random& random) {
   constexpr int steps = 4;

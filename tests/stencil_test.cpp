@@ -177,6 +177,19 @@ TEST(Stencil, BoxesManyRadiiLong) {
   }
 }
 
+// On a GPU, each length has its own way to write whole sectors between the rows.
+TEST(Stencil, RowsOfEachLengthWithinASector) {
+  for (const int dimensions : {2, 3}) {
+    for (const int length : {7, 8, 16, 17, 18, 19, 32}) {
+      const bool periodic = dimensions == 2;
+      const Layout layout =
+          even_grid({3 * length, 10, dimensions == 3 ? 20 : 1}, dimensions, {length, 5, 10}, {});
+      Model{layout, 1, 2, 0, {periodic, true, false}, false, length % 16 != 0 || periodic}
+          .expect_match(two_strategies);
+    }
+  }
+}
+
 TEST(Stencil, TilesThatCutTheSideFaces) {
   Random random(5);
   const Layout layout = uneven_grid({40, 30, 12}, 3, 3, 20, random, {});

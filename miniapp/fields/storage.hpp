@@ -15,6 +15,9 @@ class Storage {
   // starts halfway between two such bounds is 1.5% slower.
   static constexpr int alignment = 32;
 
+  // The cells that a GPU's memory writes at once.
+  static constexpr int sector = 4;
+
   // Each block holds its box and `ghosts` layers of cells around it, as AMReX's do. The box's first
   // own cell is aligned. Mirrors follow with no gaps, so that a message is one stretch of a field.
   // Before and after each block, `overrun` rows (in 1-D and 2-D, cells) are spare, and stay 0.
@@ -43,6 +46,12 @@ class Storage {
     if (ghosts > 0 && block.extent(0) >= line && build().gpu)
       block.hi[0] = block.lo[0] + ceil_div(block.extent(0), sector) * sector - 1;
     return block;
+  }
+
+  // Whether, with one layer of ghosts, each row fills its sectors and one more lies between rows.
+  static bool has_whole_rows(const Box& box, int dimensions) {
+    return box.extent(0) % sector == 0 &&
+           block_of(box, 1, dimensions).extent(0) == box.extent(0) + sector;
   }
 
   // An upper bound on size() that cannot overflow.
@@ -81,9 +90,7 @@ class Storage {
   }
 
  private:
-  // In cells.
-  static constexpr int line = 16;
-  static constexpr int sector = 4;
+  static constexpr int line = 16;  // in cells
 
   // A small block is aligned less strictly, so that padding stays a small share.
   static int alignment_for(double block_cells) {

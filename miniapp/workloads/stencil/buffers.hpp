@@ -6,8 +6,15 @@
 #include "miniapp/workloads/stencil/face_copies.hpp"
 #include "miniapp/workloads/stencil/mean_blocks.hpp"
 #include "miniapp/workloads/stencil/update.hpp"
+#include "partita/detail/halo_bodies.hpp"
 
 namespace partita {
+
+// A block's cells from `first` on.
+struct Corner {
+  int block;
+  Point first;
+};
 
 struct StencilBuffers {
   const StencilOptions& options;
@@ -39,6 +46,13 @@ struct StencilBuffers {
     return {1, static_cast<int>(strides[1]), static_cast<int>(strides[2])};
   }
 
+  Window<double> window(int field, const Corner& corner, const Axes& order) const {
+    Window<double> cells{fields[field] + storage.offset(corner.block, corner.first), {}};
+    const Point strides = storage.strides(corner.block);
+    for (int n = 0; n < 3; ++n) cells.strides[n] = static_cast<int>(strides[order[n]]);
+    return cells;
+  }
+
   // For a piece of `partition`, with `upcoming` to be updated soon after.
   Lookahead lookahead(int partition, const Box& piece, int upcoming) const {
     const Extents own = extents(partition, piece);
@@ -63,7 +77,7 @@ constexpr std::int64_t most_stencil_stride = (1 << 27) - 1;
 
 // Each appends the phase for these partitions' tasks to the program.
 void add_halo_copy(Program& program, const StencilBuffers& buffers,
-                   const std::vector<int>& partitions);
+                   const std::vector<int>& partitions, KernelKind update);
 void add_coarse_halo(Program& program, const StencilBuffers& buffers,
                      const std::vector<int>& partitions);
 void add_fine_halo(Program& program, const StencilBuffers& buffers,

@@ -1,16 +1,11 @@
 // The stencil's exchange: the regions and the bodies of partita::Halo, as phases with a task for
 // each box, so that every strategy can launch them.
-#include "miniapp/workloads/stencil/buffers.hpp"
-#include "partita/detail/halo_bodies.hpp"
+#include "miniapp/workloads/stencil/both_faces.hpp"
 
 namespace partita {
 namespace {
 
-// A block's cells from `first` on.
-struct Corner {
-  int block;
-  Point first;
-};
+using GhostCopy = std::conditional_t<on_gpu, GpuGhostCopy, HaloCopy<double>>;
 
 class PieceAdder {
  public:
@@ -18,12 +13,14 @@ class PieceAdder {
   PieceAdder(const StencilBuffers& buffers, int even_field)
       : buffers_(buffers), even_field_(even_field) {}
 
-  void add_copy(TunedPhase<HaloCopy<double>>& phase, int target, const GhostRegion& region) const {
+  void add_copy(TunedPhase<GhostCopy>& phase, int target, const GhostRegion& region) const {
     // One of the two may be a mirror, and those are numbered last.
     const int partition = std::min(target, region.source);
     for (const Box& piece : buffers_.pieces(region.cells))
       add(phase, partition, piece, copy_axes(piece), {region.source, region.source_cell(piece.lo)},
-          {target, piece.lo}, HaloCopy<double>::between);
+          {target, piece.lo}, [](const auto& from, const auto& to, std::int64_t stride) {
+            return GhostCopy{HaloCopy<double>::between(from, to, stride)};
+          });
   }
 
   void add_prolongation(TunedPhase<Prolongation<double>>& phase, int partition,
@@ -57,33 +54,44 @@ class PieceAdder {
   void add(Phase& phase, int partition, const Box& piece, const Axes& axes, const Corner& from,
            const Corner& to, const MakeBody& make_body) const {
     const auto body = [&](int field) {
-      return make_body(window(field, from, axes), window(field, to, axes), buffers_.storage.size());
+      return make_body(buffers_.window(field, from, axes), buffers_.window(field, to, axes),
+                       buffers_.storage.size());
     };
     const int level = buffers_.layout()[partition].level;
     phase.add_piece(Extents::of(piece, level, buffers_.options.components, axes), body(even_field_),
                     body(1 - even_field_));
   }
 
-  Window<double> window(int field, const Corner& corner, const Axes& axes) const {
-    Window<double> cells{
-        buffers_.fields[field] + buffers_.storage.offset(corner.block, corner.first), {}};
-    const Point strides = buffers_.storage.strides(corner.block);
-    for (int n = 0; n < 3; ++n) cells.strides[n] = static_cast<int>(strides[axes[n]]);
-    return cells;
-  }
-
   const StencilBuffers& buffers_;
   int even_field_;
 };
 
+// The box's regions from its own level. Those across i come from face copies where there are some.
+std::vector<GhostRegion> copied_regions(const StencilBuffers& buffers, int partition,
+                                        KernelKind update) {
+  std::vector<GhostRegion> regions;
+  for (GhostRegion region : buffers.plan.ghosts[partition]) {
+    if (region.ratio > 1) continue;
+    if (update == KernelKind::tuned && region.axis == 0 &&
+        buffers.face_copies.exist_for(region.source)) {
+      const int side = region.cells.lo[0] < buffers.layout()[partition].box.lo[0] ? +1 : -1;
+      const int copy = buffers.face_copies.block_of(region.source, side);
+      if (intersects(buffers.storage.box(copy), region.source_cells())) region.source = copy;
+    }
+    regions.push_back(region);
+  }
+  return regions;
+}
+
 }  // namespace
 
 void add_halo_copy(Program& program, const StencilBuffers& buffers,
-                   const std::vector<int>& partitions) {
-  auto& phase = add_tuned_phase<HaloCopy<double>>(program, "stencil halo");
+                   const std::vector<int>& partitions, KernelKind update) {
+  auto& phase = add_tuned_phase<GhostCopy>(program, "stencil halo");
   for (const int p : partitions) {
-    for (const GhostRegion& region : buffers.plan.ghosts[p])
-      if (region.ratio == 1) PieceAdder(buffers, 0).add_copy(phase, p, region);
+    std::vector<GhostRegion> regions = copied_regions(buffers, p, update);
+    if constexpr (on_gpu) add_both_faces(phase, buffers, p, regions);
+    for (const GhostRegion& region : regions) PieceAdder(buffers, 0).add_copy(phase, p, region);
     phase.end_task();
   }
 }
@@ -123,7 +131,7 @@ void add_average_down(Program& program, const StencilBuffers& buffers,
 
 void add_pack(Program& program, const StencilBuffers& buffers, const Exchange& exchange,
               bool updated) {
-  auto& phase = add_tuned_phase<HaloCopy<double>>(program, "stencil pack");
+  auto& phase = add_tuned_phase<GhostCopy>(program, "stencil pack");
   for_each_sent_mirror(buffers.plan, exchange, [&](int number, const Mirror& mirror) {
     PieceAdder(buffers, updated ? 1 : 0)
         .add_copy(phase, number, {mirror.cells, 0, 1, mirror.packed_from, 0});

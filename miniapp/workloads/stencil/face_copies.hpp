@@ -1,9 +1,10 @@
-// A face across i has one cell in each row, so a host that reads it from a neighbour fetches most
-// of that box. Under halo: direct, a box's update therefore also writes those two faces to compact
-// blocks, which its neighbours read instead.
+// A face across i has one cell in each row, so reading it from a neighbour fetches most of that
+// box. A box's tuned update may therefore also write those two faces to compact blocks, which its
+// neighbours read instead. That pays under halo: direct on a host, and under halo: copy on a GPU.
 #pragma once
 
 #include "miniapp/backend/kokkos.hpp"
+#include "miniapp/fields/storage.hpp"
 #include "miniapp/workloads/stencil/options.hpp"
 #include "partita/detail/tilings.hpp"
 
@@ -48,8 +49,10 @@ class FaceCopies {
 
   // Short rows are compact already, and a box of several pieces has hardly any face.
   static bool suits(const Box& box, int dimensions, const StencilOptions& options) {
-    return !on_gpu && !options.ghost_cells && dimensions > 1 &&
-           box.extent(0) > 4 * options.halo.radius &&
+    const bool pays = on_gpu ? options.writes_whole_sectors(dimensions) &&
+                                   Storage::has_whole_rows(box, dimensions)
+                             : !options.ghost_cells && dimensions > 1;
+    return pays && box.extent(0) > 4 * options.halo.radius &&
            box.volume() * options.components <= most_piece_cells;
   }
 

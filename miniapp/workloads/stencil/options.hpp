@@ -1,5 +1,6 @@
 #pragma once
 
+#include "miniapp/backend/machine.hpp"
 #include "partitions/halo_plan.hpp"
 
 namespace partita {
@@ -12,6 +13,11 @@ struct StencilOptions {
   bool staged = false;    // whether messages between ranks go through buffers on the host
 
   int ghost_width() const { return ghost_cells ? halo.radius : 0; }
+
+  // Whether the kernels of row_ends.hpp and both_faces.hpp apply.
+  bool writes_whole_sectors(int dimensions) const {
+    return build().gpu && ghost_width() == 1 && dimensions > 1;
+  }
 };
 
 constexpr int checked_stencil_steps = 3;

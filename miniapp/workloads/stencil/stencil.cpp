@@ -147,7 +147,7 @@ class Stencil : public Workload {
           add_host_call(transfers, &Transfer::wait);
           break;
         case Kind::halo:
-          add_halo_copy(program_, buffers, partitions[phase]);
+          add_halo_copy(program_, buffers, partitions[phase], KernelKind::tuned);
           break;
         case Kind::coarse_halo:
           add_coarse_halo(program_, buffers, partitions[phase]);
@@ -167,11 +167,13 @@ class Stencil : public Workload {
     }
     if (!lambda_obstacle_.empty()) return;
 
-    // The lambda takes the place of the update, and shares every other phase.
+    // The lambda takes the place of the update. It writes no face copies for the exchange to read.
     Program& lambda = begin_lambda_program();
     for (std::size_t phase = 0; phase < phases.size(); ++phase) {
       if (phases[phase] == Kind::update)
         add_lambda_update(lambda, buffers, partitions[phase]);
+      else if (phases[phase] == Kind::halo && first_face_copy_ < storage_.block_count())
+        add_halo_copy(lambda, buffers, partitions[phase], KernelKind::lambda);
       else
         lambda.phases.push_back(program_.phases[phase]);
     }

@@ -24,12 +24,21 @@ struct Update {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Column<Depth>& column) const {
     const std::int64_t offset = offset_of(column.component, column.i, column.j, column.k);
     const Site base{from + offset, column.i, column.j, column.k};
-    if constexpr (Wide)
+    const StridedPointer<double> result(to + offset, box.plane);
+    if constexpr (Wide) {
       column.assign(
           [&](int, int, int k) -> double& { return to[offset + (k - base.k) * box.plane]; },
           [&](int, int, int k) { return wide_update(above(base, k - base.k)); });
-    else
-      march(base, column.count - 1, {to + offset, box.plane});
+    } else if constexpr (Surroundings::has_ghosts) {
+      const auto row_end =
+          box.row_ends.at(to + column.component * component_stride, column.i, column.j, column.k);
+      march(base, column.count - 1, [&](int n, double value) {
+        result[n] = value;
+        row_end.store_beside(n, &result[n], value);
+      });
+    } else {
+      march(base, column.count - 1, [&](int n, double value) { result[n] = value; });
+    }
   }
 
   void operator()(const Block& block) const {
@@ -52,8 +61,8 @@ struct Update {
   // Radius 1 on a GPU. The column is taken a few cells at a time, each value serving from a
   // register as the neighbour of two more. Cells past `last` repeat it, so that a batch's loads are
   // unconditional and go out together.
-  KOKKOS_FORCEINLINE_FUNCTION void march(const Site& base, int last,
-                                         const StridedPointer<double>& result) const {
+  template <class Store>
+  KOKKOS_FORCEINLINE_FUNCTION void march(const Site& base, int last, const Store& store) const {
     constexpr int batch = 2;  // more would not fit in registers
     constexpr int ahead = 6;  // cells requested early; more would crowd the L2 cache
     const StridedPointer<const double> own(base.cell, box.plane);
@@ -89,7 +98,7 @@ struct Update {
       }
       PARTITA_UNROLL
       for (int n = 0; n < batch; ++n)
-        if (first + n <= last) result[first + n] = values[n];
+        if (first + n <= last) store(first + n, values[n]);
       column[0] = column[batch];
       column[1] = column[batch + 1];
     }
