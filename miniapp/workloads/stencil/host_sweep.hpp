@@ -27,6 +27,7 @@ struct HostSweep {
       } else {
         const HostSides sides{from, to, box, batch};
         if (box.listed != nullptr) {
+          prefetch_listed_neighbours(batch);
           add_listed_ring(batch);
         } else {
           sides.prefetch_neighbours();
@@ -106,6 +107,23 @@ struct HostSweep {
              box.layer(start, ring.distance, count, buffers[1]), to + (start.cell - from), count},
             lookahead);
       });
+    }
+  }
+
+  // The box that comes later most likely has its neighbours along j and k where this one has.
+  void prefetch_listed_neighbours(const Block& cells) const {
+    const double* later = from + box.lookahead.distance();
+    const auto fetch = [&](int j, int k, int side) {
+      const std::int64_t row = offset_of(cells.lo[0], j, k);
+      host_prefetch(later + row + box.listed[row][side]);
+    };
+    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
+      fetch(cells.lo[1], k, 2);
+      fetch(cells.end[1] - 1, k, 3);
+    }
+    for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
+      fetch(j, cells.lo[2], 4);
+      fetch(j, cells.end[2] - 1, 5);
     }
   }
 

@@ -28,6 +28,8 @@ class Lookahead {
         length_(static_cast<int>(extents.i)),
         rows_(static_cast<int>(extents.j)) {}
 
+  std::int64_t distance() const { return ahead_; }
+
   // One pass over consecutive cells.
   struct Cursor {
     const double* from;
