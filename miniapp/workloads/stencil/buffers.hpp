@@ -53,6 +53,27 @@ struct StencilBuffers {
     return cells;
   }
 
+  // The block from which to read a region of the same level: a face copy that holds all of it, or
+  // else its source.
+  int block_to_read(const GhostRegion& region) const {
+    if (region.axis != 0 || !face_copies.exist_for(region.source)) return region.source;
+    const Box cells = region.source_cells();
+    for (const int copy : face_copies.blocks_of(region.source))
+      if (intersection(storage.box(copy), cells) == cells) return copy;
+    return region.source;
+  }
+
+  // From a piece's first cell to the same row of its box's low and high face copies, or 0 for none.
+  std::array<std::int64_t, 2> distances_to_face_copies(int partition, const Box& piece) const {
+    if (!face_copies.exist_for(partition)) return {};
+    const auto distance_to = [&](int copy) {
+      return storage.offset(copy, {storage.box(copy).lo[0], piece.lo[1], piece.lo[2]}) -
+             storage.offset(partition, piece.lo);
+    };
+    const auto [low, high] = face_copies.blocks_of(partition);
+    return {distance_to(low), distance_to(high)};
+  }
+
   // For a piece of `partition`, with `upcoming` to be updated soon after.
   Lookahead lookahead(int partition, const Box& piece, int upcoming) const {
     const Extents own = extents(partition, piece);

@@ -95,10 +95,7 @@ class BoxLinker {
     });
     for (const GhostRegion& region : regions_) {
       if (!intersects(cells, region.cells)) continue;
-      const bool copied =
-          axis == 0 && region.ratio == 1 && buffers_.face_copies.exist_for(region.source);
-      const int source =
-          copied ? buffers_.face_copies.block_of(region.source, -side) : region.source;
+      const int source = region.ratio == 1 ? buffers_.block_to_read(region) : region.source;
       const std::int64_t step = region.ratio == 1 ? storage.strides(source)[march_] : 0;
       for_each_point(intersection(cells, region.cells), [&](const Point& cell) {
         const std::int64_t shift =

@@ -66,18 +66,13 @@ class PieceAdder {
   int even_field_;
 };
 
-// The box's regions from its own level. Those across i come from face copies where there are some.
+// The box's regions from its own level. Only the tuned update writes face copies.
 std::vector<GhostRegion> copied_regions(const StencilBuffers& buffers, int partition,
                                         KernelKind update) {
   std::vector<GhostRegion> regions;
   for (GhostRegion region : buffers.plan.ghosts[partition]) {
     if (region.ratio > 1) continue;
-    if (update == KernelKind::tuned && region.axis == 0 &&
-        buffers.face_copies.exist_for(region.source)) {
-      const int side = region.cells.lo[0] < buffers.layout()[partition].box.lo[0] ? +1 : -1;
-      const int copy = buffers.face_copies.block_of(region.source, side);
-      if (intersects(buffers.storage.box(copy), region.source_cells())) region.source = copy;
-    }
+    if (update == KernelKind::tuned) region.source = buffers.block_to_read(region);
     regions.push_back(region);
   }
   return regions;

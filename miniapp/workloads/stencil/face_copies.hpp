@@ -42,7 +42,10 @@ class FaceCopies {
   bool exist_for(int block) const {
     return block < static_cast<int>(low_faces_.size()) && low_faces_[block] != none;
   }
-  int block_of(int partition, int side) const { return low_faces_[partition] + (side > 0 ? 1 : 0); }
+  // Those of the low face and of the high one.
+  std::array<int, 2> blocks_of(int partition) const {
+    return {low_faces_[partition], low_faces_[partition] + 1};
+  }
 
  private:
   static constexpr int none = -1;

@@ -37,18 +37,6 @@ inline void append_listed_neighbours(const StencilBuffers& buffers, const HostSl
   });
 }
 
-inline void find_face_copies(const StencilBuffers& buffers, HostSlab& slab) {
-  if (!buffers.face_copies.exist_for(slab.partition)) return;
-  for (const int side : {-1, +1}) {
-    const int block = buffers.face_copies.block_of(slab.partition, side);
-    Point corner = slab.cells.lo;
-    corner[0] = buffers.storage.box(block).lo[0];
-    slab.surroundings.face_copies[side > 0 ? 1 : 0] =
-        buffers.storage.offset(block, corner) -
-        buffers.storage.offset(slab.partition, slab.cells.lo);
-  }
-}
-
 // The slabs of a box that lists its neighbours become one. All then point into `tables`.
 inline void describe_for_host(const StencilBuffers& buffers, std::vector<HostSlab>& slabs,
                               HostTables& tables) {
@@ -57,7 +45,7 @@ inline void describe_for_host(const StencilBuffers& buffers, std::vector<HostSla
   for (auto slab = slabs.begin(); slab != slabs.end();) {
     HostSlab& piece = described.emplace_back(*slab);
     HostLinkedBox& box = piece.surroundings;
-    find_face_copies(buffers, piece);
+    box.face_copies = buffers.distances_to_face_copies(piece.partition, piece.cells);
     const bool is_first = slab == slabs.begin() || slab[-1].partition != piece.partition;
     if (is_first && lists_neighbours(buffers, piece)) {
       std::vector<ListedNeighbours> list;

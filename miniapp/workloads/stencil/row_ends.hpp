@@ -40,15 +40,11 @@ struct RowEnds {
     const bool aligned = storage.block(partition).extent(0) % Storage::sector == 0;
     const auto cleared =
         aligned ? ceil_div(extents.i, Storage::sector) * Storage::sector - extents.i : 2;
-    const auto face_copy = [&](int side) -> std::int64_t {
-      if (!buffers.face_copies.exist_for(partition)) return 0;
-      return storage.first_cell(buffers.face_copies.block_of(partition, side)) -
-             storage.first_cell(partition);
-    };
+    const auto [low, high] = buffers.distances_to_face_copies(partition, piece);
     return {static_cast<int>(extents.i),
             static_cast<int>(extents.j),
             static_cast<int>(cleared),
-            {face_copy(-1), face_copy(+1)}};
+            {low, high}};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION RowEnd at(double* first_cell, int i, int j, int k) const {

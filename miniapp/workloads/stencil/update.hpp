@@ -26,9 +26,8 @@ struct Update {
     const Site base{from + offset, column.i, column.j, column.k};
     const StridedPointer<double> result(to + offset, box.plane);
     if constexpr (Wide) {
-      column.assign(
-          [&](int, int, int k) -> double& { return to[offset + (k - base.k) * box.plane]; },
-          [&](int, int, int k) { return wide_update(above(base, k - base.k)); });
+      column.assign([&](int, int, int k) -> double& { return result[k - base.k]; },
+                    [&](int, int, int k) { return wide_update(above(base, k - base.k)); });
     } else if constexpr (Surroundings::has_ghosts) {
       const auto row_end =
           box.row_ends.at(to + column.component * component_stride, column.i, column.j, column.k);
