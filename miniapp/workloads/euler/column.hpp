@@ -2,6 +2,7 @@
 // registers. Along i and j it finds both of its cell's fluxes itself, and so waits for no other.
 #pragma once
 
+#include "miniapp/workloads/euler/options.hpp"
 #include "miniapp/workloads/euler/stage.hpp"
 #include "partita/detail/cells.hpp"
 
@@ -26,6 +27,17 @@ KOKKOS_FORCEINLINE_FUNCTION State net_flux_in_plane(const Stage& stage, int cell
   return stage.dimensions > 1 ? along_i + net_flux_along<1>(stage, cell, w) : along_i;
 }
 
+// What the turn for `cell` reads first, and the sectors that it writes. So few threads fit on a
+// multiprocessor that they cannot hide the wait for main memory.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_for(const Stage& stage, int cell) {
+  PARTITA_UNROLL
+  for (int c = 0; c < components; ++c) {
+    const int value = cell + c * stage.component;
+    prefetch(stage.from + value + 2 * stage.plane);
+    prefetch(stage.to + value);
+  }
+}
+
 template <int Depth>
 KOKKOS_FORCEINLINE_FUNCTION void take_stage(const Stage& stage, const Column<Depth>& column) {
   constexpr int along_k = 2;
@@ -48,6 +60,8 @@ KOKKOS_FORCEINLINE_FUNCTION void take_stage(const Stage& stage, const Column<Dep
   }
   PARTITA_KEEP_LOOP
   for (int k = marches ? -1 : 0; k < column.count; ++k) {
+    const int cell = first + k * stage.plane;
+    if (k + 1 < column.count) prefetch_for(stage, cell + stage.plane);
     const State centre = turned_from(along_k, w);
     State net_flux{};
     if (marches) {
@@ -60,7 +74,6 @@ KOKKOS_FORCEINLINE_FUNCTION void take_stage(const Stage& stage, const Column<Dep
       w = above;
       above = beyond;
     }
-    const int cell = first + k * stage.plane;
     if (k >= 0) stage.advance(cell, dt, net_flux + net_flux_in_plane(stage, cell, centre));
   }
 }
