@@ -23,7 +23,7 @@ Array<T> allocate(const std::string& name, std::int64_t size) {
 template <class T>
 Array<T> upload(const std::string& name, const std::vector<T>& values) {
   Array<T> array = allocate<T>(name, static_cast<std::int64_t>(values.size()));
-  Kokkos::deep_copy(array, HostSpan<const T>(values.data(), values.size()));
+  Kokkos::deep_copy(bytes_of(array), bytes_of(values));
   return array;
 }
 

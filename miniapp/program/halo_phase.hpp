@@ -2,8 +2,8 @@
 #pragma once
 
 #include "miniapp/backend/kokkos.hpp"
+#include "miniapp/program/append_chunks.hpp"
 #include "miniapp/program/phase.hpp"
-#include "partita/backend/graph_node.hpp"
 #include "partita/detail/halo_launch.hpp"
 
 namespace partita {
@@ -56,7 +56,7 @@ class HaloPhase : public Phase {
 
     void append_task(GraphNode& node, int slot, int /*parity*/) const override {
       with_pieces([&](const auto& pieces) {
-        Dispatch::range(Space(), table_of(pieces, slot), AppendNode{phase_.label_, node});
+        Dispatch::range(Space(), table_of(pieces, slot), AppendChunks{phase_.label_, node});
       });
     }
 

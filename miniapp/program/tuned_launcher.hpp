@@ -2,9 +2,9 @@
 // chunk-level entry, alone or fused.
 #pragma once
 
+#include "miniapp/program/append_chunks.hpp"
 #include "miniapp/program/phase.hpp"
 #include "miniapp/program/resolve.hpp"
-#include "partita/backend/graph_node.hpp"
 
 namespace partita {
 
@@ -83,7 +83,7 @@ class TunedLauncher : public Launcher {
   }
 
   void append_task(GraphNode& node, int slot, int parity) const override {
-    dispatch_task(Space(), slot, parity, AppendNode{work_.label, node});
+    dispatch_task(Space(), slot, parity, AppendChunks{work_.label, node});
   }
 
   int chunk_count(int slot) const override {

@@ -165,11 +165,24 @@ Array<T> allocate_on(const Space& space, const std::string& name, std::size_t si
   return Array<T>(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, "partita::" + name), size);
 }
 
+// Tables are copied as bytes, since Kokkos' deep_copy is slow to compile for each of their types.
+template <class T>
+auto bytes_of(const Array<T>& array) {
+  return Kokkos::View<char*, Space::memory_space, Kokkos::MemoryUnmanaged>(
+      reinterpret_cast<char*>(array.data()), array.size() * sizeof(T));
+}
+
+template <class T>
+HostSpan<const char> bytes_of(const std::vector<T>& values) {
+  return HostSpan<const char>(reinterpret_cast<const char*>(values.data()),
+                              values.size() * sizeof(T));
+}
+
 // Waits for `space`, so that any instance may use the copy.
 template <class T>
 Array<T> copy_to(const Space& space, const std::string& name, const std::vector<T>& values) {
   Array<T> array = allocate_on<T>(space, name, values.size());
-  Kokkos::deep_copy(space, array, HostSpan<const T>(values.data(), values.size()));
+  Kokkos::deep_copy(space, bytes_of(array), bytes_of(values));
   fence({nullptr, space});
   return array;
 }
