@@ -1,5 +1,7 @@
 // Every run checks its cells against the workload's reference. The answers here are those of a
 // dense, single-array program.
+#include <nlohmann/json.hpp>
+
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
 
@@ -65,6 +67,30 @@ TEST(Euler, NestedLevelsDifferOnlyIfCoupled) {
   const auto coupled = answers_of(run_euler(layout, "levels: coupled", every_variant));
   const auto apart = answers_of(run_euler(layout, "", two_ways));
   EXPECT_GT(std::abs(coupled.at("euler/fused/range") - apart.at("euler/fused/range")), 1e-3);
+}
+
+TEST(Euler, CoupledWithoutItsFinestLevel) {
+  expect_both_kernels_right(
+      run_euler("layout: {amr: {domain: [8, 8], levels: 3, box: {min: 4, max: 8}}, levels: [0, 1]}",
+                "levels: coupled", two_ways));
+}
+
+TEST(Euler, ALevelAloneHasNothingToCouple) {
+  const auto answers_by_level = [](const std::string& levels) {
+    const Exit exit = run_yaml(
+        "layout: {amr: {domain: [8, 8], levels: 3, box: {min: 4, max: 8}}}\n"
+        "measure: {samples: 1, steps: 1, phases: false}\n"
+        "workloads: {euler: {levels: " +
+        levels + "}}\n" + two_ways);
+    const auto report = nlohmann::json::parse(exit.json);
+    std::vector<double> answers;
+    for (const auto& level : report.at("verdicts").at(0).at("levels"))
+      answers.push_back(level.at("results").at(0).at("answer"));
+    return answers;
+  };
+  const std::vector<double> apart = answers_by_level("independent");
+  ASSERT_EQ(apart.size(), 3);
+  EXPECT_THAT(answers_by_level("coupled"), testing::Pointwise(testing::DoubleNear(1e-8), apart));
 }
 
 TEST(Euler, CoupledLeavesOfADeck) {

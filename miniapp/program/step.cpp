@@ -30,12 +30,15 @@ template <class T>
 void Step::average_down(const Field<T>& field) {
   if (!mesh_.rules().coupled) return;
   const bool corners = mesh_.rules().corners;
-  const int levels = mesh_.layout().level_count();
-  for (int level = levels - 2; level >= 0; --level) {
+  // A part of a layout keeps its empty levels, but a Halo's end with the finest box.
+  int finest = 0;
+  for (const Partition& partition : mesh_.layout().whole().partitions())
+    finest = std::max(finest, partition.level);
+  for (int level = finest - 1; level >= 0; --level) {
     graph_.add_average_down(mesh_.halo_plan(corners), level, field.number, field.count);
     if (mesh_.is_outline()) continue;
     const Halo& halo = mesh_.halo(corners);
-    add_round(halo, HaloAccess::covered(halo)[levels - 2 - level], halo_average_label, field);
+    add_round(halo, HaloAccess::covered(halo).at(finest - 1 - level), halo_average_label, field);
   }
 }
 
