@@ -30,7 +30,7 @@ template <class T>
 void Step::average_down(const Field<T>& field) {
   if (!mesh_.rules().coupled) return;
   const bool corners = mesh_.rules().corners;
-  // A part of a layout keeps its empty levels, but a Halo's end with the finest box.
+  // A layout's finest levels may be empty, and a Halo leaves those out.
   int finest = 0;
   for (const Partition& partition : mesh_.layout().whole().partitions())
     finest = std::max(finest, partition.level);

@@ -42,6 +42,7 @@ class FaceCopies {
   bool exist_for(int block) const {
     return block < static_cast<int>(low_faces_.size()) && low_faces_[block] != none;
   }
+
   // Those of the low face and of the high one.
   std::array<int, 2> blocks_of(int partition) const {
     return {low_faces_[partition], low_faces_[partition] + 1};
