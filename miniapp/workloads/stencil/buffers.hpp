@@ -78,14 +78,14 @@ struct StencilBuffers {
   Lookahead lookahead(int partition, const Box& piece, int upcoming) const {
     const Extents own = extents(partition, piece);
     const Box& box = storage.box(partition);
-    if (storage.block(partition).cells() > Lookahead::most_block_cells) {
+    const std::int64_t most_cells = Lookahead::most_block_cells(options.ghost_cells);
+    if (storage.block(partition).cells() > most_cells) {
       const std::int64_t plane = kernel_strides(partition)[2];
-      return {own, 2 * std::max<std::int64_t>(plane, 512),
-              std::max(1.0, static_cast<double>(plane) / static_cast<double>(own.i * own.j))};
+      const double pace = static_cast<double>(plane) / static_cast<double>(own.i * own.j);
+      return {own, std::max<std::int64_t>(plane, 512), std::max(1.0, pace), /*lead=*/plane};
     }
     const Box block = storage.block(upcoming);
-    const double pace =
-        std::min<double>(block.volume(), Lookahead::most_block_cells) / box.volume();
+    const double pace = std::min<double>(block.volume(), most_cells) / box.volume();
     const auto done =
         static_cast<std::int64_t>(pace * static_cast<double>(offset_in(box, piece.lo)));
     return {own, storage.offset(upcoming, block.lo) + done - storage.offset(partition, piece.lo),

@@ -40,7 +40,7 @@ struct HostSweep {
     }
   }
 
-  static constexpr int batch_cells = 2048;
+  static constexpr int batch_cells = 1024;
   static constexpr int longest_run = 1024;
 
   static int plane_cells(const Block& cells) {
