@@ -228,6 +228,7 @@ std::vector<Way> ways_to_update(const Mesh& mesh) {
   };
   std::vector<Way> ways{
       {"parallel_for", [=] { partita::parallel_for("update", plan, update); }},
+      {"independent", [=] { partita::parallel_for("update", plan, partita::independent(update)); }},
       {"as_output", [=] { partita::parallel_for("update", plan, update_output); }}};
   ways.push_back({"mdrange-per-box", [&] { mdrange_per_box<MultiplyAdds>(mesh); }});
   ways.push_back({"team-per-box", [&] { team_per_box<MultiplyAdds>(mesh); }});

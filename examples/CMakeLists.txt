@@ -1,10 +1,6 @@
 add_executable(own_workload own_workload.cpp)
 target_link_libraries(own_workload PRIVATE partita_core partita_kokkos)
 
-# A workload as release 0.1.0 had them; see compat/README.md.
-add_executable(own_kernel own_kernel.cpp)
-target_link_libraries(own_kernel PRIVATE partita_core partita_kokkos)
-
 # euler/, heat/ and partitions/ are projects of their own, which tests build against an installation.
 add_executable(euler euler/euler.cpp)
 target_link_libraries(euler PRIVATE Partita::launch)

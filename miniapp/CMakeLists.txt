@@ -166,7 +166,6 @@ add_library(partita_core STATIC
   $<TARGET_OBJECTS:partita_kernels> $<TARGET_OBJECTS:partita_host> $<TARGET_OBJECTS:partita_front>)
 target_link_libraries(partita_core
   PUBLIC partitions partita_ranks PRIVATE partita_kokkos ${yaml} Threads::Threads)
-target_include_directories(partita_core INTERFACE "${PROJECT_SOURCE_DIR}/compat")
 
 add_executable(partita cli/main.cpp)
 add_dependencies(partita partita_profiler)

@@ -5,20 +5,24 @@ add_library(partita_launch STATIC
   backend/streams.cpp
   compare.cpp
   compare_result.cpp
+  detail/agreement.cpp
+  detail/captures.cpp
   detail/chunk_table.cpp
   detail/halo_exchange.cpp
   detail/halo_mesh.cpp
   detail/halo_views.cpp
   detail/int_box.cpp
-  detail/keep_alive.cpp
+  detail/pack_record.cpp
   detail/plan_tables.cpp
   detail/policy.cpp
   detail/recording.cpp
   detail/region_table.cpp
+  detail/saved_packs.cpp
   detail/spatial_order.cpp
   detail/statistics.cpp
   detail/text.cpp
   detail/transfer.cpp
+  detail/trial.cpp
   detail/verdict.cpp
   halo.cpp
   plan.cpp

@@ -7,29 +7,34 @@
 #include "partita/detail/statistics.hpp"
 #include "partita/detail/stopwatch.hpp"
 #include "partita/detail/text.hpp"
+#include "partita/detail/trial.hpp"
 
 namespace partita::detail {
 namespace {
 
-// One strategy, ready to be sampled.
+// One strategy, ready to be checked and sampled. Every rank counts by the slowest one's times.
 class Sampler {
  public:
-  // Throws std::length_error.
-  Sampler(const Plan& given, PatternAndPolicy strategy, const ComparedWork& work,
-          CompareResult::Row& row)
-      : work_(work), row_(row) {
-    const Stopwatch setup;
-    plan_ = given.with_strategy(row.strategy);
-    row.setup_seconds = setup.seconds();
-    if (strategy.pattern == Pattern::graph) record();
-    if (work.shape) describe(work.shape(*plan_));
+  Sampler(const Plan& plan, const ComparedWork& work, Trial& trial, CompareResult::Row& row)
+      : work_(work), trial_(trial), row_(row), plan_(plan) {}
 
+  void launch() { graph_ ? graph_->submit() : work_.launch(plan_); }
+
+  void prepare() {
+    trial_.together([&] {
+      if (tables_of(plan_).strategy.pattern == Pattern::graph) record();
+      if (work_.shape) describe(work_.shape(plan_));
+    });
+    row_.setup_seconds = trial_.largest(row_.setup_seconds);
+  }
+
+  void count_launches() {
     time(1);  // a first launch loads the kernel
     // One launch is mostly its fences if it is short, so a second, longer try corrects the first.
     for (int attempt = 0; attempt < 2 && seconds_ < sample_seconds; ++attempt) {
       seconds_ = time(launches_);
       launches_ = static_cast<int>(std::clamp(std::ceil(sample_seconds / seconds_), 1.0,
-                                              work.reset ? most_resets : most_launches));
+                                              work_.reset ? most_resets : most_launches));
     }
   }
 
@@ -46,10 +51,9 @@ class Sampler {
 
   // The first submit builds the graph.
   void record() {
-    if (work_.reset) work_.reset();
-    fence_all();
+    trial_.restore();
     const Stopwatch setup;
-    work_.record(graph_.emplace(plan_->space()), *plan_);
+    work_.record(graph_.emplace(plan_.space()), plan_);
     if (has_native_graphs) graph_->submit();
     row_.setup_seconds += setup.seconds();
     row_.used = has_native_graphs ? "recorded once in a partita::Graph"
@@ -60,7 +64,7 @@ class Sampler {
     const auto add = [&](const std::string& fact) {
       row_.used += (row_.used.empty() ? "" : ", ") + fact;
     };
-    if (const auto& streams = tables_of(*plan_).streams)
+    if (const auto& streams = tables_of(plan_).streams)
       add("instances=" + std::to_string(streams->size()));
     if (shape.team > 0) add("team=" + std::to_string(shape.team));
     if (!shape.tile.empty()) add("tile=" + tile_text(shape.tile));
@@ -70,20 +74,23 @@ class Sampler {
   double time(int launches) {
     const int in_a_row = work_.reset ? 1 : launches;
     double seconds = 0;
-    for (int done = 0; done < launches; done += in_a_row) {
-      if (work_.reset) work_.reset();
-      fence_all();
-      const Stopwatch stopwatch;
-      for (int n = 0; n < in_a_row; ++n) graph_ ? graph_->submit() : work_.launch(*plan_);
-      fence_all();
-      seconds += stopwatch.seconds();
-    }
-    return std::max(seconds, 1e-9) / launches;
+    trial_.together([&] {
+      for (int done = 0; done < launches; done += in_a_row) {
+        if (work_.reset) work_.reset();
+        fence_all();
+        const Stopwatch stopwatch;
+        for (int n = 0; n < in_a_row; ++n) launch();
+        fence_all();
+        seconds += stopwatch.seconds();
+      }
+    });
+    return std::max(trial_.largest(seconds), 1e-9) / launches;
   }
 
   const ComparedWork& work_;
+  Trial& trial_;
   CompareResult::Row& row_;
-  std::optional<Plan> plan_;
+  Plan plan_;
   std::optional<Graph> graph_;
   int launches_ = 1;  // in a sample
   double seconds_ = 0;
@@ -111,29 +118,64 @@ std::string reason_to_skip(PatternAndPolicy strategy, const Plan& plan, const Co
   return "";
 }
 
-}  // namespace
+// A flat range for each box is Kokkos' own loop, with nothing of ours in it.
+const std::string reference_strategy = "separate/range";
 
-CompareResult compare_strategies(const std::string& label, const Plan& plan,
-                                 const ComparedWork& work) {
+// Null if the strategy is skipped, on any rank. The row then says why.
+std::unique_ptr<Sampler> checked_sampler(PatternAndPolicy strategy, const Plan& given,
+                                         const ComparedWork& work, Trial& trial,
+                                         CompareResult::Row& row) {
+  const bool may_overflow = is_usual_single_launch(strategy.pattern);
+  std::unique_ptr<Sampler> sampler;
+  trial.together([&] {
+    row.skipped = reason_to_skip(strategy, given, work);
+    if (!row.skipped.empty()) return;
+    try {
+      const Stopwatch setup;
+      sampler = std::make_unique<Sampler>(given.with_strategy(row.strategy), work, trial, row);
+      row.setup_seconds = setup.seconds();
+    } catch (const std::length_error& overflow) {
+      if (!may_overflow) throw;
+      row.skipped = overflow.what();
+    }
+  });
+  row.skipped = trial.first_text(row.skipped);
+  if (!row.skipped.empty()) return nullptr;
+
+  try {
+    sampler->prepare();
+    if (const std::string view = trial.difference_after([&] { sampler->launch(); }); !view.empty())
+      row.skipped = "it leaves other values than " + reference_strategy + " in " + view;
+    else
+      sampler->count_launches();
+  } catch (const std::length_error& overflow) {  // of a plan that a step derives
+    if (!may_overflow || trial.has_other_ranks()) throw;
+    row.skipped = overflow.what();
+  }
+  return row.skipped.empty() ? std::move(sampler) : nullptr;
+}
+
+CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) {
+  std::optional<Plan> reference;
+  trial.take_as_reference([&] {
+    if (!reference) reference = plan.with_strategy(reference_strategy);
+    work.launch(*reference);
+  });
+
   const std::vector<PatternAndPolicy> strategies = compared_strategies();
   CompareResult result;
-  result.label = label;
   result.rows.reserve(strategies.size());  // samplers refer to them
   std::vector<std::unique_ptr<Sampler>> samplers;
   double round_seconds = 0;
   for (const PatternAndPolicy& strategy : strategies) {
     CompareResult::Row& row = result.rows.emplace_back();
     row.strategy = strategy.name();
-    row.skipped = reason_to_skip(strategy, plan, work);
-    if (!row.skipped.empty()) continue;
-    try {
-      samplers.push_back(std::make_unique<Sampler>(plan, strategy, work, row));
-      round_seconds += samplers.back()->seconds_of_sample();
-    } catch (const std::length_error& overflow) {
-      if (!is_usual_single_launch(strategy.pattern)) throw;
-      row.skipped = overflow.what();
+    if (auto sampler = checked_sampler(strategy, plan, work, trial, row)) {
+      round_seconds += sampler->seconds_of_sample();
+      samplers.push_back(std::move(sampler));
     }
   }
+  result.checked = trial.account(reference_strategy);
 
   // A new order in each round, so that neither drift nor a predecessor favours anyone.
   std::mt19937 random(1);
@@ -141,6 +183,23 @@ CompareResult compare_strategies(const std::string& label, const Plan& plan,
     std::shuffle(samplers.begin(), samplers.end(), random);
     for (const auto& sampler : samplers) sampler->take_sample();
   }
+  return result;
+}
+
+}  // namespace
+
+CompareResult compare_strategies(const std::string& label, const Plan& plan,
+                                 const ComparedWork& work) {
+  Trial trial(work.reset, work.ranks);
+  CompareResult result;
+  try {
+    result = sampled(plan, work, trial);
+  } catch (...) {
+    trial.restore();
+    throw;
+  }
+  trial.restore();
+  result.label = label;
   judge(result);
   return result;
 }

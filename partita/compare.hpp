@@ -18,6 +18,7 @@ struct ComparedWork {
   std::function<void(Graph&, const Plan&)> record;
   std::function<ChosenShape(const Plan&)> shape;
   Reset reset;
+  std::shared_ptr<Communicator> ranks = {};  // that make this call together
 };
 
 CompareResult compare_strategies(const std::string& label, const Plan& plan,
@@ -25,8 +26,9 @@ CompareResult compare_strategies(const std::string& label, const Plan& plan,
 
 }  // namespace detail
 
-// Times `kernel` on the plan's boxes under every strategy. It runs many times; if its data must be
-// set back before each launch, `reset` does that, and is not timed.
+// Times `kernel` on the plan's boxes under every strategy that leaves the same values in its packs,
+// and then puts those packs back. It runs many times. `reset` sets back what is in no pack, such as
+// a bare View: it is called before each launch and at the end, and is not timed.
 template <class Kernel>
 CompareResult compare(const std::string& label, const Plan& plan, const Kernel& kernel,
                       const Reset& reset = {}) {
@@ -39,10 +41,20 @@ CompareResult compare(const std::string& label, const Plan& plan, const Kernel& 
 }
 
 // The same for a reduction or a whole step: `step` makes its launches on the plan that it is given.
+// If the plan is a halo's, or the step uses one, all of that halo's ranks make this call.
 inline CompareResult compare_step(const std::string& label, const Plan& plan,
                                   const std::function<void(const Plan&)>& step,
                                   const Reset& reset = {}) {
-  return detail::compare_strategies(label, plan, {step, {}, {}, reset});
+  return detail::compare_strategies(label, plan,
+                                    {step, {}, {}, reset, detail::mesh_of(plan).ranks});
+}
+
+// For a step that sends messages of its own. All these ranks make this call.
+inline CompareResult compare_step(const std::string& label, const Plan& plan,
+                                  const Distribution& ranks,
+                                  const std::function<void(const Plan&)>& step,
+                                  const Reset& reset = {}) {
+  return detail::compare_strategies(label, plan, {step, {}, {}, reset, ranks.communicator()});
 }
 
 }  // namespace partita

@@ -27,8 +27,16 @@ void detail::judge(CompareResult& result) {
     if (!row.samples.empty()) row.seconds = median_of(row.samples);
   const auto* box_loop = fastest_row(result, [](Pattern one) { return one == Pattern::box_loop; });
   const Pattern today = box_loop != nullptr ? Pattern::box_loop : Pattern::separate;
-  const auto& baseline = *fastest_row(result, [&](Pattern one) { return one == today; });
-  const auto& rival = *fastest_row(result, [&](Pattern one) { return one != today; });
+  const auto* usual_row = fastest_row(result, [&](Pattern one) { return one == today; });
+  const auto* rival_row = fastest_row(result, [&](Pattern one) { return one != today; });
+  if (usual_row == nullptr || rival_row == nullptr) {
+    const auto* only = usual_row != nullptr ? usual_row : rival_row;
+    result.best = only != nullptr ? only->strategy : "";
+    result.verdict = "no verdict, since the strategies leave different values";
+    return;
+  }
+  const auto& baseline = *usual_row;
+  const auto& rival = *rival_row;
   const auto& best = rival.seconds < baseline.seconds ? rival : baseline;
   result.baseline = baseline.strategy;
   result.best = best.strategy;
@@ -62,6 +70,7 @@ std::ostream& operator<<(std::ostream& out, const CompareResult& result) {
   print_table(out, rows, "<>>>><");
   for (const CompareResult::Row& row : result.rows)
     if (!row.skipped.empty()) print_paragraph(out, "  skipped " + row.strategy + ": ", row.skipped);
+  if (!result.checked.empty()) print_paragraph(out, "  ", result.checked);
   return out;
 }
 

@@ -10,7 +10,7 @@ namespace partita {
 struct CompareResult {
   struct Row {
     std::string strategy;  // a name that Plan takes
-    std::string skipped;   // the reason, if it was not timed
+    std::string skipped;   // the reason, if it was not timed, such as a wrong value
     std::string used;      // such as the tile or team that Kokkos chose
 
     std::vector<double> samples;  // seconds for one launch, from each round
@@ -26,6 +26,7 @@ struct CompareResult {
   std::vector<std::string> tied;          // shown to be within 5% of `best`
   std::vector<std::string> inconclusive;  // shown to be neither that nor slower
   std::string verdict;
+  std::string checked;  // which values were checked and put back, as a sentence
 };
 
 std::ostream& operator<<(std::ostream& out, const CompareResult& result);

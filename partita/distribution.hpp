@@ -16,14 +16,17 @@ enum class Buffers {
 class Distribution {
  public:
   Distribution() = default;
-  Distribution(std::shared_ptr<const detail::Communicator> communicator, std::vector<int> ranks,
+  Distribution(std::shared_ptr<detail::Communicator> communicator, std::vector<int> ranks,
                Buffers buffers)
       : communicator_(std::move(communicator)), ranks_(std::move(ranks)), buffers_(buffers) {}
+
+  // Null on one rank without MPI.
+  const std::shared_ptr<detail::Communicator>& communicator() const { return communicator_; }
 
  private:
   friend class Halo;
 
-  std::shared_ptr<const detail::Communicator> communicator_;
+  std::shared_ptr<detail::Communicator> communicator_;
   std::vector<int> ranks_;
   Buffers buffers_ = Buffers::automatic;
 };

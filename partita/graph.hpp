@@ -43,7 +43,7 @@ class Graph {
         reducer_for(std::forward<Result>(result)),
         allocate_on<typename Reducer::value_type>(space_, "partial results", tables->parts.size())};
     record(label, Pattern::fused, [tables, kernel, all](const auto& space, const auto& emit) {
-      emit_part_reductions(space, *tables, kernel, all.reducer, all, emit);
+      emit_part_reductions(space, *tables, kernel_for(kernel, all.reducer), all.reducer, all, emit);
       emit(PartTeams(space, 1, part_team), all);
     });
   }
@@ -62,6 +62,7 @@ class Graph {
 
   // Does not wait. The first call after recording builds the graph.
   void submit() {
+    for (const detail::SharedPack& pack : packs_) detail::Observer::announce(pack);
     for (const auto& launch : launches_) launch();
     recording_->submit();
   }
@@ -75,6 +76,8 @@ class Graph {
   template <class EmitAll>
   void record(const std::string& label, detail::Pattern pattern, const EmitAll& emit_all) {
     if constexpr (detail::has_native_graphs) {
+      for (detail::SharedPack& pack : detail::Captures::packs_of(emit_all))
+        packs_.push_back(std::move(pack));
       emit_all(detail::Space(), recording_->next_kernel(label, pattern));
     } else {
       static_cast<void>(pattern);
@@ -86,6 +89,7 @@ class Graph {
   Plan::execution_space space_;
   std::vector<Plan> plans_;
   std::vector<Halo> halos_;
+  std::vector<detail::SharedPack> packs_;  // a GPU's graph does not copy its kernels again
   std::vector<std::function<void()>> launches_;
   std::unique_ptr<detail::Recording> recording_;
 };

@@ -31,14 +31,16 @@ Components<View> components(const Pack<View>& pack, int first, int count) {
 // serves every field on those boxes until the next regrid. Copies share their tables.
 //
 // View b covers box b grown by the ghosts, from index 0. It is indexed (i, j, k, c) under
-// LayoutLeft and (c, k, j, i) under LayoutRight. With several ranks, a pack holds the Views of this
-// rank's boxes only, and every rank makes the same calls in the same order.
+// LayoutLeft and (c, k, j, i) under LayoutRight, unless its pack states an order. With several
+// ranks, a pack holds the Views of this rank's boxes only, and every rank makes the same calls in
+// the same order. If one of those calls throws, the other ranks' calls come to throw too.
 class Halo {
  public:
   using execution_space = Kokkos::DefaultExecutionSpace;
 
-  // Boxes are in global indices. Throws std::invalid_argument if two of one level overlap or one
-  // leaves the domain, and std::length_error for one that it cannot index with an int.
+  // Boxes are in global indices. Throws std::invalid_argument if two of one level overlap, one
+  // leaves the domain or the ranks disagree, and std::length_error for one that it cannot index
+  // with an int.
   Halo(const execution_space& exec, const std::vector<Box>& boxes, const HaloSpec& spec,
        const Distribution& distribution = {});
   Halo(const execution_space& exec, const Layout& layout, const HaloSpec& spec,
@@ -48,28 +50,30 @@ class Halo {
   // std::invalid_argument, before it writes anything, if a View does not fit its box.
   template <class... Fields>
   void fill(const Fields&... fields) const {
-    begin(fields...);
-    end();
+    in_turn([&] {
+      begin_fill(fields...);
+      end_exchange();
+    });
   }
 
   // The two halves of fill(). Between them, kernels may read the fields but not write them.
   template <class... Fields>
   void begin(const Fields&... fields) const {
-    detail::HaloExchange& exchange = ghost_exchange();
-    begin_exchange(exchange, detail::halo_fill_label,
-                   checked("fill", exchange.takes_means(), fields...));
+    in_turn([&] { begin_fill(fields...); });
   }
   void end() const;
 
   // On nested levels, gives each covered cell the mean of its children, finest level first.
   template <class... Fields>
   void average_down(const Fields&... fields) const {
-    std::vector<detail::HaloExchange>& exchanges = covered_exchanges();
-    const auto all = checked("average_down", /*takes_means=*/true, fields...);
-    for (detail::HaloExchange& exchange : exchanges) {
-      begin_exchange(exchange, detail::halo_average_label, all);
-      end();
-    }
+    in_turn([&] {
+      std::vector<detail::HaloExchange>& exchanges = covered_exchanges();
+      const auto all = checked("average_down", /*takes_means=*/true, fields...);
+      for (detail::HaloExchange& exchange : exchanges) {
+        begin_exchange(exchange, detail::halo_average_label, all);
+        end_exchange();
+      }
+    });
   }
 
   // For each View, the position of its box in the list that was given.
@@ -87,6 +91,20 @@ class Halo {
   friend class Graph;
   friend detail::HaloAccess;
   struct State;
+
+  // Host threads take turns. If `work` throws, the other ranks are told.
+  template <class Work>
+  void in_turn(const Work& work) const {
+    take_turn(std::cref(work));  // which std::function holds without allocating
+  }
+  void take_turn(const std::function<void()>& work) const;
+
+  template <class... Fields>
+  void begin_fill(const Fields&... fields) const {
+    detail::HaloExchange& exchange = ghost_exchange();
+    begin_exchange(exchange, detail::halo_fill_label,
+                   checked("fill", exchange.takes_means(), fields...));
+  }
 
   template <class... Fields>
   auto checked(const char* call, bool takes_means, const Fields&... fields) const {
@@ -107,9 +125,10 @@ class Halo {
   template <class View>
   detail::HaloField<View> checked_field(const char* call, bool takes_means, const Pack<View>& pack,
                                         int first = 0, std::optional<int> count = {}) const {
-    const detail::FieldShape& shape = detail::PackAccess::shape_of(pack);
+    const detail::PackRecord& record = detail::PackAccess::record_of(pack);
     if (takes_means && !detail::has_mean<typename View::value_type>) refuse_means(call);
-    return {pack, first, checked_components(call, shape, first, count), shape.i_first};
+    return {pack, first, checked_components(call, record, first, count),
+            record.order == IndexOrder::ijk};
   }
 
   template <class Fields>
@@ -123,9 +142,10 @@ class Halo {
       emit_split_cells(exec, exchange, fields, {}, LaunchFor{label});
       return leave_for_end(nullptr);
     }
-    HaloExchange::Buffer& buffer = buffer_for(exchange, fields.place_in_messages(0));
+    const Contents contents = fields.contents_of(exchange);
+    HaloExchange::Buffer& buffer = buffer_for(exchange, contents.bytes_per_cell);
     emit_regions(exec, exchange.pack, fields, buffer.messages, LaunchFor{halo_pack_label});
-    buffer.transfer.post({nullptr, exec});
+    buffer.transfer.post({nullptr, exec}, contents);
     emit_regions(exec, exchange.local, fields, {}, LaunchFor{label});
     leave_for_end([&exec, &exchange, &buffer, fields] {
       buffer.transfer.wait({nullptr, exec});
@@ -140,10 +160,11 @@ class Halo {
   std::vector<detail::HaloExchange>& covered_exchanges() const;
   detail::HaloExchange::Buffer& buffer_for(detail::HaloExchange& exchange,
                                            std::int64_t bytes_per_cell) const;
-  int checked_components(const char* call, const detail::FieldShape& shape, int first,
+  int checked_components(const char* call, const detail::PackRecord& pack, int first,
                          std::optional<int> count) const;
   [[noreturn]] static void refuse_means(const char* call);
   void require_ended() const;
+  void end_exchange() const;
   void leave_for_end(std::function<void()> rest) const;
 
   std::shared_ptr<State> state_;

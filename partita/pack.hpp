@@ -1,11 +1,7 @@
 #pragma once
 
-#include <limits>
-#include <stdexcept>
-
 #include "partita/detail/box_view.hpp"
-#include "partita/detail/field_shape.hpp"
-#include "partita/detail/keep_alive.hpp"
+#include "partita/detail/captures.hpp"
 
 namespace partita {
 
@@ -43,8 +39,13 @@ class Pack {
   Pack() = default;
 
   // Throws std::length_error if a View spans more elements than an int can count.
-  Pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<View>& views)
-      : Pack(exec, views, detail::i_comes_first(views)) {}
+  Pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<View>& views,
+       std::optional<IndexOrder> order = {})
+      : size_(static_cast<int>(views.size())) {
+    const auto owned = std::make_shared<Owned>(exec, views, order);
+    table_ = owned->table.data();
+    owner_ = detail::PackOwner(owned);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return size_; }
 
@@ -69,30 +70,20 @@ class Pack {
   friend detail::PackAccess;
 
   // The Views are held in a host's vector, so they are freed like any others.
-  struct Owned {
-    std::vector<View> views;
+  struct Owned : detail::PackRecord {
+    Owned(const detail::Space& exec, const std::vector<View>& views,
+          std::optional<IndexOrder> order)
+        : PackRecord(views, order),
+          kept(views),
+          table(detail::copy_to(exec, "pack", std::vector<view_type>(views.begin(), views.end()))) {
+    }
+
+    std::vector<View> kept;
     detail::Array<view_type> table;
-    detail::FieldShape shape;
   };
 
-  Pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<View>& views, bool i_first)
-      : size_(static_cast<int>(views.size())) {
-    std::vector<view_type> entries;
-    entries.reserve(views.size());
-    for (const View& view : views) {
-      if (view.span() > static_cast<std::size_t>(std::numeric_limits<int>::max()))
-        throw std::length_error("partita::pack: View " + std::to_string(entries.size()) +
-                                " spans more elements than an int can count; chop its box");
-      entries.emplace_back(view);
-    }
-    const auto owned = std::make_shared<Owned>(
-        Owned{views, detail::copy_to(exec, "pack", entries), detail::shape_of(views, i_first)});
-    table_ = owned->table.data();
-    owner_ = detail::KeepAlive(owned);
-  }
-
   const view_type* table_ = nullptr;
-  detail::KeepAlive owner_;
+  detail::PackOwner owner_;
   int size_ = 0;
 };
 
@@ -120,20 +111,21 @@ Pack<View> pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<Vie
   return {exec, views};
 }
 
+// The same, for Views whose order a Halo cannot tell from their layout, or would take otherwise.
+template <class View>
+auto pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<View>& views,
+          IndexOrder order) {
+  using WithLayout = Kokkos::View<typename View::data_type, typename View::array_layout,
+                                  typename View::device_type, typename View::memory_traits>;
+  return Pack<WithLayout>(exec, std::vector<WithLayout>(views.begin(), views.end()), order);
+}
+
 namespace detail {
 
 struct PackAccess {
-  // Whatever the array's layout, its indices are (b, c, k, j, i).
   template <class View>
-  static Pack<View> of_slices(const Space& exec, const std::vector<View>& slices) {
-    return {exec, slices, /*i_first=*/false};
-  }
-
-  template <class View>
-  static const FieldShape& shape_of(const Pack<View>& pack) {
-    static const FieldShape no_views;
-    const auto* owned = static_cast<const typename Pack<View>::Owned*>(pack.owner_.get());
-    return owned != nullptr ? owned->shape : no_views;
+  static const PackRecord& record_of(const Pack<View>& pack) {
+    return pack.owner_.record();
   }
 };
 
@@ -150,14 +142,15 @@ auto slices_of(const View& array, std::index_sequence<Axis...> /*other_axes*/) {
 }  // namespace detail
 
 // One array for all boxes, whose first index is the box: `pack(b, ...)` is `array(b, ...)`.
+// Whatever its layout, a Halo takes it as (b, c, k, j, i).
 template <class Data, class... Properties>
 auto pack(const Kokkos::DefaultExecutionSpace& exec,
           const Kokkos::View<Data, Properties...>& array) {
   constexpr int rank = Kokkos::View<Data, Properties...>::rank;
   static_assert(rank >= 2,
                 "partita::pack: one array for all boxes needs the box as its first index");
-  return detail::PackAccess::of_slices(
-      exec, detail::slices_of(array, std::make_index_sequence<rank - 1>()));
+  return pack(exec, detail::slices_of(array, std::make_index_sequence<rank - 1>()),
+              IndexOrder::kji);
 }
 
 }  // namespace partita

@@ -7,12 +7,13 @@
 namespace partita {
 
 // Calls kernel(b, i, j, k) once for each index of each box, where b is the box's position in the
-// plan. The calls must be independent. Like Kokkos::parallel_for, it does not wait for them.
+// plan. As in Kokkos::parallel_for, the calls run in any order, and it does not wait for them.
 template <class Kernel>
 void parallel_for(const std::string& label, const Plan& plan, const Kernel& kernel) {
   using namespace detail;
   require_cell_kernel<Kernel>();
   const PlanTables& tables = tables_of(plan);
+  const std::lock_guard one_thread(tables.launching);
   if constexpr (has_native_graphs) {
     // The kernel may differ from call to call, so only partita::Graph can keep a graph.
     if (tables.strategy.pattern == Pattern::graph) {

@@ -15,7 +15,9 @@ void parallel_reduce(const std::string& label, const Plan& plan, const Kernel& k
                      Result&& result) {
   auto reducer = detail::reducer_for(std::forward<Result>(result));
   detail::require_reduction_kernel<Kernel, decltype(reducer)>();
-  detail::reduce(label, detail::tables_of(plan), kernel, reducer);
+  const detail::PlanTables& tables = detail::tables_of(plan);
+  const std::lock_guard one_thread(tables.launching);
+  detail::reduce(label, tables, detail::kernel_for(kernel, reducer), reducer);
 }
 
 // Reduces each box on its own, into results(b), and does not wait. `Reducer` is a type such as
@@ -39,10 +41,13 @@ void parallel_reduce_by_box(const std::string& label, const Plan& plan, const Ke
                                 std::to_string(results.extent(0)) + " entries");
 
   Value unused{};
-  const ResultsByBox<Operation, Results> by_box{Operation(unused), results,
-                                                reinterpret_cast<Value*>(tables.partials.data()),
-                                                tables.split_boxes.data()};
-  emit_part_reductions(tables.space, tables, kernel, by_box.operation, by_box, LaunchFor{label});
+  auto operation = with_fixed_ties(Operation(unused));
+  const ResultsByBox<decltype(operation), Results> by_box{
+      operation, results, reinterpret_cast<Value*>(tables.partials.data()),
+      tables.split_boxes.data()};
+  const std::lock_guard one_thread(tables.launching);
+  emit_part_reductions(tables.space, tables, kernel_for(kernel, operation), operation, by_box,
+                       LaunchFor{label});
   if (const int split = tables.split_boxes.extent_int(0); split > 0)
     Kokkos::parallel_for(label, PartTeams(tables.space, split, part_team), by_box);
 }

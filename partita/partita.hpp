@@ -7,6 +7,7 @@
 #include "partita/each_component.hpp"
 #include "partita/graph.hpp"
 #include "partita/halo.hpp"
+#include "partita/independent.hpp"
 #include "partita/pack.hpp"
 #include "partita/parallel_for.hpp"
 #include "partita/parallel_reduce.hpp"

@@ -7,16 +7,41 @@
 #include "partita/detail/plan_tables.hpp"
 
 namespace partita {
+namespace {
+
+Point on_own_axes(int width, const detail::MeshOfPlan& mesh) {
+  return {mesh.has_axis[0] ? width : 0, mesh.has_axis[1] ? width : 0, mesh.has_axis[2] ? width : 0};
+}
+
+// Regions of one box may have grown into each other, and each cell stays with the first.
+void make_disjoint(std::vector<Box>& all, detail::RegionsByBox& by_box) {
+  std::vector<Box> disjoint;
+  detail::RegionsByBox counted;
+  for (std::size_t b = 0; b + 1 < by_box.first.size(); ++b) {
+    for (int entry = by_box.first[b]; entry < by_box.first[b + 1]; ++entry) {
+      std::vector<Box> rest{all[entry]};
+      for (int earlier = by_box.first[b]; earlier < entry; ++earlier) subtract(rest, all[earlier]);
+      disjoint.insert(disjoint.end(), rest.begin(), rest.end());
+    }
+    counted.first.push_back(static_cast<int>(disjoint.size()));
+  }
+  all = std::move(disjoint);
+  by_box = std::move(counted);
+}
+
+}  // namespace
 
 struct Plan::State {
   State(const execution_space& exec, const std::vector<Box>& boxes, const std::string& strategy,
-        const std::optional<detail::RegionsByBox>& regions = {})
+        detail::MeshOfPlan mesh = {}, const std::optional<detail::RegionsByBox>& regions = {})
       : boxes(boxes),
         strategy(strategy),
+        mesh(std::move(mesh)),
         tables(exec, boxes, detail::PatternAndPolicy::named(strategy), regions) {}
 
   std::vector<Box> boxes;
   std::string strategy;
+  detail::MeshOfPlan mesh;
   detail::PlanTables tables;
 
   std::mutex mutex;
@@ -29,6 +54,16 @@ Plan::Plan(const execution_space& exec, const std::vector<Box>& boxes, const std
 const Plan::execution_space& Plan::space() const { return state_->tables.space; }
 const std::vector<Box>& Plan::boxes() const { return state_->boxes; }
 const std::string& Plan::strategy() const { return state_->strategy; }
+
+Plan Plan::grown(int width) const {
+  const Point widths = on_own_axes(width, state_->mesh);
+  return with_bounds_moved(negated(widths), widths);
+}
+
+Plan Plan::shrunk(int width) const {
+  const Point widths = on_own_axes(width, state_->mesh);
+  return with_bounds_moved(widths, negated(widths));
+}
 
 Plan Plan::grown(int i, int j, int k) const {
   const Point widths{i, j, k};
@@ -50,7 +85,8 @@ Plan Plan::faces(int axis) const {
 }
 
 Plan Plan::with_strategy(const std::string& strategy) const {
-  return Plan(std::make_shared<State>(space(), boxes(), strategy, state_->tables.regions));
+  return Plan(
+      std::make_shared<State>(space(), boxes(), strategy, state_->mesh, state_->tables.regions));
 }
 
 Plan Plan::with_bounds_moved(const Point& lo, const Point& hi) const {
@@ -65,20 +101,29 @@ Plan Plan::with_bounds_moved(const Point& lo, const Point& hi) const {
       box.hi[axis] += hi[axis];
     }
   }
-  const Plan plan(std::make_shared<State>(space(), moved, strategy(), state_->tables.regions));
+  std::optional<detail::RegionsByBox> regions = state_->tables.regions;
+  if (regions) make_disjoint(moved, *regions);
+  const Plan plan(std::make_shared<State>(space(), moved, strategy(), state_->mesh, regions));
   return state_->derived.try_emplace({lo, hi}, plan).first->second;
 }
 
 const detail::PlanTables& detail::tables_of(const Plan& plan) { return plan.state_->tables; }
+const detail::MeshOfPlan& detail::mesh_of(const Plan& plan) { return plan.state_->mesh; }
 
-Plan detail::plan_of_regions(const Space& exec, const std::vector<std::vector<Box>>& regions) {
+Plan detail::plan_on_mesh(const Space& exec, const MeshOfPlan& mesh,
+                          const std::vector<Box>& boxes) {
+  return Plan(std::make_shared<Plan::State>(exec, boxes, "fused", mesh));
+}
+
+Plan detail::plan_on_mesh(const Space& exec, const MeshOfPlan& mesh,
+                          const std::vector<std::vector<Box>>& regions) {
   std::vector<Box> all;
   RegionsByBox by_box;
   for (const std::vector<Box>& of_box : regions) {
     all.insert(all.end(), of_box.begin(), of_box.end());
     by_box.first.push_back(static_cast<int>(all.size()));
   }
-  return Plan(std::make_shared<Plan::State>(exec, all, "fused", by_box));
+  return Plan(std::make_shared<Plan::State>(exec, all, "fused", mesh, by_box));
 }
 
 }  // namespace partita

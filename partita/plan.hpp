@@ -12,11 +12,22 @@ namespace partita {
 class Plan;
 
 namespace detail {
+class Communicator;
 struct PlanTables;
-const PlanTables& tables_of(const Plan& plan);
 
-// A fused plan whose kernels get `b` for each of regions[b].
-Plan plan_of_regions(const Space& exec, const std::vector<std::vector<Box>>& regions);
+// What a halo's plans know of its mesh, and hand on to those that are derived from them.
+struct MeshOfPlan {
+  std::array<bool, 3> has_axis{true, true, true};
+  std::shared_ptr<Communicator> ranks;
+};
+
+const PlanTables& tables_of(const Plan& plan);
+const MeshOfPlan& mesh_of(const Plan& plan);
+
+// Fused plans. The kernels of the second get `b` for each of regions[b], which must be disjoint.
+Plan plan_on_mesh(const Space& exec, const MeshOfPlan& mesh, const std::vector<Box>& boxes);
+Plan plan_on_mesh(const Space& exec, const MeshOfPlan& mesh,
+                  const std::vector<std::vector<Box>>& regions);
 }  // namespace detail
 
 // How to launch over a list of boxes. It holds geometry and no data, so one plan serves every
@@ -44,10 +55,11 @@ class Plan {
   const std::string& strategy() const;
 
   // The same boxes with more or fewer cells on every side; an empty box stays empty. Such a plan is
-  // built when it is first asked for, and kept with this one.
-  Plan grown(int width) const { return grown(width, width, width); }
+  // built when it is first asked for, and kept with this one. One width leaves out the axes that a
+  // halo's layout lacks.
+  Plan grown(int width) const;
   Plan grown(int i, int j, int k) const;
-  Plan shrunk(int width) const { return shrunk(width, width, width); }
+  Plan shrunk(int width) const;
   Plan shrunk(int i, int j, int k) const;
 
   // The faces across an axis (0, 1 or 2): one index more along it, so that face i is the low face
@@ -59,8 +71,11 @@ class Plan {
 
  private:
   friend const detail::PlanTables& detail::tables_of(const Plan& plan);
-  friend Plan detail::plan_of_regions(const execution_space& exec,
-                                      const std::vector<std::vector<Box>>& regions);
+  friend const detail::MeshOfPlan& detail::mesh_of(const Plan& plan);
+  friend Plan detail::plan_on_mesh(const execution_space& exec, const detail::MeshOfPlan& mesh,
+                                   const std::vector<Box>& boxes);
+  friend Plan detail::plan_on_mesh(const execution_space& exec, const detail::MeshOfPlan& mesh,
+                                   const std::vector<std::vector<Box>>& regions);
   struct State;
 
   explicit Plan(std::shared_ptr<State> state) : state_(std::move(state)) {}

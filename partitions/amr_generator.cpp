@@ -88,7 +88,7 @@ Layout amr_hierarchy(const AmrRecipe& recipe, Random& random, const Origin& orig
     if (level > 0 && !can_refine(domain, recipe.ratio))
       throw InputError(origin, "the finest level's indices pass the limit of 2^56");
     if (level > 0) domain = refined(domain, recipe.ratio, dimensions);
-    layout.level(level).ratio = recipe.ratio;
+    layout.set_ratios(level, {recipe.ratio, recipe.ratio, recipe.ratio});
     layout.level(level).domain = domain;
     block_domains.push_back(coarsened(domain, recipe.block));
   }

@@ -34,7 +34,7 @@ int axis_beyond(const Box& box, const Box& ghosts) {
 GhostFinder::GhostFinder(const Layout& layout, const HaloRules& rules)
     : layout_(layout),
       rules_(rules),
-      widths_(rules.widths.value_or(grown({}, rules.radius, layout.dimensions()).hi)),
+      widths_(product(rules.widths, grown({}, 1, layout.dimensions()).hi)),
       index_(layout),
       domains_(layout.domains()) {}
 
@@ -81,7 +81,6 @@ void GhostFinder::take_from(int level, Search& search) const {
   if (search.missing.empty()) return;
   const Partition& reader = layout_[search.partition];
   const Point ratios = layout_.ratios_between(level, reader.level);
-  const std::int64_t ratio = *std::max_element(ratios.begin(), ratios.end());
   const std::vector<int> sources =
       index_.meeting(level, coarsened(hull_of(search.missing), ratios));
   std::vector<GhostRegion>& regions = search.found.regions;
@@ -91,9 +90,7 @@ void GhostFinder::take_from(int level, Search& search) const {
       const Box held = intersection(wanted, refined(layout_[source].box, ratios));
       if (held.empty() || (source == search.partition && search.wraps == Point{})) continue;
       const Box cells = shifted(held, negated(search.wraps));
-      const int axis = axis_beyond(reader.box, cells);
-      regions.push_back({cells, search.wraps[axis], ratio, source, axis, search.wraps, ratios});
-      regions.back().other_wraps[axis] = 0;
+      regions.push_back({cells, search.wraps, ratios, source, axis_beyond(reader.box, cells)});
     }
   }
   if (rules_.coupled)

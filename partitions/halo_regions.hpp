@@ -8,38 +8,30 @@
 namespace partita {
 
 struct HaloRules {
-  int radius = 1;
+  Point widths{1, 1, 1};  // one along an axis that the layout lacks counts as 0
   std::array<bool, 3> periodic{};
-  bool coupled = false;              // whether other levels fill what a box's own level lacks
-  bool corners = false;              // whether edges and corners are filled, or only faces
-  std::optional<Point> widths = {};  // along each axis, in place of `radius`
+  bool coupled = false;  // whether other levels fill what a box's own level lacks
+  bool corners = false;  // whether edges and corners are filled, or only faces
 
+  int widest() const { return static_cast<int>(*std::max_element(widths.begin(), widths.end())); }
   bool wraps() const { return periodic[0] || periodic[1] || periodic[2]; }
 };
 
 // A block of ghost cells, all taken from one partition of the same level or a coarser one.
 struct GhostRegion {
-  Box cells;           // in the indices of the box that needs them
-  std::int64_t wrap;   // added along `axis` to cross a periodic boundary
-  std::int64_t ratio;  // 1 on the same level; else the largest of ratios()
+  Box cells;     // in the indices of the box that needs them
+  Point wraps;   // added to cross a periodic boundary
+  Point ratios;  // how much coarser the source is
   int source;
-  int axis;             // the first along which they lie beyond the box
-  Point other_wraps{};  // along the other axes, for edges and corners
-  Point axis_ratios{};  // if they are left at 0, `ratio` holds along every axis
+  int axis;  // the first along which they lie beyond the box
 
-  Point wraps() const { return wrapped({}); }
+  bool is_coarser() const { return ratios[0] > 1 || ratios[1] > 1 || ratios[2] > 1; }
 
-  // How much coarser the source is along each axis.
-  Point ratios() const { return axis_ratios[0] > 0 ? axis_ratios : Point{ratio, ratio, ratio}; }
-
-  Point wrapped(Point cell) const {
-    cell[axis] += wrap;
-    return {cell[0] + other_wraps[0], cell[1] + other_wraps[1], cell[2] + other_wraps[2]};
-  }
+  Point wrapped(const Point& cell) const { return shifted({cell, cell}, wraps).lo; }
 
   Point source_cell(Point cell) const {
     cell = wrapped(cell);
-    return ratio > 1 ? coarsened({cell, cell}, ratios()).lo : cell;
+    return is_coarser() ? coarsened({cell, cell}, ratios).lo : cell;
   }
 
   Box source_cells() const { return {source_cell(cells.lo), source_cell(cells.hi)}; }
@@ -99,12 +91,6 @@ struct HaloPlan {
   // For each partition. They are empty unless levels are coupled and a coarse box is absent where
   // fine ones are, as on a mesh of leaves.
   std::vector<std::vector<FineGhostRegion>> fine_ghosts = {};
-
-  // For a plan that was put together by hand, and may lack them.
-  const std::vector<FineGhostRegion>& fine_ghosts_of(int partition) const {
-    static const std::vector<FineGhostRegion> none;
-    return fine_ghosts.empty() ? none : fine_ghosts[partition];
-  }
 };
 
 namespace detail {

@@ -17,7 +17,7 @@ struct Origin {
 class InputError : public std::runtime_error {
  public:
   InputError(const Origin& origin, const std::string& cause)
-      : std::runtime_error(origin.text() + ": " + cause) {}
+      : std::runtime_error(origin.source.empty() ? cause : origin.text() + ": " + cause) {}
 };
 
 }  // namespace partita

@@ -3,6 +3,14 @@
 #include <sstream>
 
 namespace partita {
+namespace {
+
+std::string impossible_level(int number) {
+  return "level " + std::to_string(number) + " is not from 0 to " +
+         std::to_string(limits::levels - 1);
+}
+
+}  // namespace
 
 void require_valid(const Box& box, int dimensions, const Origin& origin) {
   const auto fail = [&](const std::string& cause) {
@@ -39,10 +47,16 @@ std::string name_box(const Layout& layout, int partition) {
 
 std::string ratio_text(const Layout& layout, int level) {
   const Point ratios = layout.ratios(level);
-  const int shown = layout.levels()[level].unequal_ratios ? layout.dimensions() : 1;
+  const int shown = layout.has_equal_ratios(level) ? 1 : layout.dimensions();
   std::string text = std::to_string(ratios[0]);
   for (int axis = 1; axis < shown; ++axis) text += " x " + std::to_string(ratios[axis]);
   return text;
+}
+
+Layout::Layout(int dimensions) : dimensions_(dimensions) {
+  if (dimensions < 1 || dimensions > 3)
+    throw std::invalid_argument("partita::Layout: there must be 1 to 3 dimensions, not " +
+                                std::to_string(dimensions));
 }
 
 Layout::Layout(Share share) {
@@ -56,10 +70,14 @@ Layout::Layout(Share share) {
 void Layout::add(const Box& box, int level_number, const Origin& origin,
                  std::optional<double> cost) {
   require_valid(box, dimensions_, origin);
+  for (int axis = dimensions_; axis < 3; ++axis)
+    if (box.lo[axis] != 0 || box.hi[axis] != 0)
+      throw InputError(origin, "box " + to_string(box, 3) + " must run from 0 to 0 along " +
+                                   "ijk"[axis] + ", since the layout is " +
+                                   std::to_string(dimensions_) + "-D");
   require_partitions_within_limit(size() + 1, origin);
   if (level_number < 0 || level_number >= limits::levels)
-    throw InputError(origin, "level " + std::to_string(level_number) + " is not from 0 to " +
-                                 std::to_string(limits::levels - 1));
+    throw InputError(origin, impossible_level(level_number));
   if (box.cells() > limits::cells - cells_)
     throw InputError(origin, "the layout has more cells than the limit of 2^60");
   if (size() > 0 && cost.has_value() != has_costs())
@@ -79,7 +97,12 @@ void Layout::add(const Box& box, int level_number, const Origin& origin,
 }
 
 Level& Layout::level(int number) {
-  if (number >= level_count()) levels_.resize(number + 1);
+  if (number < 0 || number >= limits::levels)
+    throw std::invalid_argument("partita::Layout: " + impossible_level(number));
+  if (number >= level_count()) {
+    levels_.resize(number + 1);
+    ratios_.resize(number + 1, refined({}, 2, dimensions_).extents());
+  }
   return levels_[number];
 }
 
@@ -87,17 +110,19 @@ Origin Layout::origin(int partition) const {
   return {levels_[partitions_[partition].level].source, partitions_[partition].line};
 }
 
-Point Layout::ratios(int number) const {
-  const Level& level = levels_[number];
-  return level.unequal_ratios.value_or(refined({}, level.ratio, dimensions_).extents());
-}
-
 void Layout::set_ratios(int number, Point ratios) {
   std::fill(ratios.begin() + dimensions_, ratios.end(), 1);
-  Level& changed = level(number);
-  changed.ratio = static_cast<int>(ratios[0]);
-  changed.unequal_ratios.reset();
-  if (ratios != this->ratios(number)) changed.unequal_ratios = ratios;
+  for (const std::int64_t ratio : ratios)
+    if (ratio < 1 || ratio > 1 << 30)
+      throw std::invalid_argument(
+          "partita::Layout::set_ratios: a ratio must be from 1 to 2^30, not " +
+          std::to_string(ratio));
+  level(number);
+  ratios_[number] = ratios;
+}
+
+bool Layout::has_equal_ratios(int number) const {
+  return ratios(number) == refined({}, ratios(number)[0], dimensions_).extents();
 }
 
 Point Layout::ratios_between(int coarse, int fine) const {

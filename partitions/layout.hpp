@@ -28,12 +28,10 @@ struct Partition {
 };
 
 struct Level {
-  int ratio = 2;  // refinement along i, relative to the next coarser level; see Layout::ratios
   std::optional<Box> domain;
   std::string source;
   std::int64_t boxes = 0;
   std::int64_t cells = 0;
-  std::optional<Point> unequal_ratios = {};  // only where the axes differ
 };
 
 // How the user's code runs on these boxes, as far as its files say.
@@ -57,15 +55,18 @@ struct Share {
 
 class Layout {
  public:
-  explicit Layout(int dimensions = 3) : dimensions_(dimensions) {}
+  // Throws std::invalid_argument unless there are 1 to 3 dimensions.
+  explicit Layout(int dimensions = 3);
 
   // The boxes that `share.rank` owns, which may be none.
   explicit Layout(Share share);
 
-  // Throws InputError if the box is inside out or a limit is passed.
+  // Throws InputError if the box is inside out, reaches along an axis that the layout lacks, or
+  // passes a limit.
   void add(const Box& box, int level, const Origin& origin, std::optional<double> cost = {});
 
-  // Creates the level, and any coarser ones, if need be.
+  // Creates the level, and any coarser ones, if need be. Throws std::invalid_argument for a number
+  // that no level can have.
   Level& level(int number);
 
   int dimensions() const { return dimensions_; }
@@ -79,8 +80,10 @@ class Layout {
   bool has_costs() const { return size() > 0 && partitions_[0].cost; }
 
   // A level's refinement along each axis, which is 1 along one that the layout lacks.
-  Point ratios(int level) const;
+  // It is 2 until it is set. Both throw std::logic_error for an impossible level or ratio.
+  Point ratios(int level) const { return ratios_.at(level); }
   void set_ratios(int level, Point ratios);
+  bool has_equal_ratios(int level) const;
   Point ratios_between(int coarse_level, int fine_level) const;
 
   // For each level, a cell's width along each axis, in cells of level 0.
@@ -115,6 +118,7 @@ class Layout {
   std::int64_t cells_ = 0;
   std::vector<Partition> partitions_;
   std::vector<Level> levels_;
+  std::vector<Point> ratios_;
   MeshOptions mesh_;
 };
 

@@ -27,8 +27,8 @@ NeighbourGraph neighbour_graph(const HaloPlan& plan, double bytes_per_cell) {
   };
   for (int p = 0; p < static_cast<int>(graph.size()); ++p) {
     for (const GhostRegion& region : plan.ghosts[p])
-      connect(p, region.source, coarsened(region.cells, region.ratios()));
-    for (const FineGhostRegion& region : plan.fine_ghosts_of(p))
+      connect(p, region.source, coarsened(region.cells, region.ratios));
+    for (const FineGhostRegion& region : plan.fine_ghosts[p])
       connect(p, region.source, region.cells);
     for (const CoveredRegion& region : plan.covered[p]) connect(p, region.fine, region.cells);
   }

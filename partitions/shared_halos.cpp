@@ -68,7 +68,6 @@ HaloPlan share_of_plan(HaloPlan whole, const Share& share, bool coupled) {
   const Layout& layout = *share.whole;
   HaloPlan plan;
   ExchangeBuilder ghosts(share);
-  whole.fine_ghosts.resize(layout.size());
   for (int p = 0; p < layout.size(); ++p) {
     for (GhostRegion& region : whole.ghosts[p])
       ghosts.note(p, region.source, region.source_cells());

@@ -74,7 +74,7 @@ class StencilGraphBuilder {
     std::vector<int> order = launch_order(layout_, plan_);
     if (!plan_.exchanges.empty()) {
       const auto outer = std::stable_partition(order.begin(), order.end(), [&](int p) {
-        return are_own(plan_.ghosts[p]) && are_own(plan_.fine_ghosts_of(p));
+        return are_own(plan_.ghosts[p]) && are_own(plan_.fine_ghosts[p]);
       });
       add_pack_and_post(0, current);
       add_updates({order.begin(), outer});
@@ -146,7 +146,7 @@ class StencilGraphBuilder {
       std::vector<Datum> reads;
       double cost = 0;
       for (const GhostRegion& region : plan_.ghosts[p]) {
-        if ((region.ratio > 1) != from_coarser) continue;
+        if (region.is_coarser() != from_coarser) continue;
         reads.push_back(cells_of(region.source, current, 0));
         cost += ghost_cost * region.cells.volume();
       }
@@ -160,7 +160,7 @@ class StencilGraphBuilder {
     for (const int p : partitions) {
       std::vector<Datum> reads;
       double cost = 0;
-      for (const FineGhostRegion& region : plan_.fine_ghosts_of(p)) {
+      for (const FineGhostRegion& region : plan_.fine_ghosts[p]) {
         reads.push_back(cells_of(region.source, current, 0));
         cost += region.children.volume();
       }
@@ -177,7 +177,7 @@ class StencilGraphBuilder {
     begin_phase(Phase::update);
     for (const int p : partitions) {
       std::vector<Datum> reads{{current, p}};
-      if (!plan_.fine_ghosts_of(p).empty()) reads.push_back({fine_ghosts, p});
+      if (!plan_.fine_ghosts[p].empty()) reads.push_back({fine_ghosts, p});
       if (ghost_cells_)
         reads.insert(reads.end(), {{ghosts, p}, {coarse_ghosts, p}});
       else

@@ -7,11 +7,15 @@ set(PARTITA_LAYOUTS "${PROJECT_SOURCE_DIR}/../shared/layouts" CACHE PATH
 
 add_library(library_tests OBJECT
   library/compare_test.cpp
+  library/halo_order_test.cpp
   library/halo_test.cpp
   library/halo_views_test.cpp
+  library/host_threads_test.cpp
+  library/independent_test.cpp
   library/launch_test.cpp
   library/pack_test.cpp
-  library/reduce_test.cpp)
+  library/reduce_test.cpp
+  library/ties_test.cpp)
 target_link_libraries(library_tests PRIVATE Partita::launch GTest::gmock)
 
 add_library(kernel_tests OBJECT
@@ -100,13 +104,13 @@ target_compile_features(dense_sums PRIVATE cxx_std_17)
 
 # These run the built programs from outside.
 set(programs "DENSE_SUMS=$<TARGET_FILE:dense_sums>"
-  "PARTITA=$<TARGET_FILE:partita>" "OWN_KERNEL=$<TARGET_FILE:own_kernel>"
+  "PARTITA=$<TARGET_FILE:partita>"
   "OWN_WORKLOAD=$<TARGET_FILE:own_workload>"
   "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}"
   "MPIEXEC=${MPIEXEC_EXECUTABLE}" "MPICXX=${MPI_CXX_COMPILER}"
   "KOKKOS_FOLDER=${Kokkos_DIR}" "BACKEND=${PARTITA_BACKEND}" "CXX=${CMAKE_CXX_COMPILER}")
 if(PARTITA_MPI)
-  add_executable(halo_mpi_tests library/halo_mpi_test.cpp)
+  add_executable(halo_mpi_tests library/halo_mpi_test.cpp library/mpi_misuse_test.cpp)
   target_link_libraries(halo_mpi_tests PRIVATE Partita::launch MPI::MPI_CXX GTest::gmock)
   list(APPEND programs "HALO_MPI_TESTS=$<TARGET_FILE:halo_mpi_tests>")
 endif()

@@ -23,7 +23,8 @@ TEST(Amrex, EveryFormOfABoxArrayGivesItsCells) {
 
 TEST(Amrex, BothFormsOfADistributionMapping) {
   for (const std::string name : {"printed", "written"})
-    EXPECT_THAT(parse_mapping(read_text(fixture("amrex/" + name + ".mapping"), 1), name, 3, 3),
+    EXPECT_THAT(parse_mapping(from_amrex(name + ".boxarray").layout,
+                              read_text(fixture("amrex/" + name + ".mapping"), 1), name, 3),
                 ElementsAre(2, 0, 1));
 }
 

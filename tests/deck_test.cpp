@@ -193,9 +193,9 @@ TEST(Decks, ABareOneRunsEvenWithAnEmptyLevel0) {
 // Stretched cells, poles and a periodic axis, in the code's own order.
 TEST(BlockLists, AthenasOwnListIsTheMeshOfItsDeck) {
   const std::string list = fixture("athena/mesh_structure.dat");
-  const detail::ReadOptions sizes{
+  const ReadOptions sizes{
       {}, {{"meshblock/nx1", "4", {}}, {"meshblock/nx2", "4", {}}, {"meshblock/nx3", "4", {}}}};
-  EXPECT_EQ(boxes_of(detail::read_layout_with(list, sizes).layout),
+  EXPECT_EQ(boxes_of(read_layout(list, sizes).layout),
             boxes_of(read_layout(fixture("athena/polar.athinput")).layout));
   EXPECT_THAT(read_layout(list).warnings, ElementsAre(HasSubstr("16 cells a side is ASSUMED")));
   const std::string text = read_text(list, 1);

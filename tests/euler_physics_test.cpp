@@ -20,7 +20,8 @@ class Gas {
   // start(cell) is a primitive state.
   Gas(const Layout& layout, std::array<bool, 3> periodic, KernelKind kernel,
       const std::function<State(const Point&)>& start)
-      : mesh_(layout, {{euler::ghosts, periodic}}, Mesh::Purpose::running),
+      : mesh_(layout, {{{euler::ghosts, euler::ghosts, euler::ghosts}, periodic}},
+              Mesh::Purpose::running),
         fields_(mesh_, true),
         program_(kernel == KernelKind::lambda ? euler::lambda_step(mesh_, fields_)
                                               : euler::tuned_step(mesh_, fields_)) {

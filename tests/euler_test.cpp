@@ -102,7 +102,7 @@ TEST(Euler, AShareRunsAlone) {
   const Exit exit = run_euler("layout: {grid: {domain: [16, 16], box: 4}, share: {ranks: 3}}",
                               "periodic: true", two_ways);
   expect_both_kernels_right(exit);
-  EXPECT_THAT(exit.out, testing::HasSubstr("as if the other ranks' boxes were absent"));
+  EXPECT_THAT(exit.out, testing::HasSubstr("come from a stand-in buffer"));
 }
 
 TEST(Euler, InspectCountsTheTasksThatARunLaunches) {

@@ -110,20 +110,24 @@ TEST(BoxIndex, FindsWhatTryingEveryBoxFinds) {
   }
 }
 
-TEST(HaloPlan, ARegionMayBeFilledInByItsReleasedMembers) {
-  GhostRegion region{};
-  region.axis = 1;
-  region.wrap = 8;
-  region.ratio = 2;
-  EXPECT_EQ(region.source_cell({5, -1, 0}), (Point{2, 3, 0}));
+TEST(Layout, RefusesImpossibleLevelsRatiosAndDimensions) {
+  Layout layout(2);
+  EXPECT_THROW(layout.set_ratios(-1, {2, 2, 1}), std::invalid_argument);
+  EXPECT_THROW(layout.set_ratios(1 << 30, {2, 2, 1}), std::invalid_argument);
+  EXPECT_THROW(layout.set_ratios(1, {2, 0, 1}), std::invalid_argument);
+  EXPECT_THROW(layout.level(-1), std::invalid_argument);
+  EXPECT_THROW(layout.ratios(3), std::out_of_range);
+  EXPECT_THROW(layout.add({{0, 0, 0}, {3, 3, 3}}, 0, {}), InputError);
+  EXPECT_THROW(Layout{4}, std::invalid_argument);
+  EXPECT_EQ(layout.level_count(), 0);
 }
 
 TEST(HaloPlan, FillsFacesButNotCorners) {
   const HaloPlan plan =
-      plan_halos(even_grid({8, 8, 1}, 2, {4, 4, 4}, {}), {2, {true, false, false}, false});
+      plan_halos(even_grid({8, 8, 1}, 2, {4, 4, 4}, {}), {{2, 2, 2}, {true, false, false}, false});
   std::vector<std::tuple<int, Box, std::int64_t>> regions;
   for (const GhostRegion& region : plan.ghosts[0])
-    regions.emplace_back(region.source, region.cells, region.wrap);
+    regions.emplace_back(region.source, region.cells, region.wraps[0]);
   EXPECT_THAT(regions, testing::ElementsAre(std::tuple(1, Box{{-2, 0, 0}, {-1, 3, 0}}, 8),
                                             std::tuple(1, Box{{4, 0, 0}, {5, 3, 0}}, 0),
                                             std::tuple(2, Box{{0, 4, 0}, {3, 5, 0}}, 0)));

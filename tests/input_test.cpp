@@ -1,6 +1,6 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/input/case.hpp"
-#include "partitions/readers/scanner.hpp"
+#include "partitions/text/scanner.hpp"
 #include "tests/support.hpp"
 
 namespace partita::test {

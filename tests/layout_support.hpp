@@ -17,8 +17,14 @@ inline LevelBoxes boxes_of(const Layout& layout) {
   return boxes;
 }
 
+inline ReadOptions with_ratios(const std::vector<int>& ratios) {
+  ReadOptions options;
+  for (const int ratio : ratios) options.ratios.list.push_back({ratio, ratio, ratio});
+  return options;
+}
+
 inline LevelBoxes parse(const std::string& text, const std::vector<int>& ratios = {}) {
-  return boxes_of(parse_layout(text, "f", ratios).layout);
+  return boxes_of(parse_layout(text, "f", with_ratios(ratios)).layout);
 }
 
 template <class Work>

@@ -53,7 +53,7 @@ TEST(Readers, MultilevelGridsMayHoldMoreLevelsThanTheyDeclare) {
       parse_layout("1\n((0) (7)) 1\n((0) (7))\n((0) (31)) 1\n((4) (11))\n", "f");
   EXPECT_THAT(boxes_of(file.layout),
               ElementsAre(std::pair(0, Box{{0}, {7}}), std::pair(1, Box{{4}, {11}})));
-  EXPECT_EQ(file.layout.levels()[1].ratio, 4);
+  EXPECT_EQ(file.layout.ratios(1)[0], 4);
   EXPECT_THAT(file.warnings, ElementsAre(HasSubstr("declares 1 levels, but holds 2")));
 }
 
@@ -76,7 +76,7 @@ TEST(Readers, Plotfile) {
   const Layout layout = read_layout(folder.path("plt")).layout;
   EXPECT_THAT(boxes_of(layout),
               ElementsAre(std::pair(0, Box{{0, 0}, {7, 7}}), std::pair(1, Box{{8, 8}, {15, 11}})));
-  EXPECT_EQ(layout.levels()[1].ratio, 4);
+  EXPECT_EQ(layout.ratios(1)[0], 4);
 }
 
 std::string enzo_grid(int number, int rank, const char* end, const char* left, const char* right) {
@@ -123,7 +123,8 @@ TEST(Readers, EverySampleHoweverSaved) {
           (entry.is_directory() || entry.file_size() > 100'000 || path.extension() == ".athdf"))
         continue;
       LevelBoxes clean;
-      if (error_from([&] { clean = boxes_of(read_layout(path, {2}).layout); }) != "no error" ||
+      if (error_from([&] { clean = boxes_of(read_layout(path, with_ratios({2})).layout); }) !=
+              "no error" ||
           path.filename() == "Header")
         continue;
       std::vector<std::filesystem::path> parts{path};
@@ -135,7 +136,7 @@ TEST(Readers, EverySampleHoweverSaved) {
         for (const std::filesystem::path& part : parts)
           if (std::filesystem::is_regular_file(part))
             folder.write(copy_of(part), resaved(read_text(part, 1))[way]);
-        EXPECT_EQ(boxes_of(read_layout(folder.path(copy_of(path)), {2}).layout), clean)
+        EXPECT_EQ(boxes_of(read_layout(folder.path(copy_of(path)), with_ratios({2})).layout), clean)
             << path << way;
       }
       ++tried;
@@ -174,7 +175,7 @@ TEST(Readers, RealLayouts) {
   for (const auto& [name, expected, overlaps] : files) {
     const auto path = real_layout(name);
     if (!path) GTEST_SKIP() << "PARTITA_LAYOUTS does not hold " << name;
-    const Layout layout = read_layout(*path, {2}).layout;
+    const Layout layout = read_layout(*path, with_ratios({2})).layout;
     Counts counts;
     for (const Level& level : layout.levels()) counts.emplace_back(level.boxes, level.cells);
     EXPECT_EQ(counts, expected) << name;

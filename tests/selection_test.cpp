@@ -56,6 +56,47 @@ workloads:
   EXPECT_EQ(alone["results"][0]["launches"], 2);
 }
 
+TEST(Selection, AShareOfEulerOrOfADescribedStepPacksAndUnpacksItsMessages) {
+  const std::string workloads = R"(
+workloads:
+  - {name: euler, levels: coupled, periodic: true}
+  - name: step
+    fields: {a: 2, b: 2}
+    kernels:
+      - {exchange: [a]}
+      - {name: mix, reads: [{field: a, width: 1}], writes: [b]}
+      - {exchange: [b], corners: true}
+      - {name: back, reads: [{field: b, width: 1}], writes: [a]}
+)";
+  const Exit exit = run_with(amr_layout + workloads, "layout.share=3");
+  EXPECT_EQ(answers_of(exit).count("step/separate/range/lambda"), 1U);
+  EXPECT_THAT(exit.out, HasSubstr("stand-in buffer"));
+
+  // One box, whose neighbours are all another rank's: each of the two stages packs, and unpacks.
+  const json alone =
+      json::parse(run_with(four_parts + "workloads: {euler: {kernel: tuned}}\nstrategies: fused\n",
+                           "layout.share=4")
+                      .json);
+  const json whole =
+      json::parse(run_with(four_parts + "workloads: {euler: {kernel: tuned}}\nstrategies: fused\n",
+                           "layout.parts.sizes=[40]")
+                      .json);
+  EXPECT_GE(alone["results"][0]["launches"].get<int>(),
+            whole["results"][0]["launches"].get<int>() + 2 * 2);
+}
+
+TEST(Selection, TheModelOfRanksFollowsTheUsersMapping) {
+  const TemporaryFolder folder;
+  const std::string file =
+      folder.write("case.yaml", four_parts + "ranks: {mapping: [0, 1, 1, 1]}\n");
+  const json model =
+      json::parse(partita({"inspect", file, "--ranks=2", "--set=layout.max_box=10"}).json)["model"];
+  EXPECT_EQ(model["partitioner"], "mapping");
+  EXPECT_NEAR(model["forecasts"][0]["imbalance"], 90.0 / 50 - 1, 1e-12);
+  EXPECT_THAT(partita({"inspect", file, "--ranks=1"}).errors,
+              HasSubstr("case.yaml:2: ranks.mapping"));
+}
+
 TEST(Selection, TheHeaviestRankOfTheUsersMapping) {
   EXPECT_EQ(selected(four_parts, {"layout.share={ranks: 3, mapping: [2, 0, 2, 2]}"}).cells(), 60);
   for (const char* text :

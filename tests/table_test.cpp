@@ -170,9 +170,7 @@ TEST(Tables, AnExportKeepsRatiosAndCosts) {
 
 TEST(Tables, AMappingMayBeOne) {
   const Layout layout = parse_layout("lo,hi\n0,1\n2,3\n4,5\n", "f").layout;
-  const auto ranks_in = [&](const char* text) {
-    return detail::parse_mapping_of(layout, text, "m", 3);
-  };
+  const auto ranks_in = [&](const char* text) { return parse_mapping(layout, text, "m", 3); };
   for (const char* text :
        {"box,rank\n0,2\n1,0\n2,1\n", "Owner;Box\n0;2\n1;3\n2;1\n", ",0\n0,2\n1,0\n2,1\n",
         "\"\",\"x\"\n\"1\",2\n\"2\",0\n\"3\",1\n", "\"rank\"\n2\n0\n1\n",

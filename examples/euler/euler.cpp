@@ -17,10 +17,10 @@ struct Solver {
   void find_primitives(const Field& u) const {
     const Field w = this->w;
     halo.fill(u);
-    partita::parallel_for(
-        "primitives", cells.grown(ghosts), KOKKOS_LAMBDA(int b, int i, int j, int k) {
-          store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
-        });
+    partita::parallel_for("primitives", cells.grown(ghosts),
+                          partita::independent(KOKKOS_LAMBDA(int b, int i, int j, int k) {
+                            store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
+                          }));
   }
 
   double longest_step() const {
@@ -29,7 +29,7 @@ struct Solver {
       least = fmin(least, time_step(load(w[b], i, j, k), 3));
     };
     double dt = 0;
-    partita::parallel_reduce("dt", cells, shorten, Kokkos::Min<double>(dt));
+    partita::parallel_reduce("dt", cells, partita::independent(shorten), Kokkos::Min<double>(dt));
     return dt;
   }
 
@@ -37,15 +37,15 @@ struct Solver {
   void add_fluxes(int axis, double dt, const Field& u) const {
     const Field w = this->w, f = flux;
     const int di = axis == 0, dj = axis == 1, dk = axis == 2;
-    partita::parallel_for(
-        "flux", cells.faces(axis), KOKKOS_LAMBDA(int b, int i, int j, int k) {
-          const auto at = [&](int n) {
-            return load(w[b], i + n * di, j + n * dj, k + n * dk, axis);
-          };
-          const State left = at(-1) + half_slope(at(-2), at(-1), at(0));
-          const State right = at(0) - half_slope(at(-1), at(0), at(1));
-          store(face_flux(left, right), f[b], i, j, k, axis);
-        });
+    partita::parallel_for("flux", cells.faces(axis),
+                          partita::independent(KOKKOS_LAMBDA(int b, int i, int j, int k) {
+                            const auto at = [&](int n) {
+                              return load(w[b], i + n * di, j + n * dj, k + n * dk, axis);
+                            };
+                            const State left = at(-1) + half_slope(at(-2), at(-1), at(0));
+                            const State right = at(0) - half_slope(at(-1), at(0), at(1));
+                            store(face_flux(left, right), f[b], i, j, k, axis);
+                          }));
     const auto update = KOKKOS_LAMBDA(int b, int i, int j, int k, int c) {
       u[b](i, j, k, c) += dt * (f[b](i, j, k, c) - f[b](i + di, j + dj, k + dk, c));
     };

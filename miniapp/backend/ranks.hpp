@@ -82,8 +82,8 @@ using Join = std::function<void(double& value, double other)>;
 void join_all(double& value, const Join& join);
 
 // These three are local.
-std::shared_ptr<const detail::Communicator> communicator();  // for halos; null unless MPI runs
-double seconds_in_messages();                                // so far
+std::shared_ptr<detail::Communicator> communicator();  // for halos; null unless MPI runs
+double seconds_in_messages();                          // so far
 bool takes_gpu_memory();
 
 }  // namespace partita::ranks

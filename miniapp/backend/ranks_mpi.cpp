@@ -1,4 +1,3 @@
-// MPI's default error handler ends the whole job, so no call's status needs checking.
 #include <cstring>
 #include <stdexcept>
 #include <thread>
@@ -10,6 +9,8 @@
 
 namespace partita::ranks {
 namespace {
+
+using detail::check_mpi;
 
 enum Tag { trade_tag, failure_tag };
 
@@ -25,8 +26,8 @@ double message_seconds = 0;
 
 Place place_in(MPI_Comm group) {
   Place place;
-  MPI_Comm_rank(group, &place.number);
-  MPI_Comm_size(group, &place.count);
+  check_mpi(MPI_Comm_rank(group, &place.number), "MPI_Comm_rank");
+  check_mpi(MPI_Comm_size(group, &place.count), "MPI_Comm_size");
   return place;
 }
 
@@ -34,13 +35,18 @@ class TimedMessages : public detail::Messages {
  public:
   explicit TimedMessages(std::unique_ptr<Messages> messages) : messages_(std::move(messages)) {}
 
-  void post() override { timed(&Messages::post); }
-  void wait() override { timed(&Messages::wait); }
+  void post(const detail::Contents& contents) override {
+    timed([&] { messages_->post(contents); });
+  }
+  void wait() override {
+    timed([&] { messages_->wait(); });
+  }
 
  private:
-  void timed(void (Messages::*call)()) {
+  template <class Call>
+  static void timed(const Call& call) {
     const detail::Stopwatch stopwatch;
-    (*messages_.*call)();
+    call();
     message_seconds += stopwatch.seconds();
   }
 
@@ -51,9 +57,13 @@ class TimedCommunicator : public detail::MpiCommunicator {
  public:
   using MpiCommunicator::MpiCommunicator;
 
+  std::shared_ptr<Communicator> duplicate() override {
+    return std::make_shared<TimedCommunicator>(handle());
+  }
+
   std::unique_ptr<detail::Messages> messages(
       const std::vector<detail::MessageBuffer>& sent,
-      const std::vector<detail::MessageBuffer>& received) const override {
+      const std::vector<detail::MessageBuffer>& received) override {
     return std::make_unique<TimedMessages>(MpiCommunicator::messages(sent, received));
   }
 };
@@ -65,17 +75,21 @@ std::vector<bool> failed_ranks() {
   constexpr double grace_seconds = 2;
   for (int other = 0; other < count(); ++other) {
     MPI_Request request;
-    MPI_Isend(nullptr, 0, MPI_BYTE, other, failure_tag, MPI_COMM_WORLD, &request);
-    MPI_Request_free(&request);
+    check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, other, failure_tag, MPI_COMM_WORLD, &request),
+              "MPI_Isend");
+    check_mpi(MPI_Request_free(&request), "MPI_Request_free");
   }
   std::vector<bool> failed(count());
   const detail::Stopwatch waited;
   for (int heard = 0; heard < count() && waited.seconds() < grace_seconds;) {
     int arrived = 0;
     MPI_Status from;
-    MPI_Iprobe(MPI_ANY_SOURCE, failure_tag, MPI_COMM_WORLD, &arrived, &from);
+    check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, failure_tag, MPI_COMM_WORLD, &arrived, &from),
+              "MPI_Iprobe");
     if (arrived == 0) continue;
-    MPI_Recv(nullptr, 0, MPI_BYTE, from.MPI_SOURCE, failure_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    check_mpi(MPI_Recv(nullptr, 0, MPI_BYTE, from.MPI_SOURCE, failure_tag, MPI_COMM_WORLD,
+                       MPI_STATUS_IGNORE),
+              "MPI_Recv");
     failed[from.MPI_SOURCE] = true;
     ++heard;
   }
@@ -90,26 +104,27 @@ World::World() {
   started = launched > 0;
   if (!started) return;
   int provided = 0;  // instances and task pools send from whichever thread gets there
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "MPI_Init_thread");
   if (provided < MPI_THREAD_SERIALIZED)
     throw std::runtime_error("this MPI lacks MPI_THREAD_SERIALIZED");
   in_world = place_in(MPI_COMM_WORLD);
   if (in_world.count == 1 && launched > 1) {
-    MPI_Finalize();
+    check_mpi(MPI_Finalize(), "MPI_Finalize");
     throw std::runtime_error(
         "the launcher started several ranks, but this MPI does not know it, so each would run the "
         "whole case; use the mpirun of the MPI that Partita was built with, or srun --mpi=TYPE");
   }
   MPI_Comm node;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  check_mpi(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node),
+            "MPI_Comm_split_type");
   on_node = place_in(node);
-  MPI_Comm_free(&node);
+  check_mpi(MPI_Comm_free(&node), "MPI_Comm_free");
   halo_communicator = std::make_shared<TimedCommunicator>(MPI_COMM_WORLD);
 }
 
 World::~World() {
   halo_communicator.reset();
-  if (started) MPI_Finalize();
+  if (started) detail::clean_up_mpi([] { check_mpi(MPI_Finalize(), "MPI_Finalize"); });
 }
 
 bool built_with_mpi() { return true; }
@@ -125,14 +140,15 @@ void fail(int status, const std::function<void()>& report) {
   if (speaks) report();
   if (std::count(failed.begin(), failed.end(), false) == 0) return;
   if (!speaks) std::this_thread::sleep_for(std::chrono::seconds(10));  // the speaker ends us
-  MPI_Abort(MPI_COMM_WORLD, status);
+  check_mpi(MPI_Abort(MPI_COMM_WORLD, status), "MPI_Abort");
 }
 
 void gather_bytes(const void* own, void* all, int bytes) {
   if (count() == 1)
     std::memcpy(all, own, bytes);
   else
-    MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, MPI_COMM_WORLD);
+    check_mpi(MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, MPI_COMM_WORLD),
+              "MPI_Allgather");
 }
 
 std::vector<Words> trade_words(std::vector<Words> for_each) {
@@ -141,19 +157,23 @@ std::vector<Words> trade_words(std::vector<Words> for_each) {
   std::vector<int> expected(count());
   for (int other = 0; other < count(); ++other)
     sent[other] = detail::mpi_count(for_each[other].size());
-  MPI_Alltoall(sent.data(), 1, MPI_INT, expected.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  check_mpi(MPI_Alltoall(sent.data(), 1, MPI_INT, expected.data(), 1, MPI_INT, MPI_COMM_WORLD),
+            "MPI_Alltoall");
 
   std::vector<Words> received(expected.begin(), expected.end());
   std::vector<MPI_Request> requests;
   for (int other = 0; other < count(); ++other) {
     if (expected[other] > 0)
-      MPI_Irecv(received[other].data(), expected[other], MPI_INT64_T, other, trade_tag,
-                MPI_COMM_WORLD, &requests.emplace_back());
+      check_mpi(MPI_Irecv(received[other].data(), expected[other], MPI_INT64_T, other, trade_tag,
+                          MPI_COMM_WORLD, &requests.emplace_back()),
+                "MPI_Irecv");
     if (sent[other] > 0)
-      MPI_Isend(for_each[other].data(), sent[other], MPI_INT64_T, other, trade_tag, MPI_COMM_WORLD,
-                &requests.emplace_back());
+      check_mpi(MPI_Isend(for_each[other].data(), sent[other], MPI_INT64_T, other, trade_tag,
+                          MPI_COMM_WORLD, &requests.emplace_back()),
+                "MPI_Isend");
   }
-  MPI_Waitall(detail::mpi_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  check_mpi(MPI_Waitall(detail::mpi_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
+            "MPI_Waitall");
   return received;
 }
 
@@ -166,7 +186,7 @@ void join_all(double& value, const Join& join) {
   message_seconds += stopwatch.seconds();
 }
 
-std::shared_ptr<const detail::Communicator> communicator() { return halo_communicator; }
+std::shared_ptr<detail::Communicator> communicator() { return halo_communicator; }
 double seconds_in_messages() { return message_seconds; }
 bool takes_gpu_memory() { return halo_communicator && halo_communicator->takes_gpu_memory(); }
 

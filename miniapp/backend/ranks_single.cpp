@@ -29,7 +29,7 @@ std::vector<Words> trade_words(std::vector<Words> for_each) { return for_each; }
 
 void join_all(double& /*value*/, const Join& /*join*/) {}
 
-std::shared_ptr<const detail::Communicator> communicator() { return nullptr; }
+std::shared_ptr<detail::Communicator> communicator() { return nullptr; }
 double seconds_in_messages() { return 0; }
 bool takes_gpu_memory() { return false; }
 

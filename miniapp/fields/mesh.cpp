@@ -1,5 +1,6 @@
 #include "miniapp/fields/mesh.hpp"
 
+#include "miniapp/backend/lone_rank.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/support/value.hpp"
 
@@ -14,38 +15,49 @@ Layout with_periodic_domain(Layout layout, const HaloRules& rules) {
   return layout;
 }
 
+// The same share, planned with the messages that it would send and receive.
+Layout among_its_ranks(const Layout& layout) {
+  if (!layout.stands_alone()) return layout;
+  Share share = *layout.share();
+  share.others_run = true;
+  return Layout(std::move(share));
+}
+
 Distribution distribution_of(const Layout& layout, bool staged) {
-  if (layout.share() == nullptr) return {};
-  return {ranks::communicator(), layout.share()->owners,
-          staged ? Buffers::staged : Buffers::device};
+  const Share* share = layout.share();
+  if (share == nullptr) return {};
+  if (layout.stands_alone())
+    return {std::make_shared<LoneRank>(share->rank, share->ranks), share->owners, Buffers::device};
+  return {ranks::communicator(), share->owners, staged ? Buffers::staged : Buffers::device};
 }
 
 }  // namespace
 
 Mesh::Mesh(const Layout& layout, const HaloOptions& options, Purpose purpose)
-    : layout_(layout.stands_alone() ? layout.whole().subset(layout.share()->own) : layout),
-      options_(options),
-      purpose_(purpose) {
+    : layout_(layout), options_(options), purpose_(purpose) {
   halo_plan(rules().corners);
   for (const Partition& partition : layout_.partitions())
-    frames_.push_back(grown(partition.box, rules().radius, layout_.dimensions()));
+    frames_.push_back(grown(partition.box, rules().widest(), layout_.dimensions()));
   if (layout.stands_alone())
-    notes_.emplace_back("the share runs as if the other ranks' boxes were absent");
-  if (on_gpu && layout_.share() != nullptr) notes_.push_back(staging_note(options.staged));
+    notes_.emplace_back(
+        "cells that other ranks own come from a stand-in buffer, and keep their first values; "
+        "messages are packed and unpacked, but not sent");
+  else if (on_gpu && layout_.share() != nullptr)
+    notes_.push_back(staging_note(options.staged));
 }
 
 const HaloPlan& Mesh::halo_plan(bool corners) {
   HaloRules wanted = rules();
   wanted.corners = corners;
-  if (halo_plans_.count(corners) == 0) halo_plans_[corners] = checked_halo_plan(layout_, wanted);
+  if (halo_plans_.count(corners) == 0)
+    halo_plans_[corners] = checked_halo_plan(among_its_ranks(layout_), wanted);
   return halo_plans_[corners];
 }
 
 const Halo& Mesh::halo(bool corners) {
   if (const auto known = halos_.find(corners); known != halos_.end()) return known->second;
   HaloSpec spec;
-  for (int axis = 0; axis < 3; ++axis)
-    spec.ghosts[axis] = axis < layout_.dimensions() ? rules().radius : 0;
+  spec.ghosts.fill(rules().widest());
   spec.corners = corners;
   spec.periodic = rules().periodic;
   spec.between_levels = rules().coupled;
@@ -76,7 +88,7 @@ double Mesh::field_size(const Layout& layout, int ghosts, int components) {
 void Mesh::require_int_offsets(int components) const {
   const Layout& whole = layout_.whole();
   for (int b = 0; b < whole.size(); ++b)
-    if (grown(whole[b].box, rules().radius, whole.dimensions()).volume() * components >
+    if (grown(whole[b].box, rules().widest(), whole.dimensions()).volume() * components >
         std::numeric_limits<int>::max())
       throw Unsupported(name_box(whole, b) +
                         " has more values than an int can count; layout.max_box chops it");

@@ -18,7 +18,6 @@ class Mesh {
   // Throws Unsupported if the boxes cannot have a halo.
   Mesh(const Layout& layout, const HaloOptions& options, Purpose purpose);
 
-  // Of a share that runs alone, it has only the share's own boxes.
   const Layout& layout() const { return layout_; }
   const HaloRules& rules() const { return options_.rules; }
   bool is_outline() const { return purpose_ == Purpose::outline; }
@@ -31,8 +30,8 @@ class Mesh {
   const Halo& halo(bool corners);
 
   template <class T>
-  Field<T> add_field(const std::string& name, int components) {
-    Field<T> field{{{}, 0, components}, numbers_++, nullptr};
+  Field<T> add_field(const std::string& name, int components, StartValue start = seed_at) {
+    Field<T> field{{{}, 0, components}, numbers_++, nullptr, start};
     if (is_outline()) return field;
     require_int_offsets(components);
     field.arena = std::make_shared<Arena<T>>(name, frames_, components);
@@ -43,7 +42,7 @@ class Mesh {
   // A field of its own for the task graph, in the same Views.
   template <class T>
   Field<T> add_part_of(const Field<T>& whole, int first, int count) {
-    return {{whole.pack, first, count}, numbers_++, whole.arena};
+    return {{whole.pack, first, count}, numbers_++, whole.arena, whole.start};
   }
 
   ReducedValue add_reduced_value(const std::string& name);

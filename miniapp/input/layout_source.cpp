@@ -175,7 +175,7 @@ LayoutFile read_layout_source(Options& layout, const std::filesystem::path& fold
   options.require_suited_to(name);
   LayoutFile file;
   if (name == "file")
-    file = read_layout_with(source.existing_path(folder), options.for_reading());
+    file = read_layout(source.existing_path(folder), options.for_reading());
   else
     file.layout = name == "parts"  ? parts(source)
                   : name == "grid" ? grid(source)

@@ -111,25 +111,11 @@ Deal read_deal(Options& options, const Layout& layout, const char* default_parti
   return deal;
 }
 
-}  // namespace
-
-Assignment Deal::to_ranks(const Layout& layout, int ranks) const {
-  return (each_level ? deal_each_level : deal_to_ranks)(partitioner.empty() ? "sfc" : partitioner,
-                                                        layout, ranks, cost);
-}
-
-Selection::Selection(Options& layout, std::filesystem::path folder)
-    : folder_(std::move(folder)),
-      levels_(layout.find("levels")),
-      max_box_(layout.find("max_box")),
-      share_(layout.find("share")) {}
-
-std::vector<int> Selection::read_mapping(const Setting& mapping, const Layout& layout,
-                                         int ranks) const {
+std::vector<int> read_mapping(const Setting& mapping, const Layout& layout, int ranks,
+                              const std::filesystem::path& folder) {
   if (!mapping.is_list()) {
-    const std::filesystem::path file = mapping.existing_path(folder_);
-    return detail::parse_mapping_of(layout, read_text(file, limits::layout_megabytes),
-                                    file.string(), ranks);
+    const std::filesystem::path file = mapping.existing_path(folder);
+    return parse_mapping(layout, read_text(file, limits::layout_megabytes), file.string(), ranks);
   }
   std::vector<int> owners;
   for (const Setting& item : mapping.items())
@@ -139,6 +125,19 @@ std::vector<int> Selection::read_mapping(const Setting& mapping, const Layout& l
                              layout.size()));
   return owners;
 }
+
+}  // namespace
+
+Assignment Deal::to_ranks(const Layout& layout, int ranks) const {
+  if (mapping) return mapping(ranks);
+  return (each_level ? deal_each_level : deal_to_ranks)(partitioner, layout, ranks, cost);
+}
+
+Selection::Selection(Options& layout, std::filesystem::path folder)
+    : folder_(std::move(folder)),
+      levels_(layout.find("levels")),
+      max_box_(layout.find("max_box")),
+      share_(layout.find("share")) {}
 
 Selection::Selected Selection::apply(Layout layout, Options ranks, Halos halos) const {
   Selected selected;
@@ -162,19 +161,26 @@ Selection::Selected Selection::apply(Layout layout, Options ranks, Halos halos) 
     take_deal(options, "sfc", "cells");
   }
 
-  const bool dealt = lone_rank || count > 1;
-  std::vector<int> owners;
-  if (dealt && mapping) owners = read_mapping(*mapping, layout, count);
+  // The mapping is of the boxes as they were given, and is read only if it is needed.
+  auto& owners_on = selected.deal.mapping;
+  if (mapping)
+    owners_on = [given = *mapping, layout, folder = folder_](int ranks) {
+      return read_mapping(given, layout, ranks, folder);
+    };
   const auto replace = [&](Derived derived) {
     layout = std::move(derived.layout);
-    if (owners.empty()) return;
-    for (int& parent : derived.parents) parent = owners[parent];
-    owners = std::move(derived.parents);
+    if (!mapping) return;
+    owners_on = [of_parents = owners_on, parents = std::move(derived.parents)](int ranks) {
+      const Assignment owners = of_parents(ranks);
+      Assignment inherited = parents;
+      for (int& parent : inherited) parent = owners[parent];
+      return inherited;
+    };
   };
   if (levels_) replace(on_levels(layout, *levels_));
   if (max_box_) replace(chopped(layout, *max_box_));
-  if (dealt) {
-    if (owners.empty()) owners = selected.deal.to_ranks(layout, count);
+  if (lone_rank || count > 1) {
+    Assignment owners = selected.deal.to_ranks(layout, count);
     Share share{std::make_shared<const Layout>(std::move(layout)), std::move(owners), count,
                 ranks::self(), !lone_rank};
     if (lone_rank) share.rank = chosen_rank(*lone_rank, share);

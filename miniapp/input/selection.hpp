@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "miniapp/settings/setting.hpp"
 #include "partitions/assignment.hpp"
@@ -14,7 +15,10 @@ struct Deal {
   BoxCost cost = BoxCost::cells;
   bool each_level = false;
 
-  Assignment to_ranks(const Layout& layout, int ranks) const;  // by sfc, if it has no partitioner
+  // Reads the user's own. Throws InputError if it names a rank beyond these.
+  std::function<Assignment(int ranks)> mapping = {};
+
+  Assignment to_ranks(const Layout& layout, int ranks) const;
 };
 
 class Selection {
@@ -39,8 +43,6 @@ class Selection {
   Selected apply(Layout layout, Options ranks, Halos halos) const;
 
  private:
-  std::vector<int> read_mapping(const Setting& mapping, const Layout& layout, int ranks) const;
-
   std::filesystem::path folder_;
   std::optional<Setting> levels_;
   std::optional<Setting> max_box_;

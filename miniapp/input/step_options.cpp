@@ -79,7 +79,7 @@ class StepReader {
   }
 
  private:
-  int ghosts() const { return step_.halo.rules.radius; }
+  int ghosts() const { return step_.halo.rules.widest(); }
 
   void read_fields() {
     const Setting fields = given_.required("fields");

@@ -80,7 +80,7 @@ std::array<bool, 3> read_periodic(Options& given) {
 
 HaloOptions read_halo_options(Options& given, int ghosts) {
   HaloOptions options;
-  options.rules.radius = ghosts;
+  options.rules.widths.fill(ghosts);
   options.rules.coupled = read_coupled(given);
   options.rules.periodic = read_periodic(given);
   options.staged = read_staged(given);
@@ -117,7 +117,7 @@ WorkloadRecipe read_stencil(Options& given) {
   StencilOptions options;
   options.ghost_cells = given.choice("halo", {"copy", "direct"}) == "copy";
   options.halo.coupled = read_coupled(given);
-  options.halo.radius = given.integer("radius", 1, 1, widest_stencil_radius);
+  options.halo.widths.fill(given.integer("radius", 1, 1, widest_stencil_radius));
   options.halo.corners = given.get("corners", Node::of(false)).flag();
   if (options.halo.corners && !options.ghost_cells)
     given.required("corners").fail("needs halo: copy, since halo: direct has no ghost cells");
@@ -127,7 +127,7 @@ WorkloadRecipe read_stencil(Options& given) {
   options.multiply_adds = flops / 2;
   options.staged = read_staged(given);
   options.halo.periodic = read_periodic(given);
-  return with_kernels(given, with_ghosts(options.halo.radius, stencil_recipe(options)));
+  return with_kernels(given, with_ghosts(options.halo.widest(), stencil_recipe(options)));
 }
 
 WorkloadRecipe read_euler(Options& given) {

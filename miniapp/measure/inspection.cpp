@@ -58,7 +58,7 @@ RankModel model_ranks(const Case& run, const std::vector<int>& counts, const Mod
   const Layout& layout = run.layout.whole();
   const NeighbourGraph neighbours = outline_of(run, layout).second.neighbours;
   RankModel model{
-      run.deal.partitioner.empty() ? "sfc" : run.deal.partitioner, run.deal.each_level, speeds, {}};
+      run.deal.mapping ? "mapping" : run.deal.partitioner, run.deal.each_level, speeds, {}};
   const std::vector<double> costs = box_costs(layout, run.deal.cost);
   for (const int ranks : counts)
     model.forecasts.push_back(

@@ -23,7 +23,7 @@ double measure_loop_gain(double launch_seconds) {
   };
   const auto seconds_under = [&](const Plan& plan) {
     const Stopwatch stopwatch;
-    partita::parallel_for("partita::loop gain", plan, update);
+    partita::parallel_for("partita::loop gain", plan, independent(update));
     fence_all();
     return stopwatch.seconds();
   };

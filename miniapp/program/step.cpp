@@ -5,6 +5,31 @@
 #include "partita/detail/halo_access.hpp"
 
 namespace partita {
+namespace {
+
+// What a buffer of messages would hold if no cell of another rank ever changed.
+template <class T>
+Array<T> start_values_of_mirrors(const HaloPlan& plan, const HaloExchange& exchange,
+                                 const HaloExchange::Buffer& buffer, const Field<T>& field) {
+  const std::vector<MirrorPlace> places = download(exchange.mirrors());
+  std::vector<T> values(buffer.bytes.size() / sizeof(T));
+  for (const Message& message : plan.exchanges[exchange.number].received) {
+    for (int number = message.first; number < message.last; ++number) {
+      const MirrorPlace& place = places[number - plan.ghosts.size()];
+      const Box& cells = plan.mirrors[number - plan.ghosts.size()].cells;
+      for (int c = 0; c < field.count; ++c) {
+        T* next = &values[place.cells_before_message * field.count + place.cells_of_message * c +
+                          place.first];
+        for_each_point(cells, [&](const Point& cell) {
+          *next++ = static_cast<T>(field.start(cell, field.first + c));
+        });
+      }
+    }
+  }
+  return upload("stand-in messages", values);
+}
+
+}  // namespace
 
 std::vector<Box> Step::ranges(Over over) const {
   const Layout& layout = mesh_.layout();
@@ -12,7 +37,7 @@ std::vector<Box> Step::ranges(Over over) const {
   found.reserve(layout.size());
   for (int b = 0; b < layout.size(); ++b)
     found.push_back(
-        shifted(range_of(over, layout[b].box, mesh_.rules().radius, layout.dimensions()),
+        shifted(range_of(over, layout[b].box, mesh_.rules().widest(), layout.dimensions()),
                 negated(mesh_.frames()[b].lo)));
   return found;
 }
@@ -23,7 +48,7 @@ void Step::fill(const Field<T>& field, bool corners) {
   exchanged_bytes_ += sizeof(T) * field.count;
   if (mesh_.is_outline()) return;
   const Halo& halo = mesh_.halo(corners);
-  add_round(halo, HaloAccess::ghosts(halo), halo_fill_label, field);
+  add_round(halo, mesh_.halo_plan(corners), HaloAccess::ghosts(halo), halo_fill_label, field);
 }
 
 template <class T>
@@ -38,14 +63,15 @@ void Step::average_down(const Field<T>& field) {
     graph_.add_average_down(mesh_.halo_plan(corners), level, field.number, field.count);
     if (mesh_.is_outline()) continue;
     const Halo& halo = mesh_.halo(corners);
-    add_round(halo, HaloAccess::covered(halo).at(finest - 1 - level), halo_average_label, field);
+    add_round(halo, mesh_.halo_plan(corners), HaloAccess::covered(halo).at(finest - 1 - level),
+              halo_average_label, field);
   }
 }
 
 // The launches and messages of Halo::begin and Halo::end, in their order.
 template <class T>
-void Step::add_round(const Halo& halo, HaloExchange& exchange, const std::string& label,
-                     const Field<T>& field) {
+void Step::add_round(const Halo& halo, const HaloPlan& plan, HaloExchange& exchange,
+                     const std::string& label, const Field<T>& field) {
   auto fields = HaloAccess::fields(halo, static_cast<const Components<FieldView<T>>&>(field));
   using Regions = HaloPhase<decltype(fields)>;
   const auto add_regions = [&](const std::string& name, const RegionTable& table,
@@ -55,16 +81,25 @@ void Step::add_round(const Halo& halo, HaloExchange& exchange, const std::string
   if (mesh_.layout().share() == nullptr)
     return add_regions(label, exchange.local, {}, Regions::Tasks::for_each_box);
 
-  HaloExchange::Buffer& buffer = HaloAccess::buffer(halo, exchange, fields.place_in_messages(0));
-  const auto add_call = [&](void (Transfer::*call)(const Instance&)) {
-    program_.phases.push_back(std::make_shared<HostPhase>(
-        [&buffer, call](const Instance& instance, int) { (buffer.transfer.*call)(instance); }));
-  };
+  const Contents contents = fields.contents_of(exchange);
+  HaloExchange::Buffer& buffer = HaloAccess::buffer(halo, exchange, contents.bytes_per_cell);
+  MessageBytes received = buffer.messages;
+  Array<T> stand_in;
+  if (mesh_.layout().stands_alone()) {
+    stand_in = start_values_of_mirrors(plan, exchange, buffer, field);
+    received.bytes = reinterpret_cast<std::byte*>(stand_in.data());
+  }
   add_regions(halo_pack_label, exchange.pack, buffer.messages, Regions::Tasks::one);
-  add_call(&Transfer::post);
+  program_.phases.push_back(
+      std::make_shared<HostPhase>([&buffer, contents](const Instance& on, int /*parity*/) {
+        buffer.transfer.post(on, contents);
+      }));
   add_regions(label, exchange.local, {}, Regions::Tasks::for_each_box);
-  add_call(&Transfer::wait);
-  add_regions(halo_unpack_label, exchange.unpack, buffer.messages, Regions::Tasks::for_each_box);
+  program_.phases.push_back(
+      std::make_shared<HostPhase>([&buffer, kept = stand_in](const Instance& on, int /*parity*/) {
+        buffer.transfer.wait(on);
+      }));
+  add_regions(halo_unpack_label, exchange.unpack, received, Regions::Tasks::for_each_box);
 }
 
 void Step::add_join_of_ranks(const ReducedValue& result, ranks::Join join) {

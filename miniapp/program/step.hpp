@@ -65,8 +65,8 @@ class Step {
 
  private:
   template <class T>
-  void add_round(const Halo& halo, HaloExchange& exchange, const std::string& label,
-                 const Field<T>& field);
+  void add_round(const Halo& halo, const HaloPlan& plan, HaloExchange& exchange,
+                 const std::string& label, const Field<T>& field);
   void add_join_of_ranks(const ReducedValue& result, ranks::Join join);
 
   Mesh& mesh_;

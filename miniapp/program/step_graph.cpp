@@ -57,7 +57,7 @@ void StepGraphBuilder::add_exchange(const HaloPlan& plan, int field, int compone
   for (int b = 0; b < layout_.size(); ++b) {
     for (const GhostRegion& region : plan.ghosts[b])
       fills[b].push_back({region.source, region.cells.volume()});
-    for (const FineGhostRegion& region : plan.fine_ghosts_of(b))
+    for (const FineGhostRegion& region : plan.fine_ghosts[b])
       fills[b].push_back({region.source, region.children.volume()});
   }
   add_round("halo", plan, 0, fills, cells_of(field), ghosts_of(field), components);

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/fields/seed.hpp"
 #include "partitions/layout.hpp"
 
 namespace partita {
@@ -39,11 +38,12 @@ class BorrowingField {
     return kept_[partition].start + offset_in(kept_[partition].cells, cell);
   }
 
-  void seed_borrowed(int component, double* values) const {
+  // Gives them value_of(cell), which they keep if their ranks do not run.
+  template <class ValueOf>
+  void start_borrowed(double* values, const ValueOf& value_of) const {
     for (const auto& loan : borrowed_)
-      for_each_point(loan.second, [&](const Point& cell) {
-        values[place(loan.first, cell)] = seed(cell[0], cell[1], cell[2], component);
-      });
+      for_each_point(loan.second,
+                     [&](const Point& cell) { values[place(loan.first, cell)] = value_of(cell); });
   }
 
   // Fetches the borrowed cells from the ranks that run.

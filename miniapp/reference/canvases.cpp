@@ -86,7 +86,7 @@ std::vector<Canvases::Stroke> Canvases::strokes_around(const Tile& tile) const {
   const Box frame = frame_of(tile.cells);
   Point periods{};  // that the frame may reach beyond the domain
   for (int axis = 0; axis < layout_.dimensions(); ++axis)
-    if (rules_.periodic[axis]) periods[axis] = ceil_div(rules_.radius, domain.extent(axis));
+    if (rules_.periodic[axis]) periods[axis] = ceil_div(rules_.widest(), domain.extent(axis));
   std::vector<Stroke> strokes;
   for_each_point(grown({}, periods), [&](const Point& image) {
     const Box moved = shifted(frame, product(image, domain.extents()));

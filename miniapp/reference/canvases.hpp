@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "miniapp/fields/seed.hpp"
 #include "miniapp/reference/borrowing_field.hpp"
 #include "partitions/box_index.hpp"
 #include "partitions/halo_plan.hpp"
@@ -29,7 +30,9 @@ class Canvases {
   void for_each_tile(const std::function<void(const Tile&)>& visit) const;
 
   // The cells of a tile's canvas.
-  Box frame_of(const Box& cells) const { return grown(cells, rules_.radius, layout_.dimensions()); }
+  Box frame_of(const Box& cells) const {
+    return grown(cells, rules_.widest(), layout_.dimensions());
+  }
 
   // The cell of the domain that this one stands for.
   Point wrapped(const Tile& tile, Point cell) const;
@@ -37,8 +40,13 @@ class Canvases {
   // Leaves the cells that no box covers as they are. The tile may be a whole box.
   void paint(const Tile& tile, const double* values, double* canvas) const;
 
+  // The cells of ranks that do not run keep these values.
+  template <class ValueOf>
+  void start_borrowed(double* values, const ValueOf& value_of) const {
+    field_.start_borrowed(values, value_of);
+  }
   void seed_borrowed(int component, double* values) const {
-    field_.seed_borrowed(component, values);
+    start_borrowed(values, [&](const Point& at) { return seed(at[0], at[1], at[2], component); });
   }
 
   // All ranks call one of these after they have changed their own cells.

@@ -30,9 +30,9 @@ void write_all_but_layout(std::ostream& out, const Case& run, const std::filesys
 void write_ratios(std::ostream& out, const Layout& layout) {
   std::vector<std::string> ratios;
   for (int number = 1; number < layout.level_count(); ++number) {
-    const Level& level = layout.levels()[number];
-    ratios.push_back(level.unequal_ratios ? "[" + indices(*level.unequal_ratios, layout, ", ") + "]"
-                                          : std::to_string(level.ratio));
+    const Point own = layout.ratios(number);
+    ratios.push_back(layout.has_equal_ratios(number) ? std::to_string(own[0])
+                                                     : "[" + indices(own, layout, ", ") + "]");
   }
   if (!ratios.empty()) out << fmt::format("  ratio: [{}]\n", fmt::join(ratios, ", "));
 }
@@ -77,11 +77,9 @@ void write_boxes(std::ostream& out, const Inspection& inspection) {
   for (const char* bound : {"lo", "hi"})
     for (int axis = 0; axis < layout.dimensions(); ++axis)
       out << ',' << bound << '_' << "ijk"[axis];
-  const auto is_halved = [](const Level& level) {
-    return level.ratio == 2 && !level.unequal_ratios;
-  };
-  const bool with_ratios =
-      !std::all_of(layout.levels().begin() + 1, layout.levels().end(), is_halved);
+  bool with_ratios = false;
+  for (int level = 1; level < layout.level_count(); ++level)
+    with_ratios |= layout.ratios(level)[0] != 2 || !layout.has_equal_ratios(level);
   out << (share != nullptr ? ",rank" : "") << (layout.has_costs() ? ",cost" : "");
   for (int axis = 0; axis < layout.dimensions() && with_ratios; ++axis)
     out << ",ref_ratio_"

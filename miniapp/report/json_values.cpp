@@ -28,8 +28,9 @@ Json json_of(const Layout& layout) {
     levels.push_back({{"level", number},
                       {"boxes", level.boxes},
                       {"cells", level.cells},
-                      {"ratio", number > 0 ? Json(level.ratio) : Json()}});
-    if (level.unequal_ratios) levels.back()["ratios"] = for_each_axis(*level.unequal_ratios);
+                      {"ratio", number > 0 ? Json(layout.ratios(number)[0]) : Json()}});
+    if (!layout.has_equal_ratios(number))
+      levels.back()["ratios"] = for_each_axis(layout.ratios(number));
   }
   Json json{{"partitions", layout.size()},
             {"cells", layout.cells()},

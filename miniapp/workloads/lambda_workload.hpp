@@ -29,7 +29,8 @@ struct LambdaStep {
 class LambdaWorkload : public Workload {
  public:
   LambdaWorkload(const Layout& layout, const LambdaStep& given)
-      : given_(given), mesh_(layout, {{given.ghosts}}, Mesh::Purpose::running) {
+      : given_(given),
+        mesh_(layout, {{{given.ghosts, given.ghosts, given.ghosts}}}, Mesh::Purpose::running) {
     Step step(mesh_, KernelKind::lambda);
     given.record(step, in_, out_);
     lambda_program_ = std::move(step).finish();

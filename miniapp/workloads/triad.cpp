@@ -24,9 +24,9 @@ void add_lambda_triad(Program& program, const Storage& storage, double* a_field,
   const auto b = pack_field(b_field, storage, all);
   const auto c = pack_field(c_field, storage, all);
   add_lambda_phase(program, "triad", local_boxes(storage, all))
-      .add_kernel(KOKKOS_LAMBDA(int box, int i, int j, int k) {
+      .add_kernel(independent(KOKKOS_LAMBDA(int box, int i, int j, int k) {
         a[box](i, j, k) = b[box](i, j, k) + triad_scale * c[box](i, j, k);
-      });
+      }));
 }
 
 // A box has no ghost cells here, so its cells are one flat array.

@@ -61,6 +61,18 @@ std::shared_ptr<std::byte[]> pinned_bytes(std::size_t count) {
   return {static_cast<std::byte*>(bytes), [](std::byte* owned) { (void)gpu::free_pinned(owned); }};
 }
 
+std::shared_ptr<std::byte[]> device_or_host_bytes(std::size_t count) {
+  constexpr std::size_t left_for_tables = std::size_t{1} << 30;
+  std::size_t free = 0;
+  std::size_t all = 0;
+  gpu::check(GPU_API(MemGetInfo)(&free, &all));
+  void* bytes = nullptr;
+  if (free >= count + left_for_tables && GPU_API(Malloc)(&bytes, count) == GPU_API(Success))
+    return {static_cast<std::byte*>(bytes), [](std::byte* owned) { (void)GPU_API(Free)(owned); }};
+  (void)GPU_API(GetLastError)();
+  return pinned_bytes(count);
+}
+
 void copy_bytes(const Instance& instance, std::byte* to, const std::byte* from, std::size_t count) {
   gpu::check(
       GPU_API(MemcpyAsync)(to, from, count, GPU_API(MemcpyDefault), gpu::stream_of(instance)));
@@ -98,6 +110,8 @@ double Event::seconds_since(const Event& earlier) const {
 std::shared_ptr<std::byte[]> pinned_bytes(std::size_t count) {
   return std::make_unique<std::byte[]>(count);
 }
+
+std::shared_ptr<std::byte[]> device_or_host_bytes(std::size_t count) { return pinned_bytes(count); }
 
 void copy_bytes(const Instance& /*instance*/, std::byte* to, const std::byte* from,
                 std::size_t count) {

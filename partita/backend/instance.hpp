@@ -22,6 +22,9 @@ void finish_queued_work(const Instance& instance);
 // Host memory that a GPU can copy to and from while the host goes on.
 std::shared_ptr<std::byte[]> pinned_bytes(std::size_t count);
 
+// Memory that kernels can reach: the device's if it has room to spare, and otherwise pinned.
+std::shared_ptr<std::byte[]> device_or_host_bytes(std::size_t count);
+
 // Queues a copy between the device's memory and pinned memory, either way.
 void copy_bytes(const Instance& instance, std::byte* to, const std::byte* from, std::size_t count);
 

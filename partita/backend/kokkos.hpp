@@ -98,8 +98,25 @@ constexpr bool on_hip = true;
 constexpr bool on_hip = false;
 #endif
 
-static_assert(on_gpu || kernels_can_access<HostSpan<int>>,
-              "Partita needs a Kokkos whose default execution space is CUDA, HIP or a host's");
+// The library relies on a host's launch having ended when it returns, which HPX's has not.
+template <class Exec>
+constexpr bool launches_block = false;
+#ifdef KOKKOS_ENABLE_SERIAL
+template <>
+inline constexpr bool launches_block<Kokkos::Serial> = true;
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+template <>
+inline constexpr bool launches_block<Kokkos::OpenMP> = true;
+#endif
+#ifdef KOKKOS_ENABLE_THREADS
+template <>
+inline constexpr bool launches_block<Kokkos::Threads> = true;
+#endif
+
+static_assert(on_gpu || launches_block<Space>,
+              "Partita cannot order the launches of this backend, such as HPX; build Kokkos with "
+              "Serial, OpenMP, Threads, CUDA or HIP as its default execution space");
 
 // Without graphs of its own, a backend launches a graph's nodes one after another.
 #if defined(KOKKOS_ENABLE_CUDA) || \
@@ -191,6 +208,22 @@ Array<T> copy_to(const Space& space, const std::string& name, const std::vector<
 inline bool copies_hold_references() {
   return Kokkos::Impl::SharedAllocationRecord<void, void>::tracking_enabled() != 0;
 }
+
+// Lets Views be made and kernels be launched in the middle of such a copy.
+class ReferencesHeld {
+ public:
+  ReferencesHeld() { Record::tracking_enable(); }
+  ReferencesHeld(const ReferencesHeld&) = delete;
+  ReferencesHeld& operator=(const ReferencesHeld&) = delete;
+  ~ReferencesHeld() {
+    if (!were_held_) Record::tracking_disable();
+  }
+
+ private:
+  using Record = Kokkos::Impl::SharedAllocationRecord<void, void>;
+
+  bool were_held_ = copies_hold_references();
+};
 
 // The tile that Kokkos chose, or was given.
 template <class... Properties>

@@ -3,7 +3,7 @@
 
 #include "partita/detail/cell_tiling.hpp"
 #include "partita/detail/chunk_kernels.hpp"
-#include "partita/each_component.hpp"
+#include "partita/independent.hpp"
 
 namespace partita::detail {
 
@@ -25,6 +25,14 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_component(const EachComponent<Kernel>&
              PARTITA_INLINE_LAMBDA { each.kernel(box, i, j, k, c, value...); });
 }
 
+// Whether the order in which values are joined can change only their rounding.
+template <class Value>
+constexpr bool joins_in_any_order = std::is_arithmetic_v<Value>;
+template <class T>
+constexpr bool joins_in_any_order<Kokkos::complex<T>> = true;
+template <class T>
+constexpr bool joins_in_any_order<Kokkos::MinMaxScalar<T>> = true;
+
 // A host thread's partial results. One for each vector lane lets the compiler vectorise a
 // reduction without reordering it, so the result is the same in every run.
 template <class Reducer>
@@ -36,15 +44,15 @@ class LanePartials {
     for (Value& partial : partials_) reducer.init(partial);
   }
 
-  template <class Visit>
+  template <bool Independent = false, class Visit>
   void accumulate(const Block& cells, const Visit& visit) {
     for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
       for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
         int i = cells.lo[0];
-        for (; cells.end[0] - i >= width; i += width) {
-          PARTITA_VECTORISE
-          for (int lane = 0; lane < width; ++lane) visit(i + lane, j, k, partials_[lane]);
-        }
+        for (; cells.end[0] - i >= width; i += width)
+          along_row<Independent>(0, width, [&](int lane) PARTITA_INLINE_LAMBDA {
+            visit(i + lane, j, k, partials_[lane]);
+          });
         for (int lane = 0; lane < width && i < cells.end[0]; ++lane)
           visit(i++, j, k, partials_[lane]);
       }
@@ -56,7 +64,7 @@ class LanePartials {
   }
 
  private:
-  static constexpr int width = 8;
+  static constexpr int width = joins_in_any_order<Value> ? 8 : 1;
 
   const Reducer& reducer_;
   Value partials_[width];
@@ -71,8 +79,9 @@ struct CellBody {
 
   template <class Cells>
   PARTITA_TILE_LOOP void operator()(const Cells& cells) const {
-    for_each_component(kernel, box,
-                       [&](const auto& visit) PARTITA_INLINE_LAMBDA { cells.for_each(visit); });
+    for_each_component(kernel, box, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
+      cells.template for_each<is_independent<Kernel>>(visit);
+    });
   }
 
   template <class Value>
@@ -85,7 +94,7 @@ struct CellBody {
   template <class Reducer>
   PARTITA_INLINE_KERNEL void accumulate(const Block& cells, LanePartials<Reducer>& partials) const {
     for_each_component(kernel, box, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
-      partials.accumulate(cells, visit);
+      partials.template accumulate<is_independent<Kernel>>(cells, visit);
     });
   }
 };

@@ -12,7 +12,7 @@ struct SpacedCells {
   int step[3];
   int count;
 
-  template <class Visit>
+  template <bool Independent = false, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
     // The compiler cannot move a load above a store, so unrolling would only cost registers.
     PARTITA_KEEP_LOOP

@@ -72,6 +72,18 @@ struct Column {
   }
 };
 
+// A host's inner loop. Unless the calls are `Independent`, the compiler vectorises it only if it
+// can prove that they are, or check it when the row starts.
+template <bool Independent, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void along_row(int first, int last, const Visit& visit) {
+  if constexpr (Independent) {
+    PARTITA_VECTORISE
+    for (int i = first; i < last; ++i) visit(i);
+  } else {
+    for (int i = first; i < last; ++i) visit(i);
+  }
+}
+
 // The cells of a box from `lo` up to, but not including, `end`.
 struct Block {
   int lo[3];
@@ -80,19 +92,16 @@ struct Block {
 
   template <class Target, class Value>
   KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
-    for_each([&](int i, int j, int k) { target(i, j, k) = value(i, j, k); });
+    for_each</*Independent=*/true>([&](int i, int j, int k) { target(i, j, k) = value(i, j, k); });
   }
 
-  template <class Visit>
+  template <bool Independent = false, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
     const int first = lo[0];
     const int last = end[0];
-    for (int k = lo[2]; k < end[2]; ++k) {
-      for (int j = lo[1]; j < end[1]; ++j) {
-        PARTITA_VECTORISE
-        for (int i = first; i < last; ++i) visit(i, j, k);
-      }
-    }
+    for (int k = lo[2]; k < end[2]; ++k)
+      for (int j = lo[1]; j < end[1]; ++j)
+        along_row<Independent>(first, last, [&](int i) PARTITA_INLINE_LAMBDA { visit(i, j, k); });
   }
 };
 

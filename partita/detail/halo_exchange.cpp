@@ -7,6 +7,7 @@ class HaloExchange::Builder {
   // `number` is that of the plan's exchange.
   Builder(const HaloPlan& plan, const std::vector<HaloBlock>& views, std::size_t number)
       : plan_(plan), views_(views), places_(plan.mirrors.size()) {
+    exchange_.number = number;
     if (plan.exchanges.empty()) return;
     for (const Message& message : plan.exchanges[number].sent) {
       exchange_.sent_.push_back(place(message));
@@ -21,8 +22,8 @@ class HaloExchange::Builder {
 
   void add(int partition, const GhostRegion& region) {
     table_for(region.source)
-        .add_copy(block(partition), region.cells, block(region.source), region.wraps(),
-                  region.ratios());
+        .add_copy(block(partition), region.cells, block(region.source), region.wraps,
+                  region.ratios);
   }
 
   void add(int partition, const FineGhostRegion& region) {
@@ -112,19 +113,27 @@ HaloExchange HaloExchange::of_covered_cells(const Space& space, const HaloPlan& 
   return std::move(builder).build(space);
 }
 
+std::vector<int> HaloExchange::neighbours() const {
+  std::vector<int> ranks;
+  for (const auto* messages : {&sent_, &received_})
+    for (const MessageCells& message : *messages) ranks.push_back(message.rank);
+  return ranks;
+}
+
 HaloExchange::Buffer& HaloExchange::buffer_for(const Space& space, std::int64_t bytes_per_cell,
-                                               const Communicator& communicator, bool staged) {
+                                               Communicator& communicator, bool staged) {
   if (const auto known = buffers_.find(bytes_per_cell); known != buffers_.end())
     return known->second;
   // Zeroed, since a message's last few cells are padding.
   const Array<std::byte> bytes(Kokkos::view_alloc(space, "partita::halo messages"),
                                buffer_cells_ * bytes_per_cell);
+  const auto owner = std::make_shared<Array<std::byte>>(bytes);
   const auto placed = [&](const std::vector<MessageCells>& messages) {
     std::vector<MessageBuffer> buffers;
     buffers.reserve(messages.size());
     for (const MessageCells& message : messages)
       buffers.push_back({message.rank, bytes.data() + message.before * bytes_per_cell,
-                         static_cast<std::size_t>(message.count * bytes_per_cell)});
+                         static_cast<std::size_t>(message.count * bytes_per_cell), 1, 0, owner});
     return buffers;
   };
   return buffers_

@@ -56,6 +56,8 @@ class HaloExchange {
                                        int level);
 
   bool has_messages() const { return !sent_.empty() || !received_.empty(); }
+  std::vector<int> neighbours() const;
+  const Array<MirrorPlace>& mirrors() const { return mirrors_; }
   bool takes_means() const {
     return local.takes_means || unpack.takes_means || split_cells.size() > 0;
   }
@@ -67,9 +69,10 @@ class HaloExchange {
   };
 
   // Made on the first call for each size of cell, and then kept.
-  Buffer& buffer_for(const Space& space, std::int64_t bytes_per_cell,
-                     const Communicator& communicator, bool staged);
+  Buffer& buffer_for(const Space& space, std::int64_t bytes_per_cell, Communicator& communicator,
+                     bool staged);
 
+  std::size_t number = 0;  // of the plan's exchange
   RegionTable pack;
   RegionTable local;
   RegionTable unpack;

@@ -1,6 +1,7 @@
 // The fields of one call to a halo, as its kernels see them.
 #pragma once
 
+#include "partita/detail/agreement.hpp"
 #include "partita/detail/halo_exchange.hpp"
 #include "partita/pack.hpp"
 
@@ -27,6 +28,13 @@ struct ComponentWindows {
   }
 };
 
+template <class View>
+constexpr bool names_its_layout = false;
+
+template <class Data, class... Properties>
+constexpr bool names_its_layout<Kokkos::View<Data, Properties...>> =
+    (Kokkos::is_array_layout<Properties>::value || ...);
+
 // A range of a pack's components.
 template <class View>
 struct HaloField {
@@ -36,6 +44,10 @@ struct HaloField {
   static_assert(rank <= 4,
                 "partita::Halo takes Views indexed (i, j, k, c) or (c, k, j, i), of rank 4 at "
                 "most; pack one array for all boxes as it is, not in a std::vector");
+  static_assert(rank == 1 || names_its_layout<View>,
+                "partita::Halo cannot tell the order of this View's indices, since its default "
+                "layout differs between backends; name LayoutLeft for (i, j, k) or LayoutRight for "
+                "(k, j, i), or call partita::pack(exec, views, partita::IndexOrder::ijk) or ::kji");
   static_assert(!std::is_const_v<value_type>,
                 "partita::Halo writes its Views, so none may be const");
   static_assert(std::is_trivially_copyable_v<value_type> &&
@@ -62,9 +74,10 @@ struct HaloField {
       if (axis >= rank) return 0;
       return static_cast<int>(i_first ? view.stride(axis) : view.stride(rank - 1 - axis));
     };
-    return {{values_in_global_memory(view.data()) + first * stride(3),
+    // If there are several components, they are the last of (i, j, k, c), (i, j, c) or (i, c).
+    return {{values_in_global_memory(view.data()) + first * stride(rank - 1),
              {stride(0), stride(1), stride(2)}},
-            stride(3)};
+            stride(rank - 1)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<value_type> of_mirror(
@@ -84,6 +97,7 @@ struct HaloFields {
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& /*visit*/) const {}
 
   std::int64_t place_in_messages(std::int64_t bytes_before) { return bytes_before; }
+  void add_to(Digest& /*digest*/) const {}
 };
 
 template <class View, class... Rest>
@@ -105,6 +119,21 @@ struct HaloFields<View, Rest...> {
     first.bytes_before = bytes_before;
     return rest.place_in_messages(bytes_before +
                                   first.count * std::int64_t{sizeof(typename View::value_type)});
+  }
+
+  void add_to(Digest& digest) const {
+    constexpr ValueType value = ValueType::of<typename View::value_type>();
+    for (const int fact : {static_cast<int>(value.kind), value.bytes, first.first, first.count})
+      digest.add(fact);
+    rest.add_to(digest);
+  }
+
+  // Also gives each field its place.
+  Contents contents_of(const HaloExchange& exchange) {
+    Digest digest;
+    digest.add(static_cast<std::int64_t>(exchange.number));
+    add_to(digest);
+    return {digest.value(), place_in_messages(0)};
   }
 };
 

@@ -24,25 +24,89 @@ Point widths_of(const HaloSpec& spec) {
   return {spec.ghosts[0], spec.ghosts[1], spec.ghosts[2]};
 }
 
+void append(std::vector<std::int64_t>& numbers, const Box& box) {
+  numbers.insert(numbers.end(), box.lo.begin(), box.lo.end());
+  numbers.insert(numbers.end(), box.hi.begin(), box.hi.end());
+}
+
+std::string box_text(const std::int64_t* at) {
+  return to_string({{at[0], at[1], at[2]}, {at[3], at[4], at[5]}}, 3);
+}
+
+// An absent domain is given as an empty box, which no domain can be.
+constexpr Box no_domain{{0, 0, 0}, {-1, -1, -1}};
+
+std::string domain_text(const std::int64_t* at) { return at[3] < at[0] ? "not set" : box_text(at); }
+
+// The inputs that a layout has beyond these are left empty.
+enum InputNumber { box_input, level_input, dimensions_input, ratio_input, domain_input };
+
+std::vector<SharedInput> inputs_without_mesh(const HaloSpec& spec, const std::vector<int>& owners) {
+  std::vector<SharedInput> inputs{
+      {"box", 6, {}, box_text, "boxes"},
+      {"the level of box", 1, {}, {}, "boxes that have a level"},
+      {"the number of dimensions", 1, {0}},
+      {"the ratio of level", 3, {}, {}, "levels"},
+      {"the domain of level", 6, {}, domain_text, "levels"},
+      {"the owner of box", 1, {owners.begin(), owners.end()}, {}, "owners"},
+      {"spec.ghosts", 3, {spec.ghosts.begin(), spec.ghosts.end()}},
+      {"spec.corners", 1, {spec.corners ? 1 : 0}},
+      {"spec.periodic", 3, {spec.periodic.begin(), spec.periodic.end()}},
+      {"spec.between_levels", 1, {spec.between_levels ? 1 : 0}},
+      {"spec.domain", 6, {}, domain_text}};
+  append(inputs.back().numbers, spec.domain.value_or(no_domain));
+  return inputs;
+}
+
 }  // namespace
+
+std::vector<SharedInput> shared_inputs(const std::vector<Box>& boxes, const HaloSpec& spec,
+                                       const std::vector<int>& owners) {
+  std::vector<SharedInput> inputs = inputs_without_mesh(spec, owners);
+  for (const Box& box : boxes) append(inputs[box_input].numbers, box);
+  return inputs;
+}
+
+std::vector<SharedInput> shared_inputs(const Layout& layout, const HaloSpec& spec,
+                                       const std::vector<int>& owners) {
+  std::vector<SharedInput> inputs = inputs_without_mesh(spec, owners);
+  inputs[dimensions_input].numbers = {layout.dimensions()};
+  for (const Partition& partition : layout.partitions()) {
+    append(inputs[box_input].numbers, partition.box);
+    inputs[level_input].numbers.push_back(partition.level);
+  }
+  for (int level = 0; level < layout.level_count(); ++level) {
+    for (const std::int64_t ratio : layout.ratios(level))
+      inputs[ratio_input].numbers.push_back(ratio);
+    append(inputs[domain_input].numbers, layout.levels()[level].domain.value_or(no_domain));
+  }
+  return inputs;
+}
 
 HaloMesh::HaloMesh(const std::vector<Box>& boxes, const HaloSpec& spec)
     : box_count(static_cast<int>(boxes.size())), widths(widths_of(spec)) {
   for (int b = 0; b < box_count; ++b)
     if (!boxes[b].empty()) add(boxes[b], 0, b);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto is_flat = [axis](const Partition& one) {
+      return one.box.lo[axis] == 0 && one.box.hi[axis] == 0;
+    };
+    const bool flat = axis > 0 && layout.size() > 0 &&
+                      std::all_of(layout.partitions().begin(), layout.partitions().end(), is_flat);
+    has_axis[axis] = !flat || widths[axis] > 0;
+    may_lack_axis[axis] = flat && has_axis[axis] && !spec.periodic[axis] && !spec.domain;
+  }
   settle_domains(Layout(), spec);
   require_fit_together();
 }
 
 HaloMesh::HaloMesh(const Layout& given, const HaloSpec& spec)
     : box_count(given.size()), widths(widths_of(spec)) {
+  std::fill_n(has_axis.begin(), given.dimensions(), true);
+  std::fill(widths.begin() + given.dimensions(), widths.end(), 0);
   for (int b = 0; b < box_count; ++b) add(given[b].box, given[b].level, b);
-  for (int level = 1; level < layout.level_count(); ++level) {
-    const Point ratios = given.ratios(level);
-    if (*std::min_element(ratios.begin(), ratios.end()) < 1)
-      refuse_mesh("level " + std::to_string(level) + " has the ratio " + ratio_text(given, level));
-    layout.set_ratios(level, ratios);
-  }
+  for (int level = 1; level < layout.level_count(); ++level)
+    layout.set_ratios(level, given.ratios(level));
   if (const auto obstacle = obstacle_to_refining(layout)) refuse_mesh(*obstacle);
   settle_domains(given, spec);
   require_fit_together();

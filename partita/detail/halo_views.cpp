@@ -21,7 +21,11 @@ HaloViews::HaloViews(const HaloMesh& mesh, const HaloSpec& spec, const Layout& o
       views_(own_boxes_.size()),
       extents_(own_boxes_.size()),
       widths_(mesh.widths),
-      corners_(spec.corners) {
+      corners_(spec.corners),
+      dimensions_(mesh.has_axis[2]   ? 3
+                  : mesh.has_axis[1] ? 2
+                                     : 1),
+      may_lack_axis_(mesh.may_lack_axis) {
   const std::vector<Box> domains = mesh.layout.domains();
   for (int p = 0, b = 0; p < own.size(); ++p) {
     while (own_boxes_[b] != mesh.numbers[own.number_in_whole(p)]) ++b;
@@ -54,7 +58,15 @@ HaloViews::HaloViews(const HaloMesh& mesh, const HaloSpec& spec, const Layout& o
   }
 }
 
-std::string HaloViews::misfit(const FieldShape& shape) const {
+std::string HaloViews::misfit(const PackRecord& pack) const {
+  if (!pack.mixed_orders.empty())
+    return pack.mixed_orders + "; state one order for all, as the third argument of partita::pack";
+  if (const int last = pack.rank - 1; last < 3 && may_lack_axis_[last])
+    return std::string("the boxes are flat along ") + "ijk"[last] +
+           " but have ghosts there, so an index of these Views could be that axis or a component; "
+           "if the boxes lack the axis, set spec.ghosts[" +
+           std::to_string(last) + "] to 0, and otherwise set spec.domain";
+  const FieldShape& shape = pack.shape(dimensions_);
   const auto view_name = [&](std::size_t b) {
     const std::string box = "box " + std::to_string(own_boxes_[b]);
     return "the View of " + box +
@@ -71,17 +83,18 @@ std::string HaloViews::misfit(const FieldShape& shape) const {
         return view_name(b) + " has " + sides_text(shape.cells[b]) +
                " cells along i, j and k, but the box with its ghosts has " +
                sides_text(extents_[b]) + "; this pack is indexed " +
-               (shape.i_first ? "(i, j, k, c)" : "(c, k, j, i)");
+               (pack.order == IndexOrder::ijk ? "(i, j, k, c)" : "(c, k, j, i)");
   for (std::size_t n = 0; n < view_of_.size() && !shape.has_even_components; ++n)
-    if (shape.components[view_of_[n]] != components(shape))
-      return view_name(view_of_[n]) + " does not have the " + std::to_string(*components(shape)) +
+    if (shape.components[view_of_[n]] != components(pack))
+      return view_name(view_of_[n]) + " does not have the " + std::to_string(*components(pack)) +
              " components of those before it";
   if (on_gpu && shape.longest_stride > static_cast<std::size_t>(std::numeric_limits<int>::max()))
     return "a View has a stride of 2 GiB or more; chop its box";
   return "";
 }
 
-std::optional<int> HaloViews::components(const FieldShape& shape) const {
+std::optional<int> HaloViews::components(const PackRecord& pack) const {
+  const FieldShape& shape = pack.shape(dimensions_);
   return view_of_.empty() ? std::nullopt : std::optional(shape.components[view_of_.front()]);
 }
 

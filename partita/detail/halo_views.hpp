@@ -1,8 +1,8 @@
 // What a halo knows of each of this rank's Views, in the View's own indices.
 #pragma once
 
-#include "partita/detail/field_shape.hpp"
 #include "partita/detail/halo_mesh.hpp"
+#include "partita/detail/pack_record.hpp"
 #include "partitions/halo_plan.hpp"
 
 namespace partita::detail {
@@ -18,11 +18,11 @@ class HaloViews {
   const std::vector<int>& own_boxes() const { return own_boxes_; }
   int view_of(int partition) const { return view_of_[partition]; }
 
-  // Why a pack of this shape does not fit the boxes; empty if it does.
-  std::string misfit(const FieldShape& shape) const;
+  // Why a pack does not fit the boxes; empty if it does.
+  std::string misfit(const PackRecord& pack) const;
 
   // Of a pack that fits. Only the Views of empty boxes say nothing about it.
-  std::optional<int> components(const FieldShape& shape) const;
+  std::optional<int> components(const PackRecord& pack) const;
 
   std::vector<Box> cells() const;
   std::vector<Box> interior() const;
@@ -48,6 +48,8 @@ class HaloViews {
   std::vector<FieldShape::Cells> extents_;  // all 0 for an empty box
   Point widths_;
   bool corners_;
+  int dimensions_;
+  std::array<bool, 3> may_lack_axis_;
 };
 
 }  // namespace partita::detail

@@ -1,6 +1,7 @@
 // What a plan holds: its boxes, and the tables that its strategy launches through.
 #pragma once
 
+#include <mutex>
 #include <optional>
 
 #include "partita/backend/streams.hpp"
@@ -70,6 +71,9 @@ struct PlanTables {
   std::vector<double> cost_before_part{0};
   Array<SplitBox> split_boxes;
   Array<std::byte> partials;
+
+  // Host threads take turns, since launches share the partial results and the streams.
+  mutable std::mutex launching;
 };
 
 }  // namespace partita::detail

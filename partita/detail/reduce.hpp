@@ -2,6 +2,7 @@
 // joins in a fixed order, so a sum does not change from run to run.
 #pragma once
 
+#include "partita/backend/least_loc.hpp"
 #include "partita/backend/reducer.hpp"
 #include "partita/detail/launch.hpp"
 
@@ -12,7 +13,7 @@ template <class Result>
 auto reducer_for(Result&& result) {
   using Plain = std::decay_t<Result>;
   if constexpr (Kokkos::is_reducer<Plain>::value) {
-    return result;
+    return with_fixed_ties(result);
   } else if constexpr (Kokkos::is_view<Plain>::value) {
     static_assert(Plain::rank == 0,
                   "partita::parallel_reduce gives one value; for one for each box, call "
@@ -27,6 +28,8 @@ auto reducer_for(Result&& result) {
 
 template <class Kernel, class Value>
 constexpr bool has_own_reduction<EachComponent<Kernel>, Value> = has_own_reduction<Kernel, Value>;
+template <class Kernel, class Value>
+constexpr bool has_own_reduction<Independent<Kernel>, Value> = has_own_reduction<Kernel, Value>;
 
 template <class Kernel, class Reducer>
 void require_reduction_kernel() {

@@ -10,7 +10,7 @@ void copy(const Instance& instance, const MessageBuffer& to, const MessageBuffer
 
 }  // namespace
 
-Transfer::Transfer(const Communicator& communicator, const std::vector<MessageBuffer>& sent,
+Transfer::Transfer(Communicator& communicator, const std::vector<MessageBuffer>& sent,
                    const std::vector<MessageBuffer>& received, bool staged)
     : sent_(legs_of(sent, staged)),
       received_(legs_of(received, staged)),
@@ -20,10 +20,11 @@ std::vector<Transfer::Leg> Transfer::legs_of(const std::vector<MessageBuffer>& b
                                              bool staged) {
   std::vector<Leg> legs;
   for (const MessageBuffer& buffer : buffers) {
-    Leg& leg = legs.emplace_back(Leg{buffer, buffer, nullptr});
+    Leg& leg = legs.emplace_back(Leg{buffer, buffer});
     if (!staged) continue;
-    leg.staging = pinned_bytes(buffer.rows * buffer.bytes);
-    leg.carried.data = leg.staging.get();
+    const std::shared_ptr<std::byte[]> staging = pinned_bytes(buffer.rows * buffer.bytes);
+    leg.carried.owner = staging;
+    leg.carried.data = staging.get();
     leg.carried.stride = buffer.bytes;
   }
   return legs;
@@ -36,17 +37,17 @@ std::vector<MessageBuffer> Transfer::carried(const std::vector<Leg>& legs) {
   return buffers;
 }
 
-void Transfer::post(const Instance& instance) {
+void Transfer::post(const Instance& instance, const Contents& contents) {
   for (const Leg& leg : sent_)
-    if (leg.staging) copy(instance, leg.carried, leg.device);
+    if (leg.is_staged()) copy(instance, leg.carried, leg.device);
   finish_queued_work(instance);
-  messages_->post();
+  messages_->post(contents);
 }
 
 void Transfer::wait(const Instance& instance) {
   messages_->wait();
   for (const Leg& leg : received_)
-    if (leg.staging) copy(instance, leg.device, leg.carried);
+    if (leg.is_staged()) copy(instance, leg.device, leg.carried);
 }
 
 }  // namespace partita::detail

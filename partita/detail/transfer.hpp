@@ -8,11 +8,11 @@ namespace partita::detail {
 
 class Transfer {
  public:
-  Transfer(const Communicator& communicator, const std::vector<MessageBuffer>& sent,
+  Transfer(Communicator& communicator, const std::vector<MessageBuffer>& sent,
            const std::vector<MessageBuffer>& received, bool staged);
 
   // Waits for the work on `instance`, which must have packed what is sent.
-  void post(const Instance& instance);
+  void post(const Instance& instance, const Contents& contents);
 
   // Later launches on `instance` find what was received.
   void wait(const Instance& instance);
@@ -22,7 +22,8 @@ class Transfer {
   struct Leg {
     MessageBuffer device;
     MessageBuffer carried;
-    std::shared_ptr<std::byte[]> staging;
+
+    bool is_staged() const { return carried.data != device.data; }
   };
 
   static std::vector<Leg> legs_of(const std::vector<MessageBuffer>& buffers, bool staged);

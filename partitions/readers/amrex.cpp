@@ -61,8 +61,4 @@ LayoutFile detail::read_regrid_file(Scanner& scanner, const LevelRatios& ratios)
   return reader.finish(scanner);
 }
 
-LayoutFile read_fixed_grids(Scanner& scanner, const std::vector<int>& ratios) {
-  return detail::read_regrid_file(scanner, detail::LevelRatios::of(ratios));
-}
-
 }  // namespace partita

@@ -146,7 +146,8 @@ LayoutFile read_enzo_hierarchy(Scanner& scanner) {
       throw InputError(
           firsts[level]->origin,
           fmt::format("this grid is not 1 to {} times as fine as its parent", limits::ratio));
-    layout.level(level).ratio = static_cast<int>(ratio);
+    const auto whole = static_cast<std::int64_t>(ratio);
+    layout.set_ratios(level, {whole, whole, whole});
     refinement.push_back(refinement.back() * ratio);
   }
   for (const auto& [number, grid] : grids) {

@@ -12,7 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using detail::contains;
-using detail::ReadOptions;
 using detail::starts_with;
 
 // Files that users may take for layouts. The first few kilobytes tell them.
@@ -159,14 +158,6 @@ LayoutFile finished(LayoutFile file, const std::string& source, const ReadOption
 
 }  // namespace
 
-namespace detail {
-
-LevelRatios LevelRatios::of(const std::vector<int>& ratios) {
-  LevelRatios result;
-  for (const int ratio : ratios) result.list.push_back({ratio, ratio, ratio});
-  return result;
-}
-
 Point LevelRatios::at(int level, int layout_dimensions) const {
   if (dimensions != 0 && dimensions != layout_dimensions)
     throw InputError(origin, fmt::format("layout.ratio has {} axes, but the layout has {}",
@@ -181,26 +172,15 @@ void LevelRatios::apply(Layout& layout) const {
     layout.set_ratios(level, at(level, layout.dimensions()));
 }
 
-LayoutFile read_layout_with(const fs::path& path, const ReadOptions& options) {
+LayoutFile read_layout(const fs::path& path, const ReadOptions& options) {
   LayoutFile file = finished(read_any_path(path, options), path.string(), options);
   file.files.push_back(path);
   return file;
 }
 
-}  // namespace detail
-
-void apply_ratios(const std::vector<int>& ratios, Layout& layout) {
-  detail::LevelRatios::of(ratios).apply(layout);
-}
-
 LayoutFile parse_layout(std::string_view text, const std::string& source,
-                        const std::vector<int>& ratios) {
-  const ReadOptions options{detail::LevelRatios::of(ratios), {}};
+                        const ReadOptions& options) {
   return finished(read_any_text(text, source, options), source, options);
-}
-
-LayoutFile read_layout(const fs::path& path, const std::vector<int>& ratios) {
-  return detail::read_layout_with(path, {detail::LevelRatios::of(ratios), {}});
 }
 
 }  // namespace partita

@@ -31,29 +31,13 @@ struct LayoutFile {
   detail::BlockKeys block_keys = {};
 };
 
-// `ratios` are the user's refinement ratios from level 1 on, the last one repeating. They are
-// needed where the format lacks them. Throws InputError.
-LayoutFile read_layout(const std::filesystem::path& path, const std::vector<int>& ratios = {});
-LayoutFile parse_layout(std::string_view text, const std::string& source,
-                        const std::vector<int>& ratios = {});
-
-// The ratio between `level` and the next coarser one, from such a list, which is not empty.
-inline int ratio_at(const std::vector<int>& ratios, int level) {
-  return ratios[std::min<std::size_t>(level, ratios.size()) - 1];
-}
-
-// Gives the layout such a list's ratios, unless it is empty.
-void apply_ratios(const std::vector<int>& ratios, Layout& layout);
-
-namespace detail {
-
-// The same list, with a ratio for each axis.
+// The user's refinement ratios from level 1 on, the last one repeating. They are needed where the
+// format lacks them.
 struct LevelRatios {
   std::vector<Point> list;
   int dimensions = 0;  // that the user's entries have; 0 if each is one number
   Origin origin = {};
 
-  static LevelRatios of(const std::vector<int>& ratios);
   Point at(int level, int layout_dimensions) const;
   void apply(Layout& layout) const;
 };
@@ -67,10 +51,12 @@ struct DeckChange {
 
 struct ReadOptions {
   LevelRatios ratios;
-  std::vector<DeckChange> changes;
+  std::vector<DeckChange> changes = {};
 };
 
-LayoutFile read_layout_with(const std::filesystem::path& path, const ReadOptions& options);
+// Both throw InputError.
+LayoutFile read_layout(const std::filesystem::path& path, const ReadOptions& options = {});
+LayoutFile parse_layout(std::string_view text, const std::string& source,
+                        const ReadOptions& options = {});
 
-}  // namespace detail
 }  // namespace partita

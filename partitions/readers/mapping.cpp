@@ -179,8 +179,11 @@ std::vector<int> matched_by_bounds(const std::vector<int>& owners, const Layout&
   return ordered;
 }
 
-std::vector<int> read_mapping(std::string_view text, const std::string& source, int boxes,
-                              int ranks, const Layout* layout) {
+}  // namespace
+
+std::vector<int> parse_mapping(const Layout& layout, std::string_view text,
+                               const std::string& source, int ranks) {
+  const int boxes = layout.size();
   Owners owners(boxes, ranks);
   Scanner scanner(text, source);
   if (Scanner counted = scanner;
@@ -213,21 +216,9 @@ std::vector<int> read_mapping(std::string_view text, const std::string& source, 
         numbers[column].push_back(*number);
   }
   std::vector<int> listed = std::move(owners).all(source);
-  if (layout != nullptr && detail::box_table_kind.is_header(headings))
-    return matched_by_bounds(listed, read_box_table(scanner).layout, *layout);
+  if (detail::box_table_kind.is_header(headings))
+    return matched_by_bounds(listed, read_box_table(scanner).layout, layout);
   return in_box_order(listed, numbers, table);
-}
-
-}  // namespace
-
-std::vector<int> parse_mapping(std::string_view text, const std::string& source, int boxes,
-                               int ranks) {
-  return read_mapping(text, source, boxes, ranks, nullptr);
-}
-
-std::vector<int> detail::parse_mapping_of(const Layout& layout, std::string_view text,
-                                          const std::string& source, int ranks) {
-  return read_mapping(text, source, layout.size(), ranks, &layout);
 }
 
 }  // namespace partita

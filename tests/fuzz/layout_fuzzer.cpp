@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "partitions/generators.hpp"
 #include "partitions/layout_summary.hpp"
 #include "partitions/readers/layout_file.hpp"
 #include "partitions/readers/mapping.hpp"
@@ -31,13 +32,13 @@ LayoutFile read_as_plotfile(std::string_view text) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view text(data, size);
   try {
-    parse_mapping(text, "mapping", 8, 4);
+    parse_mapping(consecutive_parts(Sizes(8, 2), {}), text, "mapping", 4);
   } catch (const InputError&) {
   }
   try {
     const bool plotfile = text.find('\f') != std::string_view::npos;
     const Layout layout =
-        (plotfile ? read_as_plotfile(text) : parse_layout(text, "layout", {2})).layout;
+        (plotfile ? read_as_plotfile(text) : parse_layout(text, "layout", {{{{2, 2, 2}}}})).layout;
     summarise(layout);
     layout.domains();
   } catch (const InputError&) {

@@ -13,9 +13,17 @@ class RankInProcess : public detail::Communicator {
   int size() const override { return size_; }
   bool takes_gpu_memory() const override { return false; }
 
+  // They cannot wait for each other, so they take their agreement for granted.
+  std::shared_ptr<Communicator> duplicate() override {
+    return std::make_shared<RankInProcess>(post_, rank_, size_);
+  }
+  void keep_largest(std::vector<double>& /*values*/) override {}
+  void broadcast(std::string& /*bytes*/, int /*root*/) override {}
+  void give_up(const std::string& /*cause*/) override {}
+
   std::unique_ptr<detail::Messages> messages(
       const std::vector<detail::MessageBuffer>& sent,
-      const std::vector<detail::MessageBuffer>& received) const override {
+      const std::vector<detail::MessageBuffer>& received) override {
     return std::make_unique<Letters>(*this, sent, received);
   }
 
@@ -25,7 +33,7 @@ class RankInProcess : public detail::Communicator {
             std::vector<detail::MessageBuffer> received)
         : own(own), sent(std::move(sent)), received(std::move(received)) {}
 
-    void post() override {
+    void post(const detail::Contents& /*contents*/) override {
       for (const auto& to : sent)
         EXPECT_TRUE(own.post_.try_emplace({own.rank_, to.rank}, to.data, to.data + to.bytes).second)
             << "a second message for one rank";

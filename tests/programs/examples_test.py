@@ -7,16 +7,6 @@ from support import PARTITA, ROOT, InFolder, mpirun
 
 
 class Examples(InFolder):
-    def test_an_own_kernel_gets_every_strategy_and_policy(self):
-        layout = {"boxes": [{"lo": [0, 0, 0], "hi": [0, 0, 0]}]}
-        case = self.case(layout=layout, workloads=["triad", "pressure"])
-        results = self.results(case, program=os.environ["OWN_KERNEL"])["results"]
-        own = {result["id"]: result for result in results if result["workload"] == "pressure"}
-        tuned = [result for result in results if result["kernel"] == "tuned"]
-        triads = [result["id"] for result in tuned if result["workload"] == "triad"]
-        self.assertEqual(list(own), [name.replace("triad", "pressure") for name in triads])
-        self.assertTrue(all(result["verified"] for result in own.values()))
-
     def test_a_workload_of_one_file_runs_under_every_strategy(self):
         layouts = [{"grid": {"domain": domain, "box": 4}} for domain in ([9], [9, 7], [9, 7, 6])]
         for layout, launcher in zip(layouts, ([], [], mpirun(2) if os.environ["MPIEXEC"] else [])):

@@ -91,6 +91,9 @@ class Library(InFolder):
             f"pack(exec, std::vector<{atomic}>())": "without the Atomic trait",
             "pack(exec, std::vector<Kokkos::View<int******>>())": "rank 1 to 5",
             "pack(exec, std::vector<Kokkos::Experimental::OffsetView<int*>>())": "an OffsetView",
+            "Halo(exec, plan.boxes(), {}).fill(partita::Pack<Kokkos::View<double***>>())": (
+                "cannot tell the order"
+            ),
             'parallel_reduce("", plan, JoinsItself{}, sum)': "move them into a reducer",
         }
         calls = "".join(f"partita::{call};\n" for call in misuses)

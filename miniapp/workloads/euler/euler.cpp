@@ -6,10 +6,25 @@
 #include "miniapp/workloads/recipes.hpp"
 
 namespace partita::euler {
+namespace {
+
+// seed_of(c) is the seed of a cell's component c.
+template <class Seed>
+KOKKOS_INLINE_FUNCTION State start_state(const Seed& seed_of) {
+  return conserved(
+      {{seed_of(0), seed_of(1) - 1.5, seed_of(2) - 1.5, seed_of(3) - 1.5, seed_of(4)}});
+}
+
+double start_component(const Point& cell, int component) {
+  const std::int64_t i = cell[0], j = cell[1], k = cell[2];
+  return start_state(KOKKOS_LAMBDA(int c) { return seed(i, j, k, c); })[component];
+}
+
+}  // namespace
 
 Fields::Fields(Mesh& mesh, bool with_lambda)
-    : conserved(mesh.add_field<double>("euler state", components)),
-      midway(mesh.add_field<double>("euler state midway", components)),
+    : conserved(mesh.add_field<double>("euler state", components, start_component)),
+      midway(mesh.add_field<double>("euler state midway", components, start_component)),
       dt(mesh.add_reduced_value("euler dt")) {
   if (!with_lambda) return;
   primitives = mesh.add_field<double>("euler primitives", components);
@@ -27,8 +42,7 @@ struct SetStart {
   bool spoils_midway;
 
   KOKKOS_FUNCTION void operator()(const ViewCell& cell) const {
-    State start = conserved(
-        {{cell.seed(0), cell.seed(1) - 1.5, cell.seed(2) - 1.5, cell.seed(3) - 1.5, cell.seed(4)}});
+    State start = start_state([&](int c) { return cell.seed(c); });
     store(start, u[cell.b], cell.i, cell.j, cell.k);
     if (spoils_midway && cell.is_own) start = state_of([](int) { return not_a_number; });
     store(start, midway[cell.b], cell.i, cell.j, cell.k);

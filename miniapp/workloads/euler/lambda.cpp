@@ -8,11 +8,10 @@ namespace {
 void find_primitives(Step& step, const Field<double>& state, const Field<double>& primitives) {
   const auto u = state.pack;
   const auto w = primitives.pack;
-  step.parallel_for(
-      "primitives", Over::ghosts, reading(state).writing(primitives),
-      KOKKOS_LAMBDA(int b, int i, int j, int k) {
-        store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
-      });
+  step.parallel_for("primitives", Over::ghosts, reading(state).writing(primitives),
+                    independent(KOKKOS_LAMBDA(int b, int i, int j, int k) {
+                      store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
+                    }));
 }
 
 void find_time_step(Step& step, const Field<double>& primitives, const ReducedValue& dt) {
@@ -20,9 +19,9 @@ void find_time_step(Step& step, const Field<double>& primitives, const ReducedVa
   const int dimensions = step.mesh().layout().dimensions();
   step.parallel_reduce<Kokkos::Min>(
       "dt", Over::cells, reading(primitives),
-      KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
+      independent(KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
         least = lesser(least, time_step(load(w[b], i, j, k), dimensions));
-      },
+      }),
       dt);
 }
 
@@ -34,17 +33,16 @@ void find_fluxes(Step& step, int axis, const Field<double>& primitives,
   const int dj = axis == 1 ? 1 : 0;
   const int dk = axis == 2 ? 1 : 0;
   constexpr std::array names{"flux-x", "flux-y", "flux-z"};
-  step.parallel_for(
-      names[axis], faces(axis), reading(primitives).writing(fluxes),
-      KOKKOS_LAMBDA(int b, int i, int j, int k) {
-        const State far_below = load(w[b], i - 2 * di, j - 2 * dj, k - 2 * dk, axis);
-        const State below = load(w[b], i - di, j - dj, k - dk, axis);
-        const State above = load(w[b], i, j, k, axis);
-        const State far_above = load(w[b], i + di, j + dj, k + dk, axis);
-        const State left = below + half_slope(far_below, below, above);
-        const State right = above - half_slope(below, above, far_above);
-        store(face_flux(left, right), f[b], i, j, k, axis);
-      });
+  step.parallel_for(names[axis], faces(axis), reading(primitives).writing(fluxes),
+                    independent(KOKKOS_LAMBDA(int b, int i, int j, int k) {
+                      const State far_below = load(w[b], i - 2 * di, j - 2 * dj, k - 2 * dk, axis);
+                      const State below = load(w[b], i - di, j - dj, k - dk, axis);
+                      const State above = load(w[b], i, j, k, axis);
+                      const State far_above = load(w[b], i + di, j + dj, k + dk, axis);
+                      const State left = below + half_slope(far_below, below, above);
+                      const State right = above - half_slope(below, above, far_above);
+                      store(face_flux(left, right), f[b], i, j, k, axis);
+                    }));
 }
 
 void update(Step& step, const Fields& fields, double kept, const Field<double>& from,
@@ -69,7 +67,7 @@ void update(Step& step, const Fields& fields, double kept, const Field<double>& 
     next[b](i, j, k, c) = advanced(first[b](i, j, k, c), kept, u[b](i, j, k, c), dt() * net_flux);
   };
   step.parallel_for("update", Over::cells, uses.with_value(fields.dt).writing(to),
-                    each_component(components, update_one));
+                    independent(each_component(components, update_one)));
 }
 
 }  // namespace

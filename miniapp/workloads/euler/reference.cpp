@@ -67,6 +67,9 @@ class DenseEuler {
 
   Field run() const {
     Field state(components, std::vector<double>(canvases_.size()));
+    for (int c = 0; c < components; ++c)
+      canvases_.start_borrowed(state[c].data(),
+                               [c](const Point& cell) { return start_of(cell)[c]; });
     Field midway = state;
     canvases_.for_each_tile([&](const Tile& tile) {
       for_each_point(tile.cells,

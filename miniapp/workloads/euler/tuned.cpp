@@ -27,9 +27,9 @@ void find_time_step(Step& step, const Fields& fields) {
   const int dimensions = step.mesh().layout().dimensions();
   step.parallel_reduce<Kokkos::Min>(
       "dt", Over::cells, reading(fields.conserved),
-      KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
+      independent(KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
         least = lesser(least, time_step(primitive(load(u[b], i, j, k)), dimensions));
-      },
+      }),
       fields.dt);
 }
 

@@ -46,10 +46,10 @@ struct GpuGhostCopy {
 // Whether a face's ghost cells are all the boundary's, or else one region from the box's own level.
 inline bool has_one_source(const HaloPlan& plan, int partition, const Box& face) {
   const auto spoils = [&](const GhostRegion& region) {
-    return intersects(region.cells, face) && !(region.cells == face && region.ratio == 1);
+    return intersects(region.cells, face) && !(region.cells == face && !region.is_coarser());
   };
   const auto meets = [&](const FineGhostRegion& means) { return intersects(means.cells, face); };
-  const auto& finer = plan.fine_ghosts_of(partition);
+  const auto& finer = plan.fine_ghosts[partition];
   return std::none_of(plan.ghosts[partition].begin(), plan.ghosts[partition].end(), spoils) &&
          std::none_of(finer.begin(), finer.end(), meets);
 }

@@ -132,7 +132,7 @@ void add_update(Program& program, const StencilBuffers& buffers, const std::vect
                 const std::vector<UpdatePiece<Surroundings>>& pieces) {
   const StencilOptions& options = buffers.options;
   if constexpr (on_gpu && !Wide) {
-    if (options.halo.radius > 1) return add_update<true>(program, buffers, partitions, pieces);
+    if (options.halo.widest() > 1) return add_update<true>(program, buffers, partitions, pieces);
   }
   using Body = Update<Surroundings, Wide>;
   auto& phase = add_tuned_phase<Body>(program, "stencil update");
@@ -148,9 +148,9 @@ void add_update(Program& program, const StencilBuffers& buffers, const std::vect
       return Body{buffers.fields[parity] + offset,
                   buffers.fields[1 - parity] + offset,
                   buffers.storage.size(),
-                  1.0 / (8 * options.halo.radius),
+                  1.0 / (8 * options.halo.widest()),
                   surroundings,
-                  options.halo.radius,
+                  options.halo.widest(),
                   options.multiply_adds};
     };
     phase.add_piece(buffers.extents(piece->partition, piece->cells), body(0), body(1));

@@ -25,11 +25,14 @@ class BoxLinker {
         partition_(partition),
         tables_(tables),
         regions_(buffers.plan.ghosts[partition]) {
-    regions_.push_back(
-        {buffers.layout()[partition].box, 0, 1, partition, march_});  // for a box of several pieces
+    regions_.push_back({buffers.layout()[partition].box,
+                        {},
+                        {1, 1, 1},
+                        partition,
+                        march_});  // for a box of several pieces
     const std::vector<FineGhostRegion>& means = buffers.plan.fine_ghosts[partition];
     for (std::size_t n = 0; n < means.size(); ++n)
-      regions_.push_back({means[n].cells, 0, 1, buffers.means.block_of(partition, n), 0});
+      regions_.push_back({means[n].cells, {}, {1, 1, 1}, buffers.means.block_of(partition, n), 0});
   }
 
   std::vector<Slab> slabs() const {
@@ -60,8 +63,8 @@ class BoxLinker {
       const std::int64_t last = region.cells.hi[march_];
       end_at(first);
       end_at(last + 1);
-      const std::int64_t ratio = region.ratios()[march_];
-      if (region.ratio > 1)
+      const std::int64_t ratio = region.ratios[march_];
+      if (region.is_coarser())
         for (auto coarse = ceil_div(first, ratio); coarse * ratio <= last; ++coarse)
           end_at(coarse * ratio);
     }
@@ -71,7 +74,7 @@ class BoxLinker {
   std::vector<Link> side_links(Box slab) const {
     slab.hi[march_] = slab.lo[march_];
     std::vector<Link> table{Link::to(0, buffers_.storage.strides(partition_)[march_])};
-    for (int layer = 0; layer < buffers_.options.halo.radius; ++layer)
+    for (int layer = 0; layer < buffers_.options.halo.widest(); ++layer)
       for (int axis = 0; axis < std::max(1, dimensions_ - 1); ++axis)
         for (const int side : {-1, +1}) append_layer(slab, axis, side, layer, table);
     return table;
@@ -79,7 +82,7 @@ class BoxLinker {
 
   std::vector<Link> end_links(const Box& whole, int side) const {
     std::vector<Link> table;
-    for (int layer = 0; layer < buffers_.options.halo.radius && dimensions_ > 1; ++layer)
+    for (int layer = 0; layer < buffers_.options.halo.widest() && dimensions_ > 1; ++layer)
       append_layer(whole, march_, side, layer, table);
     return table;
   }
@@ -95,8 +98,8 @@ class BoxLinker {
     });
     for (const GhostRegion& region : regions_) {
       if (!intersects(cells, region.cells)) continue;
-      const int source = region.ratio == 1 ? buffers_.block_to_read(region) : region.source;
-      const std::int64_t step = region.ratio == 1 ? storage.strides(source)[march_] : 0;
+      const int source = !region.is_coarser() ? buffers_.block_to_read(region) : region.source;
+      const std::int64_t step = !region.is_coarser() ? storage.strides(source)[march_] : 0;
       for_each_point(intersection(cells, region.cells), [&](const Point& cell) {
         const std::int64_t shift =
             storage.offset(source, region.source_cell(cell)) - storage.offset(partition_, cell);
@@ -141,7 +144,7 @@ std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& 
       const Point extents = buffers.kernel_axes(slab.cells.extents());
       // A 1-D box has no ends along k.
       const Box whole = buffers.layout().dimensions() == 1
-                            ? grown(slab.whole, buffers.options.halo.radius, 3)
+                            ? grown(slab.whole, buffers.options.halo.widest(), 3)
                             : slab.whole;
       const std::int64_t k = buffers.kernel_axes(slab.cells.lo)[2];
       const LinkedBox box{links + slab.sides,

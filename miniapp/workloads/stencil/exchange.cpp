@@ -27,7 +27,7 @@ class PieceAdder {
                         const GhostRegion& region) const {
     for (const Box& piece : buffers_.pieces(region.cells)) {
       const auto refinement =
-          Refinement::of(region.ratios(), region.wrapped(piece.lo), buffers_.axes());
+          Refinement::of(region.ratios, region.wrapped(piece.lo), buffers_.axes());
       add(phase, partition, piece, buffers_.axes(), {region.source, region.source_cell(piece.lo)},
           {partition, piece.lo}, [&](const auto& from, const auto& to, std::int64_t stride) {
             return Prolongation<double>{from, to, stride, refinement};
@@ -71,7 +71,7 @@ std::vector<GhostRegion> copied_regions(const StencilBuffers& buffers, int parti
                                         KernelKind update) {
   std::vector<GhostRegion> regions;
   for (GhostRegion region : buffers.plan.ghosts[partition]) {
-    if (region.ratio > 1) continue;
+    if (region.is_coarser()) continue;
     if (update == KernelKind::tuned) region.source = buffers.block_to_read(region);
     regions.push_back(region);
   }
@@ -96,7 +96,7 @@ void add_coarse_halo(Program& program, const StencilBuffers& buffers,
   auto& phase = add_tuned_phase<Prolongation<double>>(program, "stencil coarse halo");
   for (const int p : partitions) {
     for (const GhostRegion& region : buffers.plan.ghosts[p])
-      if (region.ratio > 1) PieceAdder(buffers, 0).add_prolongation(phase, p, region);
+      if (region.is_coarser()) PieceAdder(buffers, 0).add_prolongation(phase, p, region);
     phase.end_task();
   }
 }
@@ -129,7 +129,7 @@ void add_pack(Program& program, const StencilBuffers& buffers, const Exchange& e
   auto& phase = add_tuned_phase<GhostCopy>(program, "stencil pack");
   for_each_sent_mirror(buffers.plan, exchange, [&](int number, const Mirror& mirror) {
     PieceAdder(buffers, updated ? 1 : 0)
-        .add_copy(phase, number, {mirror.cells, 0, 1, mirror.packed_from, 0});
+        .add_copy(phase, number, {mirror.cells, {}, {1, 1, 1}, mirror.packed_from, 0});
   });
   if (!exchange.sent.empty()) phase.end_task();
 }

@@ -21,8 +21,8 @@ class FaceCopies {
       low_faces_[p] = layout.size() + static_cast<int>(blocks_.size());
       Box low = layout[p].box;
       Box high = low;
-      low.hi[0] = low.lo[0] + options.halo.radius - 1;
-      high.lo[0] = high.hi[0] - options.halo.radius + 1;
+      low.hi[0] = low.lo[0] + options.halo.widest() - 1;
+      high.lo[0] = high.hi[0] - options.halo.widest() + 1;
       blocks_.insert(blocks_.end(), {{low, p}, {high, p}});
     }
   }
@@ -32,7 +32,7 @@ class FaceCopies {
     double cells = 0;
     for (const Partition& partition : layout.partitions())
       if (const Box& box = partition.box; suits(box, layout.dimensions(), options))
-        cells += 2.0 * options.halo.radius * box.volume() / static_cast<double>(box.extent(0));
+        cells += 2.0 * options.halo.widest() * box.volume() / static_cast<double>(box.extent(0));
     return cells;
   }
 
@@ -56,7 +56,7 @@ class FaceCopies {
     const bool pays = on_gpu ? options.writes_whole_sectors(dimensions) &&
                                    Storage::has_whole_rows(box, dimensions)
                              : !options.ghost_cells && dimensions > 1;
-    return pays && box.extent(0) > 4 * options.halo.radius &&
+    return pays && box.extent(0) > 4 * options.halo.widest() &&
            box.volume() * options.components <= most_piece_cells;
   }
 

@@ -15,7 +15,7 @@ using HostSlab = UpdatePiece<HostLinkedBox>;
 
 // A list repays its 24 bytes for each cell only in place of very small slabs.
 inline bool lists_neighbours(const StencilBuffers& buffers, const HostSlab& first_slab) {
-  return buffers.options.halo.radius == 1 && first_slab.cells.cells() <= 64 &&
+  return buffers.options.halo.widest() == 1 && first_slab.cells.cells() <= 64 &&
          buffers.layout()[first_slab.partition].box.cells() <= 256 &&
          buffers.storage.size() <= std::numeric_limits<std::int32_t>::max();
 }
@@ -55,8 +55,8 @@ inline void describe_for_host(const StencilBuffers& buffers, std::vector<HostSla
       starts.push_back(tables.lists.add(list));
     } else {
       starts.push_back(tables.strips.size());
-      append_side_strips<0>(box, buffers.options.halo.radius, tables.strips);
-      if (box.row != 0) append_side_strips<1>(box, buffers.options.halo.radius, tables.strips);
+      append_side_strips<0>(box, buffers.options.halo.widest(), tables.strips);
+      if (box.row != 0) append_side_strips<1>(box, buffers.options.halo.widest(), tables.strips);
       box.strip_count = tables.strips.size() - starts.back();
       ++slab;
     }

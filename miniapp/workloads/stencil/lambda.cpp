@@ -8,7 +8,7 @@ namespace partita {
 void add_lambda_update(Program& program, const StencilBuffers& buffers,
                        const std::vector<int>& partitions) {
   const int components = buffers.options.components;
-  const int radius = buffers.options.halo.radius;
+  const int radius = buffers.options.halo.widest();
   const int multiply_adds = buffers.options.multiply_adds;
   // Along an axis that the layout lacks, the "neighbours" are the cell itself, and cancel out.
   const int dj = buffers.layout().dimensions() > 1 ? 1 : 0;
@@ -21,11 +21,11 @@ void add_lambda_update(Program& program, const StencilBuffers& buffers,
     const auto v = pack_field(buffers.fields[1 - parity], buffers.storage, partitions, components);
 
     if (components == 1 && radius == 1 && multiply_adds == 0) {
-      phase.add_kernel(KOKKOS_LAMBDA(int b, int i, int j, int k) {
+      phase.add_kernel(independent(KOKKOS_LAMBDA(int b, int i, int j, int k) {
         v[b](i, j, k) = 0.25 * u[b](i, j, k) +
                         0.125 * (u[b](i - 1, j, k) + u[b](i + 1, j, k) + u[b](i, j - dj, k) +
                                  u[b](i, j + dj, k) + u[b](i, j, k - dk) + u[b](i, j, k + dk));
-      });
+      }));
       continue;
     }
 
@@ -40,7 +40,7 @@ void add_lambda_update(Program& program, const StencilBuffers& buffers,
       for (int pass = 0; pass < multiply_adds; ++pass) value = relax(value);
       v[b * components + c](i, j, k) = value;
     };
-    phase.add_kernel(each_component(components, any_stencil));
+    phase.add_kernel(independent(each_component(components, any_stencil)));
   }
 }
 

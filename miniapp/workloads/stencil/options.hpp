@@ -12,7 +12,7 @@ struct StencilOptions {
   int multiply_adds = 0;  // of extra arithmetic for each cell
   bool staged = false;    // whether messages between ranks go through buffers on the host
 
-  int ghost_width() const { return ghost_cells ? halo.radius : 0; }
+  int ghost_width() const { return ghost_cells ? halo.widest() : 0; }
 
   // Whether the kernels of row_ends.hpp and both_faces.hpp apply.
   bool writes_whole_sectors(int dimensions) const {

@@ -51,7 +51,7 @@ class DenseStencil {
       if (nearest.hi[axis] == box.hi[axis]) nearest.hi[axis] = frame.hi[axis];
     }
     ghosts += first_ghosts_.at(tile.partition);
-    for (const Box& part : ghost_shell(box, options_.halo.radius, layout_.dimensions())) {
+    for (const Box& part : ghost_shell(box, options_.halo.widest(), layout_.dimensions())) {
       for_each_point(intersection(part, nearest), [&](const Point& cell) {
         ghosts[offset_in(part, cell)] = canvas[offset_in(frame, cell)];
       });
@@ -60,7 +60,7 @@ class DenseStencil {
   }
 
   void update(const Tile& tile, const std::vector<double>& canvas, double* to) const {
-    const int radius = options_.halo.radius;
+    const int radius = options_.halo.widest();
     const int dimensions = layout_.dimensions();
     const Box frame = canvases_.frame_of(tile.cells);
     const Point strides{1, frame.extent(0), frame.extent(0) * frame.extent(1)};

@@ -20,7 +20,7 @@ constexpr int most_stencil_steps = 256;
 // A host's sweep reads past the ends of a box with no ghost cells, where another's might be
 // changing.
 int overrun(const StencilOptions& options) {
-  return on_gpu || options.ghost_cells ? 0 : options.halo.radius;
+  return on_gpu || options.ghost_cells ? 0 : options.halo.widest();
 }
 
 // The whole layout is checked, so that all ranks refuse it together.
@@ -118,7 +118,8 @@ class Stencil : public Workload {
     const Layout& layout = storage_.layout();
     std::vector<Cells::Region> shells;
     for (int p = 0; p < layout.size(); ++p)
-      for (const Box& cells : ghost_shell(layout[p].box, options_.halo.radius, layout.dimensions()))
+      for (const Box& cells :
+           ghost_shell(layout[p].box, options_.halo.widest(), layout.dimensions()))
         shells.push_back({p, cells});
     const auto values = static_cast<std::int64_t>(expected_ghosts_.size());
     const Check ghosts =
@@ -141,10 +142,10 @@ class Stencil : public Workload {
           transfers = add_exchange(buffers, exchanges_made++);
           break;
         case Kind::post:
-          add_host_call(transfers, &Transfer::post);
+          add_host_call(transfers, [](Transfer& one, const Instance& on) { one.post(on, {}); });
           break;
         case Kind::wait:
-          add_host_call(transfers, &Transfer::wait);
+          add_host_call(transfers, [](Transfer& one, const Instance& on) { one.wait(on); });
           break;
         case Kind::halo:
           add_halo_copy(program_, buffers, partitions[phase], KernelKind::tuned);
@@ -194,9 +195,9 @@ class Stencil : public Workload {
     return {transfer(0), transfer(1)};
   }
 
-  void add_host_call(const Transfers& transfers, void (Transfer::*call)(const Instance&)) {
+  void add_host_call(const Transfers& transfers, void (*call)(Transfer&, const Instance&)) {
     program_.phases.push_back(std::make_shared<HostPhase>(
-        [=](const Instance& instance, int parity) { (*transfers[parity].*call)(instance); }));
+        [=](const Instance& instance, int parity) { call(*transfers[parity], instance); }));
   }
 
   std::vector<MessageBuffer> buffers_of(const std::vector<Message>& messages, double* field) const {
@@ -229,7 +230,7 @@ class Stencil : public Workload {
 
 Footprint stencil_footprint(const Layout& layout, const StencilOptions& options) {
   const double cells = sizeof(double) * static_cast<double>(layout.cells());
-  const double shells = sizeof(double) * Storage::estimate(layout, options.halo.radius) - cells;
+  const double shells = sizeof(double) * Storage::estimate(layout, options.halo.widest()) - cells;
   const double mirrors = layout.share() != nullptr ? shells : 0;
   const double field = mirrors + sizeof(double) * (Storage::estimate(layout, options.ghost_width(),
                                                                      overrun(options)) +

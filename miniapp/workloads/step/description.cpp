@@ -35,7 +35,7 @@ Description Description::in_dimensions(int dimensions) const {
 double Description::indices(const Layout& layout, Over over) const {
   double count = 0;
   for (const Partition& partition : layout.partitions())
-    count += range_of(over, partition.box, halo.rules.radius, layout.dimensions()).volume();
+    count += range_of(over, partition.box, halo.rules.widest(), layout.dimensions()).volume();
   return count;
 }
 

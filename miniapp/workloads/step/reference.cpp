@@ -72,6 +72,7 @@ class PlainStep {
 
   void exchange(int c, bool corners) {
     std::vector<double> values = own_cells(c);
+    canvases_.seed_borrowed(c, values.data());
     canvases_.refresh(values.data());
     for_each(layout_.size(), [&](int b) {
       const Box& box = layout_[b].box;
@@ -93,7 +94,7 @@ class PlainStep {
     std::vector<std::pair<int, Box>> parts;
     for (int b = 0; b < layout_.size(); ++b) {
       const Box range =
-          range_of(kernel.over, layout_[b].box, step_.halo.rules.radius, layout_.dimensions());
+          range_of(kernel.over, layout_[b].box, step_.halo.rules.widest(), layout_.dimensions());
       for (const Box& part : chop(range, {4096, 64, 16})) parts.emplace_back(b, part);
     }
     const Reduction reduction =

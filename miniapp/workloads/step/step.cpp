@@ -157,7 +157,7 @@ class DescribedStep : public Workload {
 };
 
 Footprint footprint_of(const Layout& layout, const Description& step) {
-  const double values = Mesh::field_size(layout, step.halo.rules.radius, step.components());
+  const double values = Mesh::field_size(layout, step.halo.rules.widest(), step.components());
   const double own_values = step.components() * static_cast<double>(layout.cells());
   const double messages = layout.share() != nullptr ? 2 * (values - own_values) : 0;
   const double boxes = layout.size();

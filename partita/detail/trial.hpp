@@ -1,0 +1,48 @@
+// Runs what `compare` is given, on all its ranks together, and looks after its data.
+#pragma once
+
+#include <functional>
+
+#include "partita/detail/communicator.hpp"
+#include "partita/detail/saved_packs.hpp"
+
+namespace partita::detail {
+
+class Trial : private Observer {
+ public:
+  using Work = std::function<void()>;
+
+  // Without `ranks`, they are those of the halos that the first run uses.
+  Trial(Work reset, std::shared_ptr<Communicator> ranks);
+
+  // Finds what `launch` touches, and takes the values that it leaves as the right ones.
+  void take_as_reference(const Work& launch);
+
+  // Runs it once from the first values. Names a View that it leaves different, or is empty.
+  std::string difference_after(const Work& launch);
+
+  // What was checked against `reference`, as a sentence.
+  std::string account(const std::string& reference);
+
+  // Puts the packs back, and then resets.
+  void restore() const;
+
+  // These are the same on all ranks.
+  void together(const Work& work);
+  double largest(double own) const;
+  std::string first_text(const std::string& own) const;
+  bool has_other_ranks() const { return ranks_ && ranks_->size() > 1; }
+
+ private:
+  void found_pack(const SharedPack& pack) override { packs_.add(pack); }
+  void found_ranks(const std::shared_ptr<Communicator>& communicator) override;
+
+  Work reset_;
+  SavedPacks packs_;
+  std::shared_ptr<Communicator> ranks_;
+  bool seeks_ranks_;
+  std::set<std::shared_ptr<Communicator>> halos_;  // to tell if this rank fails
+  std::string unrepeatable_;  // a View that two runs of the reference differ in
+};
+
+}  // namespace partita::detail

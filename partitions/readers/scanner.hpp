@@ -1,4 +1,0 @@
-// The name under which format 1 installed this header.
-#pragma once
-
-#include "partitions/text/scanner.hpp"
