@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Partita VERSION 0.1.0 LANGUAGES CXX)
+project(Partita VERSION 0.2.0 LANGUAGES CXX)
 
 option(PARTITA_MINIAPP "Build the program and Partita::partitions too" ${PROJECT_IS_TOP_LEVEL})
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

@@ -32,13 +32,16 @@ add_library(partitions STATIC
   readers/box_columns.cpp
   readers/box_table.cpp
   readers/deck.cpp
+  readers/deck_bounds.cpp
   readers/deck_dialect.cpp
   readers/deck_mesh.cpp
   readers/enzo.cpp
+  readers/formula.cpp
   readers/layout_file.cpp
   readers/mapping.cpp
   readers/mesh_structure.cpp
   readers/parameters.cpp
+  readers/parm_parse.cpp
   schedule.cpp
   space_filling_curve.cpp
   stencil_graph.cpp
@@ -73,4 +76,5 @@ else()
 endif()
 
 # A face that a fused multiply-add moved by one bit could move a deck's region by a block.
-set_source_files_properties(readers/deck_dialect.cpp readers/deck_mesh.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(readers/deck_bounds.cpp readers/deck_dialect.cpp readers/deck_mesh.cpp
+  PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

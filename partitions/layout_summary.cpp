@@ -20,7 +20,7 @@ void add_sizes(const Layout& layout, const std::vector<int>& partitions, LevelSu
     sizes.push_back(cells);
     summary.histogram[(63 - __builtin_clzll(cells)) / 3] += 1;
     own += static_cast<double>(cells);
-    stored += grown(layout[p].box, 1, layout.dimensions()).volume();
+    stored += grown(layout[p].box, layout.mesh().ghosts.value_or(1), layout.dimensions()).volume();
   }
   std::sort(sizes.begin(), sizes.end());
   summary.least_cells = sizes.front();

@@ -12,8 +12,8 @@ struct LevelSummary {
   std::int64_t median_cells = 0;
   std::int64_t most_cells = 0;
   std::map<int, std::int64_t> histogram;  // boxes, by n where 8^n <= cells < 8^(n+1)
-  double ghost_overhead = 0;              // one layer of ghost cells over the level's own cells
-  double mean_neighbours = 0;             // boxes that share a face
+  double ghost_overhead = 0;   // the layout's ghosts, or else one layer, over its own cells
+  double mean_neighbours = 0;  // boxes that share a face
   std::int64_t most_neighbours = 0;
   std::int64_t overlaps = 0;
 };

@@ -33,9 +33,11 @@ target_link_libraries(kernel_tests PRIVATE partitions partita_kokkos GTest::gmoc
 add_library(host_tests OBJECT
   advise_test.cpp
   amrex_test.cpp
+  amrex_inputs_test.cpp
   answers_test.cpp
   average_test.cpp
   budget_test.cpp
+  deck_dialects_test.cpp
   deck_test.cpp
   euler_test.cpp
   failures_test.cpp

@@ -62,7 +62,8 @@ TEST(Amrex, InputsAsPeopleWriteThem) {
               HasSubstr("is an input"));
   const LayoutFile bare = parse_layout("n_cell = 64 64 64\nis_periodic = 0 1 0\n", "f");
   EXPECT_EQ(bare.layout.mesh().periodic, (std::array{false, true, false}));
-  EXPECT_THAT(bare.warnings, ElementsAre(HasSubstr("its GPU builds take 64")));
+  EXPECT_THAT(bare.warnings,
+              ElementsAre(HasSubstr("3 are ASSUMED"), HasSubstr("its GPU builds take 64")));
   EXPECT_THAT(error_in("amr.n_cell = 2*nx 8\n"),
               HasSubstr("f:1: amr.n_cell must be whole numbers"));
   EXPECT_THAT(error_in("amr.blocking_factor = 8\namr.n_cell = 20 16\n"),

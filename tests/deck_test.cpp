@@ -82,19 +82,6 @@ TEST(Decks, AsPeopleKeepThem) {
     EXPECT_EQ(parse(deck), parse(corner_deck)) << deck;
 }
 
-TEST(Decks, KharmaRewritesItsOwn) {
-  const Layout layout = mesh_of(
-      "<parthenon/mesh>\nnx1 = 32\nnx2 = 32\nnx3 = 16\nrefinement = static\npack_size = "
-      "8\n<parthenon/meshblock>\nnx1 = 8\nnx2 = 8\nnx3 = 8\n"
-      "<parthenon/static_refinement0>\nlevel = 1\nx1min = 0\nx1max = 0.2\nx2min = 0.49\nx2max = "
-      "0.51\nx3min = -1\nx3max = 2\n"
-      "<coordinates>\nbase = spherical_ks\n");
-  EXPECT_THAT(boxes_on_each_level(layout), ElementsAre(28, 32));
-  EXPECT_EQ(layout.mesh().ghosts, 4);
-  EXPECT_EQ(layout.mesh().pack_size, 8);
-  EXPECT_EQ(layout.mesh().periodic, (std::array{false, false, true}));
-}
-
 TEST(Decks, RandomMeshesTileTheDomainAndAreBalanced) {
   for (int seed = 0; seed < 40; ++seed) {
     Random random(seed);

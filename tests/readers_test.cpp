@@ -159,8 +159,10 @@ TEST(Readers, ErrorsNameTheLineAndTheCause) {
       {"2\n((0) (7)) 1\n((0) (7))\n", "f:1: declares 2 levels, but holds 1"},
       {"FAB ((8, (64 11 52 0 1 12 0 1023)))\n", "is an AMReX data file"},
       {"\xFF\xFEl", "UTF-16"},
-      {"ProblemType = 30\nTopGridRank = 3\n", "parameters, but no mesh"},
-      {"hello\n", "neither a YAML case nor a layout"}};
+      {"ProblemType = 30\nTopGridRank = 3\n", "parameters, but neither amr.n_cell"},
+      {"hello\n", "the format is not one that Partita reads"},
+      {"[Grid]\nX1-grid 1 0.0 64 u 1.0\n", "the format is not one that Partita reads"},
+      {"nblockx = 4\nlrefine_max = 3\n", "is not in a format that Partita reads"}};
   for (const auto& [text, message] : faults) EXPECT_THAT(error_in(text), HasSubstr(message));
 }
 

@@ -184,11 +184,7 @@ MeasureOptions read_measure(Options options) {
 
 // The codes' own habits, such as meshblock/nx1=32 and amr.max_grid_size=64, change the deck.
 std::string with_deck_prefix(const std::string& assignment) {
-  const std::string_view first =
-      std::string_view(assignment).substr(0, assignment.find_first_of(".="));
-  const bool is_for_deck = contains(first, "/") || first == "amr" || first == "geometry" ||
-                           first == "n_cell" || first == "max_grid_size";
-  return is_for_deck ? "layout.deck." + assignment : assignment;
+  return is_deck_key(assignment) ? "layout.deck." + assignment : assignment;
 }
 
 bool is_yaml(const std::filesystem::path& input) {

@@ -9,6 +9,8 @@
 namespace partita {
 namespace {
 
+bool is_assumption(const std::string& note) { return note.find("ASSUMED") != std::string::npos; }
+
 std::vector<std::string> own_settings(const Layout& layout) {
   const MeshOptions& mesh = layout.mesh();
   std::vector<std::string> facts;
@@ -128,6 +130,16 @@ Rates rates_of(const Result& result, const Comparison& comparison) {
   if (bytes > 0 && comparison.limit_bandwidth > 0)
     rates.share_of_limit = bytes / seconds / comparison.limit_bandwidth;
   return rates;
+}
+
+void print_assumptions(std::ostream& out, const Report& report) {
+  for (const std::string& note : notes_on(report))
+    if (is_assumption(note)) print_paragraph(out, "note: ", note);
+}
+
+void print_other_notes(std::ostream& out, const Report& report) {
+  for (const std::string& note : notes_on(report))
+    if (!is_assumption(note)) print_paragraph(out, "note: ", note);
 }
 
 }  // namespace partita

@@ -43,4 +43,8 @@ struct Rates {
 
 Rates rates_of(const Result& result, const Comparison& comparison);
 
+// A report's notes. Every figure rests on what was assumed of the input, so that comes first.
+void print_assumptions(std::ostream& out, const Report& report);
+void print_other_notes(std::ostream& out, const Report& report);
+
 }  // namespace partita

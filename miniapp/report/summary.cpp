@@ -120,7 +120,7 @@ void print_best_times(std::ostream& out, const Report& report) {
 
 // Each note once, after the workloads that it is about.
 void print_notes(std::ostream& out, const Report& report) {
-  for (const std::string& note : notes_on(report)) print_paragraph(out, "note: ", note);
+  print_other_notes(out, report);
   std::map<std::string, Names> workloads_by_note;
   for (const Comparison& comparison : report.outcome.comparisons)
     for (const std::string& note : notes_on(comparison, report.machine))
@@ -135,6 +135,7 @@ void print_notes(std::ostream& out, const Report& report) {
 }  // namespace
 
 void write_summary(std::ostream& out, const Report& report) {
+  print_assumptions(out, report);
   print_verdicts(out, report);
   print_best_times(out, report);
   print_layout(out << '\n', report.run);

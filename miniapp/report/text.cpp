@@ -174,6 +174,7 @@ void write_text(std::ostream& out, const Report& report) {
   for (const Comparison& comparison : comparisons)
     width = std::max({width, comparison.workload->label.size(),
                       comparison.levels.empty() ? 0 : sizeof("  level 0")});
+  print_assumptions(out, report);
   for (const Comparison& comparison : comparisons) {
     print_paragraph(out, fmt::format("{:<{}}  ", comparison.workload->label, width),
                     comparison.verdict.text);
@@ -184,7 +185,7 @@ void write_text(std::ostream& out, const Report& report) {
 
   print_layout(out << '\n', report.run);
   out << describe_machine(report.machine) << '\n';
-  for (const std::string& note : notes_on(report)) print_paragraph(out, "note: ", note);
+  print_other_notes(out, report);
 
   for (const Comparison& comparison : comparisons) {
     out << '\n' << comparison.workload->label;

@@ -1,199 +1,245 @@
-// Level 0 of an AMReX inputs file, cut as AmrMesh::MakeBaseGrids cuts it for one rank.
+// Level 0 of an AMReX inputs file, cut as AMReX, or a code with rules of its own, cuts it for one
+// rank.
 #include <fmt/format.h>
 
 #include "partitions/readers/formats.hpp"
-#include "partitions/readers/parameters.hpp"
-#include "partitions/whole_number.hpp"
+#include "partitions/readers/parm_parse.hpp"
 
 namespace partita::detail {
 namespace {
 
-namespace fs = std::filesystem;
+enum class AmrexCode { plain, warpx, erf, remora, hipace };
 
-// Up to a # that is not between quotation marks.
-std::string_view without_comment(std::string_view line) {
-  bool quoted = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (line[at] == '"') quoted = !quoted;
-    if (line[at] == '#' && !quoted) return line.substr(0, at);
+AmrexCode amrex_code_of(const Parameters& given) {
+  if (given.has_keys_from("hipace.")) return AmrexCode::hipace;
+  if (given.has_keys_from("erf.")) return AmrexCode::erf;
+  if (given.has_keys_from("remora.")) return AmrexCode::remora;
+  for (const char* start : {"warpx.", "boundary.field_", "algo.maxwell_solver"})
+    if (given.has_keys_from(start)) return AmrexCode::warpx;
+  return AmrexCode::plain;
+}
+
+// Small programs that have no AmrMesh often use the same names without the prefix.
+std::string mesh_prefix(const Parameters& given) {
+  return given.peek("amr.n_cell") != nullptr ? "amr." : "";
+}
+
+struct Dimensions {
+  int count;
+  const Parameter* from;  // null if the file does not say
+};
+
+// A build ignores values beyond its dimensions, and stops if a list has too few.
+Dimensions dimensions_of(Parameters& given) {
+  if (const Parameter* dims = given.find("geometry.dims")) {
+    const std::map<std::string, int> known{{"1", 1},  {"2", 2},         {"3", 3},
+                                           {"RZ", 2}, {"RCYLINDER", 1}, {"RSPHERE", 1}};
+    const auto entry = known.find(ParmParse::word(*dims, 0));
+    if (entry == known.end()) dims->refuse("must be 1, 2, 3, RZ, RCYLINDER or RSPHERE");
+    return {entry->second, dims};
   }
-  return line;
-}
-
-// As ParmParse reads them: a word before an = is a name, and its values run to the next name.
-std::vector<Parameter> definitions_in(std::string_view text, const std::string& source) {
-  std::vector<Parameter> definitions;
-  const auto add_values = [&](std::string_view values) {
-    if (!definitions.empty()) definitions.back().value.append(" ").append(values);
-  };
-  for (int number = 1; !text.empty(); ++number) {
-    std::string_view line = without_comment(take_line(text));
-    for (std::size_t equals = 0; (equals = line.find('=')) < line.find('"');) {
-      const std::string_view before = trimmed(line.substr(0, equals));
-      const std::size_t name = before.find_last_of(blanks) + 1;
-      add_values(before.substr(0, name));
-      definitions.push_back({std::string(before.substr(name)), "", {source, number}});
-      line.remove_prefix(equals + 1);
-    }
-    add_values(line);
+  Dimensions least{3, nullptr};
+  for (const char* key : {"amr.n_cell", "n_cell", "geometry.prob_lo", "geometry.prob_hi",
+                          "geometry.prob_extent", "geometry.is_periodic"}) {
+    const Parameter* list = given.peek(key);
+    const auto count = list != nullptr ? static_cast<int>(ParmParse::values_of(*list).size()) : 0;
+    const bool is_foreign =
+        key == std::string("n_cell") && (count == 1 || !mesh_prefix(given).empty());
+    if (count > 0 && count < least.count && !is_foreign) least = {count, list};
   }
-  return definitions;
+  return least;
 }
 
-std::vector<std::string_view> values_of(const Parameter& parameter) {
-  return words_of(parameter.value, " \t\v\f(),[]\"\\");
-}
+// The lengths of the pieces along one axis, which differ by at most one `unit`.
+struct Cut {
+  std::int64_t unit;
+  std::int64_t units;
+  std::int64_t pieces;
+
+  std::int64_t start(std::int64_t piece) const {
+    return unit * (piece * (units / pieces) + std::min(piece, units % pieces));
+  }
+
+  // BoxList::maxSize cuts in units of the largest power of 2 that divides both lengths. AmrMesh
+  // first halves an even length.
+  static Cut by_max_size(std::int64_t cells, std::int64_t longest, bool has_amr_mesh) {
+    const std::int64_t first_unit = has_amr_mesh && cells % 2 == 0 && longest > 1 ? 2 : 1;
+    Cut cut{first_unit, cells / first_unit, 1};
+    std::int64_t most = longest / first_unit;
+    for (; most % 2 == 0 && cut.units % 2 == 0; most /= 2) cut.units /= 2, cut.unit *= 2;
+    cut.pieces = ceil_div(cut.units, most);
+    return cut;
+  }
+};
 
 class AmrexInputs {
  public:
-  AmrexInputs(std::string_view text, const std::string& source,
-              const std::vector<DeckChange>& changes)
-      : source_(source) {
-    add(text, source);
-    for (const DeckChange& change : changes) parameters_.change(change);
-  }
+  AmrexInputs(ParmParse text, std::string source, bool is_for_several_builds)
+      : text_(std::move(text)),
+        source_(std::move(source)),
+        several_builds_(is_for_several_builds) {}
 
-  LayoutFile read() && {
-    // Small programs that have no AmrMesh often use the same names without the prefix.
-    const bool has_amr_mesh = parameters_.find("amr.n_cell") != nullptr;
-    const std::string prefix = has_amr_mesh ? "amr." : "";
-    const Parameter* n_cell = parameters_.find(prefix + "n_cell");
+  // `on_gpu` is what a GPU build would read.
+  LayoutFile read(const Parameters& on_gpu) && {
+    const Parameter* n_cell = given().find(prefix_ + "n_cell");
     if (n_cell == nullptr)
-      throw InputError(
-          {source_},
-          "holds 'key = value' parameters, but no mesh: it has neither amr.n_cell nor a "
-          "<mesh> section. Give the inputs file or deck that has one, or the code's output");
-    const Point cells = read_cells(*n_cell, has_amr_mesh);
-    const Point longest = read_sizes(prefix + "max_grid_size", dimensions_ == 3 ? 32 : 128);
-    if (dimensions_ == 3 && parameters_.keys_from(prefix + "max_grid_size").empty())
-      note({source_},
-           "max_grid_size is not given, so it is ASSUMED to be 32, as in AMReX's CPU "
-           "builds; its GPU builds take 64: --set " +
-               prefix + "max_grid_size=64");
-    if (has_amr_mesh) require_blocking_factor(cells, longest, *n_cell);
-
+      throw InputError({source_},
+                       "is not in a format that Partita reads: it holds 'key = value' parameters, "
+                       "but neither amr.n_cell nor a <mesh> section. Give the inputs file or deck "
+                       "that has one, or the code's output");
+    read_cells(*n_cell);
     file_.layout = Layout(dimensions_);
-    file_.layout.level(0).domain = box_of_size(cells);
-    add_boxes(cells, longest, has_amr_mesh, n_cell->origin);
-    if (const Parameter* periodic = find_either("geometry.is_periodic", "is_periodic")) {
-      auto& wraps = file_.layout.mesh().periodic.emplace();
-      for (int axis = 0; axis < dimensions_; ++axis) wraps[axis] = whole(*periodic, axis, 0) != 0;
-    }
-    const Parameter* max_level = parameters_.find("amr.max_level");
-    if (max_level != nullptr && whole(*max_level, 0, -1) > 0)
-      note(max_level->origin,
-           "this is level 0 only; finer levels depend on the solution, so give a "
-           "plotfile or a checkpoint for them");
-    parameters_.require_changes_used();
+    file_.layout.level(0).domain = box_of_size(cells_);
+    add_boxes(cuts(*n_cell), n_cell->origin);
+    file_.layout.mesh().periodic = periodic_axes();
+    note_other_meshes();
+    note_what_differs(on_gpu);
+    given().require_changes_used();
     file_.format = "an AMReX inputs file";
-    file_.block_keys.sides = size_keys(prefix + "max_grid_size");
+    file_.files = text_.included_files();
     return std::move(file_);
   }
 
  private:
-  const Parameter* find_either(const std::string& key, const std::string& other) {
-    const Parameter* found = parameters_.find(key);
-    return found != nullptr ? found : parameters_.find(other);
+  Parameters& given() { return text_.parameters(); }
+  bool has_own_defaults() const { return code_ == AmrexCode::erf || code_ == AmrexCode::remora; }
+
+  std::int64_t size(const Parameter& parameter, std::size_t position) {
+    const bool rounds = code_ == AmrexCode::warpx || code_ == AmrexCode::hipace;
+    return text_.whole(parameter, position, 1, rounds ? Arithmetic::real : Arithmetic::whole);
   }
 
-  void add(std::string_view text, const std::string& source) {
-    for (Parameter& definition : definitions_in(text, source)) {
-      if (definition.key != "FILE") {
-        parameters_.set(std::move(definition));
-        continue;
-      }
-      constexpr std::size_t most_includes = 64;
-      if (file_.files.size() == most_includes) definition.fail("includes files without end");
-      const auto name = words_of(trimmed(definition.value), "\"");
-      const fs::path included = fs::path(source_).parent_path() / (name.empty() ? "" : name[0]);
-      std::error_code ignored;
-      if (!fs::is_regular_file(included, ignored))
-        definition.fail(fmt::format("names '{}', which is not a file", included.string()));
-      file_.files.push_back(included);
-      add(read_text(included, 1), included.string());
-    }
-    Scanner lines(text, source);
-    if (lines.skip_past("#if AMREX_SPACEDIM") ||
-        (lines = Scanner(text, source)).skip_past("#if (AMREX_SPACEDIM"))
-      note(lines.origin(), "#if is taken as a comment, so a name's last value counts");
+  std::int64_t whole_or(const std::string& key, std::int64_t fallback) {
+    const Parameter* found = given().find(key);
+    return found != nullptr ? text_.whole(*found, 0, -limits::index) : fallback;
   }
 
-  // WarpX and others name numbers in my_constants.
-  std::int64_t whole(const Parameter& parameter, std::size_t position, std::int64_t least) {
-    const auto values = values_of(parameter);
-    if (position >= values.size())
-      parameter.fail(fmt::format("needs {} values, but has {}", position == 0 ? 1 : dimensions_,
-                                 values.size()));
-    std::string_view value = values[position];
-    const bool plain = std::all_of(values.begin(), values.end(), [](std::string_view word) {
-      return word.size() > 1 || std::isalnum(static_cast<unsigned char>(word[0])) != 0;
-    });
-    if (!parse_whole(value))
-      if (const Parameter* constant = parameters_.find("my_constants." + std::string(value)))
-        value = trimmed(constant->value);
-    if (!plain || !parse_whole(value))
-      parameter.fail(
-          fmt::format("must be whole numbers, not {}; formulas are not worked out, so give "
-                      "them with --set 'layout.deck.{}=...'",
-                      excerpt(trimmed(parameter.value)), parameter.key));
-    return whole_within(value, least, limits::index, parameter.key, parameter.origin);
-  }
-
-  Point read_cells(const Parameter& n_cell, bool has_amr_mesh) {
-    const std::size_t given = values_of(n_cell).size();
-    const bool is_cube = given == 1 && !has_amr_mesh;
-    const Parameter* dims = parameters_.find("geometry.dims");
-    dimensions_ = is_cube ? 3 : static_cast<int>(std::clamp<std::size_t>(given, 1, 3));
-    if (dims != nullptr)
-      dimensions_ =
-          contains(dims->value, "RZ")
-              ? 2
-              : static_cast<int>(whole_within(trimmed(dims->value), 1, 3, dims->key, dims->origin));
-    else if (is_cube)
+  void read_cells(const Parameter& n_cell) {
+    const Dimensions found = dimensions_of(given());
+    const std::size_t listed = ParmParse::values_of(n_cell).size();
+    const bool is_cube = listed == 1 && prefix_.empty();
+    const bool is_stated = found.from != nullptr && found.from->key == "geometry.dims";
+    dimensions_ = found.count;
+    dimensions_are_assumed_ = found.from == nullptr && !has_own_defaults();
+    const std::int64_t curved = dimensions_are_assumed_ ? whole_or("geometry.coord_sys", 0) : 0;
+    if (curved == 1 || curved == 2) dimensions_ = curved == 1 ? 2 : 1;
+    if (dimensions_are_assumed_ || (!is_stated && (several_builds_ || listed > dimensions_ + 0U)))
       note(n_cell.origin,
-           "n_cell is one number, so the domain is ASSUMED to be a cube; for a "
-           "square, give --set geometry.dims=2");
-    Point cells{1, 1, 1};
-    for (int axis = 0; axis < dimensions_; ++axis)
-      cells[axis] = whole(n_cell, is_cube ? 0 : axis, 1);
-    require_valid(box_of_size(cells), dimensions_, n_cell.origin);
-    return cells;
+           fmt::format("the code's build sets its dimensions, and {} are ASSUMED{}; for another "
+                       "build give --set geometry.dims={}",
+                       dimensions_,
+                       curved != 0             ? " from geometry.coord_sys"
+                       : found.from != nullptr ? " from the length of " + found.from->key
+                                               : "",
+                       dimensions_ == 2 ? 3 : 2));
+    for (int axis = 0; axis < dimensions_; ++axis) cells_[axis] = size(n_cell, is_cube ? 0 : axis);
+    require_valid(box_of_size(cells_), dimensions_, n_cell.origin);
   }
 
   // Several values are one for each level. A name that ends in _x, _y or _z is for one axis.
   Point read_sizes(const std::string& key, std::int64_t fallback) {
     Point sizes{1, 1, 1};
     for (int axis = 0; axis < dimensions_; ++axis) {
-      const Parameter* for_all = parameters_.find(key);
-      const Parameter* for_axis = parameters_.find(key + '_' + "xyz"[axis]);
-      const Parameter* given = for_axis != nullptr ? for_axis : for_all;
-      sizes[axis] = given != nullptr ? whole(*given, 0, 1) : fallback;
+      const Parameter* for_all = given().find(key);
+      const Parameter* for_axis = given().find(key + '_' + "xyz"[axis]);
+      const Parameter* stated = for_axis != nullptr ? for_axis : for_all;
+      sizes[axis] = stated != nullptr ? size(*stated, 0) : fallback;
     }
     return sizes;
   }
 
-  // Those that set every axis, since an axis' own key overrides the one for all.
-  std::vector<std::string> size_keys(const std::string& key) const {
-    if (parameters_.keys_from(key + '_').empty()) return {key};
-    std::vector<std::string> keys(dimensions_, key + '_');
-    for (int axis = 0; axis < dimensions_; ++axis) keys[axis] += "xyz"[axis];
-    return keys;
+  std::array<Cut, 3> even_cuts(const Point& pieces) const {
+    return {Cut{1, cells_[0], pieces[0]}, {1, cells_[1], pieces[1]}, {1, cells_[2], pieces[2]}};
   }
 
-  // It takes no part in cutting level 0, but AMReX stops if the sizes are not multiples of it.
-  void require_blocking_factor(const Point& cells, const Point& longest, const Parameter& n_cell) {
-    const Point factor = read_sizes("amr.blocking_factor", 8);
-    const Parameter* check = parameters_.find("amr.check_input");
-    if (check != nullptr &&
-        (contains(check->value, "0") || contains(lower_case(check->value), "f")))
+  std::array<Cut, 3> cuts(const Parameter& n_cell) {
+    if (code_ == AmrexCode::hipace) return even_cuts({1, 1, 1});
+    if (const Parameter* ranks = given().find("warpx.numprocs")) {
+      Point pieces{1, 1, 1};
+      for (int axis = 0; axis < dimensions_; ++axis)
+        if ((pieces[axis] = size(*ranks, axis)) > cells_[axis])
+          ranks->refuse(fmt::format("has more ranks than cells along {}", "xyz"[axis]));
+      return even_cuts(pieces);
+    }
+
+    const Point longest = longest_sides();
+    const std::int64_t uncut = whole_or("amr.no_box_split_dir", code_ == AmrexCode::erf ? 2 : -1);
+    if (uncut >= dimensions_)
+      given().find("amr.no_box_split_dir")->refuse("names an axis that the mesh lacks");
+    const Point factor = read_sizes("amr.blocking_factor", has_own_defaults() ? 1 : 8);
+    if (!prefix_.empty()) require_blocking_factor(factor, longest, uncut, n_cell);
+
+    Point pieces{1, 1, 1};
+    bool is_even = uncut >= 0;
+    std::array<Cut, 3> cuts = even_cuts(pieces);
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      if (axis == uncut) continue;
+      pieces[axis] = ceil_div(cells_[axis], longest[axis]);
+      is_even = is_even && factor[axis] == 1;
+      cuts[axis] = Cut::by_max_size(cells_[axis], longest[axis], !prefix_.empty());
+    }
+    if (code_ == AmrexCode::erf && pieces[0] * pieces[1] == 1) {
+      note({source_},
+           "ERF makes one box for each rank here, and one rank is ASSUMED; for smaller "
+           "boxes give --set amr.max_grid_size=32");
+      return even_cuts({1, 1, 1});
+    }
+    if (code_ == AmrexCode::erf && given().peek("amr.no_box_split_dir") == nullptr)
+      note({source_},
+           "today's ERF is ASSUMED, which cuts no box along z; for an older one give "
+           "--set amr.no_box_split_dir=-1");
+    return is_even ? even_cuts(pieces) : cuts;
+  }
+
+  bool is_spectral_in_rz() {
+    const Parameter* dims = given().find("geometry.dims");
+    const Parameter* solver = given().find("algo.maxwell_solver");
+    return dims != nullptr && solver != nullptr && ParmParse::word(*dims, 0) == "RZ" &&
+           lower_case(ParmParse::word(*solver, 0)) == "psatd";
+  }
+
+  Point longest_sides() {
+    const std::string key = prefix_ + "max_grid_size";
+    Point longest = read_sizes(key, has_own_defaults() ? 2048 : dimensions_ == 3 ? 32 : 128);
+    // An axis' own key overrides the one for all.
+    file_.block_keys.sides = {key};
+    if (given().has_keys_from(key + '_')) {
+      file_.block_keys.sides.assign(dimensions_, key + '_');
+      for (int axis = 0; axis < dimensions_; ++axis) file_.block_keys.sides[axis] += "xyz"[axis];
+    }
+    const auto is_given = [&](const char* axis) { return given().peek(key + axis) != nullptr; };
+    if (dimensions_ == 3 && !has_own_defaults() && !is_given("") &&
+        !(is_given("_x") && is_given("_y") && is_given("_z")))
+      note({source_}, fmt::format("max_grid_size is not given, so it is ASSUMED to be 32, as in "
+                                  "AMReX's CPU builds; its GPU builds take 64: --set {}=64",
+                                  key));
+    if (is_spectral_in_rz()) {
+      longest[0] = cells_[0];
+      while (longest[1] > cells_[1]) longest[1] /= 2;
+    }
+    return longest;
+  }
+
+  // It takes no part in cutting level 0, but AMReX stops if the sizes are not multiples of it. A
+  // code may have a default of its own, so only a stated factor can refuse a file.
+  void require_blocking_factor(const Point& factor, const Point& longest, std::int64_t uncut,
+                               const Parameter& n_cell) {
+    if (whole_or("amr.check_input", 1) == 0 || !given().has_keys_from("amr.blocking_factor") ||
+        is_spectral_in_rz())
       return;
     for (int axis = 0; axis < dimensions_; ++axis) {
-      // A code may have a default of its own, so only a stated factor can refuse a file.
-      const bool stated = !parameters_.keys_from("amr.blocking_factor").empty();
-      if (stated && cells[axis] % factor[axis] != 0 && cells[axis] > 1)
-        n_cell.fail(fmt::format("is {} along {}, which amr.blocking_factor, {}, does not divide",
-                                cells[axis], "xyz"[axis], factor[axis]));
-      if (stated && longest[axis] % factor[axis] != 0 && longest[axis] < cells[axis])
+      // Codes on AmrCore check less than those on Amr, and only the known ones can be told.
+      const bool is_exempt = code_ != AmrexCode::plain && factor[axis] > longest[axis];
+      if (axis == uncut || is_exempt || cells_[axis] == 1) continue;
+      if (cells_[axis] % factor[axis] != 0)
+        n_cell.fail(fmt::format(
+            "is {} along {}, which amr.blocking_factor, {}, does not divide; {}give {}",
+            cells_[axis], "xyz"[axis], factor[axis],
+            dimensions_are_assumed_ && axis > 0
+                ? fmt::format("a {0}-D build needs --set geometry.dims={0}, and otherwise ", axis)
+                : "",
+            set_option("amr.blocking_factor")));
+      if (longest[axis] % factor[axis] != 0 && longest[axis] < cells_[axis])
         note(n_cell.origin,
              fmt::format("amr.blocking_factor, {}, does not divide the largest box's "
                          "side, {}, along {}; AMReX may refuse that",
@@ -201,52 +247,132 @@ class AmrexInputs {
     }
   }
 
-  void add_boxes(const Point& cells, const Point& longest, bool has_amr_mesh,
-                 const Origin& origin) {
-    // BoxList::maxSize cuts in units of the largest power of 2 that divides both lengths.
-    Point unit{};
-    Point units{};
-    Point pieces{};
-    for (int axis = 0; axis < 3; ++axis) {
-      unit[axis] = has_amr_mesh && cells[axis] % 2 == 0 && longest[axis] > 1 ? 2 : 1;
-      std::int64_t most = longest[axis] / unit[axis];
-      for (units[axis] = cells[axis] / unit[axis]; most % 2 == 0 && units[axis] % 2 == 0;
-           most /= 2) {
-        units[axis] /= 2;
-        unit[axis] *= 2;
-      }
-      pieces[axis] = ceil_div(units[axis], most);
-    }
-    require_partitions_within_limit(box_of_size(pieces).volume(), origin);
-    const auto start = [&](int axis, std::int64_t piece) {
-      const std::int64_t longer = units[axis] % pieces[axis];
-      return unit[axis] * (piece * (units[axis] / pieces[axis]) + std::min(piece, longer));
-    };
-    for_each_point(box_of_size(pieces), [&](const Point& piece) {
+  void add_boxes(const std::array<Cut, 3>& cuts, const Origin& origin) {
+    const Box pieces = box_of_size({cuts[0].pieces, cuts[1].pieces, cuts[2].pieces});
+    require_partitions_within_limit(pieces.volume(), origin);
+    for_each_point(pieces, [&](const Point& piece) {
       Box box;
       for (int axis = 0; axis < 3; ++axis) {
-        box.lo[axis] = start(axis, piece[axis]);
-        box.hi[axis] = start(axis, piece[axis] + 1) - 1;
+        box.lo[axis] = cuts[axis].start(piece[axis]);
+        box.hi[axis] = cuts[axis].start(piece[axis] + 1) - 1;
       }
       file_.layout.add(box, 0, origin);
     });
+  }
+
+  std::optional<std::array<bool, 3>> periodic_axes() {
+    std::array<bool, 3> wraps{};
+    if (const Parameter* across =
+            code_ == AmrexCode::hipace ? given().find("boundary.field") : nullptr) {
+      wraps[0] = wraps[1] = lower_case(ParmParse::word(*across, 0)) == "periodic";
+      return wraps;
+    }
+    if (code_ == AmrexCode::warpx && add_warpx_boundaries(wraps)) return wraps;
+    const Parameter* periodic = given().find("geometry.is_periodic");
+    if (periodic == nullptr && prefix_.empty()) periodic = given().find("is_periodic");
+    if (periodic == nullptr) return std::nullopt;
+    for (int axis = 0; axis < dimensions_; ++axis)
+      wraps[axis] = text_.whole(*periodic, axis, 0) != 0;
+    return wraps;
+  }
+
+  // An axis wraps if it does for the fields or for the particles. False if no boundary is given.
+  bool add_warpx_boundaries(std::array<bool, 3>& wraps) {
+    static const std::vector<std::string> kinds{"periodic",
+                                                "pml",
+                                                "pec",
+                                                "pmc",
+                                                "neumann",
+                                                "damped",
+                                                "absorbing_silver_mueller",
+                                                "none",
+                                                "open",
+                                                "pec_insulator",
+                                                "absorbing",
+                                                "reflecting",
+                                                "thermal",
+                                                "default"};
+    const auto is_periodic = [](const Parameter& side, int axis) {
+      const std::string kind = lower_case(ParmParse::word(side, axis));
+      if (std::count(kinds.begin(), kinds.end(), kind) == 0)
+        side.refuse(fmt::format("has {}, which WarpX does not know; {}", excerpt(kind),
+                                suggestion(kind, kinds)));
+      return kind == "periodic";
+    };
+    bool is_given = false;
+    for (const std::string name : {"boundary.field", "boundary.particle"}) {
+      const Parameter* low = given().find(name + "_lo");
+      const Parameter* high = given().find(name + "_hi");
+      if (low == nullptr && high == nullptr) continue;
+      is_given = true;
+      for (int axis = 0; axis < dimensions_; ++axis) {
+        const bool periodic = is_periodic(low != nullptr ? *low : *high, axis);
+        if (high != nullptr && is_periodic(*high, axis) != periodic)
+          high->refuse(
+              fmt::format("and {} disagree on whether axis {} is periodic", low->key, axis + 1));
+        wraps[axis] = wraps[axis] || periodic;
+      }
+    }
+    return is_given;
+  }
+
+  void note_other_meshes() {
+    for (const char* key : {"amr.restart", "erf.restart"})
+      if (const Parameter* restart = given().peek(key))
+        note(restart->origin,
+             "the run restarts, and its checkpoint is ASSUMED to have these boxes; give the "
+             "checkpoint itself to be sure");
+    const Parameter* max_level = given().find("amr.max_level");
+    if (max_level != nullptr && text_.whole(*max_level, 0, -1) > 0)
+      note(max_level->origin,
+           "this is level 0 only; finer levels depend on the solution, so give a "
+           "plotfile or a checkpoint for them");
+  }
+
+  void note_what_differs(const Parameters& on_gpu) {
+    for (const std::string& key : given().looked_up()) {
+      const Parameter* own = given().peek(key);
+      const Parameter* other = on_gpu.peek(key);
+      if ((own != nullptr ? own->value : "") == (other != nullptr ? other->value : "")) continue;
+      note((own != nullptr ? own : other)->origin,
+           fmt::format(
+               "{} depends on AMREX_USE_GPU, and a CPU build is ASSUMED; for a GPU's, give {}", key,
+               other != nullptr ? set_option(key, std::string(trimmed(other->value)))
+                                : set_option("UNSET", key)));
+    }
   }
 
   void note(const Origin& origin, const std::string& text) {
     file_.warnings.push_back(origin.text() + ": " + text);
   }
 
+  ParmParse text_;
   std::string source_;
-  Parameters parameters_;
+  bool several_builds_;
+  AmrexCode code_ = amrex_code_of(given());
+  std::string prefix_ = mesh_prefix(given());
   LayoutFile file_;
   int dimensions_ = 3;
+  bool dimensions_are_assumed_ = false;
+  Point cells_{1, 1, 1};
 };
 
 }  // namespace
 
+// The dimensions decide which lines count, and those lines tell the dimensions.
 LayoutFile read_amrex_inputs(std::string_view text, const std::string& source,
                              const std::vector<DeckChange>& changes) {
-  return AmrexInputs(text, source, changes).read();
+  std::vector<int> builds;
+  for (const int dimensions : {3, 2, 1}) {
+    ParmParse tried(text, source, changes, {dimensions});
+    Parameters& given = tried.parameters();
+    if (given.peek(mesh_prefix(given) + "n_cell") != nullptr &&
+        dimensions_of(given).count == dimensions)
+      builds.push_back(dimensions);
+  }
+  const int dimensions = builds.empty() ? 3 : builds[0];
+  AmrexInputs inputs({text, source, changes, {dimensions}}, source, builds.size() > 1);
+  return std::move(inputs).read(ParmParse(text, source, changes, {dimensions, true}).parameters());
 }
 
 }  // namespace partita::detail

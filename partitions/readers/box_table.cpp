@@ -36,6 +36,22 @@ bool names_a_direction(const std::string& heading) {
   return name.find_first_of("xyz") != std::string::npos;
 }
 
+// With a heading that is known, or else with a row of numbers.
+bool starts_as_a_table(TextTable table) {
+  if (table.width() == 0) return false;
+  const detail::TextCells& headings = table.headings();
+  if (std::any_of(headings.begin(), headings.end(), detail::box_table_kind.is_known)) return true;
+  try {
+    std::optional<TextRow> row = table.next();
+    while (row && row->commented) row = table.next();
+    return !row || std::all_of(row->cells.begin(), row->cells.end(), [](const std::string& cell) {
+      return cell.empty() || detail::is_number(cell);
+    });
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 class BoxTableReader {
  public:
   explicit BoxTableReader(const TextTable& table)
@@ -215,9 +231,10 @@ class BoxTableReader {
 
 LayoutFile read_box_table(Scanner& scanner) {
   const TextTable table(scanner.rest(), scanner.origin(), detail::box_table_kind);
-  if (table.width() == 0)
+  if (!starts_as_a_table(table))
     throw InputError({scanner.origin().source, 1},
-                     "is neither a YAML case nor a layout in a known format; see docs/layouts.md");
+                     "the format is not one that Partita reads: it is neither a YAML case nor one "
+                     "of the layouts in docs/layouts.md");
   return BoxTableReader(table).read();
 }
 

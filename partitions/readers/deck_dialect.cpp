@@ -11,11 +11,20 @@ namespace {
 
 DeckDialect::Code code_of(const Parameters& parameters) {
   using Code = DeckDialect::Code;
-  const auto has = [&](const char* start) { return !parameters.keys_from(start).empty(); };
+  const auto has = [&](const char* start) { return parameters.has_keys_from(start); };
   if (has("parthenon/")) return has("coordinates/base") ? Code::kharma : Code::parthenon;
-  const bool is_athenak = has("mesh_refinement/") || has("refined_region") ||
-                          (has("mesh/nghost") && !has("mesh/refinement")) || has("time/evolution");
+  if (has("job/problem_id") && !has("job/basename")) return Code::athena;
+  const bool is_athenak = has("job/basename") || has("time/evolution") || has("mesh_refinement/") ||
+                          has("refined_region") || (has("mesh/nghost") && !has("mesh/refinement"));
   return is_athenak ? Code::athenak : Code::athena;
+}
+
+bool is_periodic(const std::string& boundary) {
+  return boundary == "periodic" || boundary == "shear_periodic";
+}
+
+bool is_near(const std::string& given, const std::string& name) {
+  return edit_distance(lower_case(given.substr(0, 64)), name) <= (name.size() > 4 ? 2 : 1);
 }
 
 }  // namespace
@@ -33,18 +42,23 @@ std::string DeckDialect::section(const std::string& name) const {
 }
 
 std::string DeckDialect::refinement() const {
-  const std::string kind =
-      deck_.word(section(code_ == Code::athenak ? "mesh_refinement" : "mesh") + "/refinement");
+  const std::string key =
+      section(code_ == Code::athenak ? "mesh_refinement" : "mesh") + "/refinement";
+  std::string kind = deck_.word(key, "none");
   if (kind == "static" || kind == "adaptive") return kind;
+  if (lower_case(kind) != "none")
+    deck_.parameters().find(key)->refuse("must be none, static or adaptive, not " + excerpt(kind));
   return is_parthenon() && deck_.flag("parthenon/mesh/multigrid") ? "static" : "none";
 }
 
 std::vector<std::string> DeckDialect::region_sections() const {
-  std::vector<std::string> sections =
-      deck_.sections_from(is_parthenon() ? "parthenon/static_refinement" : "refinement");
-  if (code_ == Code::athenak)
-    for (const std::string& name : deck_.sections_from("refined_region")) sections.push_back(name);
-  return sections;
+  return deck_.sections_from(region_prefix());
+}
+
+std::string DeckDialect::region_prefix() const {
+  return is_parthenon()           ? "parthenon/static_refinement"
+         : code_ == Code::athenak ? "refined_region"
+                                  : "refinement";
 }
 
 std::array<bool, 2> DeckDialect::poles() const {
@@ -52,36 +66,134 @@ std::array<bool, 2> DeckDialect::poles() const {
   return {deck_.word("mesh/ix2_bc") == "polar", deck_.word("mesh/ox2_bc") == "polar"};
 }
 
-bool DeckDialect::wraps(int axis) const {
-  if (code_ == Code::kharma) {
-    const std::string base = deck_.word("coordinates/base");
-    const bool spherical = !contains(base, "cartesian") && base != "minkowski";
-    return deck_.word(fmt::format("boundaries/inner_x{}", axis + 1),
-                      spherical && axis < 2 ? "" : "periodic") == "periodic";
-  }
-  const std::string kind = deck_.word(fmt::format("{}/ix{}_bc", section("mesh"), axis + 1));
-  return kind == "periodic" || (code_ == Code::athenak && kind == "shear_periodic");
+bool DeckDialect::is_spherical_kharma() const {
+  if (code_ != Code::kharma) return false;
+  const std::string base = deck_.word("coordinates/base");
+  return !contains(base, "cartesian") && base != "minkowski";
 }
 
-MeshOptions DeckDialect::mesh_options(int dimensions) const {
+std::string DeckDialect::boundary_key(int axis, int side) const {
+  return code_ == Code::kharma
+             ? fmt::format("boundaries/{}_x{}", side == 0 ? "inner" : "outer", axis + 1)
+             : fmt::format("{}/{}x{}_bc", section("mesh"), side == 0 ? 'i' : 'o', axis + 1);
+}
+
+// Of the low side, or else of the high one.
+std::string DeckDialect::boundary(int axis) const {
+  const bool wraps_unless_told = code_ == Code::kharma && (axis == 2 || !is_spherical_kharma());
+  return deck_.word(boundary_key(axis, 0),
+                    deck_.word(boundary_key(axis, 1), wraps_unless_told ? "periodic" : ""));
+}
+
+std::array<bool, 3> DeckDialect::balanced_around(int dimensions) const {
+  std::array<bool, 3> wraps{};
+  for (int axis = 0; axis < dimensions; ++axis)
+    wraps[axis] =
+        code_ == Code::athena ? boundary(axis) == "periodic" : is_periodic(boundary(axis));
+  return wraps;
+}
+
+// Athena++ fixes its ghosts when it is built, and has 2 unless its reconstruction needs more.
+int DeckDialect::ghosts() const {
+  if (code_ == Code::athena) {
+    const std::string order = deck_.word("time/xorder", "2");
+    const bool needs_even = refinement() != "none";
+    return starts_with(order, "4") ? 4 : starts_with(order, "3") ? (needs_even ? 4 : 3) : 2;
+  }
+  const Parameter* given = deck_.parameters().find(
+      code_ == Code::kharma ? "driver/nghost" : section("mesh") + "/nghost");
+  return given != nullptr        ? static_cast<int>(deck_.whole(*given, 0, 1024))
+         : code_ == Code::kharma ? 4
+                                 : 2;
+}
+
+const Parameter* DeckDialect::packs_per_rank() const {
+  return is_parthenon() ? deck_.parameters().find("parthenon/mesh/packs_per_rank") : nullptr;
+}
+
+MeshOptions DeckDialect::mesh_options(int dimensions, int blocks) const {
   MeshOptions options;
   auto& periodic = options.periodic.emplace();
-  for (int axis = 0; axis < dimensions; ++axis) periodic[axis] = wraps(axis);
+  for (int axis = 0; axis < dimensions; ++axis) periodic[axis] = is_periodic(boundary(axis));
+  options.ghosts = ghosts();
 
-  // Athena++ fixes its ghosts when it is built, and has 2 unless told otherwise.
-  const Parameter* ghosts =
-      code_ == Code::athena
-          ? nullptr
-          : deck_.parameters().find(code_ == Code::kharma ? "driver/nghost"
-                                                          : section("mesh") + "/nghost");
-  options.ghosts = ghosts != nullptr ? static_cast<int>(leading_whole(*ghosts, 0, 1024))
-                                     : (code_ == Code::kharma ? 4 : 2);
-
-  const Parameter* pack = is_parthenon() ? deck_.parameters().find(pack_key()) : nullptr;
-  const std::int64_t blocks =
-      pack != nullptr ? leading_whole(*pack, -limits::partitions, 1 << 30) : 0;
-  if (blocks > 0) options.pack_size = static_cast<int>(blocks);  // less means all of them
+  const auto whole = [&](const Parameter& given) {
+    return deck_.whole(given, -limits::partitions, 1 << 30);
+  };
+  std::int64_t pack = 0;  // less than 1 means all the blocks
+  if (const Parameter* packs = packs_per_rank())
+    pack = ceil_div(blocks, std::max<std::int64_t>(whole(*packs), 1));
+  else if (const Parameter* size = is_parthenon() ? deck_.parameters().find(pack_key()) : nullptr)
+    pack = whole(*size);
+  if (pack > 0) options.pack_size = static_cast<int>(pack);
   return options;
+}
+
+void DeckDialect::refuse_misspellings() const {
+  std::vector<std::string> refusals;
+  const auto collect = [&](const auto& check) {
+    try {
+      check();
+    } catch (const InputError& refusal) {
+      refusals.emplace_back(refusal.what());
+    }
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    const Parameter* cells =
+        deck_.parameters().peek(fmt::format("{}/nx{}", section("mesh"), axis + 1));
+    if (cells != nullptr && (axis == 0 || cells->value != "1"))
+      collect([&] { require_known_boundaries(axis); });
+  }
+  for (const auto& header : deck_.sections())
+    collect([&] { require_not_misspelt(header.first, header.second); });
+  if (!refusals.empty()) throw InputError({}, fmt::format("{}", fmt::join(refusals, "\n")));
+}
+
+// A Parthenon code may add boundaries of its own, so there only a word near `periodic` is refused.
+void DeckDialect::require_known_boundaries(int axis) const {
+  static const std::vector<std::string> known{
+      "periodic", "shear_periodic", "polar",     "polar_wedge",  "outflow", "inflow",
+      "reflect",  "reflecting",     "user",      "diode",        "vacuum",  "none",
+      "undef",    "block",          "dirichlet", "transmitting", "bondi"};
+  for (const int side : {0, 1}) {
+    const Parameter* given = deck_.parameters().find(boundary_key(axis, side));
+    if (given == nullptr) continue;
+    const std::string kind = deck_.word(*given);
+    const bool is_own = code_ == Code::parthenon && !is_near(kind, "periodic") &&
+                        kind.find_first_of(" \"'") == std::string::npos;
+    if (std::count(known.begin(), known.end(), kind) == 0 && !is_own)
+      given->refuse(fmt::format("is {}, which is no boundary; {}", excerpt(kind),
+                                suggestion(lower_case(kind), known)));
+    if (is_periodic(kind) != is_periodic(boundary(axis)))
+      given->refuse(fmt::format("and {} disagree on whether x{} is periodic", boundary_key(axis, 0),
+                                axis + 1));
+  }
+}
+
+// The code would ignore such a section, and so run on another mesh than its author meant.
+void DeckDialect::require_not_misspelt(const std::string& name, const Origin& origin) const {
+  const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  std::vector<std::string> sections{section("mesh"), section("meshblock"), region_prefix()};
+  if (code_ == Code::athenak) sections.emplace_back("mesh_refinement");
+  if (starts_with(name, region_prefix()) || std::count(sections.begin(), sections.end(), name) > 0)
+    return;
+  for (const std::string& right : sections) {
+    if (!is_near(stem, right) && !is_near(section(stem), right)) continue;
+    const std::string meant = right == region_prefix() ? right + name.substr(stem.size()) : right;
+    std::vector<std::string> options;
+    bool shapes_the_mesh = false;
+    for (const std::string& key : deck_.parameters().keys_from(name + '/')) {
+      const std::string own = key.substr(name.size());
+      if (deck_.parameters().peek(meant + own) != nullptr) continue;
+      shapes_the_mesh |= starts_with(own, "/nx") || own == "/level" || own == "/refinement" ||
+                         own == "/nghost" || contains(own, "_bc");
+      options.push_back(set_option(meant + own, deck_.parameters().peek(key)->value));
+    }
+    if (shapes_the_mesh)
+      throw InputError(
+          origin, fmt::format("the code would ignore <{}>; if <{}> is meant, rename it or give {}",
+                              name, meant, fmt::join(options, " ")));
+  }
 }
 
 double DeckDialect::face(const DeckAxis& axis, std::int64_t number, std::int64_t blocks) const {

@@ -28,15 +28,29 @@ class DeckDialect {
   std::string refinement() const;  // none, static or adaptive
   std::vector<std::string> region_sections() const;
   std::array<bool, 2> poles() const;
+  std::array<bool, 3> balanced_around(int dimensions) const;  // the axes that 2:1 balance wraps on
+  bool is_spherical_kharma() const;
+
   std::string pack_key() const { return is_parthenon() ? "parthenon/mesh/pack_size" : ""; }
-  MeshOptions mesh_options(int dimensions) const;
+  const Parameter* packs_per_rank() const;
+
+  // For one rank that holds so many blocks.
+  MeshOptions mesh_options(int dimensions, int blocks) const;
+
+  // Throws one InputError for all the sections and boundaries that look misspelt.
+  void refuse_misspellings() const;
 
   // Regions often end exactly on a face, so this rounds as the code itself does.
   double face(const DeckAxis& axis, std::int64_t number, std::int64_t blocks) const;
 
  private:
   bool is_parthenon() const { return code_ == Code::parthenon || code_ == Code::kharma; }
-  bool wraps(int axis) const;
+  std::string region_prefix() const;
+  std::string boundary_key(int axis, int side) const;
+  std::string boundary(int axis) const;
+  int ghosts() const;
+  void require_known_boundaries(int axis) const;
+  void require_not_misspelt(const std::string& name, const Origin& origin) const;
 
   Deck& deck_;
   Code code_;

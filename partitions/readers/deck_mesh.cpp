@@ -1,8 +1,10 @@
 // The mesh that Athena++, AthenaK or a Parthenon code starts from, given its input deck.
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "partitions/block_tree.hpp"
-#include "partitions/readers/deck_dialect.hpp"
+#include "partitions/readers/deck_bounds.hpp"
 #include "partitions/readers/formats.hpp"
 
 namespace partita::detail {
@@ -40,7 +42,9 @@ class DeckMesher {
         change.key = dialect_.section(change.key);
       deck_.parameters().change(change);
     }
-    if (deck_.parameters().keys_from(mesh_section_ + "/").empty())
+    dialect_.refuse_misspellings();
+    refuse_mesh_from_a_file();
+    if (!deck_.parameters().has_keys_from(mesh_section_ + "/"))
       throw InputError(
           {deck_.source()},
           fmt::format("is an input deck with no <{}> section, so it holds no mesh; give "
@@ -48,8 +52,7 @@ class DeckMesher {
                       mesh_section_));
     const Origin origin{deck_.source(), deck_.required(mesh_section_, "nx1").origin.line};
     read_root_grid();
-    const MeshOptions options = dialect_.mesh_options(mesh_.dimensions);
-    mesh_.periodic = options.periodic.value_or(mesh_.periodic);
+    mesh_.periodic = dialect_.balanced_around(mesh_.dimensions);
     if (mesh_.dimensions > 1) mesh_.polar = dialect_.poles();
 
     BlockTree tree(mesh_, origin);
@@ -63,10 +66,12 @@ class DeckMesher {
       note(
           "refinement is adaptive, and this is the starting mesh, before any block is refined by "
           "the solution; for a mesh in mid-run, give an HDF5 output or mesh_structure.dat");
-    deck_.parameters().require_changes_used();
 
     file_.layout = std::move(tree).balanced_leaves();
-    file_.layout.mesh() = options;
+    file_.layout.mesh() = dialect_.mesh_options(mesh_.dimensions, file_.layout.size());
+    note_assumptions();
+    deck_.parameters().require_changes_used();
+    file_.files = deck_.included_files();
     file_.format = dialect_.deck_name();
     file_.leaves_only = true;
     file_.block_keys.pack = dialect_.pack_key();
@@ -75,18 +80,53 @@ class DeckMesher {
   }
 
  private:
+  void refuse_mesh_from_a_file() {
+    const std::string problem = deck_.word("parthenon/job/problem_id");
+    if (dialect_.code() != Code::kharma || !starts_with(problem, "resize_restart")) return;
+    for (const std::string key : {"resize_restart/regrid_only", "resize_restart/use_restart_size"})
+      if (deck_.flag(key))
+        deck_.parameters().find(key)->fail(fmt::format(
+            "takes the mesh from a restart file; give an HDF5 output, or the mesh's keys and {}",
+            set_option(key, "false")));
+  }
+
+  void note_assumptions() {
+    const MeshOptions& options = file_.layout.mesh();
+    if (const Parameter* formula = deck_.first_formula())
+      note(
+          fmt::format("a Parthenon that reads formulas and quoted words is ASSUMED, for {} on "
+                      "line {}; an older one would misread it",
+                      formula->key, formula->origin.line));
+    if (dialect_.packs_per_rank() != nullptr)
+      note(
+          fmt::format("packs_per_rank overrides pack_size, and one rank is ASSUMED, which makes "
+                      "packs of {}; for others give --set layout.pack_size=N",
+                      *options.pack_size));
+    if (dialect_.code() == Code::athena)
+      note(
+          fmt::format("Athena++ fixes its ghosts when it is built, and {} are ASSUMED unless "
+                      "--set layout.ghosts=N is given",
+                      *options.ghosts));
+    if (dialect_.code() != Code::athenak) return;
+    for (const std::string& old : deck_.sections_from("refinement"))
+      note(
+          fmt::format("today's AthenaK is ASSUMED, which does not read <{}>; to refine there, "
+                      "rename it <refined_region{}>",
+                      old, old.substr(std::strlen("refinement"))));
+  }
+
   void read_root_grid() {
     for (int axis = 0; axis < 3; ++axis) {
       const std::string name = key_along(axis, "/nx{}");
       const Parameter* cells = deck_.parameters().find(mesh_section_ + name);
       const Parameter* block = deck_.parameters().find(dialect_.section("meshblock") + name);
-      const std::int64_t count = cells != nullptr ? leading_whole(*cells, 1, limits::index) : 1;
+      const std::int64_t count = cells != nullptr ? deck_.whole(*cells, 1, limits::index) : 1;
       if (count == 1 && axis > 0) continue;
       if (axis == 2 && mesh_.dimensions == 1)
         cells->fail("is above 1 while nx2 is 1; a 2-D mesh lies along x1 and x2");
       mesh_.dimensions = axis + 1;
       file_.block_keys.sides.push_back(dialect_.section("meshblock") + name);
-      mesh_.block[axis] = block != nullptr ? leading_whole(*block, 1, limits::index) : count;
+      mesh_.block[axis] = block != nullptr ? deck_.whole(*block, 1, limits::index) : count;
       if (count % mesh_.block[axis] != 0)
         block->fail(fmt::format("is {}, which does not divide the mesh's {} cells",
                                 mesh_.block[axis], count));
@@ -94,19 +134,9 @@ class DeckMesher {
     }
   }
 
-  // KHARMA works out its own bounds, and regions are then fractions of them.
   DeckAxis physical_axis(int axis) {
-    DeckAxis result{0, 1, 1, mesh_.roots[axis] * mesh_.block[axis]};
+    DeckAxis result = bounds_along(axis, mesh_.roots[axis] * mesh_.block[axis], deck_, dialect_);
     const std::string name = key_along(axis, "x{}");
-    if (dialect_.code() == Code::kharma && deck_.word(mesh_section_ + '/' + name + "min").empty())
-      return result;
-    const Parameter& max = deck_.required(mesh_section_, name + "max");
-    result.min = real(deck_.required(mesh_section_, name + "min"));
-    result.max = real(max);
-    if (result.max <= result.min) max.fail(fmt::format("must be above {}min", name));
-    const Parameter* growth =
-        dialect_.code() == Code::athena ? deck_.parameters().find("mesh/" + name + "rat") : nullptr;
-    if (growth != nullptr) result.growth = real(*growth);
     if (result.growth <= 0) {
       note(
           fmt::format("{}rat asks for the code's own spacing, which the deck does not hold; even "
@@ -120,16 +150,12 @@ class DeckMesher {
   std::pair<double, double> bounds_of(const std::string& region, int axis, const DeckAxis& domain) {
     const Parameter& min = deck_.required(region, key_along(axis, "x{}min"));
     const Parameter& max = deck_.required(region, key_along(axis, "x{}max"));
-    double low = real(min);
-    double high = real(max);
+    double low = deck_.real(min);
+    double high = deck_.real(max);
+    // KHARMA takes its first region in fractions of the mesh.
     if (dialect_.code() == Code::kharma && region == "parthenon/static_refinement0") {
       low = std::max(low * (domain.max - domain.min) + domain.min, domain.min);
       high = std::min(high * (domain.max - domain.min) + domain.min, domain.max);
-    } else if (dialect_.code() == Code::kharma &&
-               deck_.word(mesh_section_ + key_along(axis, "/x{}min")).empty()) {
-      min.fail(
-          "is in KHARMA's own coordinates, whose bounds the deck does not hold; give them in "
-          "<parthenon/mesh>, or give an HDF5 output");
     }
     if (low > high)
       max.fail(fmt::format("is {}, which is below the region's minimum, {}", high, low));
@@ -142,7 +168,7 @@ class DeckMesher {
 
   void add_region(const std::string& region, BlockTree& tree) {
     const Parameter& level_given = deck_.required(region, "level");
-    const auto level = static_cast<int>(leading_whole(level_given, 1, limits::levels - 1));
+    const auto level = static_cast<int>(deck_.whole(level_given, 1, limits::levels - 1));
     const Point blocks = mesh_.blocks_on(level, level_given.origin);
     Box locations;
     for (int axis = 0; axis < mesh_.dimensions; ++axis) {
@@ -158,14 +184,6 @@ class DeckMesher {
       locations.hi[axis] = std::max(locations.hi[axis], locations.lo[axis]);
     }
     tree.require(level, locations, level_given.origin);
-  }
-
-  double real(const Parameter& parameter) {
-    const std::optional<double> value = leading_real(parameter);
-    if (!value)
-      note(fmt::format("{} on line {} is {}, which the code reads as 0, and so does Partita",
-                       parameter.key, parameter.origin.line, excerpt(parameter.value)));
-    return value.value_or(0);
   }
 
   void note(const std::string& text) {

@@ -61,7 +61,7 @@ LayoutFile read_hdf5_output(const std::filesystem::path& path) {
   MeshOptions& options = result.layout.mesh();
   if (is_parthenon && file.has_attribute("/Input", "File")) {
     Deck deck(file.text("/Input", "File"), origin.source + " (its deck)");
-    options = DeckDialect(deck).mesh_options(mesh.dimensions);
+    options = DeckDialect(deck).mesh_options(mesh.dimensions, result.layout.size());
   }
   const std::int64_t ghosts =
       is_parthenon ? file.wholes(info, "NGhost", 1)[0] : (written[0] - mesh.block[0]) / 2;

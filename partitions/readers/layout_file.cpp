@@ -64,7 +64,8 @@ bool is_mostly_assignments(Scanner scanner) {
     const std::size_t equals = line.find('=');
     const bool assigns =
         equals < line.find('#') && detail::words_of(line.substr(0, equals), " \t,;|").size() == 1;
-    balance += assigns ? 1 : -1;
+    if (assigns && contains(line.substr(0, equals), "n_cell")) return true;
+    balance += assigns ? 1 : starts_with(line, "[") ? 0 : -1;
   }
   return balance > 0;
 }
@@ -157,6 +158,13 @@ LayoutFile finished(LayoutFile file, const std::string& source, const ReadOption
 }
 
 }  // namespace
+
+bool is_deck_key(std::string_view key) {
+  const std::string_view first = key.substr(0, key.find_first_of(".="));
+  const std::array<std::string_view, 8> prefixes{
+      "amr", "geometry", "n_cell", "max_grid_size", "warpx", "boundary", "my_constants", "UNSET"};
+  return contains(first, "/") || std::count(prefixes.begin(), prefixes.end(), first) > 0;
+}
 
 Point LevelRatios::at(int level, int layout_dimensions) const {
   if (dimensions != 0 && dimensions != layout_dimensions)

@@ -49,6 +49,9 @@ struct DeckChange {
   Origin origin;
 };
 
+// Whether --set takes this key for a deck's, without "layout.deck." before it.
+bool is_deck_key(std::string_view key);
+
 struct ReadOptions {
   LevelRatios ratios;
   std::vector<DeckChange> changes = {};

@@ -77,7 +77,9 @@ LayoutFile read_mesh_structure(std::string_view text, const std::string& source,
   for (int axis = 0; axis < dimensions; ++axis) {
     const std::string key = fmt::format("meshblock/nx{}", axis + 1);
     const Parameter* cells = given.find(key);
-    mesh.block[axis] = cells != nullptr ? leading_whole(*cells, 1, limits::index) : 16;
+    mesh.block[axis] = cells != nullptr
+                           ? whole_within(cells->value, 1, limits::index, cells->key, cells->origin)
+                           : 16;
     if (cells == nullptr) assumed += fmt::format(" --set {}=16", key);
   }
   given.require_changes_used();

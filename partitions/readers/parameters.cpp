@@ -6,7 +6,18 @@
 
 namespace partita::detail {
 
+void Parameter::refuse(const std::string& cause) const {
+  fail(changed ? cause
+               : fmt::format("{}{} Give what is meant with {}", cause,
+                             cause.back() == '?' ? "" : ".", set_option(key)));
+}
+
+std::string set_option(const std::string& key, const std::string& value) {
+  return fmt::format("--set '{}{}={}'", is_deck_key(key) ? "" : "layout.deck.", key, value);
+}
+
 void Parameters::set(Parameter parameter) {
+  parameter.position = ++definitions_;
   Parameter& place = values_[parameter.key];
   place = std::move(parameter);
 }
@@ -18,6 +29,12 @@ void Parameters::change(const DeckChange& change) {
 
 const Parameter* Parameters::find(const std::string& key) {
   looked_up_.insert(key);
+  const Parameter* found = peek(key);
+  if (found != nullptr && !found->doubt.empty()) found->refuse(found->doubt);
+  return found;
+}
+
+const Parameter* Parameters::peek(const std::string& key) const {
   const auto found = values_.find(key);
   return found == values_.end() ? nullptr : &found->second;
 }
@@ -36,6 +53,22 @@ void Parameters::require_changes_used() const {
       throw InputError(change.origin,
                        fmt::format("{} has no effect on this mesh; {}", excerpt(change.key),
                                    suggestion(change.key, {looked_up_.begin(), looked_up_.end()})));
+}
+
+std::string included_text(const Parameter& definition, const std::filesystem::path& included,
+                          std::vector<std::filesystem::path>& files) {
+  constexpr std::size_t most_includes = 64;
+  if (files.size() == most_includes) definition.fail("includes files without end");
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(included, ignored))
+    definition.fail(fmt::format("names '{}', which is not a file", included.string()));
+  files.push_back(included);
+  return read_text(included, 1);
+}
+
+std::string_view unquoted(std::string_view text) {
+  const bool is_quoted = text.size() > 1 && text.front() == '"' && text.back() == '"';
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
 }
 
 }  // namespace partita::detail

@@ -1,17 +1,20 @@
-"""What release 0.1.0 (format 1) wrote, in tests/released, keeps its meaning."""
+"""What each release wrote, and the programs of its manual, in tests/released, keep working."""
 
 import csv
 import json
 import math
+import os
 import shutil
+from pathlib import Path
 
 from support import PARTITA, ROOT, InFolder
 
-RELEASED = ROOT / "tests/released"
+RELEASES = sorted((ROOT / "tests/released").iterdir())
+FIRST, SECOND = RELEASES[:2]
 
 
-def released(name):
-    return json.loads((RELEASED / "results" / name).read_text(encoding="utf-8"))
+def released(name, release=FIRST):
+    return json.loads((release / "results" / name).read_text(encoding="utf-8"))
 
 
 def fields_of(value, path=""):
@@ -43,25 +46,31 @@ class Released(InFolder):
                 after = found[before["id"]]
                 for key in ("workload", "label", "strategy", "policy", "verified", "launches"):
                     self.assertEqual(after.get(key), before.get(key), before["id"])
-                self.assertIn(after.get("kernel"), ("tuned", None))
+                self.assertIn(after.get("kernel"), (before.get("kernel", "tuned"), None))
                 if before["verified"]:
                     self.assertTrue(math.isclose(after["answer"], before["answer"], rel_tol=1e-11))
 
     def test_each_case_gives_its_results_and_fields(self):
-        for case in sorted((RELEASED / "cases").glob("*.yaml")):
-            with self.subTest(case.name):
-                self.expect_results(released(f"{case.stem}.json"), self.results(case))
+        for release in RELEASES:
+            for case in sorted((release / "cases").glob("*.yaml")):
+                with self.subTest(case.name):
+                    self.expect_results(released(f"{case.stem}.json", release), self.results(case))
 
     def test_the_case_in_each_result_still_runs(self):
-        points = sorted((RELEASED / "results/study/points").glob("*.json"))
-        for name in ["everything.json", "share.json", "tuned.json", "variants.json", *points]:
+        points = sorted((FIRST / "results/study/points").glob("*.json"))
+        runs = [
+            release / "results" / f"{case.stem}.json"
+            for release in RELEASES
+            for case in (release / "cases").glob("*.yaml")
+        ]
+        for name in [*runs, *points]:
             with self.subTest(name):
                 old = released(name)
                 self.expect_results(old, self.results(self.write("case.json", old["case"])))
 
     def test_csv_columns_stay_in_their_places(self):
-        self.call(PARTITA, "run", RELEASED / "cases/share.yaml", "--csv", "out.csv")
-        old = columns_of(RELEASED / "results/share.csv")
+        self.call(PARTITA, "run", FIRST / "cases/share.yaml", "--csv", "out.csv")
+        old = columns_of(FIRST / "results/share.csv")
         self.assertEqual(columns_of(self.folder / "out.csv")[: len(old)], old)
 
     def test_inspect_keeps_its_fields(self):
@@ -72,17 +81,45 @@ class Released(InFolder):
         self.assertEqual(self.read("out.json")["layout"], old["layout"])
 
     def test_an_old_study_can_be_gathered(self):
-        shutil.copytree(RELEASED / "results/study", self.folder / "study")
-        case = RELEASED / "cases/share.yaml"
+        shutil.copytree(FIRST / "results/study", self.folder / "study")
+        for gathered in ("study.json", "results.csv"):
+            (self.folder / "study" / gathered).unlink()
+        case = FIRST / "cases/share.yaml"
         self.script("scale", case, "--threads=1,2", "--gather", "-o", "study", "--binary", PARTITA)
         self.assertEqual(
             self.read("study/study.json")["rows"], released("study/study.json")["rows"]
         )
+        old = columns_of(FIRST / "results/study/results.csv")
+        self.assertEqual(columns_of(self.folder / "study/results.csv")[: len(old)], old)
 
     def test_the_scripts_open_old_results(self):
-        old = RELEASED / "results/share.json"
-        self.script("report", old, RELEASED / "results/study", "-o", "page")
+        old = FIRST / "results/share.json"
+        self.script("report", old, FIRST / "results/study", "-o", "page")
         page = (self.folder / "page/index.html").read_text(encoding="utf-8")
         self.assertIn("stencil/fused/range", page)
-        self.results(RELEASED / "cases/share.yaml")
+        self.results(FIRST / "cases/share.yaml")
         self.assertIn("triad/fused/team", self.script("compare", old, "out.json").stdout)
+
+    def test_the_report_opens_a_run_advice_and_a_profile(self):
+        names = {"euler": "coupled/fused", "advise": "team-per-row", "profile": "diffuse"}
+        self.script("report", *(SECOND / f"results/{name}.json" for name in names), "-o", "page")
+        page = (self.folder / "page/index.html").read_text(encoding="utf-8")
+        for words in names.values():
+            self.assertIn(words, page)
+        self.results(SECOND / "cases/described.yaml")
+        compared = self.script("compare", SECOND / "results/described.json", "out.json")
+        self.assertIn("step/separate/range/lambda", compared.stdout)
+
+    def test_the_programs_of_the_manual_build_and_run(self):
+        cmake = os.environ["CMAKE"]
+        self.call(cmake, "--install", Path(PARTITA).parent, "--prefix", "prefix")
+        prefix = f"-DCMAKE_PREFIX_PATH={self.folder / 'prefix'}"
+        self.call(cmake, "-GNinja", "-S", SECOND / "programs", "-B", "build", prefix)
+        self.call(cmake, "--build", "build")
+        for name, expected in {
+            "readme": r"(?m)^least: 0\.5$",
+            "tutorial": r"(?m)^same$",
+            "own_kernel": r"(?m)^pressure: .*times as fast",
+            "heat": r"-0\.380836896259$",
+        }.items():
+            self.assertRegex(self.call(f"build/{name}").stdout, expected)
