@@ -33,10 +33,10 @@ if(PARTITA_MINIAPP)
   install(DIRECTORY partitions DESTINATION include FILES_MATCHING PATTERN "*.hpp")
   install(FILES cmake/FindMETIS.cmake DESTINATION ${config_folder})
 
-  set_target_properties(partita lambda_benchmark halo_benchmark PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(partita lambda_benchmark halo_benchmark chain_benchmark PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS partita DESTINATION bin)
   install(TARGETS partita_profiler DESTINATION lib)
-  install(TARGETS lambda_benchmark halo_benchmark DESTINATION bin OPTIONAL)
+  install(TARGETS lambda_benchmark halo_benchmark chain_benchmark DESTINATION bin OPTIONAL)
   install(DIRECTORY benchmarks inputs DESTINATION share/partita)
   install(DIRECTORY scripts/lib DESTINATION share/partita/scripts
     FILES_MATCHING PATTERN "*.py" PATTERN "packages.sh" PATTERN __pycache__ EXCLUDE)
@@ -44,10 +44,6 @@ if(PARTITA_MINIAPP)
   install(FILES partitions/box.hpp DESTINATION share/partita/partitions)
   install(FILES partita/detail/stopwatch.hpp DESTINATION share/partita/partita/detail)
   install(FILES miniapp/fields/seed.hpp DESTINATION share/partita/miniapp/fields)
-  # The Euler example includes these.
-  install(FILES miniapp/workloads/euler/physics.hpp miniapp/workloads/euler/state.hpp
-    DESTINATION share/partita/miniapp/workloads/euler)
-  install(FILES miniapp/backend/reciprocals.hpp DESTINATION share/partita/miniapp/backend)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/links")
   foreach(script benchmark compare report scale)
     set(link "${PROJECT_BINARY_DIR}/links/partita-${script}")

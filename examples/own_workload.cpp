@@ -14,7 +14,7 @@ void laplacian_step(Step& step, const Field<double>& in, const Field<double>& ou
 
   step.fill(in);
   step.parallel_for(
-      "laplacian", Over::cells, reading(in).writing(out),
+      "laplacian", Over::cells(), reading(in).writing(out),
       KOKKOS_LAMBDA(int b, int i, int j, int k) {
         v[b](i, j, k, 0) = u[b](i - 1, j, k, 0) + u[b](i + 1, j, k, 0) + u[b](i, j - dj, k, 0) +
                            u[b](i, j + dj, k, 0) + u[b](i, j, k - dk, 0) + u[b](i, j, k + dk, 0) -

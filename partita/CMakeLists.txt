@@ -3,6 +3,11 @@ add_library(partita_launch STATIC
   backend/instance.cpp
   backend/kernel_graph.cpp
   backend/streams.cpp
+  backend/tile_launch.cpp
+  chain/outline.cpp
+  chain/rings.cpp
+  chain/shape.cpp
+  chain/tables.cpp
   compare.cpp
   compare_result.cpp
   detail/agreement.cpp

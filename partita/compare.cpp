@@ -60,14 +60,13 @@ class Sampler {
                                   : "no graphs on this backend: one launch after another";
   }
 
-  void describe(const ChosenShape& shape) {
+  void describe(const std::string& shape) {
     const auto add = [&](const std::string& fact) {
       row_.used += (row_.used.empty() ? "" : ", ") + fact;
     };
     if (const auto& streams = tables_of(plan_).streams)
       add("instances=" + std::to_string(streams->size()));
-    if (shape.team > 0) add("team=" + std::to_string(shape.team));
-    if (!shape.tile.empty()) add("tile=" + tile_text(shape.tile));
+    if (!shape.empty()) add(shape);
   }
 
   // Seconds for one launch. The clock starts and stops at a fence.
@@ -97,8 +96,9 @@ class Sampler {
 };
 
 // Streams and graphs make the launches of `separate`, so one policy shows what they add.
-std::vector<PatternAndPolicy> compared_strategies() {
+std::vector<PatternAndPolicy> compared_strategies(bool has_temporaries) {
   std::vector<PatternAndPolicy> strategies{{Pattern::fused, Policy::range}};
+  if (has_temporaries) strategies.push_back({Pattern::unchained, Policy::range});
   if (!on_gpu) strategies.push_back({Pattern::box_loop, Policy::range});
   for (const Policy policy : {Policy::range, Policy::mdrange, Policy::team})
     strategies.push_back({Pattern::separate, policy});
@@ -162,7 +162,8 @@ CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) 
     work.launch(*reference);
   });
 
-  const std::vector<PatternAndPolicy> strategies = compared_strategies();
+  const std::vector<PatternAndPolicy> strategies =
+      compared_strategies(trial.largest(trial.saw_temporaries() ? 1 : 0) > 0);
   CompareResult result;
   result.rows.reserve(strategies.size());  // samplers refer to them
   std::vector<std::unique_ptr<Sampler>> samplers;
@@ -187,6 +188,11 @@ CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) 
 }
 
 }  // namespace
+
+std::string shape_text(const ChosenShape& shape) {
+  if (shape.team > 0) return "team=" + std::to_string(shape.team);
+  return shape.tile.empty() ? "" : "tile=" + tile_text(shape.tile);
+}
 
 CompareResult compare_strategies(const std::string& label, const Plan& plan,
                                  const ComparedWork& work) {

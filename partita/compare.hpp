@@ -16,13 +16,28 @@ namespace detail {
 struct ComparedWork {
   std::function<void(const Plan&)> launch;
   std::function<void(Graph&, const Plan&)> record;
-  std::function<ChosenShape(const Plan&)> shape;
+  std::function<std::string(const Plan&)> shape;  // that is used, for people
   Reset reset;
   std::shared_ptr<Communicator> ranks = {};  // that make this call together
 };
 
 CompareResult compare_strategies(const std::string& label, const Plan& plan,
                                  const ComparedWork& work);
+
+std::string shape_text(const ChosenShape& shape);
+
+template <class Kernel>
+std::string shape_text(const std::string& /*label*/, const Plan& plan, const Kernel& kernel) {
+  return shape_text(chosen_shape(tables_of(plan), kernel));
+}
+
+template <class... Links>
+std::string shape_text(const std::string& label, const Plan& plan, const Chain<Links...>& chain) {
+  const PlanChainLaunch launch(label, plan, chain);
+  return tables_of(plan).strategy.pattern == Pattern::fused
+             ? launch.tables().description
+             : shape_text(label, plan, launch.last_kernel());
+}
 
 }  // namespace detail
 
@@ -36,8 +51,7 @@ CompareResult compare(const std::string& label, const Plan& plan, const Kernel& 
       label, plan,
       {[&](const Plan& each) { partita::parallel_for(label, each, kernel); },
        [&](Graph& graph, const Plan& each) { graph.parallel_for(label, each, kernel); },
-       [&](const Plan& each) { return detail::chosen_shape(detail::tables_of(each), kernel); },
-       reset});
+       [&](const Plan& each) { return detail::shape_text(label, each, kernel); }, reset});
 }
 
 // The same for a reduction or a whole step: `step` makes its launches on the plan that it is given.

@@ -53,6 +53,14 @@ void detail::judge(CompareResult& result) {
       headline({rival.strategy, rival.samples},
                {box_loop != nullptr ? box_loop_in_words : baseline.strategy, baseline.samples});
   if (clearly_faster(rival.samples, baseline.samples)) result.verdict += close.text();
+  const auto* fused = fastest_row(result, [](Pattern one) { return one == Pattern::fused; });
+  const auto* unchained =
+      fastest_row(result, [](Pattern one) { return one == Pattern::unchained; });
+  if (fused != nullptr && unchained != nullptr)
+    result.verdict =
+        "the chain is " +
+        gain_over({"a fused launch for each kernel", unchained->samples}, fused->samples) + ". " +
+        result.verdict;
   const auto* usual = fastest_row(result, is_usual_single_launch);
   if (box_loop == nullptr && usual != nullptr && usual != &rival)
     result.verdict += beside_usual_pattern({usual->strategy, usual->samples}, rival.samples);

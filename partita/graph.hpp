@@ -2,9 +2,8 @@
 
 #include <functional>
 
+#include "partita/chain/launch.hpp"
 #include "partita/detail/recording.hpp"
-#include "partita/detail/reduce.hpp"
-#include "partita/detail/reduce_parts.hpp"
 #include "partita/halo.hpp"
 #include "partita/plan.hpp"
 
@@ -17,8 +16,7 @@ namespace partita {
 class Graph {
  public:
   // Every launch goes to `exec`, whatever its plan's instance.
-  explicit Graph(const Plan::execution_space& exec)
-      : space_(exec), recording_(std::make_unique<detail::Recording>(exec)) {}
+  explicit Graph(const Plan::execution_space& exec) : space_(exec) {}
 
   template <class Kernel>
   void parallel_for(const std::string& label, const Plan& plan, const Kernel& kernel) {
@@ -34,17 +32,30 @@ class Graph {
   void parallel_reduce(const std::string& label, const Plan& plan, const Kernel& kernel,
                        Result&& result) {
     using namespace detail;
-    using Reducer = decltype(reducer_for(std::forward<Result>(result)));
-    require_reduction_kernel<Kernel, Reducer>();
-    static_assert(kernels_can_access<typename Reducer::result_view_type>,
-                  "a recorded reduction needs its result in a View on the device");
-    const PlanTables* tables = keep(plan);
-    const ResultOfParts<Reducer> all{
-        reducer_for(std::forward<Result>(result)),
-        allocate_on<typename Reducer::value_type>(space_, "partial results", tables->parts.size())};
-    record(label, Pattern::fused, [tables, kernel, all](const auto& space, const auto& emit) {
-      emit_part_reductions(space, *tables, kernel_for(kernel, all.reducer), all.reducer, all, emit);
-      emit(PartTeams(space, 1, part_team), all);
+    auto reducer = recordable(reducer_for(std::forward<Result>(result)));
+    require_reduction_kernel<Kernel, decltype(reducer)>();
+    record_reduction(label, plan, kernel_for(kernel, reducer), reducer);
+  }
+
+  template <class... Links>
+  void parallel_for(const std::string& label, const Plan& plan,
+                    const detail::Chain<Links...>& chain) {
+    const auto launch = record_computes(label, plan, chain, detail::NoReduction());
+    if (!launch->is_tiled()) return parallel_for(label, plan, launch->last_kernel());
+    launch_in_turn([label, launch, space = space_] { launch->run_tiles(label, space); });
+  }
+
+  template <class... Links, class Result>
+  void parallel_reduce(const std::string& label, const Plan& plan,
+                       const detail::Chain<Links...>& chain, Result&& result) {
+    using namespace detail;
+    auto reducer = recordable(reducer_for(std::forward<Result>(result)));
+    const auto launch = record_computes(label, plan, chain_for(chain, reducer),
+                                        TileReduction<decltype(reducer)>{reducer, nullptr});
+    if (!launch->is_tiled()) return record_reduction(label, plan, launch->last_kernel(), reducer);
+    launch_in_turn([label, launch, space = space_] {
+      launch->run_tiles(label, space);
+      join_all_tiles(label, space, launch->body().reduction, launch->tables().tile_count());
     });
   }
 
@@ -63,8 +74,8 @@ class Graph {
   // Does not wait. The first call after recording builds the graph.
   void submit() {
     for (const detail::SharedPack& pack : packs_) detail::Observer::announce(pack);
+    const detail::Observer::Launching launching(0);
     for (const auto& launch : launches_) launch();
-    recording_->submit();
   }
 
  private:
@@ -72,26 +83,79 @@ class Graph {
     return &detail::tables_of(plans_.emplace_back(plan));
   }
 
+  template <class Reducer>
+  static Reducer recordable(const Reducer& reducer) {
+    static_assert(detail::kernels_can_access<typename Reducer::result_view_type>,
+                  "a recorded reduction needs its result in a View on the device");
+    return reducer;
+  }
+
+  template <class Kernel, class Reducer>
+  void record_reduction(const std::string& label, const Plan& plan, const Kernel& kernel,
+                        const Reducer& reducer) {
+    using namespace detail;
+    const PlanTables* tables = keep(plan);
+    const ResultOfParts<Reducer> all{reducer, allocate_on<typename Reducer::value_type>(
+                                                  space_, "partial results", tables->parts.size())};
+    record(label, Pattern::fused, [tables, kernel, all](const auto& space, const auto& emit) {
+      emit_part_reductions(space, *tables, kernel, all.reducer, all, emit);
+      emit(PartTeams(space, 1, part_team), all);
+    });
+  }
+
+  template <class Chain, class Reduction>
+  auto record_computes(const std::string& label, const Plan& plan, const Chain& chain,
+                       const Reduction& reduction) {
+    using namespace detail;
+    keep(plan);
+    note_packs_of(chain);
+    const auto launch = std::make_shared<const ChainLaunch<Chain, Reduction>>(
+        label, plan, chain, reduction, *chain_memory_, space_,
+        tile_limits<TileBody<Chain, Reduction>>(space_));
+    memories_.push_back(launch->memory());
+    launch->for_each_stored_compute(
+        [&](const Plan& own, const auto& kernel) { this->parallel_for(label, own, kernel); });
+    return launch;
+  }
+
+  template <class Kernel>
+  void note_packs_of(const Kernel& kernel) {
+    const detail::Captures captures = detail::Captures::of(kernel);
+    for (const auto* found : {&captures.packs, &captures.outputs})
+      packs_.insert(packs_.end(), found->begin(), found->end());
+  }
+
   // emit_all(space, emit) gives one kernel's launches.
   template <class EmitAll>
   void record(const std::string& label, detail::Pattern pattern, const EmitAll& emit_all) {
+    note_packs_of(emit_all);
     if constexpr (detail::has_native_graphs) {
-      for (detail::SharedPack& pack : detail::Captures::packs_of(emit_all))
-        packs_.push_back(std::move(pack));
+      if (!recording_) {
+        recording_ = std::make_shared<detail::Recording>(space_);
+        launches_.emplace_back([recording = recording_] { recording->submit(); });
+      }
       emit_all(detail::Space(), recording_->next_kernel(label, pattern));
     } else {
       static_cast<void>(pattern);
-      launches_.emplace_back(
+      launch_in_turn(
           [label, emit_all, space = space_] { emit_all(space, detail::LaunchFor{label}); });
     }
+  }
+
+  // A chain's tiles are no launch of Kokkos', so a GPU makes it between two graphs.
+  void launch_in_turn(std::function<void()> launch) {
+    recording_.reset();
+    launches_.push_back(std::move(launch));
   }
 
   Plan::execution_space space_;
   std::vector<Plan> plans_;
   std::vector<Halo> halos_;
-  std::vector<detail::SharedPack> packs_;  // a GPU's graph does not copy its kernels again
+  std::vector<detail::SharedPack> packs_;
+  std::unique_ptr<detail::ChainMemory> chain_memory_ = std::make_unique<detail::ChainMemory>();
+  std::vector<detail::Array<std::byte>> memories_;  // that earlier chains were given
+  std::shared_ptr<detail::Recording> recording_;    // that the next kernel joins
   std::vector<std::function<void()>> launches_;
-  std::unique_ptr<detail::Recording> recording_;
 };
 
 }  // namespace partita

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "partita/chain/tables.hpp"
 #include "partita/detail/halo_views.hpp"
 
 namespace partita {
@@ -73,7 +74,7 @@ struct Halo::State {
   }
 
   void build(const detail::HaloMesh& mesh, const HaloSpec& spec, const Distribution& distribution) {
-    mesh_of_plans = {mesh.has_axis, communicator};
+    mesh_of_plans = {mesh.has_axis, communicator, std::make_shared<detail::ChainMemory>()};
     std::vector<int> own_boxes;
     const Layout own = own_share(mesh, distribution.ranks_, own_boxes);
     const int levels = mesh.layout.level_count();

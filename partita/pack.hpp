@@ -2,6 +2,7 @@
 
 #include "partita/detail/box_view.hpp"
 #include "partita/detail/captures.hpp"
+#include "partita/tile.hpp"
 
 namespace partita {
 
@@ -62,12 +63,25 @@ class Pack {
     return (*this)[b](index...);
   }
 
-  // The same Views, as `output[b]`, for a kernel that stores between ghost cells. See OutputView
-  // for why that is faster on a GPU. Loads through it are slower.
+  // A chain's kernels only read a pack, so that the library knows what they write.
+  KOKKOS_FORCEINLINE_FUNCTION auto operator[](const Tile& b) const {
+    return detail::ReadOnlyUnless_as_output<view_type>((*this)[static_cast<int>(b)]);
+  }
+
+  template <class... Index>
+  KOKKOS_FORCEINLINE_FUNCTION const typename View::value_type& operator()(
+      const Tile& b, Index... index) const {  // see as_output()
+    return (*this)[b](index...);
+  }
+
+  // The same Views, as `output[b]`, for a chain's last kernel, or for any kernel that stores
+  // between ghost cells. See OutputView for why that is faster on a GPU. Loads through it are
+  // slower.
   OutputPack<View> as_output() const { return OutputPack<View>(*this); }
 
  private:
   friend detail::PackAccess;
+  friend OutputPack<View>;
 
   // The Views are held in a host's vector, so they are freed like any others.
   struct Owned : detail::PackRecord {
@@ -95,7 +109,9 @@ class OutputPack {
                          typename Pack<View>::view_type>;
 
   OutputPack() = default;
-  explicit OutputPack(const Pack<View>& pack) : pack_(pack) {}
+  explicit OutputPack(const Pack<View>& pack) : pack_(pack) {
+    pack_.owner_ = pack.owner_.as_output();
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return pack_.size(); }
 

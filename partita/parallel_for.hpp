@@ -1,6 +1,6 @@
 #pragma once
 
-#include "partita/detail/launch.hpp"
+#include "partita/chain/launch.hpp"
 #include "partita/detail/recording.hpp"
 #include "partita/plan.hpp"
 
@@ -13,6 +13,7 @@ void parallel_for(const std::string& label, const Plan& plan, const Kernel& kern
   using namespace detail;
   require_cell_kernel<Kernel>();
   const PlanTables& tables = tables_of(plan);
+  const Observer::Launching launching(kernel);
   const std::lock_guard one_thread(tables.launching);
   if constexpr (has_native_graphs) {
     // The kernel may differ from call to call, so only partita::Graph can keep a graph.
@@ -27,6 +28,18 @@ void parallel_for(const std::string& label, const Plan& plan, const Kernel& kern
     launch_on_streams(label, tables, kernel);
   else
     emit_launches(tables.space, tables, kernel, LaunchFor{label});
+}
+
+// Throws std::invalid_argument, naming the kernel, for a chain that cannot be right.
+template <class... Links>
+void parallel_for(const std::string& label, const Plan& plan,
+                  const detail::Chain<Links...>& chain) {
+  const detail::Observer::Launching launching(chain);
+  const detail::PlanChainLaunch launch(label, plan, chain);
+  launch.for_each_stored_link(plan, [&](const Plan& own, const auto& kernel) {
+    partita::parallel_for(label, own, kernel);
+  });
+  if (launch.is_tiled()) launch.run_tiles(label, plan.space());
 }
 
 }  // namespace partita

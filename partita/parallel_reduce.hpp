@@ -2,9 +2,7 @@
 
 #include <stdexcept>
 
-#include "partita/detail/reduce.hpp"
-#include "partita/detail/reduce_parts.hpp"
-#include "partita/plan.hpp"
+#include "partita/parallel_for.hpp"
 
 namespace partita {
 
@@ -16,9 +14,63 @@ void parallel_reduce(const std::string& label, const Plan& plan, const Kernel& k
   auto reducer = detail::reducer_for(std::forward<Result>(result));
   detail::require_reduction_kernel<Kernel, decltype(reducer)>();
   const detail::PlanTables& tables = detail::tables_of(plan);
+  const detail::Observer::Launching launching(kernel);
   const std::lock_guard one_thread(tables.launching);
   detail::reduce(label, tables, detail::kernel_for(kernel, reducer), reducer);
 }
+
+// A chain's last kernel reduces, and may also write.
+template <class... Links, class Result>
+void parallel_reduce(const std::string& label, const Plan& plan,
+                     const detail::Chain<Links...>& chain, Result&& result) {
+  using namespace detail;
+  auto reducer = reducer_for(std::forward<Result>(result));
+  const Observer::Launching launching(chain);
+  const PlanChainLaunch launch(label, plan, chain_for(chain, reducer),
+                               TileReduction<decltype(reducer)>{reducer, nullptr});
+  launch.for_each_stored_compute(
+      [&](const Plan& own, const auto& kernel) { partita::parallel_for(label, own, kernel); });
+  if (!launch.is_tiled()) {
+    const std::lock_guard one_thread(tables_of(plan).launching);
+    return reduce(label, tables_of(plan), launch.last_kernel(), reducer);
+  }
+  launch.run_tiles(label, plan.space());
+  join_all_tiles(label, plan.space(), launch.body().reduction, launch.tables().tile_count());
+}
+
+namespace detail {
+
+template <class Reducer, class Results>
+auto operation_by_box(const Plan& plan, const Results& results) {
+  using Value = typename Results::value_type;
+  using Operation =
+      std::conditional_t<std::is_void_v<Reducer>, Kokkos::Sum<Value, Kokkos::HostSpace>, Reducer>;
+  static_assert(Results::rank == 1 && kernels_can_access<Results>,
+                "partita::parallel_reduce_by_box needs a View of rank 1 in the memory space of "
+                "Kokkos::DefaultExecutionSpace");
+  const int boxes = tables_of(plan).whole_boxes();
+  if (results.extent(0) != static_cast<std::size_t>(boxes))
+    throw std::invalid_argument("partita::parallel_reduce_by_box: the plan has " +
+                                std::to_string(boxes) + " boxes, but the View has " +
+                                std::to_string(results.extent(0)) + " entries");
+  static Value unused{};  // only its init and join are called
+  return with_fixed_ties(Operation(unused));
+}
+
+template <class Kernel, class Operation, class Results>
+void reduce_by_box(const std::string& label, const PlanTables& tables, const Kernel& kernel,
+                   const Operation& operation, const Results& results) {
+  using Value = typename Results::value_type;
+  const ResultsByBox<Operation, Results> by_box{operation, results,
+                                                reinterpret_cast<Value*>(tables.partials.data()),
+                                                tables.split_boxes.data()};
+  const std::lock_guard one_thread(tables.launching);
+  emit_part_reductions(tables.space, tables, kernel, operation, by_box, LaunchFor{label});
+  if (const int split = tables.split_boxes.extent_int(0); split > 0)
+    Kokkos::parallel_for(label, PartTeams(tables.space, split, part_team), by_box);
+}
+
+}  // namespace detail
 
 // Reduces each box on its own, into results(b), and does not wait. `Reducer` is a type such as
 // Kokkos::Min<double>; without one, it is a sum. Throws std::invalid_argument unless `results` has
@@ -27,29 +79,29 @@ template <class Reducer = void, class Kernel, class Results>
 void parallel_reduce_by_box(const std::string& label, const Plan& plan, const Kernel& kernel,
                             const Results& results) {
   using namespace detail;
-  using Value = typename Results::value_type;
-  using Operation =
-      std::conditional_t<std::is_void_v<Reducer>, Kokkos::Sum<Value, Kokkos::HostSpace>, Reducer>;
-  static_assert(Results::rank == 1 && kernels_can_access<Results>,
-                "partita::parallel_reduce_by_box needs a View of rank 1 in the memory space of "
-                "Kokkos::DefaultExecutionSpace");
-  require_reduction_kernel<Kernel, Operation>();
-  const PlanTables& tables = tables_of(plan);
-  if (results.extent(0) != static_cast<std::size_t>(tables.whole_boxes()))
-    throw std::invalid_argument("partita::parallel_reduce_by_box: the plan has " +
-                                std::to_string(tables.whole_boxes()) + " boxes, but the View has " +
-                                std::to_string(results.extent(0)) + " entries");
+  auto operation = operation_by_box<Reducer>(plan, results);
+  require_reduction_kernel<Kernel, decltype(operation)>();
+  const Observer::Launching launching(kernel);
+  reduce_by_box(label, tables_of(plan), kernel_for(kernel, operation), operation, results);
+}
 
-  Value unused{};
-  auto operation = with_fixed_ties(Operation(unused));
-  const ResultsByBox<decltype(operation), Results> by_box{
-      operation, results, reinterpret_cast<Value*>(tables.partials.data()),
-      tables.split_boxes.data()};
-  const std::lock_guard one_thread(tables.launching);
-  emit_part_reductions(tables.space, tables, kernel_for(kernel, operation), operation, by_box,
-                       LaunchFor{label});
-  if (const int split = tables.split_boxes.extent_int(0); split > 0)
-    Kokkos::parallel_for(label, PartTeams(tables.space, split, part_team), by_box);
+template <class Reducer = void, class... Links, class Results>
+void parallel_reduce_by_box(const std::string& label, const Plan& plan,
+                            const detail::Chain<Links...>& chain, const Results& results) {
+  using namespace detail;
+  auto operation = operation_by_box<Reducer>(plan, results);
+  using Operation = decltype(operation);
+  const Observer::Launching launching(chain);
+  const PlanChainLaunch launch(label, plan, chain_for(chain, operation),
+                               TileReduction<Operation>{operation, nullptr});
+  launch.for_each_stored_compute(
+      [&](const Plan& own, const auto& kernel) { partita::parallel_for(label, own, kernel); });
+  if (!launch.is_tiled())
+    return reduce_by_box(label, tables_of(plan), launch.last_kernel(), operation, results);
+  launch.run_tiles(label, plan.space());
+  JoinTiles<Operation, Results>{launch.body().reduction,
+                                launch.tables().tiled->first_tile_on_device.data(), 0, results}
+      .launch(label, plan.space(), results.extent_int(0));
 }
 
 }  // namespace partita

@@ -3,6 +3,8 @@
 // What is in namespace partita::detail may change in any release.
 #pragma once
 
+#include "partita/chain.hpp"
+#include "partita/chain_tasks.hpp"
 #include "partita/compare.hpp"
 #include "partita/each_component.hpp"
 #include "partita/graph.hpp"

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "partita/chain/tables.hpp"
 #include "partita/detail/plan_tables.hpp"
 
 namespace partita {
@@ -37,12 +38,15 @@ struct Plan::State {
       : boxes(boxes),
         strategy(strategy),
         mesh(std::move(mesh)),
-        tables(exec, boxes, detail::PatternAndPolicy::named(strategy), regions) {}
+        tables(exec, boxes, detail::PatternAndPolicy::named(strategy), regions) {
+    if (!this->mesh.chain_memory) this->mesh.chain_memory = std::make_shared<detail::ChainMemory>();
+  }
 
   std::vector<Box> boxes;
   std::string strategy;
   detail::MeshOfPlan mesh;
   detail::PlanTables tables;
+  detail::ChainCache chains;
 
   std::mutex mutex;
   std::map<std::pair<Point, Point>, Plan> derived;  // by how far the bounds are moved
@@ -68,6 +72,10 @@ Plan Plan::shrunk(int width) const {
 Plan Plan::grown(int i, int j, int k) const {
   const Point widths{i, j, k};
   return with_bounds_moved(negated(widths), widths);
+}
+
+Plan Plan::grown(const std::array<int, 3>& below, const std::array<int, 3>& above) const {
+  return with_bounds_moved(negated({below[0], below[1], below[2]}), {above[0], above[1], above[2]});
 }
 
 Plan Plan::shrunk(int i, int j, int k) const {
@@ -108,6 +116,10 @@ Plan Plan::with_bounds_moved(const Point& lo, const Point& hi) const {
 }
 
 const detail::PlanTables& detail::tables_of(const Plan& plan) { return plan.state_->tables; }
+detail::ChainCache& detail::chains_of(const Plan& plan) { return plan.state_->chains; }
+detail::ChainMemory& detail::chain_memory_of(const Plan& plan) {
+  return *mesh_of(plan).chain_memory;
+}
 const detail::MeshOfPlan& detail::mesh_of(const Plan& plan) { return plan.state_->mesh; }
 
 Plan detail::plan_on_mesh(const Space& exec, const MeshOfPlan& mesh,

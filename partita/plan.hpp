@@ -12,17 +12,22 @@ namespace partita {
 class Plan;
 
 namespace detail {
+class ChainCache;
+class ChainMemory;
 class Communicator;
 struct PlanTables;
 
-// What a halo's plans know of its mesh, and hand on to those that are derived from them.
+// What a plan hands on to those that are derived from it. A halo's plans know its mesh.
 struct MeshOfPlan {
   std::array<bool, 3> has_axis{true, true, true};
   std::shared_ptr<Communicator> ranks;
+  std::shared_ptr<ChainMemory> chain_memory = {};  // a plan makes one if this is null
 };
 
 const PlanTables& tables_of(const Plan& plan);
 const MeshOfPlan& mesh_of(const Plan& plan);
+ChainCache& chains_of(const Plan& plan);
+ChainMemory& chain_memory_of(const Plan& plan);
 
 // Fused plans. The kernels of the second get `b` for each of regions[b], which must be disjoint.
 Plan plan_on_mesh(const Space& exec, const MeshOfPlan& mesh, const std::vector<Box>& boxes);
@@ -59,6 +64,7 @@ class Plan {
   // halo's layout lacks.
   Plan grown(int width) const;
   Plan grown(int i, int j, int k) const;
+  Plan grown(const std::array<int, 3>& below, const std::array<int, 3>& above) const;
   Plan shrunk(int width) const;
   Plan shrunk(int i, int j, int k) const;
 
@@ -71,6 +77,8 @@ class Plan {
 
  private:
   friend const detail::PlanTables& detail::tables_of(const Plan& plan);
+  friend detail::ChainCache& detail::chains_of(const Plan& plan);
+  friend detail::ChainMemory& detail::chain_memory_of(const Plan& plan);
   friend const detail::MeshOfPlan& detail::mesh_of(const Plan& plan);
   friend Plan detail::plan_on_mesh(const execution_space& exec, const detail::MeshOfPlan& mesh,
                                    const std::vector<Box>& boxes);

@@ -6,6 +6,9 @@ set(PARTITA_LAYOUTS "${PROJECT_SOURCE_DIR}/../shared/layouts" CACHE PATH
   "Layouts from real AMR codes; the tests that read them are skipped if they are absent")
 
 add_library(library_tests OBJECT
+  library/chain_rules_test.cpp
+  library/chain_team_test.cpp
+  library/chain_test.cpp
   library/compare_test.cpp
   library/halo_order_test.cpp
   library/halo_test.cpp

@@ -21,8 +21,8 @@ TEST(AmrexInputs, GiveTheBoxesThatTheirCodeMakes) {
                 "#if (AMREX_SPACEDIM < 2)\n#elif AMREX_SPACEDIM != 2\n#ifndef AMREX_USE_GPU\n"
                 "amr.max_grid_size = 16\n#endif\n#else\namr.max_grid_size = 64\n#endif\n",
             64},
-           {cube_of_64 +
-                "# if you like, halve it:\n#if 0\nplot = 1\n#endif\namr.max_grid_size = 16\n",
+           {cube_of_64 + "# if 2D, or if AMR is on, halve it:\n#if 0\nplot = "
+                         "1\n#endif\namr.max_grid_size = 16\n",
             64},
            {cube_of_64 + "[amr]\nmax_grid_size = 16\n[other]\nmax_grid_size = 64\n", 64},
            {"[amr]\nn_cell = [64, 64,\n  32]\n[geometry]\nis_periodic = true f 0\n", 4},
@@ -82,6 +82,8 @@ TEST(AmrexInputs, WhatIsNotUnderstoodIsRefusedWithTheSetThatGetsPastIt) {
   }
   EXPECT_THAT(error_in(cube_of_64 + "#ifdef LARGE\namr.max_grid_size = 64\n#endif\n"),
               HasSubstr("f:4: amr.max_grid_size depends on the test on line 3"));
+  EXPECT_THAT(error_in(cube_of_64 + "[Geometry]\nis_periodic = 1 1 1\n"),
+              HasSubstr("f:4: Geometry.is_periodic would be ignored"));
   EXPECT_THAT(error_in("amr.n_cell = 512 512 8\namr.blocking_factor = 128\n"),
               HasSubstr("a 2-D build needs --set geometry.dims=2"));
 }

@@ -47,7 +47,7 @@ TEST(DeckDialects, AValuesLeadingNumberIsNeverTakenForIt) {
   };
   for (const char* value : {"32*4", "32 * 4", "1e2", "32.5", "\"32\"", "32x"})
     expect_refusal(plain_athena, "mesh/nx1", value);
-  for (const char* value : {"64+64", "2^6", "64*n", "129*0.5", "nx1*2"})
+  for (const char* value : {"64+64", "2^6", "64*n", "129*0.5", "16 > 2 ? 8*1 : 4", "nx1*2"})
     expect_refusal(plain_parthenon, "parthenon/mesh/nx1", value);
   EXPECT_THAT(error_in(plain_athena + "refinement = static\n" + unit_square +
                        "x1max = 2*pi\n<refinement1>\n" + low_corner),

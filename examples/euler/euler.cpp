@@ -1,57 +1,62 @@
-// A blast wave in a periodic cube of blocks, with a kernel for each formula.
+// A blast wave in a periodic cube of blocks. A step is five kernels, which run as one chain.
 // usage: euler [STRATEGY [BLOCK_SIDE [STEPS]]]
 #include <iostream>
 #include <partita/partita.hpp>
 
-#include "miniapp/workloads/euler/physics.hpp"
+#include "gas.hpp"
 
-using namespace partita::euler;
+using partita::compute, partita::Over, partita::Temporary, partita::Tile;
 using Field = partita::Pack<Kokkos::View<double****, Kokkos::LayoutLeft>>;
 constexpr int cube = 48, ghosts = 2;
 
-struct Solver {
-  partita::Halo halo;
-  partita::Plan cells;
-  Field w, flux;
+double longest_step(const partita::Plan& cells, const Field& u) {
+  const auto shorten = KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
+    least = fmin(least, time_step(primitive(load(u[b], i, j, k))));
+  };
+  double dt = 0;
+  partita::parallel_reduce("dt", cells, partita::independent(shorten), Kokkos::Min<double>(dt));
+  return dt;
+}
 
-  void find_primitives(const Field& u) const {
-    const Field w = this->w;
-    halo.fill(u);
-    partita::parallel_for("primitives", cells.grown(ghosts),
-                          partita::independent(KOKKOS_LAMBDA(int b, int i, int j, int k) {
-                            store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
-                          }));
-  }
+// A link of a chain: the flux through each face across an axis.
+template <int Axis>
+struct FindFluxes {
+  Temporary<double> w, f;
 
-  double longest_step() const {
-    const Field w = this->w;
-    const auto shorten = KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
-      least = fmin(least, time_step(load(w[b], i, j, k), 3));
-    };
-    double dt = 0;
-    partita::parallel_reduce("dt", cells, partita::independent(shorten), Kokkos::Min<double>(dt));
-    return dt;
-  }
-
-  // Adds what flows along one axis in the time dt.
-  void add_fluxes(int axis, double dt, const Field& u) const {
-    const Field w = this->w, f = flux;
-    const int di = axis == 0, dj = axis == 1, dk = axis == 2;
-    partita::parallel_for("flux", cells.faces(axis),
-                          partita::independent(KOKKOS_LAMBDA(int b, int i, int j, int k) {
-                            const auto at = [&](int n) {
-                              return load(w[b], i + n * di, j + n * dj, k + n * dk, axis);
-                            };
-                            const State left = at(-1) + half_slope(at(-2), at(-1), at(0));
-                            const State right = at(0) - half_slope(at(-1), at(0), at(1));
-                            store(face_flux(left, right), f[b], i, j, k, axis);
-                          }));
-    const auto update = KOKKOS_LAMBDA(int b, int i, int j, int k, int c) {
-      u[b](i, j, k, c) += dt * (f[b](i, j, k, c) - f[b](i + di, j + dj, k + dk, c));
-    };
-    partita::parallel_for("update", cells, partita::each_component(5, update));
+  KOKKOS_FUNCTION void operator()(Tile b, int i, int j, int k) const {
+    constexpr int di = Axis == 0, dj = Axis == 1, dk = Axis == 2;
+    const auto at = [&](int n) { return load(w[b], i + n * di, j + n * dj, k + n * dk); };
+    const State left = at_face(at(-2), at(-1), at(0));
+    const State right = at_face(at(1), at(0), at(-1));
+    store(face_flux<Axis>(left, right), f[b], i, j, k);
   }
 };
+
+// Reads u, ghost cells included, and writes v. The primitives and the fluxes are never stored.
+void advance(const partita::Plan& cells, double dt, const Field& u, const Field& v) {
+  const Temporary<double> w("primitives", 5, Over::grown(ghosts));
+  const Temporary<double> fx("fx", 5, Over::faces(0));
+  const Temporary<double> fy("fy", 5, Over::faces(1));
+  const Temporary<double> fz("fz", 5, Over::faces(2));
+  const auto next = v.as_output();
+
+  const auto find_primitives = KOKKOS_LAMBDA(Tile b, int i, int j, int k) {
+    store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
+  };
+  const auto update = KOKKOS_LAMBDA(Tile b, int i, int j, int k) {
+    const auto updated = [&](int c) {
+      return u[b](i, j, k, c) +
+             dt * (fx[b](i, j, k, c) - fx[b](i + 1, j, k, c) + fy[b](i, j, k, c) -
+                   fy[b](i, j + 1, k, c) + fz[b](i, j, k, c) - fz[b](i, j, k + 1, c));
+    };
+    store(state_of(updated), next[b], i, j, k);
+  };
+  partita::parallel_for(
+      "step", cells,
+      partita::chain(compute(w, find_primitives), compute(fx, FindFluxes<0>{w, fx}),
+                     compute(fy, FindFluxes<1>{w, fy}), compute(fz, FindFluxes<2>{w, fz}),
+                     partita::independent(update)));
+}
 
 double densest_after(int steps, int side, const std::string& strategy) {
   const Kokkos::DefaultExecutionSpace exec;
@@ -69,19 +74,18 @@ double densest_after(int steps, int side, const std::string& strategy) {
   spec.ghosts = {ghosts, ghosts, ghosts};
   spec.periodic = {true, true, true};
   const partita::Halo halo(exec, boxes, spec);
-  const Solver solver{halo, halo.cells().with_strategy(strategy), make_field("primitives"),
-                      make_field("flux")};
+  const partita::Plan cells = halo.cells().with_strategy(strategy);
 
   // The first block starts at ten times the pressure.
-  const Field u = make_field("conserved");
+  Field u = make_field("conserved"), v = make_field("next");
   partita::parallel_for(
       "start", halo.cells(), KOKKOS_LAMBDA(int b, int i, int j, int k) {
         store(conserved({{1, 0, 0, 0, b == 0 ? 10.0 : 1.0}}), u[b], i, j, k);
       });
   for (int step = 0; step < steps; ++step) {
-    solver.find_primitives(u);
-    const double dt = solver.longest_step();
-    for (int axis = 0; axis < 3; ++axis) solver.add_fluxes(axis, dt, u);
+    halo.fill(u);
+    advance(cells, longest_step(cells, u), u, v);
+    std::swap(u, v);
   }
 
   double densest = 0;

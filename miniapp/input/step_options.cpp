@@ -36,12 +36,12 @@ struct Contents {
   enum class Ghosts { stale, faces, all };
 
   Ghosts ghosts = Ghosts::all;
-  Over written_over = Over::cells;
+  Indices written_over = Indices::cells;
   std::string writer;
 };
 
 // Between a cell and its faces, a width counts the values on each side.
-std::vector<Offset> offsets_of(const GivenRead& read, Over over, Over written_over) {
+std::vector<Offset> offsets_of(const GivenRead& read, Indices over, Indices written_over) {
   std::vector<Offset> offsets{{0, 0, 0}};
   for (int axis = 0; axis < 3; ++axis) {
     const int stagger = (written_over == faces(axis) ? 1 : 0) - (over == faces(axis) ? 1 : 0);
@@ -151,7 +151,7 @@ class StepReader {
     }
     const Setting name = entry.required("name");
     operation.name = name.as_name();
-    operation.over = static_cast<Over>(
+    operation.over = static_cast<Indices>(
         entry.position("over", {"cells", "ghosts", "x-faces", "y-faces", "z-faces"}));
     operation.flops = entry.integer("flops", 0, 0, most_flops);
     if (const auto writes = entry.find("writes")) operation.writes = read_field_list(*writes);
@@ -190,7 +190,7 @@ class StepReader {
   void play(const GivenOperation& given, bool is_settled) {
     Operation operation = given.operation;
     for (const GivenRead& read : given.reads) {
-      const Over written_over = contents_[read.field].written_over;
+      const Indices written_over = contents_[read.field].written_over;
       const std::vector<Offset> offsets = offsets_of(read, operation.over, written_over);
       for (const Offset& offset : offsets) {
         if (is_settled) require_possible(read, offset, operation);
@@ -204,14 +204,14 @@ class StepReader {
       contents_[field].ghosts =
           std::max(contents_[field].ghosts, operation.corners ? Ghosts::all : Ghosts::faces);
     for (const int field : operation.writes)
-      contents_[field] = {operation.over == Over::ghosts ? Ghosts::all : Ghosts::stale,
+      contents_[field] = {operation.over == Indices::ghosts ? Ghosts::all : Ghosts::stale,
                           operation.over, operation.name};
     if (operation.value_reduced) step_.values[*operation.value_reduced].over = operation.over;
     if (is_settled) step_.operations.push_back(std::move(operation));
   }
 
   // Whether what a kernel reads of `any_box` at this offset lies in `valid`.
-  bool lies_in(const Box& valid, Over over, const Offset& offset) const {
+  bool lies_in(const Box& valid, Indices over, const Offset& offset) const {
     const Box cells =
         shifted(range_of(over, any_box, ghosts(), 3), {offset[0], offset[1], offset[2]});
     return intersection(cells, valid) == cells;
@@ -230,7 +230,7 @@ class StepReader {
           "has neighbours of {}, which this kernel is overwriting; write another field", field));
   }
 
-  void require_filled(const GivenRead& read, const Offset& offset, Over over) const {
+  void require_filled(const GivenRead& read, const Offset& offset, Indices over) const {
     const Contents& contents = contents_[read.field];
     if (contents.ghosts == Contents::Ghosts::all ||
         lies_in(range_of(contents.written_over, any_box, ghosts(), 3), over, offset))

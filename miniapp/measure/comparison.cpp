@@ -337,7 +337,7 @@ class ComparisonRun {
 void skip_everything(const Case& run, const Setback& setback, Comparison& comparison) {
   const KernelKind kernel = comparison.workload->recipe.kernels.front();
   for (const StrategyChoice& strategy : run.strategies)
-    for (const Policy policy : policies_for(run, strategy, kernel))
+    for (const Policy policy : policies_for(run, *comparison.workload, strategy, kernel))
       comparison.skipped.push_back(
           {strategy.name, strategy.label, kernel, policy, "", setback.reason, setback.failed});
   comparison.verdict.text = (setback.failed ? "FAILED: " : "skipped: ") + setback.reason;

@@ -21,7 +21,7 @@ std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& worklo
       const bool left_to_the_lambda = kernel == KernelKind::tuned && kernels.size() > 1 &&
                                       pattern && is_usual_single_launch(*pattern);
       if (left_to_the_lambda) continue;
-      for (const Policy policy : policies_for(run, strategy, kernel))
+      for (const Policy policy : policies_for(run, workload, strategy, kernel))
         for (const LaunchShape& shape :
              workload.sweep.distinct(strategy.has_instances(), kernel, policy))
           ranked.emplace(std::pair(earlier[strategy.name]++, importance_rank(pattern)),

@@ -142,7 +142,7 @@ class Tuner {
       return one->recipe.pattern == Pattern::fused;
     });
     for (const StrategyChoice* strategy : strategies) {
-      const std::vector<Policy> policies = policies_for(case_, *strategy, kernel);
+      const std::vector<Policy> policies = policies_for(case_, *tuned_.workload, *strategy, kernel);
       for (auto policy = policies.rbegin(); policy != policies.rend() && !stops_searching();
            ++policy) {
         const Variant* variant = enter({strategy, kernel, *policy});

@@ -36,8 +36,9 @@ LaunchChoice launch_choice(const VariantChoice& choice) {
 
 }  // namespace
 
-std::vector<Policy> policies_for(const Case& run, const StrategyChoice& strategy,
-                                 KernelKind kernel) {
+std::vector<Policy> policies_for(const Case& run, const WorkloadChoice& workload,
+                                 const StrategyChoice& strategy, KernelKind kernel) {
+  if (kernel == KernelKind::tuned && workload.recipe.tuned_is_chain) return {Policy::range};
   const std::optional<Pattern>& pattern = strategy.recipe.pattern;
   if (!pattern || (kernel == KernelKind::tuned && !is_usual_single_launch(*pattern)))
     return run.policies;
@@ -70,7 +71,7 @@ void VariantBuilder::require_possible(const VariantChoice& choice) const {
   const LaunchChoice launch = launch_choice(choice);
   if (program.kernel == KernelKind::tuned) {
     if (is_usual_single_launch(launch.pattern))
-      throw Unsupported("this pattern takes a lambda over cells, and the kernel is hand-tuned");
+      throw Unsupported("this pattern takes a lambda over cells, and not the tuned kernel");
     return;
   }
   const std::vector<Policy>& policies = policies_of(launch.pattern);

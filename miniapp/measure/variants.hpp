@@ -18,8 +18,8 @@ struct VariantChoice {
 };
 
 // The policies under which a strategy runs this kernel. A lambda's pattern may have its own.
-std::vector<Policy> policies_for(const Case& run, const StrategyChoice& strategy,
-                                 KernelKind kernel);
+std::vector<Policy> policies_for(const Case& run, const WorkloadChoice& workload,
+                                 const StrategyChoice& strategy, KernelKind kernel);
 
 // Members are in the order in which they depend on each other.
 struct Variant {

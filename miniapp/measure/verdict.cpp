@@ -93,7 +93,10 @@ std::string describe(const Leaders& leaders, const Comparison& comparison) {
   return text;
 }
 
-std::string what_tuning_adds(const Result& tuned, const Result& lambda) {
+std::string what_tuning_adds(const Result& tuned, const Result& lambda, bool is_chain) {
+  if (is_chain)
+    return fmt::format(". As a chain, {} is {}", tuned.name(),
+                       gain_over({"a launch for each lambda", lambda.samples}, tuned.samples));
   const char* opening = tuned.samples.size() < 2 ? "Hand-tuned,"
                         : clearly_faster(tuned.samples, lambda.samples)
                             ? "Hand-tuning adds to that:"
@@ -120,7 +123,9 @@ Verdict verdict_of(const Comparison& comparison) {
     return verdict;
   }
   verdict.text += "as a lambda, " + describe(lambda, comparison);
-  if (tuned.best != nullptr) verdict.text += what_tuning_adds(*tuned.best, *lambda.best);
+  if (tuned.best != nullptr)
+    verdict.text +=
+        what_tuning_adds(*tuned.best, *lambda.best, comparison.workload->recipe.tuned_is_chain);
   return verdict;
 }
 

@@ -49,7 +49,7 @@ class LambdaPhase::LambdaLauncher : public Launcher {
         fused ? kernel(0).shape(*plan_) : kernel(0).shape(choice_.policy, boxes_);
     UsedShape used;
     used.team = chosen.team;
-    used.kokkos_tile = chosen.tile;
+    used.chosen_tile = chosen.tile;
     return used;
   }
 

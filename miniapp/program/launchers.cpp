@@ -68,7 +68,7 @@ std::vector<PhaseLaunch> Launchers::fuse_in_space() const {
   for (const auto& phase : phases_) launches.push_back(phase->fuse_in_space());
   if (std::none_of(launches.begin(), launches.end(),
                    [](const PhaseLaunch& launch) { return launch != nullptr; }))
-    throw Unsupported("order: space needs a kernel that works on boxes");
+    throw Unsupported("order: space needs a hand-tuned kernel that works on boxes");
   return launches;
 }
 

@@ -15,7 +15,7 @@ namespace partita {
 
 enum class KernelKind {
   lambda,  // over cells and Views, through the library's public calls
-  tuned,   // by hand, through its chunk-level entry
+  tuned,   // a chain of those lambdas, or by hand through its chunk-level entry
 };
 
 inline const char* name_of(KernelKind kernel) {

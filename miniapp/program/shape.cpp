@@ -48,14 +48,14 @@ void UsedShape::merge(const UsedShape& other) {
   tile = std::max(tile, other.tile);
   block_limit = std::max(block_limit, other.block_limit);
   tile_threads = std::max(tile_threads, other.tile_threads);
-  kokkos_tile = std::max(kokkos_tile, other.kokkos_tile);
+  chosen_tile = std::max(chosen_tile, other.chosen_tile);
 }
 
 Facts UsedShape::facts() const {
   Facts facts = given();
   if (block_limit > 0) facts.emplace_back("block_limit", std::int64_t{block_limit});
   if (tile_threads > 0) facts.emplace_back("tile_threads", std::int64_t{tile_threads});
-  if (!kokkos_tile.empty()) facts.emplace_back("tile", tile_text(kokkos_tile));
+  if (!chosen_tile.empty()) facts.emplace_back("tile", tile_text(chosen_tile));
   return facts;
 }
 

@@ -51,7 +51,7 @@ void require_tile(bool possible, const LaunchShape& shape, const std::string& re
 struct UsedShape : LaunchShape {
   int block_limit = 0;           // for the block that Kokkos gives a GPU's RangePolicy
   int tile_threads = 0;          // in a tile that is fitted to each box
-  std::vector<int> kokkos_tile;  // one that Kokkos chose
+  std::vector<int> chosen_tile;  // one that Kokkos chose, or the library for a chain
 
   // Keeps the larger of each size.
   void merge(const UsedShape& other);

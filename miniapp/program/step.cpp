@@ -31,14 +31,13 @@ Array<T> start_values_of_mirrors(const HaloPlan& plan, const HaloExchange& excha
 
 }  // namespace
 
-std::vector<Box> Step::ranges(Over over) const {
+std::vector<Box> Step::ranges(const Over& over) const {
   const Layout& layout = mesh_.layout();
   std::vector<Box> found;
   found.reserve(layout.size());
+  const Reach reach = over.reach({true, layout.dimensions() > 1, layout.dimensions() > 2});
   for (int b = 0; b < layout.size(); ++b)
-    found.push_back(
-        shifted(range_of(over, layout[b].box, mesh_.rules().widest(), layout.dimensions()),
-                negated(mesh_.frames()[b].lo)));
+    found.push_back(shifted(extended(layout[b].box, reach), negated(mesh_.frames()[b].lo)));
   return found;
 }
 

@@ -4,9 +4,10 @@
 
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/fields/mesh.hpp"
-#include "miniapp/program/over.hpp"
+#include "miniapp/program/chain_phase.hpp"
 #include "miniapp/program/reduction.hpp"
 #include "miniapp/program/step_graph.hpp"
+#include "partita/over.hpp"
 
 namespace partita {
 
@@ -19,10 +20,10 @@ class Step {
   const Mesh& mesh() const { return mesh_; }
 
   // For each box, the indices of its View that a kernel visits.
-  std::vector<Box> ranges(Over over) const;
+  std::vector<Box> ranges(const Over& over) const;
 
   template <class Kernel>
-  void parallel_for(const std::string& name, Over over, const Accesses& uses,
+  void parallel_for(const std::string& name, const Over& over, const Accesses& uses,
                     const Kernel& kernel) {
     const std::vector<Box> boxes = ranges(over);
     graph_.add_kernel(name, boxes, uses);
@@ -31,7 +32,7 @@ class Step {
 
   // `Operation` is Kokkos::Min, Kokkos::Max or Kokkos::Sum. The result is that of all ranks.
   template <template <class, class> class Operation, class Kernel>
-  void parallel_reduce(const std::string& name, Over over, const Accesses& uses,
+  void parallel_reduce(const std::string& name, const Over& over, const Accesses& uses,
                        const Kernel& kernel, const ReducedValue& result) {
     using Reducer = DeviceReducer<Operation>;
     const std::vector<Box> boxes = ranges(over);
@@ -47,10 +48,13 @@ class Step {
                       [reducer](double& value, double other) { reducer.join(value, other); });
   }
 
-  // Returns the program, to which the caller adds a phase with a task for each box.
-  Program& begin_tuned_kernel(const std::string& name, const Accesses& uses) {
-    graph_.add_kernel(name, ranges(Over::cells), uses);
-    return program_;
+  // The chain's temporaries are no fields, so `uses` leaves them out.
+  template <class... Links>
+  void parallel_for(const std::string& name, const Accesses& uses, const Chain<Links...>& chain) {
+    const std::vector<Box> boxes = ranges(Over::cells());
+    graph_.add_kernel(name, boxes, uses);
+    program_.phases.push_back(std::make_shared<ChainPhase<Chain<Links...>>>(
+        name, boxes, mesh_.layout().dimensions(), chain));
   }
 
   // As Halo::fill, for T = float or double.

@@ -15,16 +15,16 @@ Canvases::Canvases(const Layout& own, const HaloRules& rules)
     for (const Box& cells : chop(own[p].box, tile_sizes[own.dimensions() - 1]))
       tiles_.push_back({own.number_in_whole(p), cells});
   if (own.share() != nullptr)
-    for (const Tile& tile : tiles_) borrow_for(tile);
+    for (const CanvasTile& tile : tiles_) borrow_for(tile);
   field_.settle();
 }
 
-void Canvases::for_each_tile(const std::function<void(const Tile&)>& visit) const {
+void Canvases::for_each_tile(const std::function<void(const CanvasTile&)>& visit) const {
   on_all_cores("partita::reference", static_cast<int>(tiles_.size()),
                [&](int tile) { visit(tiles_[tile]); });
 }
 
-Point Canvases::wrapped(const Tile& tile, Point cell) const {
+Point Canvases::wrapped(const CanvasTile& tile, Point cell) const {
   const Box& domain = domains_[layout_[tile.partition].level];
   for (int axis = 0; axis < layout_.dimensions(); ++axis)
     if (rules_.periodic[axis])
@@ -36,14 +36,14 @@ Point Canvases::wrapped(const Tile& tile, Point cell) const {
 void Canvases::average_down_and_refresh(double* values) const {
   refresh(values);
   for (int level = layout_.level_count() - 2; level >= 0 && rules_.coupled; --level) {
-    for_each_tile([&](const Tile& tile) {
+    for_each_tile([&](const CanvasTile& tile) {
       if (layout_[tile.partition].level == level) average_down(tile, values);
     });
     refresh(values);
   }
 }
 
-void Canvases::borrow_for(const Tile& tile) {
+void Canvases::borrow_for(const CanvasTile& tile) {
   for (const Stroke& stroke : strokes_around(tile))
     field_.borrow(stroke.source,
                   intersection(stroke.read_for(stroke.cells), layout_[stroke.source].box));
@@ -80,7 +80,7 @@ void Canvases::add_strokes(const Box& region, int own, const Box& frame,
   }
 }
 
-std::vector<Canvases::Stroke> Canvases::strokes_around(const Tile& tile) const {
+std::vector<Canvases::Stroke> Canvases::strokes_around(const CanvasTile& tile) const {
   const int level = layout_[tile.partition].level;
   const Box& domain = domains_[level];
   const Box frame = frame_of(tile.cells);
@@ -102,7 +102,7 @@ double Canvases::mean_over(const Box& cells, int partition, const double* values
   return sum / cells.volume();
 }
 
-void Canvases::paint(const Tile& tile, const double* values, double* canvas) const {
+void Canvases::paint(const CanvasTile& tile, const double* values, double* canvas) const {
   for (const Stroke& stroke : strokes_around(tile)) {
     const Box& source = layout_[stroke.source].box;
     const bool is_copy = stroke.coarser == same_level && stroke.finer == same_level;
@@ -115,7 +115,7 @@ void Canvases::paint(const Tile& tile, const double* values, double* canvas) con
   }
 }
 
-void Canvases::average_down(const Tile& tile, double* values) const {
+void Canvases::average_down(const CanvasTile& tile, double* values) const {
   const int fine_level = layout_[tile.partition].level + 1;
   const Point ratios = layout_.ratios(fine_level);
   for (const int fine : index_.meeting(fine_level, refined(tile.cells, ratios))) {

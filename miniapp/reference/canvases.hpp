@@ -11,7 +11,7 @@
 
 namespace partita {
 
-struct Tile {
+struct CanvasTile {
   int partition;  // numbered as in the whole layout
   Box cells;
 };
@@ -27,7 +27,7 @@ class Canvases {
   }
 
   // On all the host's threads. The tiles cover this rank's boxes.
-  void for_each_tile(const std::function<void(const Tile&)>& visit) const;
+  void for_each_tile(const std::function<void(const CanvasTile&)>& visit) const;
 
   // The cells of a tile's canvas.
   Box frame_of(const Box& cells) const {
@@ -35,10 +35,10 @@ class Canvases {
   }
 
   // The cell of the domain that this one stands for.
-  Point wrapped(const Tile& tile, Point cell) const;
+  Point wrapped(const CanvasTile& tile, Point cell) const;
 
   // Leaves the cells that no box covers as they are. The tile may be a whole box.
-  void paint(const Tile& tile, const double* values, double* canvas) const;
+  void paint(const CanvasTile& tile, const double* values, double* canvas) const;
 
   // The cells of ranks that do not run keep these values.
   template <class ValueOf>
@@ -67,19 +67,19 @@ class Canvases {
     Box read_for(const Box& painted) const { return refined(coarsened(painted, coarser), finer); }
   };
 
-  void borrow_for(const Tile& tile);
+  void borrow_for(const CanvasTile& tile);
   void add_strokes(const Box& region, int own, const Box& frame,
                    std::vector<Stroke>& strokes) const;
-  std::vector<Stroke> strokes_around(const Tile& tile) const;
+  std::vector<Stroke> strokes_around(const CanvasTile& tile) const;
   double mean_over(const Box& cells, int partition, const double* values) const;
-  void average_down(const Tile& tile, double* values) const;
+  void average_down(const CanvasTile& tile, double* values) const;
 
   const Layout& layout_;
   HaloRules rules_;
   BoxIndex index_;
   std::vector<Box> domains_;
   BorrowingField field_;
-  std::vector<Tile> tiles_;
+  std::vector<CanvasTile> tiles_;
 };
 
 }  // namespace partita

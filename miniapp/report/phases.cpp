@@ -43,7 +43,7 @@ void print_shares(std::ostream& out, const Comparison& comparison, KernelKind ke
     if (result != nullptr && std::count(shown.begin(), shown.end(), result) == 0)
       shown.push_back(result);
   if (shown.empty()) return;
-  std::vector<Row> rows{{fmt::format("{} kernel:", name_of(kernel))}};
+  std::vector<Row> rows{{heading_of(kernel, comparison)}};
   for (const Result* result : shown) add_columns(rows, *result);
   print_table(out << '\n', rows, "<" + std::string(2 * shown.size(), '>'));
 

@@ -88,6 +88,11 @@ std::vector<KernelKind> kernels_in(const Comparison& comparison) {
   return found;
 }
 
+std::string heading_of(KernelKind kernel, const Comparison& comparison) {
+  const bool is_chain = kernel == KernelKind::tuned && comparison.workload->recipe.tuned_is_chain;
+  return fmt::format("{} kernel{}:", name_of(kernel), is_chain ? ", a chain" : "");
+}
+
 std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine) {
   std::vector<std::string> notes = comparison.traits.notes;
   if (comparison.traits.bytes > 0 && comparison.footprint.data <= machine.cache_bytes)

@@ -29,6 +29,7 @@ void print_layout(std::ostream& out, const Case& run);
 void print_faults(std::ostream& out, const Comparison& comparison);
 
 std::vector<KernelKind> kernels_in(const Comparison& comparison);  // the lambda first
+std::string heading_of(KernelKind kernel, const Comparison& comparison);
 
 // What a reader should know before trusting the figures.
 std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine);

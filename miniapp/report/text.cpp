@@ -73,7 +73,7 @@ void print_timings(std::ostream& out, const Comparison& comparison) {
     return result.is_strategy() || result.kind == Result::Kind::box_loop;
   };
   for (const KernelKind kernel : kernels_in(comparison))
-    add_section(std::string(name_of(kernel)) + " kernel:", [&](const Result& result) {
+    add_section(heading_of(kernel, comparison), [&](const Result& result) {
       return runs_a_kernel(result) && result.kernel == kernel;
     });
   add_section("yardsticks:", std::not_fn(runs_a_kernel));
@@ -95,7 +95,7 @@ void print_details(std::ostream& out, const Comparison& comparison, const Machin
     const bool kokkos_chose = result.kernel == KernelKind::lambda && result.timed() &&
                               result.pattern != Pattern::instances &&
                               result.pattern != Pattern::graph &&
-                              (result.shape.team > 0 || !result.shape.kokkos_tile.empty());
+                              (result.shape.team > 0 || !result.shape.chosen_tile.empty());
     if (!kokkos_chose && &result != fastest(comparison.results, [&](const Result& other) {
           return other.same_strategy_as(result);
         }))

@@ -123,6 +123,7 @@ struct WorkloadRecipe {
   std::vector<KernelKind> kernels{KernelKind::tuned};  // that are compared
   std::vector<std::string> outputs = {};               // the files that write_outputs() writes
   int ghosts = 0;
+  bool tuned_is_chain = false;  // of the lambdas, which has one policy
 
   bool runs(KernelKind kernel) const {
     return std::count(kernels.begin(), kernels.end(), kernel) > 0;

@@ -6,6 +6,12 @@
 
 namespace partita::detail {
 
+// A type of its own, so that the compiler knows that storing to a View of int cannot change it.
+enum class Stride : int {};
+
+// 32 bits save a GPU thread several registers.
+using ViewOffset = std::conditional_t<on_gpu, int, std::ptrdiff_t>;
+
 // One box's View as a kernel gets it from a pack: a pointer, strides and extents, with no owner.
 template <class T, int Rank, class Layout>
 class alignas(16) BoxView {
@@ -47,11 +53,7 @@ class alignas(16) BoxView {
                                                                                  : -1;
 
  private:
-  // A type of its own, so that the compiler knows that storing to a View of int cannot change it.
-  enum class Stride : int {};
-
-  // 32 bits save a GPU thread several registers.
-  using Offset = std::conditional_t<on_gpu, int, std::ptrdiff_t>;
+  using Offset = ViewOffset;
 
   // The stride of one goes last, so that one 16-byte load brings all that a rank of 3 needs.
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int slot(int axis) {
@@ -75,6 +77,21 @@ class alignas(16) BoxView {
   T* data_ = nullptr;
   Stride strides_[Rank]{};
   Stride extents_[Rank]{};
+};
+
+// What a pack gives a chain's kernel. A compiler that refuses a store through it shows this name.
+template <class Base>
+class ReadOnlyUnless_as_output : public Base {
+  using T = typename Base::value_type;
+
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit ReadOnlyUnless_as_output(const Base& view) : Base(view) {}
+
+  template <class... Index>
+  KOKKOS_FORCEINLINE_FUNCTION const T& operator()(Index... index) const {  // see as_output()
+    return Base::operator()(index...);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION const T* data() const { return Base::data(); }
 };
 
 // Between ghost cells, a row's first and last stores fill only part of a sector. An NVIDIA GPU

@@ -1,24 +1,41 @@
 #include "partita/detail/captures.hpp"
 
-#include <utility>
+#include "partita/chain/temporary_place.hpp"
 
 namespace partita::detail {
-namespace {
 
-thread_local Observer* innermost_observer = nullptr;
+Observer*& Observer::innermost() {
+  thread_local Observer* observer = nullptr;
+  return observer;
+}
 
-}  // namespace
+Observer::Observer() : outer_(std::exchange(innermost(), this)) {}
+Observer::~Observer() { innermost() = outer_; }
 
-Observer::Observer() : outer_(std::exchange(innermost_observer, this)) {}
-Observer::~Observer() { innermost_observer = outer_; }
+void Observer::announce(const SharedPack& pack, bool is_output) {
+  for (Observer* one = innermost(); one != nullptr; one = one->outer_)
+    one->found_pack(pack, is_output);
+}
 
-void Observer::announce(const SharedPack& pack) {
-  for (Observer* one = innermost_observer; one != nullptr; one = one->outer_) one->found_pack(pack);
+void Observer::announce(AnyTemporary& copy) {
+  for (Observer* one = innermost(); one != nullptr; one = one->outer_) one->found_temporary(copy);
 }
 
 void Observer::announce(const std::shared_ptr<Communicator>& communicator) {
-  for (Observer* one = innermost_observer; one != nullptr; one = one->outer_)
+  for (Observer* one = innermost(); one != nullptr; one = one->outer_)
     one->found_ranks(communicator);
+}
+
+void Captures::Collecting::found_pack(const SharedPack& pack, bool is_output) {
+  (is_output ? captures_.outputs : captures_.packs).push_back(pack);
+}
+
+void Captures::Collecting::found_temporary(AnyTemporary& copy) {
+  captures_.temporaries.push_back(copy.facts);
+}
+
+PackOwner PackOwner::as_output() const {
+  return count_ != nullptr ? PackOwner(count_->pack, /*is_output=*/true) : PackOwner();
 }
 
 const PackRecord& PackOwner::record() const {
@@ -27,7 +44,7 @@ const PackRecord& PackOwner::record() const {
 }
 
 bool PackOwner::acquire(Count* count) {
-  Observer::announce(count->pack);
+  Observer::announce(count->pack, count->is_output);
   if (!copies_hold_references()) return false;
   count->owners.fetch_add(1, std::memory_order_relaxed);
   return true;

@@ -1,16 +1,27 @@
 // Finds what a kernel captures. Copying a lambda on the host runs the copy constructor of each pack
-// in it, under nvcc too, and that constructor tells the thread's observers.
+// and temporary in it, under nvcc too, and that constructor tells the thread's observers.
 #pragma once
 
 #include <atomic>
 #include <memory>
+#include <utility>
 
 #include "partita/detail/pack_record.hpp"
+#include "partita/over.hpp"
 
 namespace partita::detail {
 
+class AnyTemporary;
 class Communicator;
 using SharedPack = std::shared_ptr<const PackRecord>;
+
+struct TemporaryFacts {
+  std::uint64_t number;  // which all copies share
+  const char* label;
+  int value_bytes;
+  int components;
+  Over over;
+};
 
 // While one exists, it hears of what its thread uses. A launch copies its kernel before it runs it.
 class Observer {
@@ -20,29 +31,63 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer();
 
-  static void announce(const SharedPack& pack);
+  static void announce(const SharedPack& pack, bool is_output = false);
+  static void announce(AnyTemporary& copy);
   static void announce(const std::shared_ptr<Communicator>& communicator);
 
+  // Announces a kernel's captures, and then lasts while the kernel runs. A host's kernel may copy
+  // a pack that it holds by reference, and no observer could act on that in the middle of a launch.
+  class Launching {
+   public:
+    template <class Kernel>
+    explicit Launching(const Kernel& kernel) {
+      if (innermost() == nullptr) return;
+      static_cast<void>(Kernel(kernel));
+      muted_ = std::exchange(innermost(), nullptr);
+    }
+    Launching(const Launching&) = delete;
+    Launching& operator=(const Launching&) = delete;
+    ~Launching() { innermost() = muted_; }
+
+   private:
+    Observer* muted_ = nullptr;
+  };
+
  private:
-  virtual void found_pack(const SharedPack& pack) = 0;
+  static Observer*& innermost();
+
+  virtual void found_pack(const SharedPack& /*pack*/, bool /*is_output*/) {}
+  virtual void found_temporary(AnyTemporary& /*copy*/) {}
   virtual void found_ranks(const std::shared_ptr<Communicator>& /*communicator*/) {}
 
   Observer* outer_;
 };
 
-class Captures : private Observer {
- public:
+// One may stand several times.
+struct Captures {
+  std::vector<SharedPack> packs;
+  std::vector<SharedPack> outputs;
+  std::vector<TemporaryFacts> temporaries;
+
   template <class Kernel>
-  static std::vector<SharedPack> packs_of(const Kernel& kernel) {
+  static Captures of(const Kernel& kernel) {
     Captures captures;
+    const Collecting collecting(captures);
     static_cast<void>(Kernel(kernel));
-    return std::move(captures.packs_);
+    return captures;
   }
 
  private:
-  void found_pack(const SharedPack& pack) override { packs_.push_back(pack); }
+  class Collecting : private Observer {
+   public:
+    explicit Collecting(Captures& captures) : captures_(captures) {}
 
-  std::vector<SharedPack> packs_;
+   private:
+    void found_pack(const SharedPack& pack, bool is_output) override;
+    void found_temporary(AnyTemporary& copy) override;
+
+    Captures& captures_;
+  };
 };
 
 // A pack's share in its Views. As with a View, the copies that a launch makes own nothing, so no
@@ -50,7 +95,8 @@ class Captures : private Observer {
 class PackOwner {
  public:
   PackOwner() = default;
-  explicit PackOwner(SharedPack pack) : count_(new Count{std::move(pack)}) {}
+  explicit PackOwner(SharedPack pack, bool is_output = false)
+      : count_(new Count{std::move(pack), is_output}) {}
 
   KOKKOS_FORCEINLINE_FUNCTION PackOwner(const PackOwner& other) : count_(other.share()) {}
 
@@ -67,12 +113,16 @@ class PackOwner {
 #endif
   }
 
+  // Another share in the same Views, which says when it is copied that they are written.
+  PackOwner as_output() const;
+
   // One with no Views, if this owns none.
   const PackRecord& record() const;
 
  private:
   struct Count {
     SharedPack pack;
+    bool is_output;
     std::atomic<long> owners{1};
   };
 

@@ -9,21 +9,28 @@ namespace partita::detail {
 
 // Calls loop(visit) once for each component, where visit(i, j, k, value...) does one cell. Keeping
 // the components outside leaves i as the inner loop.
-template <class Kernel, class Loop>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_component(const Kernel& kernel, int box,
+// box_at(i, j, k) is the kernel's first argument.
+template <class Kernel, class BoxAt, class Loop>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_component(const Kernel& kernel, const BoxAt& box_at,
                                                     const Loop& loop) {
   loop([&](int i, int j, int k, auto&... value)
-           PARTITA_INLINE_LAMBDA { kernel(box, i, j, k, value...); });
+           PARTITA_INLINE_LAMBDA { kernel(box_at(i, j, k), i, j, k, value...); });
 }
 
-template <class Kernel, class Loop>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_component(const EachComponent<Kernel>& each, int box,
-                                                    const Loop& loop) {
+template <class Kernel, class BoxAt, class Loop>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_component(const EachComponent<Kernel>& each,
+                                                    const BoxAt& box_at, const Loop& loop) {
   PARTITA_KEEP_LOOP
   for (int c = 0; c < each.components; ++c)
     loop([&](int i, int j, int k, auto&... value)
-             PARTITA_INLINE_LAMBDA { each.kernel(box, i, j, k, c, value...); });
+             PARTITA_INLINE_LAMBDA { each.kernel(box_at(i, j, k), i, j, k, c, value...); });
 }
+
+struct SameBox {
+  int box;
+
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(int /*i*/, int /*j*/, int /*k*/) const { return box; }
+};
 
 // Whether the order in which values are joined can change only their rounding.
 template <class Value>
@@ -79,21 +86,21 @@ struct CellBody {
 
   template <class Cells>
   PARTITA_TILE_LOOP void operator()(const Cells& cells) const {
-    for_each_component(kernel, box, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
+    for_each_component(kernel, SameBox{box}, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
       cells.template for_each<is_independent<Kernel>>(visit);
     });
   }
 
   template <class Value>
   PARTITA_INLINE_KERNEL void accumulate(const SpacedCells& cells, Value& value) const {
-    for_each_component(kernel, box, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
+    for_each_component(kernel, SameBox{box}, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
       cells.accumulate(visit, value);
     });
   }
 
   template <class Reducer>
   PARTITA_INLINE_KERNEL void accumulate(const Block& cells, LanePartials<Reducer>& partials) const {
-    for_each_component(kernel, box, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
+    for_each_component(kernel, SameBox{box}, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
       partials.template accumulate<is_independent<Kernel>>(cells, visit);
     });
   }

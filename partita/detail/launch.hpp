@@ -12,7 +12,8 @@ template <class Kernel>
 void require_cell_kernel() {
   static_assert(std::is_invocable_v<const Kernel&, int, int, int, int>,
                 "a Partita kernel takes (int b, int i, int j, int k), and is const; wrap one that "
-                "takes a component too in partita::each_component");
+                "takes a component too in partita::each_component, and one that takes a Tile in "
+                "partita::chain");
 }
 
 template <class Kernel, class Emit>

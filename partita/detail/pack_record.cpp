@@ -18,6 +18,34 @@ std::uint64_t PackRecord::next_number() {
   return packs++;
 }
 
+bool PackRecord::overlaps(const PackRecord& other) const {
+  const std::lock_guard lock(mutex_);
+  if (const auto known = known_overlaps_.find(other.number); known != known_overlaps_.end())
+    return known->second;
+
+  // By address. Where one View ends and another starts, the end comes first.
+  std::vector<std::tuple<std::uintptr_t, int, int>> edges;
+  for (const int side : {0, 1}) {
+    const PackRecord& pack = side == 0 ? *this : other;
+    for (const ViewMemory& view : pack.views) {
+      if (view.size() == 0) continue;
+      const auto start = reinterpret_cast<std::uintptr_t>(view.data);
+      edges.emplace_back(start, +1, side);
+      edges.emplace_back(start + view.span() * pack.value.bytes, -1, side);
+    }
+  }
+  std::sort(edges.begin(), edges.end());
+  std::array<int, 2> open{};
+  bool meet = false;
+  for (const auto& [address, change, side] : edges) {
+    open[side] += change;
+    meet = meet || (open[0] > 0 && open[1] > 0);
+  }
+  constexpr std::size_t most_known = 256;  // the others may be packed anew in every step
+  if (known_overlaps_.size() == most_known) known_overlaps_.clear();
+  return known_overlaps_[other.number] = meet;
+}
+
 void PackRecord::refuse_span() const {
   throw std::length_error("partita::pack: View " + std::to_string(views.size()) +
                           " spans more elements than an int can count; chop its box");

@@ -4,9 +4,11 @@
 
 #include <array>
 #include <limits>
+#include <map>
+#include <mutex>
 #include <optional>
 
-#include "partita/backend/kokkos.hpp"
+#include "partita/detail/box_view.hpp"
 
 namespace partita {
 
@@ -90,6 +92,9 @@ class PackRecord {
     return rank > dimensions && rank <= 3 ? shape_with_components_ : shape_;
   }
 
+  // Whether the memory that a View of this pack spans meets that of one of the other's.
+  bool overlaps(const PackRecord& other) const;
+
   int rank;
   ValueType value;
   bool is_const;
@@ -125,6 +130,9 @@ class PackRecord {
 
   FieldShape shape_;
   FieldShape shape_with_components_;
+
+  mutable std::mutex mutex_;
+  mutable std::map<std::uint64_t, bool> known_overlaps_;  // by the other's number
 };
 
 }  // namespace detail

@@ -80,13 +80,19 @@ struct TeamsOverBox : OneBox<Kernel> {
   }
 };
 
+template <class Kernel, class Emit>
+void emit_box_range(const Space& space, int b, const IntBox& box, const Kernel& kernel,
+                    const Emit& emit) {
+  if (box.cells() > 0)
+    emit(IntRange(space, 0, box.cells()), RangeOverBox<Kernel>{{kernel, b, box}});
+}
+
 // Calls emit(policy, functor) with the launch for box number b. An MDRange may take several.
 template <class Kernel, class Emit>
 void emit_box(const Space& space, Policy policy, int b, const IntBox& box, const Kernel& kernel,
               const Emit& emit) {
+  if (policy == Policy::range) return emit_box_range(space, b, box, kernel, emit);
   if (box.cells() == 0) return;
-  if (policy == Policy::range)
-    return emit(IntRange(space, 0, box.cells()), RangeOverBox<Kernel>{{kernel, b, box}});
   if (policy == Policy::team)
     return emit(Teams(space, box.rows(), Kokkos::AUTO), TeamsOverBox<Kernel>{{kernel, b, box}});
   using Indices = IntMDRange<3>::point_type;

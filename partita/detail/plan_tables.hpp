@@ -42,9 +42,11 @@ struct PlanTables {
     return regions ? static_cast<int>(regions->first.size()) - 1 : box_count();
   }
   int number_of(int entry) const { return regions ? host_numbers[entry] : entry; }
+  int first_entry(int b) const { return regions ? regions->first[b] : b; }
   BoxNumbers numbers() const { return {device_numbers.data()}; }
   bool uses_chunks() const {
-    return strategy.pattern == Pattern::fused || strategy.pattern == Pattern::box_loop;
+    return strategy.pattern == Pattern::fused || strategy.pattern == Pattern::box_loop ||
+           strategy.pattern == Pattern::unchained;
   }
 
   Space space;

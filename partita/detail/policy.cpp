@@ -22,7 +22,8 @@ const std::vector<PatternEntry>& pattern_entries() {
       {Pattern::padded, "padded", {Policy::range, Policy::mdrange}},
       {Pattern::team_per_box, "team-per-box", {Policy::team}},
       {Pattern::team_per_row, "team-per-row", {Policy::team}},
-      {Pattern::box_loop, "box-loop", {Policy::range}}};
+      {Pattern::box_loop, "box-loop", {Policy::range}},
+      {Pattern::unchained, "unchained", {Policy::range}}};
   return entries;
 }
 

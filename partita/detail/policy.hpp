@@ -17,6 +17,7 @@ enum class Pattern {
   team_per_box,
   team_per_row,
   box_loop,
+  unchained,  // as fused, except that each kernel of a chain is a launch
 };
 
 // Whether it is one of the ways in which Kokkos codes put all their boxes in one launch today.

@@ -31,17 +31,22 @@ constexpr bool has_own_reduction<EachComponent<Kernel>, Value> = has_own_reducti
 template <class Kernel, class Value>
 constexpr bool has_own_reduction<Independent<Kernel>, Value> = has_own_reduction<Kernel, Value>;
 
-template <class Kernel, class Reducer>
-void require_reduction_kernel() {
-  using Value = typename Reducer::value_type;
+template <class Kernel, class Value>
+void require_reducible() {
   static_assert(!has_own_reduction<Kernel, Value>,
                 "Partita does not call a functor's init, join or final; move them into a reducer");
-  static_assert(std::is_invocable_v<const Kernel&, int, int, int, int, Value&>,
-                "a Partita reduction takes (int b, int i, int j, int k, Value& value), where Value "
-                "is the type of its result");
   static_assert(
       sizeof(Value) <= most_value_bytes,
       "Partita reduces values of up to 256 bytes; split this one into several reductions");
+}
+
+template <class Kernel, class Reducer>
+void require_reduction_kernel() {
+  using Value = typename Reducer::value_type;
+  require_reducible<Kernel, Value>();
+  static_assert(std::is_invocable_v<const Kernel&, int, int, int, int, Value&>,
+                "a Partita reduction takes (int b, int i, int j, int k, Value& value), where Value "
+                "is the type of its result");
 }
 
 // Kokkos cannot deduce the value from a functor's template.

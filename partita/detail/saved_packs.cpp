@@ -181,6 +181,7 @@ void SavedPacks::end_first_run() {
     return one->pack->number > first_new_pack_ && one->pack.use_count() == 1 &&
            !one->pack->owns_memory;
   };
+  lost_a_pack_ = std::any_of(saved_.begin(), saved_.end(), may_be_freed);
   saved_.erase(std::remove_if(saved_.begin(), saved_.end(), may_be_freed), saved_.end());
 }
 

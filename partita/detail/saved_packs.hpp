@@ -32,6 +32,7 @@ class SavedPacks {
   // Names a View whose values are not the right ones, or is empty.
   std::string difference() const;
 
+  bool lost_a_pack() const { return lost_a_pack_; }
   int checked_count() const;
   int unchecked_count() const;  // of a type whose values cannot be compared
 
@@ -42,6 +43,7 @@ class SavedPacks {
   std::set<std::uint64_t> known_;
   std::uint64_t first_new_pack_ = PackRecord::next_number();
   bool in_first_run_ = true;
+  bool lost_a_pack_ = false;
 };
 
 }  // namespace partita::detail

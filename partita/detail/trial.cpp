@@ -1,5 +1,6 @@
 #include "partita/detail/trial.hpp"
 
+#include <iostream>
 #include <sstream>
 
 #include "partita/detail/agreement.hpp"
@@ -7,7 +8,9 @@
 namespace partita::detail {
 
 Trial::Trial(Work reset, std::shared_ptr<Communicator> ranks)
-    : reset_(std::move(reset)), ranks_(std::move(ranks)), seeks_ranks_(!ranks_) {}
+    : reset_(std::move(reset)), ranks_(std::move(ranks)), seeks_ranks_(!ranks_) {
+  if (has_other_ranks()) halos_.insert(ranks_);
+}
 
 // Ranks may begin their halos in different orders, but have built them in one.
 void Trial::found_ranks(const std::shared_ptr<Communicator>& communicator) {
@@ -57,6 +60,9 @@ std::string Trial::account(const std::string& reference) {
   const auto packs = [](int count) {
     return std::to_string(count) + (count == 1 ? " pack" : " packs");
   };
+  if (largest(packs_.lost_a_pack() ? 1 : 0) > 0)
+    return "The step packs unmanaged Views itself, whose values were neither checked nor put back. "
+           "Make such a pack outside the step.";
   if (checked + unchecked == 0)
     return "Nothing was checked or put back, since no pack was written. A bare View needs a reset "
            "function.";
@@ -82,6 +88,9 @@ void Trial::together(const Work& work) {
   } catch (...) {
     own = std::current_exception();
     for (const auto& halo : halos_) halo->give_up(failure_text(*halo, own));
+    // The others may be waiting in a call of the step's own, and then never come to hear of it.
+    if (has_other_ranks())
+      std::cerr << "partita::compare_step: " << failure_text(*ranks_, own) << '\n';
   }
   if (has_other_ranks())
     throw_together(*ranks_, own);

@@ -24,6 +24,8 @@ class Trial : private Observer {
   // What was checked against `reference`, as a sentence.
   std::string account(const std::string& reference);
 
+  bool saw_temporaries() const { return saw_temporaries_; }
+
   // Puts the packs back, and then resets.
   void restore() const;
 
@@ -34,13 +36,15 @@ class Trial : private Observer {
   bool has_other_ranks() const { return ranks_ && ranks_->size() > 1; }
 
  private:
-  void found_pack(const SharedPack& pack) override { packs_.add(pack); }
+  void found_pack(const SharedPack& pack, bool /*is_output*/) override { packs_.add(pack); }
+  void found_temporary(AnyTemporary& /*copy*/) override { saw_temporaries_ = true; }
   void found_ranks(const std::shared_ptr<Communicator>& communicator) override;
 
   Work reset_;
   SavedPacks packs_;
   std::shared_ptr<Communicator> ranks_;
   bool seeks_ranks_;
+  bool saw_temporaries_ = false;
   std::set<std::shared_ptr<Communicator>> halos_;  // to tell if this rank fails
   std::string unrepeatable_;  // a View that two runs of the reference differ in
 };

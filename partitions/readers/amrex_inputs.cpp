@@ -87,6 +87,7 @@ class AmrexInputs {
                        "is not in a format that Partita reads: it holds 'key = value' parameters, "
                        "but neither amr.n_cell nor a <mesh> section. Give the inputs file or deck "
                        "that has one, or the code's output");
+    refuse_misspelt_prefixes();
     read_cells(*n_cell);
     file_.layout = Layout(dimensions_);
     file_.layout.level(0).domain = box_of_size(cells_);
@@ -112,6 +113,28 @@ class AmrexInputs {
   std::int64_t whole_or(const std::string& key, std::int64_t fallback) {
     const Parameter* found = given().find(key);
     return found != nullptr ? text_.whole(*found, 0, -limits::index) : fallback;
+  }
+
+  // AMReX would ignore Geometry.is_periodic, or max_grid_size under [AMR].
+  void refuse_misspelt_prefixes() {
+    for (const std::string& key : given().keys_from("")) {
+      const std::string prefix = key.substr(0, key.find('.'));
+      const std::string name = key.substr(prefix.size());
+      const bool is_geometry = name == ".is_periodic";
+      const std::string right = is_geometry ? "geometry" : "amr";
+      if ((is_geometry || starts_with(name, ".max_grid_size")) && prefix != right &&
+          edit_distance(lower_case(prefix), right) <= (is_geometry ? 2 : 1) &&
+          given().peek(right + name) == nullptr)
+        given().peek(key)->fail(
+            fmt::format("would be ignored; if {} is meant, rename it or give {}", right + name,
+                        set_option(right + name, std::string(trimmed(given().peek(key)->value)))));
+    }
+  }
+
+  // The key that is in force along an axis.
+  std::string key_along(int axis, const std::string& key) {
+    std::string own = key + '_' + "xyz"[axis];
+    return given().peek(own) != nullptr ? own : key;
   }
 
   void read_cells(const Parameter& n_cell) {
@@ -181,7 +204,8 @@ class AmrexInputs {
     if (code_ == AmrexCode::erf && pieces[0] * pieces[1] == 1) {
       note({source_},
            "ERF makes one box for each rank here, and one rank is ASSUMED; for smaller "
-           "boxes give --set amr.max_grid_size=32");
+           "boxes give " +
+               set_option(key_along(0, "amr.max_grid_size"), "32"));
       return even_cuts({1, 1, 1});
     }
     if (code_ == AmrexCode::erf && given().peek("amr.no_box_split_dir") == nullptr)
@@ -238,7 +262,7 @@ class AmrexInputs {
             dimensions_are_assumed_ && axis > 0
                 ? fmt::format("a {0}-D build needs --set geometry.dims={0}, and otherwise ", axis)
                 : "",
-            set_option("amr.blocking_factor")));
+            set_option(key_along(axis, "amr.blocking_factor"))));
       if (longest[axis] % factor[axis] != 0 && longest[axis] < cells_[axis])
         note(n_cell.origin,
              fmt::format("amr.blocking_factor, {}, does not divide the largest box's "

@@ -13,7 +13,7 @@ namespace {
 std::string_view without_remark(std::string_view value) {
   const std::string_view first = value.substr(0, value.find(' '));
   const std::string_view remark = trimmed(value.substr(first.size()));
-  const bool goes_on = !remark.empty() && contains("+-*/^%.,", remark.substr(0, 1));
+  const bool goes_on = !remark.empty() && contains("+-*/^%.,<>=?&|!", remark.substr(0, 1));
   return goes_on ? value : first;
 }
 

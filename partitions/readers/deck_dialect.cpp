@@ -181,15 +181,18 @@ void DeckDialect::require_not_misspelt(const std::string& name, const Origin& or
     if (!is_near(stem, right) && !is_near(section(stem), right)) continue;
     const std::string meant = right == region_prefix() ? right + name.substr(stem.size()) : right;
     std::vector<std::string> options;
-    bool shapes_the_mesh = false;
     for (const std::string& key : deck_.parameters().keys_from(name + '/')) {
       const std::string own = key.substr(name.size());
-      if (deck_.parameters().peek(meant + own) != nullptr) continue;
-      shapes_the_mesh |= starts_with(own, "/nx") || own == "/level" || own == "/refinement" ||
-                         own == "/nghost" || contains(own, "_bc");
+      // Looking it up lets a --set of it pass, even for an axis that the mesh lacks.
+      if (deck_.parameters().find(meant + own) != nullptr) continue;
+      const std::array starts{"/nx",    "/x",          "/ix",     "/ox",
+                              "/level", "/refinement", "/nghost", "/pack"};
+      if (std::none_of(starts.begin(), starts.end(),
+                       [&](const char* start) { return starts_with(own, start); }))
+        continue;
       options.push_back(set_option(meant + own, deck_.parameters().peek(key)->value));
     }
-    if (shapes_the_mesh)
+    if (!options.empty())
       throw InputError(
           origin, fmt::format("the code would ignore <{}>; if <{}> is meant, rename it or give {}",
                               name, meant, fmt::join(options, " ")));

@@ -28,7 +28,9 @@ class Conditions {
     const bool takes_test = kind != "else" && kind != "endif";
     const bool is_prose = takes_test ? !std::regex_match(rest, names_a_macro)
                                      : !rest.empty() && rest[0] != '/' && rest[0] != '#';
-    if (is_prose) return;
+    // A remark such as "# if AMR is on" is told from a test by its blank.
+    const bool is_remark = takes_test && text[1] != kind[0] && !contains(rest, "AMREX_");
+    if (is_prose || is_remark) return;
     if (starts_with(kind, "if")) open_.emplace_back();
     if (open_.empty()) return;
     if (kind == "endif") return open_.pop_back();

@@ -62,6 +62,12 @@ def time_lambda(program: Path, boxes: Path, *options: str) -> dict[str, float]:
     return {row[0]: float(row[1]) for row in rows}
 
 
+def time_chain(program: Path, boxes: Path, step: str) -> tuple[float, float]:
+    """The chain's seconds and its gain, which the program has checked."""
+    _, seconds, gain, *_ = output_of(program, boxes, step).split()
+    return float(seconds), float(gain)
+
+
 def time_halo(program: Path, amrex: Optional[Path], boxes: Path) -> dict[str, float]:
     """The median seconds over three runs. AMReX runs in turn with them, and must fill alike."""
     times: dict[str, list[float]] = defaultdict(list)

@@ -15,7 +15,8 @@ using Boxes = std::vector<Box>;
 inline std::vector<std::string> every_strategy() {
   std::vector<std::string> names{"fused",     "separate",       "separate/range", "separate/team",
                                  "instances", "instances/team", "graph",          "graph/range",
-                                 "padded",    "padded/mdrange", "team-per-box",   "team-per-row"};
+                                 "padded",    "padded/mdrange", "team-per-box",   "team-per-row",
+                                 "unchained"};
   if (!detail::on_gpu) names.emplace_back("box-loop");
   return names;
 }

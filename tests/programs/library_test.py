@@ -4,6 +4,7 @@ import math
 import os
 import re
 import shlex
+import signal
 from pathlib import Path
 
 from support import PARTITA, ROOT, InFolder, mpirun
@@ -58,7 +59,11 @@ class Library(InFolder):
             self.assertAlmostEqual(float(line.split()[-1]), coldest_cell(), 11)
 
     def test_the_programs_in_the_docs_build_and_run(self):
-        pages = {"own": "docs/own-kernel.md", "tutorial": "docs/tutorial.md"}
+        pages = {
+            "own": "docs/own-kernel.md",
+            "tutorial": "docs/tutorial.md",
+            "chain": "docs/chains.md",
+        }
         project = code_in("README.md", "cmake", "find_package")
         for name, page in pages.items():
             self.write(f"{name}.cpp", code_in(page, "cpp", "int main"))
@@ -71,6 +76,7 @@ class Library(InFolder):
         self.assertEqual(self.call("build/app").stdout.splitlines()[-1], "least: 0.5")
         self.assertRegex(self.call("build/own").stdout, r"(?ms)^pressure: .*^  team-per-row ")
         self.assertRegex(self.call("build/tutorial").stdout, r"(?m)^same\nheat: ")
+        self.assertRegex(self.call("build/chain").stdout, r"(?ms)^diffuse: .*slab=.*^  unchained ")
 
     def test_the_tutorials_commands_run(self):
         outputs = {}
@@ -85,6 +91,8 @@ class Library(InFolder):
     def test_it_works_as_a_subdirectory_and_misuse_does_not_compile(self):
         atomic = "Kokkos::View<int*, Kokkos::MemoryTraits<Kokkos::Atomic>>"
         sums_ints = "KOKKOS_LAMBDA(int, int, int, int, int&) {}"
+        sums_tiles = "KOKKOS_LAMBDA(partita::Tile, int, int, int, double&) {}"
+        outside_its_chain = "KOKKOS_LAMBDA(int b, int i, int j, int k) { w[b](i, j, k) = 1; }"
         misuses = {
             'parallel_for("", plan, KOKKOS_LAMBDA(int, int, int) {})': "takes (int b, int i,",
             f'parallel_reduce("", plan, {sums_ints}, sum)': "is the type of its result",
@@ -95,6 +103,10 @@ class Library(InFolder):
                 "cannot tell the order"
             ),
             'parallel_reduce("", plan, JoinsItself{}, sum)': "move them into a reducer",
+            'parallel_for("", plan, partita::chain(KOKKOS_LAMBDA(int, int, int, int) {}))': "a chain's last kernel takes",
+            f'parallel_for("", plan, partita::chain(partita::compute(w, {sums_tiles}), Last()))': "it cannot reduce",
+            "chain(Last(), Last())": "and then one last kernel",
+            f'parallel_for("", plan, {outside_its_chain})': "has values only in its chain",
         }
         calls = "".join(f"partita::{call};\n" for call in misuses)
         self.write(
@@ -102,7 +114,10 @@ class Library(InFolder):
             "#include <Kokkos_OffsetView.hpp>\n#include <partita/partita.hpp>\n"
             "struct JoinsItself { void join(double&, const double&) const;\n"
             "  KOKKOS_FUNCTION void operator()(int, int, int, int, double&) const {} };\n"
+            "struct Last { KOKKOS_FUNCTION void operator()(partita::Tile, int, int, int) const {} };\n"
+            "void write(partita::Pack<Kokkos::View<int*>> u, partita::Tile b) { u[b](0) = 1; }\n"
             "void misuse(Kokkos::DefaultExecutionSpace exec, partita::Plan plan, double sum) {\n"
+            "partita::Temporary<double> w(1, partita::Over::cells());\n"
             f"{calls}}}\n",
         )
         self.write(
@@ -113,6 +128,9 @@ class Library(InFolder):
             find_package(Kokkos REQUIRED)
             add_subdirectory([[{ROOT}]] partita)
             add_executable(heat [[{ROOT}/examples/heat/heat.cpp]])
+            add_executable(out_of_reach [[{ROOT}/tests/library/out_of_reach.cpp]])
+            target_compile_definitions(out_of_reach PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
+            target_link_libraries(out_of_reach PRIVATE Partita::launch)
             add_library(misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
             target_link_libraries(heat PRIVATE Partita::launch)
             target_link_libraries(misuse PRIVATE Partita::launch)
@@ -126,6 +144,12 @@ class Library(InFolder):
         self.assertAlmostEqual(
             float(self.call("build/heat").stdout.split()[-1]), coldest_cell(), 11
         )
+        for strategy in ("fused", "unchained", "separate"):
+            self.call("build/out_of_reach", strategy, -1)
+            if os.environ["BACKEND"] not in ("cuda", "hip"):
+                aborted = self.call("build/out_of_reach", strategy, 1, status=-signal.SIGABRT)
+                self.assertIn("the temporary 'pressure' does not reach", aborted.stderr)
         errors = self.call(CMAKE, "--build", "build", "--target", "misuse", status=1).stdout
         for words in misuses.values():
             self.assertRegex(errors, f"static.assert.*{re.escape(words)}")
+        self.assertRegex(errors, "error: .*ReadOnlyUnless_as_output")

@@ -59,10 +59,10 @@ class Profile(InFolder):
 
     def test_a_launch_for_each_box_is_found_and_the_output_passes_through(self):
         profile = self.profile(BUILD / "euler", "separate", 12, 3)
-        self.assertEqual(self.done.stdout, self.call(BUILD / "euler", "fused", 12, 3).stdout)
-        self.assertEqual(launches_of(profile)["flux"], 3 * 3 * 64)
+        self.assertEqual(self.done.stdout, self.call(BUILD / "euler", "separate", 12, 3).stdout)
+        self.assertEqual(launches_of(profile)["step"], 3 * 5 * 64)
         runs = {tuple(run["labels"]): (run["launches"], run["repeats"]) for run in profile["runs"]}
-        self.assertEqual((runs[("flux",)], runs[("primitives",)]), ((576, 9), (192, 3)))
+        self.assertEqual((runs[("step",)], runs[("dt",)]), ((960, 3), (192, 3)))
         self.assertGreater(profile["launch_seconds"], 0)
         least, most = profile["predicted_range"]
         self.assertTrue(least <= profile["predicted_seconds"] <= most < profile["seconds"])
@@ -72,7 +72,7 @@ class Profile(InFolder):
         if not os.environ["MPIEXEC"]:
             self.skipTest("this build has no MPI")
         profile = self.profile(*mpirun(2), BUILD / "euler", "separate", 24, 2)
-        self.assertEqual((profile["processes"], launches_of(profile)["update"]), (2, 2 * 48))
+        self.assertEqual((profile["processes"], launches_of(profile)["step"]), (2, 2 * 2 * 5 * 8))
         done = self.call(*mpirun(2), PARTITA, "profile", "--", PARTITA, "info")
         self.assertEqual(done.stderr.count("partita profile: "), 2)
         done = self.call(*mpirun(2), PARTITA, "profile", "--json=a", "--", "true", status=2)
@@ -85,7 +85,7 @@ class Profile(InFolder):
         done = self.call("env", *variables, BUILD / "euler", "fused", 24, 2)
         (folder,) = self.folder.glob("partita-profile-*")
         self.assertIn(f"--from '{folder.resolve()}'", done.stderr)
-        self.assertRegex(self.call(PARTITA, "profile", "--from", folder).stdout, r"\n  flux +6 ")
+        self.assertRegex(self.call(PARTITA, "profile", "--from", folder).stdout, r"\n  step +2 ")
         (record,) = folder.iterdir()
         record.write_bytes(record.read_bytes()[:5000])
         done = self.call(PARTITA, "profile", "--from", folder, status=2)

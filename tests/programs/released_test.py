@@ -27,6 +27,12 @@ def fields_of(value, path=""):
     return own.union(*(fields_of(item, f"{path}.{key}") for key, item in value.items()))
 
 
+def is_retired(result):
+    """Euler's tuned kernel became a chain, which has one policy."""
+    is_tuned_euler = result["workload"] == "euler" and result.get("kernel") == "tuned"
+    return is_tuned_euler and result.get("policy") in ("mdrange", "team")
+
+
 def columns_of(path):
     with path.open(encoding="utf-8", newline="") as file:
         return next(csv.reader(file))
@@ -39,6 +45,7 @@ class Released(InFolder):
             self.skipTest("these results are a host's, which has other strategies and shapes")
         if not new["machine"]["kokkos_kernels"]:
             old["references"] = [r for r in old["references"] if "kokkos-kernels" not in r["id"]]
+        old["results"] = [result for result in old["results"] if not is_retired(result)]
         self.assertEqual(fields_of(old) - fields_of(new), set())
         for part in ("results", "references"):
             found = {result["id"]: result for result in new[part]}

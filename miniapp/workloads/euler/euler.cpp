@@ -53,7 +53,7 @@ class Euler : public Workload {
  public:
   Euler(const Layout& layout, const Options& options)
       : mesh_(layout, options.halo, Mesh::Purpose::running), fields_(mesh_, options.with_lambda) {
-    program_ = tuned_step(mesh_, fields_);
+    program_ = chained_step(mesh_, fields_);
     if (options.with_lambda) {
       lambda_program_ = lambda_step(mesh_, fields_);
       lambda_obstacle_.clear();
@@ -106,7 +106,7 @@ Footprint footprint_of(const Layout& layout, const Options& options) {
 Program outline_of(const Layout& layout, const Options& options) {
   Mesh mesh(layout, options.halo, Mesh::Purpose::outline);
   const Fields fields(mesh, options.with_lambda);
-  return options.with_lambda ? lambda_step(mesh, fields) : tuned_step(mesh, fields);
+  return options.with_lambda ? lambda_step(mesh, fields) : chained_step(mesh, fields);
 }
 
 }  // namespace
@@ -115,10 +115,12 @@ Program outline_of(const Layout& layout, const Options& options) {
 namespace partita {
 
 WorkloadRecipe euler_recipe(const euler::Options& options) {
-  return {
+  WorkloadRecipe recipe{
       [options](const Layout& layout) { return euler::footprint_of(layout, options); },
       [options](const Layout& layout) { return std::make_unique<euler::Euler>(layout, options); },
       [options](const Layout& layout) { return euler::outline_of(layout, options); }, true};
+  recipe.tuned_is_chain = true;
+  return recipe;
 }
 
 }  // namespace partita

@@ -1,4 +1,4 @@
-// An ideal gas: linear reconstruction, and the local Lax-Friedrichs flux. Both kernels use these.
+// An ideal gas: linear reconstruction, and the local Lax-Friedrichs flux.
 #pragma once
 
 #include <cmath>
@@ -36,6 +36,20 @@ KOKKOS_FORCEINLINE_FUNCTION double time_step(const State& w, int dimensions) {
   return courant_number / (larger(fabs(w[1]), across) + sound_speed(w));
 }
 
+// Five divisions would take a CPU longer than all the rest, so it inverts their product.
+KOKKOS_FORCEINLINE_FUNCTION State reciprocals(const State& d) {
+#ifdef __CUDA_ARCH__
+  return state_of([&](int c) { return reciprocal(d[c]); });
+#else
+  const double d01 = d[0] * d[1];
+  const double d23 = d[2] * d[3];
+  const double over_all = 1 / (d01 * d23 * d[4]);
+  const double over_01 = over_all * d[4] * d23;
+  const double over_23 = over_all * d[4] * d01;
+  return {{over_01 * d[1], over_01 * d[0], over_23 * d[3], over_23 * d[2], over_all * (d01 * d23)}};
+#endif
+}
+
 // From a cell's centre to its high face, with van Leer's limiter: l r / (l + r) where l and r have
 // one sign, and otherwise 0. It has no branch, which rough flow would make a host mispredict.
 struct HalfSlope {
@@ -46,17 +60,12 @@ struct HalfSlope {
       : numerator(l * r + fabs(l * r)), denominator(2 * (l + r) + copysign(1e-60, l + r)) {}
 };
 
-KOKKOS_FORCEINLINE_FUNCTION double half_slope(double l, double r) {
-  const HalfSlope slope(l, r);
-  return quotient(slope.numerator, slope.denominator);
-}
-
 KOKKOS_FORCEINLINE_FUNCTION State half_slope(const State& below, const State& w,
                                              const State& above) {
-  const State l = w - below;
-  const State r = above - w;
-  return {{half_slope(l[0], r[0]), half_slope(l[1], r[1]), half_slope(l[2], r[2]),
-           half_slope(l[3], r[3]), half_slope(l[4], r[4])}};
+  const auto part = [&](int c) { return HalfSlope(w[c] - below[c], above[c] - w[c]); };
+  const State top = state_of([&](int c) { return part(c).numerator; });
+  const State over = reciprocals(state_of([&](int c) { return part(c).denominator; }));
+  return state_of([&](int c) { return top[c] * over[c]; });
 }
 
 // Along the first velocity.
@@ -72,6 +81,20 @@ KOKKOS_FORCEINLINE_FUNCTION State face_flux(const State& left, const State& righ
   const double speed =
       larger(fabs(left[1]) + sound_speed(left), fabs(right[1]) + sound_speed(right));
   return state_of([&](int c) { return 0.5 * (both[c] - speed * (u_right[c] - u_left[c])); });
+}
+
+// Through the low face of a cell along `axis`, whose velocity comes first. `w` holds primitives.
+template <class View>
+KOKKOS_FORCEINLINE_FUNCTION State flux_into(const View& w, int i, int j, int k, int axis) {
+  const int di = axis == 0 ? 1 : 0;
+  const int dj = axis == 1 ? 1 : 0;
+  const int dk = axis == 2 ? 1 : 0;
+  const State far_below = load(w, i - 2 * di, j - 2 * dj, k - 2 * dk, axis);
+  const State below = load(w, i - di, j - dj, k - dk, axis);
+  const State above = load(w, i, j, k, axis);
+  const State far_above = load(w, i + di, j + dj, k + dk, axis);
+  return face_flux(below + half_slope(far_below, below, above),
+                   above - half_slope(below, above, far_above));
 }
 
 // One of Heun's stages: `kept` is the share of the step's first value, 0 and then 1/2.

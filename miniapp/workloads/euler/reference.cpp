@@ -71,7 +71,7 @@ class DenseEuler {
       canvases_.start_borrowed(state[c].data(),
                                [c](const Point& cell) { return start_of(cell)[c]; });
     Field midway = state;
-    canvases_.for_each_tile([&](const Tile& tile) {
+    canvases_.for_each_tile([&](const CanvasTile& tile) {
       for_each_point(tile.cells,
                      [&](const Point& cell) { set(state, tile, cell, start_of(cell)); });
     });
@@ -86,14 +86,14 @@ class DenseEuler {
   }
 
  private:
-  Five get(const Field& field, const Tile& tile, const Point& cell) const {
+  Five get(const Field& field, const CanvasTile& tile, const Point& cell) const {
     Five values;
     for (int c = 0; c < components; ++c)
       values[c] = field[c][canvases_.place(tile.partition, cell)];
     return values;
   }
 
-  void set(Field& field, const Tile& tile, const Point& cell, const Five& values) const {
+  void set(Field& field, const CanvasTile& tile, const Point& cell, const Five& values) const {
     for (int c = 0; c < components; ++c)
       field[c][canvases_.place(tile.partition, cell)] = values[c];
   }
@@ -101,7 +101,7 @@ class DenseEuler {
   double fastest_wave(const Field& state) const {
     std::mutex guard;
     double fastest = 0;
-    canvases_.for_each_tile([&](const Tile& tile) {
+    canvases_.for_each_tile([&](const CanvasTile& tile) {
       double in_tile = 0;
       for_each_point(tile.cells, [&](const Point& cell) {
         const Five w = to_primitive(get(state, tile, cell));
@@ -114,7 +114,7 @@ class DenseEuler {
     return ranks::largest(fastest);
   }
 
-  std::vector<Five> primitives_around(const Tile& tile, const Field& state) const {
+  std::vector<Five> primitives_around(const CanvasTile& tile, const Field& state) const {
     const Box frame = canvases_.frame_of(tile.cells);
     std::vector<Five> cells;
     for_each_point(frame, [&](const Point& cell) {
@@ -133,7 +133,7 @@ class DenseEuler {
   // to = combine(to, from + dt D(from))
   void take_stage(const Field& from, double dt, Field& to,
                   double (*combine)(double, double)) const {
-    canvases_.for_each_tile([&](const Tile& tile) {
+    canvases_.for_each_tile([&](const CanvasTile& tile) {
       const std::vector<Five> w = primitives_around(tile, from);
       const Box frame = canvases_.frame_of(tile.cells);
       const Point strides{1, frame.extent(0), frame.extent(0) * frame.extent(1)};

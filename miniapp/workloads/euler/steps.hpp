@@ -1,4 +1,4 @@
-// The Euler step, with either kind of kernel.
+// The Euler step, as a launch for each kernel or with a chain for each stage.
 #pragma once
 
 #include "miniapp/program/step.hpp"
@@ -19,6 +19,6 @@ struct Fields {
 };
 
 Program lambda_step(Mesh& mesh, const Fields& fields);
-Program tuned_step(Mesh& mesh, const Fields& fields);
+Program chained_step(Mesh& mesh, const Fields& fields);
 
 }  // namespace partita::euler

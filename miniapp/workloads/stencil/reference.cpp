@@ -22,14 +22,14 @@ class DenseStencil {
     static_assert(checked_stencil_steps % 2 == 1, "the last step must write the result");
     double* from = spare_.data();
     double* to = result;
-    canvases_.for_each_tile([&](const Tile& tile) {
+    canvases_.for_each_tile([&](const CanvasTile& tile) {
       for_each_point(tile.cells, [&](const Point& cell) {
         from[canvases_.place(tile.partition, cell)] = seed(cell[0], cell[1], cell[2], component);
       });
     });
     for (double* values : {from, to}) canvases_.seed_borrowed(component, values);
     for (int step = 0; step < checked_stencil_steps; ++step, std::swap(from, to)) {
-      canvases_.for_each_tile([&](const Tile& tile) {
+      canvases_.for_each_tile([&](const CanvasTile& tile) {
         std::vector<double> canvas(canvases_.frame_of(tile.cells).cells());
         canvases_.paint(tile, from, canvas.data());
         if (options_.halo.corners && step + 1 == checked_stencil_steps)
@@ -42,7 +42,8 @@ class DenseStencil {
 
  private:
   // A ghost cell belongs to the tile that holds the box's nearest cell.
-  void keep_ghosts(const Tile& tile, const std::vector<double>& canvas, double* ghosts) const {
+  void keep_ghosts(const CanvasTile& tile, const std::vector<double>& canvas,
+                   double* ghosts) const {
     const Box& box = layout_[tile.partition].box;
     const Box frame = canvases_.frame_of(tile.cells);
     Box nearest = tile.cells;
@@ -59,7 +60,7 @@ class DenseStencil {
     }
   }
 
-  void update(const Tile& tile, const std::vector<double>& canvas, double* to) const {
+  void update(const CanvasTile& tile, const std::vector<double>& canvas, double* to) const {
     const int radius = options_.halo.widest();
     const int dimensions = layout_.dimensions();
     const Box frame = canvases_.frame_of(tile.cells);

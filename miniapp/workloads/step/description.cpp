@@ -5,8 +5,9 @@
 namespace partita::step {
 namespace {
 
-bool lacks_faces(Over over, int dimensions) {
-  return (over == Over::y_faces && dimensions < 2) || (over == Over::z_faces && dimensions < 3);
+bool lacks_faces(Indices over, int dimensions) {
+  return (over == Indices::y_faces && dimensions < 2) ||
+         (over == Indices::z_faces && dimensions < 3);
 }
 
 bool contains(const std::vector<int>& list, int item) {
@@ -32,7 +33,7 @@ Description Description::in_dimensions(int dimensions) const {
   return fewer;
 }
 
-double Description::indices(const Layout& layout, Over over) const {
+double Description::indices(const Layout& layout, Indices over) const {
   double count = 0;
   for (const Partition& partition : layout.partitions())
     count += range_of(over, partition.box, halo.rules.widest(), layout.dimensions()).volume();

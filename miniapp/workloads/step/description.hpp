@@ -2,7 +2,7 @@
 #pragma once
 
 #include "miniapp/fields/halo_options.hpp"
-#include "miniapp/program/over.hpp"
+#include "miniapp/workloads/step/indices.hpp"
 
 namespace partita::step {
 
@@ -23,7 +23,7 @@ struct FieldDescription {
 struct Read {
   int field;
   std::array<int, 3> offset;
-  Over written_over = Over::cells;
+  Indices written_over = Indices::cells;
 };
 
 enum class Reduction { min, max, sum };
@@ -32,7 +32,7 @@ enum class Reduction { min, max, sum };
 struct ValueDescription {
   std::string name;
   Reduction reduction;
-  Over over = Over::cells;
+  Indices over = Indices::cells;
 };
 
 struct Operation {
@@ -42,7 +42,7 @@ struct Operation {
   std::vector<int> exchanged;
   bool corners = false;
 
-  Over over = Over::cells;
+  Indices over = Indices::cells;
   std::vector<Read> reads;
   std::vector<int> values_read;
   std::vector<int> writes;
@@ -65,12 +65,12 @@ struct Description {
   Description in_dimensions(int dimensions) const;
 
   // That a kernel visits in all boxes.
-  double indices(const Layout& layout, Over over) const;
+  double indices(const Layout& layout, Indices over) const;
 
   // Of each read, and then of each reduced value. All the values' weights add up to 1.
   std::vector<double> weights(const Operation& kernel) const;
 
-  // Over all chains. They make up the flops that the reads and the writes leave.
+  // Indices all chains. They make up the flops that the reads and the writes leave.
   int passes(const Operation& kernel) const;
 
   // The components that a kernel reads, at however many offsets, and those that it writes.

@@ -49,16 +49,16 @@ class Recorder {
     for (const int field : operation.writes) uses.writing(fields_[field]);
     for (const int value : operation.values_read) uses.with_value(values_[value]);
 
+    const Over over = over_of(operation.over, mesh_.rules().widest());
     const Kernel<T> kernel =
-        mesh_.is_outline() ? Kernel<T>{} : kernel_of(operation, step.ranges(operation.over));
-    if (!operation.value_reduced)
-      return step.parallel_for(operation.name, operation.over, uses, kernel);
+        mesh_.is_outline() ? Kernel<T>{} : kernel_of(operation, step.ranges(over));
+    if (!operation.value_reduced) return step.parallel_for(operation.name, over, uses, kernel);
     const int value = *operation.value_reduced;
     if (description_.values[value].reduction == Reduction::sum)
-      step.parallel_reduce<Kokkos::Sum>(operation.name, operation.over, uses,
+      step.parallel_reduce<Kokkos::Sum>(operation.name, over, uses,
                                         Reducing<T, Reduction::sum>{kernel, 1}, values_[value]);
     else
-      step.parallel_reduce<Kokkos::Max>(operation.name, operation.over, uses,
+      step.parallel_reduce<Kokkos::Max>(operation.name, over, uses,
                                         Reducing<T, Reduction::max>{kernel, scale_of(value)},
                                         values_[value]);
   }

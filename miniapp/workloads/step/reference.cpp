@@ -55,7 +55,7 @@ class PlainStep {
     on_all_cores("partita::reference", count, work);
   }
 
-  Tile whole_box(int b) const { return {layout_.number_in_whole(b), layout_[b].box}; }
+  CanvasTile whole_box(int b) const { return {layout_.number_in_whole(b), layout_[b].box}; }
   Box frame(int b) const { return canvases_.frame_of(layout_[b].box); }
 
   std::vector<double> own_cells(int c) const {

@@ -1,0 +1,88 @@
+// A phase whose kernel is a chain, with a task for each box.
+#pragma once
+
+#include "miniapp/backend/kokkos.hpp"
+#include "miniapp/program/phase.hpp"
+#include "partita/chain.hpp"
+#include "partita/chain_tasks.hpp"
+#include "partita/parallel_for.hpp"
+
+namespace partita {
+
+template <class Chain>
+class ChainPhase : public Phase {
+ public:
+  ChainPhase(const std::string& name, std::vector<Box> boxes, int dimensions, const Chain& chain)
+      : label_("partita::" + name),
+        boxes_(std::move(boxes)),
+        dimensions_(dimensions),
+        chain_(chain) {}
+
+  std::unique_ptr<Launcher> prepare(const LaunchChoice& choice) const override {
+    return std::make_unique<ChainLauncher>(*this, choice.shape.cells);
+  }
+
+ private:
+  class ChainLauncher : public Launcher {
+   public:
+    // A thread marches through `cells` planes.
+    ChainLauncher(const ChainPhase& phase, int cells)
+        : phase_(phase), cells_(cells), chain_(phase.chain_) {
+      chain_.shape.tile[march_axis()] = cells;
+    }
+
+    void build_table() override {
+      plan_.emplace(main_instance().space, phase_.boxes_);
+      tasks_ = std::make_unique<ChainTasks<Chain>>(phase_.label_, *plan_, chain_);
+    }
+    bool has_task_of_many_pieces() const override { return true; }
+
+    void launch_task(const Instance& instance, int slot, int /*parity*/) const override {
+      tasks_->launch(instance.space, slot);
+    }
+
+    void launch_fused(const Instance& instance, int first_slot, int last_slot,
+                      int /*parity*/) const override {
+      if (last_slot - first_slot == static_cast<int>(phase_.boxes_.size()))
+        partita::parallel_for(phase_.label_, *plan_, chain_);
+      else
+        tasks_->launch(instance.space, first_slot, last_slot);
+    }
+
+    void append_task(GraphNode& node, int slot, int /*parity*/) const override {
+      node.ref = tasks_->then(node.ref, slot);
+    }
+
+    int chunk_count(int slot) const override { return tasks_->parts(slot); }
+
+    void run_chunks([[maybe_unused]] int slot, [[maybe_unused]] int first,
+                    [[maybe_unused]] int last, int /*parity*/) const override {
+      if constexpr (!on_gpu) tasks_->run(slot, first, last);
+    }
+
+    UsedShape shape(bool /*fused*/) const override {
+      const TileShape chosen = tasks_ ? tasks_->shape() : TileShape{};
+      UsedShape used;
+      used.cells = cells_ > 0 ? cells_ : chosen.tile[march_axis()];
+      if (chosen.slab > 0)
+        used.chosen_tile.assign(chosen.tile.begin(), chosen.tile.begin() + phase_.dimensions_);
+      return used;
+    }
+
+   private:
+    int march_axis() const { return phase_.dimensions_ == 3 ? 2 : 1; }
+
+    const ChainPhase& phase_;
+    int cells_;
+    Chain chain_;
+    std::optional<Plan> plan_;
+    std::unique_ptr<ChainTasks<Chain>> tasks_;
+  };
+
+  std::string label_;
+  std::vector<Box> boxes_;
+  int dimensions_;
+  Chain chain_;
+};
+
+}  // namespace partita

@@ -1,0 +1,52 @@
+// The Euler step with each stage's kernels as a chain, which reads a state and writes the next.
+#include "miniapp/workloads/euler/kernels.hpp"
+#include "miniapp/workloads/euler/steps.hpp"
+
+namespace partita::euler {
+namespace {
+
+using Scratch = Temporary<double>;
+
+void find_time_step(Step& step, const Fields& fields) {
+  const auto u = fields.conserved.pack;
+  const int dimensions = step.mesh().layout().dimensions();
+  step.parallel_reduce<Kokkos::Min>(
+      "dt", Over::cells(), reading(fields.conserved),
+      independent(KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
+        least = lesser(least, time_step(primitive(load(u[b], i, j, k)), dimensions));
+      }),
+      fields.dt);
+}
+
+template <int... Axis>
+void add_stage(Step& step, const Fields& fields, double kept, const Field<double>& from,
+               const Field<double>& to) {
+  constexpr int dimensions = sizeof...(Axis);
+  const Scratch w("primitives", components,
+                  Over::grown(ghosts, dimensions > 1 ? ghosts : 0, dimensions > 2 ? ghosts : 0));
+  const std::vector f{Scratch("fluxes", components, Over::faces(Axis))...};
+  const auto stage = chain(compute(w, FindPrimitives<Scratch>{from.pack, w}),
+                           compute(f[Axis], FindFluxes<Axis, Scratch>{w, f[Axis]})...,
+                           independent(update_of(fields.conserved.pack, from.pack,
+                                                 to.pack.as_output(), f, fields.dt, kept)));
+  step.parallel_for("stage", reading(fields.conserved, from).with_value(fields.dt).writing(to),
+                    stage);
+}
+
+}  // namespace
+
+Program chained_step(Mesh& mesh, const Fields& fields) {
+  const auto add_one_stage =
+      std::array{add_stage<0>, add_stage<0, 1>, add_stage<0, 1, 2>}[mesh.layout().dimensions() - 1];
+  Step step(mesh, KernelKind::tuned);
+  find_time_step(step, fields);
+  step.fill(fields.conserved);
+  add_one_stage(step, fields, 0, fields.conserved, fields.midway);
+  step.average_down(fields.midway);
+  step.fill(fields.midway);
+  add_one_stage(step, fields, 0.5, fields.midway, fields.conserved);
+  step.average_down(fields.conserved);
+  return std::move(step).finish();
+}
+
+}  // namespace partita::euler

@@ -1,0 +1,248 @@
+// Launches a chain: the links before any split one by one, and the rest as one launch of tiles.
+#pragma once
+
+#include "partita/chain/march.hpp"
+#include "partita/detail/reduce.hpp"
+#include "partita/detail/reduce_parts.hpp"
+
+namespace partita::detail {
+
+// Makes a link into an ordinary kernel, which keeps its marks.
+template <class Kernel>
+struct OnStored {
+  Kernel kernel;
+  Reach reach;
+
+  template <class... Rest, class = std::enable_if_t<
+                               std::is_invocable_v<const Kernel&, Tile, int, int, int, Rest&...>>>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k, Rest&&... rest) const {
+    kernel(Tile{Keeping::stored, b, 0, {}, nullptr}.for_call(reach, i, j, k), i, j, k, rest...);
+  }
+};
+
+template <class Kernel>
+OnStored<Kernel> on_stored(const Kernel& kernel, const Reach& reach) {
+  return {kernel, reach};
+}
+template <class Kernel>
+auto on_stored(const Independent<Kernel>& marked, const Reach& reach) {
+  return independent(on_stored(marked.kernel, reach));
+}
+template <class Kernel>
+auto on_stored(const EachComponent<Kernel>& each, const Reach& reach) {
+  return each_component(each.components, on_stored(each.kernel, reach));
+}
+
+// One call's chain, with its temporaries in their places.
+template <class Chain, class Reduction = NoReduction>
+class ChainLaunch {
+ public:
+  using Body = TileBody<Chain, Reduction>;
+
+  // `limits` are those of the launch that will run the tiles. Throws as Chain::outline does.
+  ChainLaunch(const std::string& label, const Plan& plan, const Chain& given,
+              const Reduction& reduction, ChainMemory& memory, const Space& space,
+              const TileLimits& limits)
+      : ChainLaunch(plan, given, reduction, memory, space, limits, outline_of(label, plan, given)) {
+  }
+
+  const ChainTables& tables() const { return tables_; }
+  bool is_tiled() const { return tables_.tiled.has_value(); }
+  const Body& body() const { return body_; }
+  const Array<std::byte>& memory() const { return memory_; }
+
+  // Calls launch(plan, kernel) for each compute that is a launch of its own.
+  template <class Launch>
+  void for_each_stored_compute(const Launch& launch) const {
+    launch_stored(launch, std::make_index_sequence<Chain::size - 1>());
+  }
+
+  // Likewise for the last kernel too, over `plan`, unless it is tiled.
+  template <class Launch>
+  void for_each_stored_link(const Plan& plan, const Launch& launch) const {
+    for_each_stored_compute(launch);
+    if (!is_tiled()) launch(plan, last_kernel());
+  }
+
+  // Unless it is tiled.
+  auto last_kernel() const { return on_stored(body_.march.chain.last(), Reach{}); }
+
+  // The tiles of boxes [first, end).
+  void run_tiles(const std::string& label, const Space& space, int first, int end) const {
+    const TileTables& tiled = *tables_.tiled;
+    const int first_tile = tiled.first_tile[first];
+    const int count = tiled.first_tile[end] - first_tile;
+    if (count == 0) return;
+#ifdef PARTITA_GPU
+    Body own = body_;
+    own.first_tile = first_tile;
+    launch_tiles(label, space, count, tiled.shape.threads, own.scratch_bytes, own);
+#else
+    HostShares shares(space.concurrency(), &tiled.cost_before[first_tile], count);
+    Kokkos::parallel_for(label, IntRange(space, 0, space.concurrency()).set_chunk_size(1),
+                         [&](int thread) {
+                           shares.work(thread, [&](int tile) { body_.on_host(first_tile + tile); });
+                         });
+#endif
+  }
+  void run_tiles(const std::string& label, const Space& space) const {
+    run_tiles(label, space, 0, static_cast<int>(tables_.tiled->first_tile.size()) - 1);
+  }
+
+  // The tiles of box b as a launch of Kokkos' own, which needs the limits of a node.
+  template <class Emit>
+  void emit_tiles(const Space& space, int b, const Emit& emit) const {
+    const TileTables& tiled = *tables_.tiled;
+    Body own = body_;
+    own.first_tile = tiled.first_tile[b];
+    const int count = tiled.first_tile[b + 1] - own.first_tile;
+    if (count == 0) return;
+    if constexpr (on_gpu)
+      emit(tile_teams(space, count, tiled.shape.threads, own.scratch_bytes), TileOfTeam<Body>{own});
+    else
+      emit(IntRange(space, 0, count).set_chunk_size(1),
+           std::function([own](int tile) { own.on_host(own.first_tile + tile); }));
+  }
+
+ private:
+  static constexpr bool reduces = !std::is_same_v<Reduction, NoReduction>;
+
+  static constexpr std::int64_t value_bytes() {
+    if constexpr (reduces) return sizeof(typename Reduction::Value);
+    return 0;
+  }
+
+  static ChainOutline outline_of(const std::string& label, const Plan& plan, const Chain& given) {
+    if constexpr (reduces)
+      return given.template outline<typename Reduction::Value>(label, mesh_of(plan).has_axis);
+    else
+      return given.outline(label, mesh_of(plan).has_axis);
+  }
+
+  ChainLaunch(const Plan& plan, const Chain& given, const Reduction& reduction, ChainMemory& memory,
+              const Space& space, const TileLimits& limits, const ChainOutline& outline)
+      : tables_(chains_of(plan).tables_for(plan, outline.structure, given.shape, limits)),
+        memory_(
+            memory.reserve(space, tables_.stored_bytes() + tables_.tile_count() * value_bytes())),
+        body_{{placed(given, outline)}, reduction} {
+    if (!is_tiled()) return;
+    const TileTables& tiled = *tables_.tiled;
+    March<Chain>& march = body_.march;
+    std::copy(tiled.schedule.begin(), tiled.schedule.end(), march.schedule);
+    body_.scratch_bytes = static_cast<int>(
+        std::max<std::int64_t>(tiled.layout.bytes, tiled.shape.threads * value_bytes()));
+    march.tiles = tiled.tiles.data();
+    march.columns = tiled.columns.data();
+    march.march_axis = tiled.march_axis;
+    march.slab = tiled.shape.slab;
+    march.lead = tiled.lead;
+    march.loaded = tables_.loaded.data();
+    march.loaded_count = tables_.loaded.extent_int(0);
+    march.memory = memory_.data();
+    if constexpr (reduces)
+      body_.reduction.partials =
+          reinterpret_cast<typename Reduction::Value*>(memory_.data() + tables_.stored_bytes());
+  }
+
+  Chain placed(const Chain& given, const ChainOutline& outline) const {
+    const std::vector<TemporaryPlace> places = tables_.places(outline.structure, memory_.data());
+    const Placing placing(outline, places);
+    return given;
+  }
+
+  template <class Launch, std::size_t... Number>
+  void launch_stored([[maybe_unused]] const Launch& launch,
+                     std::index_sequence<Number...> /*numbers*/) const {
+    [[maybe_unused]] const auto launch_one = [&](int link, const auto& kernel) {
+      if (link < tables_.stored_links)
+        launch(tables_.stored->plans[link],
+               independent(on_stored(kernel, tables_.stored->reaches[link])));
+    };
+    (launch_one(Number, body_.march.chain.links.template get<Number>().kernel), ...);
+  }
+
+  const ChainTables& tables_;
+  Array<std::byte> memory_;
+  Body body_;
+};
+
+// A chain's launch on its plan's own instance and memory, which other host threads wait for.
+template <class Chain, class Reduction = NoReduction>
+struct PlanChainLaunch : private std::lock_guard<std::mutex>, ChainLaunch<Chain, Reduction> {
+  PlanChainLaunch(const std::string& label, const Plan& plan, const Chain& given,
+                  const Reduction& reduction = {})
+      : std::lock_guard<std::mutex>(chain_memory_of(plan).in_use),
+        ChainLaunch<Chain, Reduction>(label, plan, given, reduction, chain_memory_of(plan),
+                                      plan.space(),
+                                      tile_limits<TileBody<Chain, Reduction>>(plan.space())) {}
+};
+
+// The chain whose last kernel goes with a reducer from with_fixed_ties.
+template <class... Links, class Reducer>
+auto chain_for(const Chain<Links...>& given, const Reducer& reducer) {
+  using Value = typename Reducer::value_type;
+  static_assert(
+      takes_tile<std::decay_t<decltype(given.last())>, Value&>,
+      "a chain's last kernel takes (partita::Tile b, int i, int j, int k, Value& value) in "
+      "a reduction, where Value is the type of its result. It cannot take an int for b");
+  require_reducible<std::decay_t<decltype(given.last())>, Value>();
+  return given.with_last([&](const auto& last) { return kernel_for(last, reducer); });
+}
+
+template <class Kernel, class Reducer, class Value>
+constexpr bool takes_tile<JoinEachCall<Kernel, Reducer>, Value> = takes_tile<Kernel, Value>;
+
+// Joins the tiles' results in order. store(n, value) keeps that of tiles first[n] up to first[n +
+// 1], or without `first`, that of all `count`.
+template <class Reducer, class Store>
+struct JoinTiles {
+  TileReduction<Reducer> tiles;
+  const int* first;
+  int count;
+  Store store;
+
+  KOKKOS_FUNCTION int bound(int n) const { return first != nullptr ? first[n] : n * count; }
+
+  KOKKOS_FUNCTION void operator()(const PartTeams::member_type& team) const {
+    const int n = team.league_rank();
+    const auto value = join_in_team(team, tiles.operation, tiles.partials, bound(n), bound(n + 1));
+    if (team.team_rank() == 0) store(n) = finished(tiles.operation, value);
+  }
+
+  // A host's launch has ended, so it needs no second one.
+  void launch(const std::string& label, const Space& space, int results) const {
+    if constexpr (on_gpu) {
+      if (results > 0) LaunchFor{label}(PartTeams(space, results, part_team), *this);
+    } else {
+      for (int n = 0; n < results; ++n) {
+        typename Reducer::value_type value;
+        tiles.operation.init(value);
+        for (int tile = bound(n); tile < bound(n + 1); ++tile)
+          tiles.operation.join(value, tiles.partials[tile]);
+        store(n) = finished(tiles.operation, value);
+      }
+    }
+  }
+};
+
+template <class Reducer>
+struct InReducer {
+  Reducer reducer;
+
+  KOKKOS_FUNCTION auto& operator()(int /*result*/) const { return reducer.reference(); }
+};
+
+// Gives the reducer the result of all tiles. It waits if that is a variable.
+template <class Reducer>
+void join_all_tiles(const std::string& label, const Space& space,
+                    const TileReduction<Reducer>& tiles, int count) {
+  if constexpr (kernels_can_access<typename Reducer::result_view_type>)
+    JoinTiles<Reducer, InReducer<Reducer>>{tiles, nullptr, count, {tiles.operation}}.launch(
+        label, space, 1);
+  else
+    Kokkos::parallel_reduce(label, IntRange(space, 0, count),
+                            JoinPartials<Reducer>{tiles.operation, tiles.partials},
+                            tiles.operation);
+}
+
+}  // namespace partita::detail

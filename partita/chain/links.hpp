@@ -1,0 +1,128 @@
+// A chain's kernels, and what they capture.
+#pragma once
+
+#include "partita/chain/outline.hpp"
+#include "partita/independent.hpp"
+#include "partita/temporary.hpp"
+
+namespace partita::detail {
+
+template <class Kernel, int Count>
+struct Compute {
+  Kernel kernel;
+  AnyTemporary::Facts temporaries[Count];
+
+  Compute<Kernel, Count + 1> with_first(const AnyTemporary::Facts& first) const {
+    Compute<Kernel, Count + 1> longer{kernel, {first}};
+    std::copy_n(temporaries, Count, longer.temporaries + 1);
+    return longer;
+  }
+};
+
+template <class Link>
+constexpr bool is_compute = false;
+template <class Kernel, int Count>
+constexpr bool is_compute<Compute<Kernel, Count>> = true;
+
+// A tuple that a GPU can go through. Each element is copied once, in order.
+template <class... Elements>
+struct Tuple {
+  template <int Number = 0, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& /*visit*/) const {}
+};
+
+template <class First, class... Rest>
+struct Tuple<First, Rest...> {
+  First first;
+  Tuple<Rest...> rest;
+
+  explicit Tuple(const First& first, const Rest&... rest) : first(first), rest{rest...} {}
+
+  // visit(number, element), where the number is an integral_constant.
+  template <int Number = 0, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
+    visit(std::integral_constant<int, Number>(), first);
+    rest.template for_each<Number + 1>(visit);
+  }
+
+  template <int Number>
+  const auto& get() const {
+    if constexpr (Number == 0)
+      return first;
+    else
+      return rest.template get<Number - 1>();
+  }
+};
+
+// It becomes a Tile, but not, as a Tile does, an int.
+struct OnlyTile {
+  KOKKOS_FUNCTION operator Tile() const;
+};
+
+template <class Kernel, class... Value>
+constexpr bool takes_tile = std::is_invocable_v<const Kernel&, OnlyTile, int, int, int, Value...>;
+template <class Kernel, class... Value>
+constexpr bool takes_tile<Independent<Kernel>, Value...> = takes_tile<Kernel, Value...>;
+template <class Kernel, class... Value>
+constexpr bool takes_tile<EachComponent<Kernel>, Value...> = takes_tile<Kernel, int, Value...>;
+
+// The compiler's message shows the number, which counts from 1.
+template <int KernelNumber, class Kernel, int Count>
+void require_compute(const Compute<Kernel, Count>& /*link*/) {
+  static_assert(takes_tile<Kernel>,
+                "the kernel of a partita::compute takes (partita::Tile b, int i, int j, int k). It "
+                "cannot take an int for b, and it cannot reduce, since it may run more than once "
+                "at an index; reduce in the chain's last kernel");
+}
+
+template <class... Links>
+struct Chain {
+  static constexpr int size = sizeof...(Links);
+  static_assert(size > 0 && (is_compute<Links> + ... + 1) == size &&
+                    !is_compute<std::tuple_element_t<size - 1, std::tuple<Links...>>>,
+                "partita::chain takes any number of partita::compute, and then one last kernel");
+  static_assert(size <= most_links, "a chain has at most 32 kernels; make two of this one");
+
+  Tuple<Links...> links;
+  TileShape shape = {};
+
+  const auto& last() const { return links.template get<size - 1>(); }
+
+  // The same chain, with this in place of the library's choice.
+  Chain with_shape(const TileShape& wanted) const { return {links, wanted}; }
+
+  template <class Change>
+  auto with_last(const Change& change) const {
+    return with_last(change(last()), std::make_index_sequence<size - 1>());
+  }
+
+  template <class Last, std::size_t... Earlier>
+  auto with_last(const Last& last, std::index_sequence<Earlier...> /*earlier*/) const {
+    using Changed = Chain<std::tuple_element_t<Earlier, std::tuple<Links...>>..., Last>;
+    return Changed{decltype(Changed::links)(links.template get<Earlier>()..., last), shape};
+  }
+
+  // Throws std::invalid_argument, naming the kernel, for a chain that cannot be right.
+  template <class... Value>
+  ChainOutline outline(const std::string& label, const std::array<bool, 3>& has_axis) const {
+    static_assert(takes_tile<std::decay_t<decltype(last())>, Value&...>,
+                  "a chain's last kernel takes (partita::Tile b, int i, int j, int k), and in a "
+                  "reduction the value too. It cannot take an int for b");
+    OutlineBuilder builder(label, has_axis);
+    outline_links(builder, std::make_index_sequence<size - 1>());
+    builder.add_last(Captures::of(last()));
+    return std::move(builder).finish();
+  }
+
+  template <std::size_t... Number>
+  void outline_links([[maybe_unused]] OutlineBuilder& builder,
+                     std::index_sequence<Number...> /*numbers*/) const {
+    (require_compute<Number + 1>(links.template get<Number>()), ...);
+    (builder.add_compute(links.template get<Number>().temporaries,
+                         std::size(links.template get<Number>().temporaries),
+                         Captures::of(links.template get<Number>().kernel)),
+     ...);
+  }
+};
+
+}  // namespace partita::detail

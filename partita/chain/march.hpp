@@ -1,0 +1,246 @@
+// The kernel of a fused chain: one tile's march, for a GPU's team or for a host's thread.
+#pragma once
+
+#include "partita/chain/links.hpp"
+#include "partita/chain/tables.hpp"
+#include "partita/detail/cell_kernel.hpp"
+
+namespace partita::detail {
+
+// One turn of a tile's march.
+struct Turn {
+  const TileEntry& tile;
+  int march_axis;
+  int first;  // the last link's planes, counted from the tile's own first
+  int end;
+
+  KOKKOS_FORCEINLINE_FUNCTION Block indices(const Reach& reach) const {
+    Block block{};
+    PARTITA_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool marches = axis > 0 && axis == march_axis;
+      const bool is_flat = axis > march_axis;
+      const int below =
+          marches ? lesser(-first - reach.above[axis], reach.below[axis]) : reach.below[axis];
+      block.lo[axis] = tile.lo[axis] - (is_flat ? 0 : below);
+      block.end[axis] =
+          tile.lo[axis] + (is_flat ? 1 : (marches ? end : tile.extent[axis]) + reach.above[axis]);
+    }
+    return block;
+  }
+};
+
+// A GPU's thread takes a column through the slab, so most of its addresses are found once. On a 2-D
+// mesh, a row is too short to fill the team, so the slab's cells are dealt out one by one.
+template <class Team>
+struct TeamLoop {
+  static constexpr Keeping keeping = Keeping::shared_rings;
+
+  const Team& team;
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Tile& tile, const Block& block,
+                                            const Columns& columns, const Visit& visit) const {
+    const int count = columns.count * (tile.march_axis_ == 1 ? block.end[1] - block.lo[1] : 1);
+    int n = team.rank() - columns.first_thread;
+    if (n < 0) n += team.size();
+    if (block.end[2] <= block.lo[2]) return;
+    PARTITA_KEEP_LOOP
+    for (; n < count; n += team.size()) {
+      const auto row = static_cast<int>(high_product(2 * n, columns.per_length));
+#ifdef UNROLL
+#pragma unroll 2
+#else
+      PARTITA_KEEP_LOOP
+#endif
+      for (int k = block.lo[2]; k < block.end[2]; ++k)
+        visit(block.lo[0] + n - row * columns.length, block.lo[1] + row, k);
+    }
+  }
+
+  template <bool Independent, class Kernel, class... Value>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Kernel& kernel, const Tile& tile, const Reach& reach,
+                                       const Block& block, const Columns& columns,
+                                       Value&... value) const {
+    for_each(tile, block, columns, [&](int i, int j, int k) {
+      kernel(tile.for_call(reach, i, j, k), i, j, k, value...);
+    });
+  }
+};
+
+// A host's thread takes whole rows.
+struct HostLoop {
+  static constexpr Keeping keeping = Keeping::host_rings;
+
+  SingleThread team{nullptr};
+
+  template <class Visit>
+  static void for_each(const Tile& /*tile*/, const Block& block, const Columns& /*columns*/,
+                       const Visit& visit) {
+    block.for_each(visit);
+  }
+
+  // The Tile is made here, so that the compiler knows how it keeps its temporaries.
+  template <bool Independent, class Kernel, class... Partials>
+  PARTITA_TILE_LOOP static void run(const Kernel& kernel, const Tile& given, const Reach& reach,
+                                    const Block& block, const Columns& /*columns*/,
+                                    Partials&... partials) {
+    Tile tile = given;
+    tile.keeping_ = keeping;
+    const auto tile_at = [&](int i, int j, int k)
+                             PARTITA_INLINE_LAMBDA { return tile.for_call(reach, i, j, k); };
+    for_each_component(kernel, tile_at, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
+      if constexpr (sizeof...(Partials) == 0)
+        block.for_each<Independent>(visit);
+      else
+        (partials.template accumulate<Independent>(block, visit), ...);
+    });
+  }
+};
+
+// Both are aligned as a value of that size can be.
+KOKKOS_FORCEINLINE_FUNCTION void copy_value(std::byte* to, const std::byte* from, int bytes) {
+  using Word = std::uint64_t;
+  if (bytes == sizeof(Word)) {
+    memcpy(__builtin_assume_aligned(to, sizeof(Word)), __builtin_assume_aligned(from, sizeof(Word)),
+           sizeof(Word));
+    return;
+  }
+  PARTITA_KEEP_LOOP
+  for (int n = 0; n < bytes; ++n) to[n] = from[n];
+}
+
+template <class Chain>
+struct March {
+  Chain chain;
+  LinkSchedule schedule[Chain::size]{};
+  const TileEntry* tiles = nullptr;
+  const Columns* columns = nullptr;
+  int march_axis = 2;
+  int slab = 1;
+  int lead = 0;
+
+  // The temporaries of the links before a split.
+  const StoredTemporary* loaded = nullptr;
+  int loaded_count = 0;
+  const std::byte* memory = nullptr;
+
+  // `value` is the last kernel's, if it reduces.
+  template <class Loop, class... Value>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Loop& loop, int number, std::byte* rings,
+                                       Value&... value) const {
+    // As a constant, the axis saves a GPU much of the arithmetic of each address.
+    if (Loop::keeping == Keeping::host_rings)
+      run_along(march_axis, loop, number, rings, value...);
+    else if (march_axis == 1)
+      run_along(1, loop, number, rings, value...);
+    else
+      run_along(2, loop, number, rings, value...);
+  }
+
+  template <class Loop, class... Value>
+  KOKKOS_FORCEINLINE_FUNCTION void run_along(int axis, const Loop& loop, int number,
+                                             std::byte* rings, Value&... value) const {
+    const TileEntry entry = in_global_memory(tiles)[number];
+    const Tile tile{Loop::keeping, entry.box, axis, {entry.lo[0], entry.lo[1], entry.lo[2]}, rings};
+    const int planes = axis == 1 ? entry.extent[1] : entry.extent[2];
+    const Columns* const own_columns = in_global_memory(columns) + entry.first_columns;
+    PARTITA_KEEP_LOOP
+    for (int first = -lead; first < planes; first += slab) {
+      const Turn turn{entry, axis, first, lesser(first + slab, planes)};
+      chain.links.for_each([&](auto link, const auto& one) PARTITA_INLINE_LAMBDA {
+        using Link = std::decay_t<decltype(one)>;
+        const LinkSchedule& own = schedule[link.value];
+        const Columns dealt = own_columns[link.value];
+        if (own.follows_barrier) loop.team.barrier();
+        if (link.value == 0) load_stored(loop, tile, turn);
+        if constexpr (!is_compute<Link>)
+          loop.template run<is_independent<Link>>(one, tile, Reach{}, turn.indices({}), dealt,
+                                                  value...);
+        else if (own.action == LinkSchedule::Action::run)
+          loop.template run<true>(one.kernel, tile, own.reach, turn.indices(own.reach), dealt);
+      });
+    }
+  }
+
+  template <class Loop>
+  KOKKOS_FORCEINLINE_FUNCTION void load_stored(const Loop& loop, const Tile& tile,
+                                               const Turn& turn) const {
+    PARTITA_KEEP_LOOP
+    for (int n = 0; n < loaded_count; ++n) {
+      const StoredTemporary& one = in_global_memory(loaded)[n];
+      const StoredBox& box = one.boxes[tile.box_];
+      const int apart =
+          one.value_bytes * (Loop::keeping == Keeping::host_rings ? host_ring_pitch : 1);
+      const std::byte* const values =
+          memory + one.start + static_cast<std::int64_t>(box.first) * one.value_bytes;
+      loop.for_each(tile, turn.indices(one.reach), columns[turn.tile.first_columns + one.link],
+                    [&](int i, int j, int k) {
+                      std::byte* const cell = one.ring.at(tile, i, j, k);
+                      PARTITA_KEEP_LOOP
+                      for (int c = 0; c < one.components; ++c)
+                        copy_value(cell + c * apart,
+                                   values + std::int64_t{box.offset(i, j, k, c)} * one.value_bytes,
+                                   one.value_bytes);
+                    });
+    }
+  }
+};
+
+// What a team does for one tile. `Reduction` is NoReduction, or a TileReduction.
+struct NoReduction {};
+
+template <class Reducer>
+struct TileReduction {
+  using Value = typename Reducer::value_type;
+
+  Reducer operation;
+  Value* partials;  // one for each tile
+};
+
+template <class Chain, class Reduction>
+struct TileBody {
+  March<Chain> march;
+  Reduction reduction;
+  int first_tile = 0;
+  int scratch_bytes = 0;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, int number,
+                                              std::byte* scratch) const {
+    number += first_tile;
+    const TeamLoop<Team> loop{team};
+    if constexpr (std::is_same_v<Reduction, NoReduction>) {
+      march.run(loop, number, scratch);
+    } else {
+      typename Reduction::Value own;
+      reduction.operation.init(own);
+      march.run(loop, number, scratch, own);
+      // The rings are done with, so their memory holds the threads' values.
+      auto* const values = reinterpret_cast<typename Reduction::Value*>(scratch);
+      team.barrier();
+      values[team.rank()] = own;
+      for (int apart = most_tile_threads / 2; apart > 0; apart /= 2) {
+        team.barrier();
+        if (team.rank() < apart && team.rank() + apart < team.size())
+          reduction.operation.join(values[team.rank()], values[team.rank() + apart]);
+      }
+      if (team.rank() == 0) reduction.partials[number] = values[0];
+    }
+  }
+
+  void on_host(int number) const {
+    std::byte* const scratch = host_tile_scratch(scratch_bytes);
+    const HostLoop loop;
+    if constexpr (std::is_same_v<Reduction, NoReduction>) {
+      march.run(loop, number, scratch);
+    } else {
+      LanePartials partials(reduction.operation);
+      march.run(loop, number, scratch, partials);
+      reduction.operation.init(reduction.partials[number]);
+      partials.join_into(reduction.partials[number]);
+    }
+  }
+};
+
+}  // namespace partita::detail

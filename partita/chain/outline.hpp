@@ -1,0 +1,90 @@
+// What a chain's kernels compute, read and write, which follows from what they capture.
+#pragma once
+
+#include "partita/chain/temporary_place.hpp"
+
+namespace partita {
+
+// How `fused` cuts a chain's boxes. The library chooses whatever is left at 0.
+struct TileShape {
+  std::array<int, 3> tile{};  // the most cells along i, j and k
+  int threads = 0;            // for each tile, on a GPU
+  int slab = 0;               // the planes that each kernel takes in one turn
+};
+
+namespace detail {
+
+constexpr int most_links = 32;
+
+// All that a launch's tables depend on. Two calls may have one structure with other temporaries,
+// packs and kernels.
+struct ChainStructure {
+  struct Temporary {
+    int link;  // that computes it
+    int value_bytes;
+    int components;
+    std::uint32_t readers;  // a bit for each later link
+  };
+
+  std::vector<Reach> links;
+  std::vector<Temporary> temporaries;
+
+  // So many links must end in all boxes before the last one starts in any, because it writes what
+  // they read.
+  int split = 0;
+
+  int last() const { return static_cast<int>(links.size()) - 1; }
+  std::vector<int> key() const;
+};
+
+struct ChainOutline {
+  struct PackInUse {
+    SharedPack pack;
+    int first_link;  // that captures it
+    int last_link;
+    bool is_output;
+  };
+
+  ChainStructure structure;
+  std::vector<std::uint64_t> temporary_numbers;
+  std::vector<PackInUse> packs;
+};
+
+class OutlineBuilder {
+ public:
+  OutlineBuilder(const std::string& label, const std::array<bool, 3>& has_axis)
+      : label_(label), has_axis_(has_axis) {}
+
+  // These throw std::invalid_argument.
+  void add_compute(const AnyTemporary::Facts* computed, std::size_t count,
+                   const Captures& captures);
+  void add_last(const Captures& captures);
+
+  ChainOutline finish() && { return std::move(outline_); }
+
+ private:
+  void add_captures(const Captures& captures);
+  void add_reader(const AnyTemporary::Facts& read);
+  [[noreturn]] void refuse(const std::string& cause) const;
+  int link() const { return outline_.structure.last(); }
+
+  const std::string& label_;
+  std::array<bool, 3> has_axis_;
+  ChainOutline outline_;
+};
+
+// While one exists, each copy of one of the chain's temporaries gets its place.
+class Placing : private Observer {
+ public:
+  Placing(const ChainOutline& outline, const std::vector<TemporaryPlace>& places)
+      : numbers_(outline.temporary_numbers), places_(places) {}
+
+ private:
+  void found_temporary(AnyTemporary& copy) override;
+
+  const std::vector<std::uint64_t>& numbers_;
+  const std::vector<TemporaryPlace>& places_;
+};
+
+}  // namespace detail
+}  // namespace partita

@@ -1,0 +1,233 @@
+#include "partita/chain/shape.hpp"
+
+#include <map>
+
+#include "partita/detail/tilings.hpp"
+
+namespace partita::detail {
+namespace {
+
+using Sides = std::array<int, 3>;
+
+// The commonest sizes of box, and how many have each.
+std::vector<std::pair<Sides, double>> sample_of(const std::vector<IntBox>& boxes) {
+  constexpr std::size_t most_boxes = 48;
+  std::map<Sides, double> counts;
+  const std::size_t step = boxes.size() / most_boxes + 1;
+  for (std::size_t b = 0; b < boxes.size(); b += step)
+    if (boxes[b].cells() > 0)
+      counts[{boxes[b].extent[0], boxes[b].extent[1], boxes[b].extent[2]}] +=
+          static_cast<double>(step);
+  const IntBox largest = largest_box(boxes);
+  counts.try_emplace({largest.extent[0], largest.extent[1], largest.extent[2]}, 1);
+  return {counts.begin(), counts.end()};
+}
+
+class ShapeSearch {
+ public:
+  ShapeSearch(const ChainStructure& chain, const std::vector<IntBox>& boxes,
+              const TileShape& wanted, const TileLimits& limits)
+      : chain_(chain), boxes_(boxes), wanted_(wanted), limits_(limits) {
+    for (const ChainStructure::Temporary& temporary : chain.temporaries)
+      weights_[temporary.link] += temporary.components * temporary.value_bytes;
+    weights_.back() = std::max(8.0, *std::max_element(weights_.begin(), weights_.end()));
+    for (const Reach& reach : chain.links)
+      for (int axis = 0; axis < 3; ++axis)
+        across_[axis] = std::max(across_[axis], reach.across(axis));
+  }
+
+  std::optional<TileShape> best() const {
+    std::optional<TileShape> best;
+    double least = 0;
+    for (const TileShape& shape : candidates()) {
+      const std::optional<double> cost = is_gpu() ? gpu_cost(shape) : host_cost(shape);
+      if (cost && (!best || *cost < least)) best = shape, least = *cost;
+    }
+    const bool is_given = wanted_.tile != Sides{} || wanted_.slab > 0 || wanted_.threads > 0;
+    if (!best && is_given)
+      throw std::invalid_argument(
+          "partita::chain: its temporaries do not fit in the shape that it was given; ask for a "
+          "smaller tile or slab");
+    constexpr double most_repeated = 1.5;
+    constexpr Sides whole_boxes{1 << 30, 1 << 30, 1 << 30};
+    if (best && !is_given && work(best->tile) > most_repeated * work(whole_boxes)) best.reset();
+    return best;
+  }
+
+ private:
+  bool is_gpu() const { return limits_.lanes > 1; }
+  Keeping keeping() const { return keeping_for(limits_.lanes); }
+
+  // Each is the longest piece that some box is cut into, so that no ring is larger than it need be.
+  std::vector<int> sides_along(int axis, const std::vector<int>& usual) const {
+    const int most = axis == march_           ? Ring::most_planes - across_[axis]
+                     : axis == 0 && !is_gpu() ? host_ring_pitch - across_[0]
+                                              : most_tile_side - across_[axis];
+    std::vector<int> sides;
+    for (int side : wanted_.tile[axis] > 0 ? std::vector{wanted_.tile[axis]} : usual) {
+      side = std::min(side, most);
+      int longest = 0;
+      for (const IntBox& box : boxes_)
+        if (side > 0 && box.extent[axis] > longest)
+          longest = std::max(longest, static_cast<int>(even_part(box.extent[axis], side)));
+      if (longest > 0 && (sides.empty() || sides.back() != longest)) sides.push_back(longest);
+    }
+    return sides;
+  }
+
+  std::vector<TileShape> candidates() const {
+    const bool is_flat = march_ == 1;
+    const auto given_or = [](int given, std::vector<int> usual) {
+      return given > 0 ? std::vector{given} : std::move(usual);
+    };
+    const std::vector<int> along_i = sides_along(0, !is_gpu() ? std::vector{16, 32, 64}
+                                                    : is_flat ? std::vector{32, 64, 128, 256, 512}
+                                                              : std::vector{8, 12, 16, 24, 32, 64});
+    const std::vector<int> along_j = sides_along(
+        1, is_flat ? std::vector{16, 32, 64, 128, 256} : std::vector{4, 6, 8, 12, 16, 24, 32});
+    const std::vector<int> along_k = sides_along(2, {8, 16, 32, 64});
+    const std::vector<int> slabs = given_or(
+        wanted_.slab, is_flat ? std::vector{1, 2, 3, 4, 6, 8, 16} : std::vector{1, 2, 3, 4});
+    const std::vector<int> teams =
+        is_gpu() ? given_or(wanted_.threads, {64, 96, 128, 160, 192, 224, 256}) : std::vector{1};
+    std::vector<TileShape> shapes;
+    for (const int i : along_i)
+      for (const int j : along_j)
+        for (const int k : along_k)
+          for (const int slab : slabs)
+            for (const int threads : teams) shapes.push_back({{i, j, k}, threads, slab});
+    return shapes;
+  }
+
+  // Calls visit(count, sides) for the tiles of each size.
+  template <class Visit>
+  void for_each_kind_of_tile(const Sides& longest, const Visit& visit) const {
+    for (const auto& [box, count] : sample_) {
+      double tiles = count;
+      std::array<double, 3> sides{};
+      for (int axis = 0; axis < 3; ++axis) {
+        const auto pieces = static_cast<double>(ceil_div(box[axis], longest[axis]));
+        tiles *= pieces;
+        sides[axis] = box[axis] / pieces;
+      }
+      visit(tiles, sides);
+    }
+  }
+
+  // A link is taken to cost as much as the bytes that it computes.
+  double work(const Sides& longest, double row_overhead = 0) const {
+    double sum = 0;
+    for_each_kind_of_tile(longest, [&](double tiles, const std::array<double, 3>& sides) {
+      for (std::size_t link = 0; link < weights_.size(); ++link) {
+        const Reach& reach = chain_.links[link];
+        sum += tiles * weights_[link] * (sides[0] + reach.across(0) + row_overhead) *
+               (sides[1] + reach.across(1)) * (sides[2] + reach.across(2));
+      }
+    });
+    return sum;
+  }
+
+  double tiles_of(const Sides& longest) const {
+    double sum = 0;
+    for_each_kind_of_tile(longest, [&](double tiles, const auto& /*sides*/) { sum += tiles; });
+    return sum;
+  }
+
+  std::optional<double> host_cost(const TileShape& shape) const {
+    // Only the start of each row of a ring is touched, and the packs need cache too.
+    const auto bytes = static_cast<double>(RingLayout(chain_, shape, march_, keeping()).bytes);
+    const double touched =
+        bytes * std::min(1.0, (shape.tile[0] + across_[0] + 8.0) / host_ring_pitch);
+    const bool is_given = wanted_.tile != Sides{};
+    if (bytes > RingLayout::most_bytes || (!is_given && touched > 0.5 * limits_.bytes))
+      return std::nullopt;
+    constexpr double row_overhead = 8;
+    constexpr double rows_of_a_call = 4;
+    const double rows = shape.slab * (march_ == 1 ? 1 : shape.tile[1]);
+    const double idle = limits_.processors > 1 ? limits_.processors / tiles_of(shape.tile) : 0;
+    return work(shape.tile, row_overhead) * (1 + idle) *
+           (1 + rows_of_a_call / (rows + 16) + touched / limits_.bytes);
+  }
+
+  std::optional<double> gpu_cost(const TileShape& shape) const {
+    constexpr int reserved_bytes = 1024;  // for each team
+    constexpr int most_teams = 32;
+    const std::int64_t bytes = RingLayout(chain_, shape, march_, keeping()).bytes;
+    if (bytes > limits_.bytes_for_a_tile || shape.threads % limits_.lanes != 0) return std::nullopt;
+    const auto teams = static_cast<double>(
+        std::clamp<std::int64_t>(std::min<std::int64_t>(limits_.bytes / (bytes + reserved_bytes),
+                                                        limits_.threads / shape.threads),
+                                 1, most_teams));
+
+    // In the time that a warp takes to compute a double. The numbers were fitted on an H100.
+    constexpr double link_in_turn = 1.6, column = 5.5, call = 14, double_in_row = 12;
+    double time = 0;
+    double busy_warps = 0;  // between barriers
+    double held_warps = 0;
+    const double team = static_cast<double>(shape.threads) / limits_.lanes;
+    for_each_kind_of_tile(shape.tile, [&](double tiles, const std::array<double, 3>& sides) {
+      const double turns = std::ceil((sides[march_] + across_[march_]) / shape.slab);
+      double since_barrier = 0;
+      const auto meet = [&] {
+        held_warps += tiles * std::ceil(since_barrier / team) * team;
+        busy_warps += tiles * std::exchange(since_barrier, 0);
+      };
+      for (std::size_t n = 0; n < schedule_.size(); ++n) {
+        const LinkSchedule& link = schedule_[n];
+        if (link.follows_barrier) meet();
+        if (link.action == LinkSchedule::Action::skip) continue;
+        const double length = sides[0] + link.reach.across(0);
+        const double rows = march_ == 1 ? shape.slab : sides[1] + link.reach.across(1);
+        const double warps = std::ceil(length * rows / limits_.lanes);
+        const double planes = sides[march_] + link.reach.across(march_);
+        const double calls = march_ == 1 ? planes / shape.slab : planes;
+        since_barrier += warps;
+        time += tiles * (link_in_turn * turns * team +
+                         warps * (column * std::ceil(planes / shape.slab) +
+                                  calls * (call + weights_[n] / sizeof(double) *
+                                                      (1 + double_in_row / length))));
+      }
+      meet();
+    });
+    constexpr double warps_that_hide_latency = 14, teams_that_hide_barriers = 1.4;
+    const double waiting = warps_that_hide_latency / (teams * team * busy_warps / held_warps) +
+                           teams_that_hide_barriers / teams;
+    const double tail = teams * limits_.processors / tiles_of(shape.tile) / 4;
+    return time * (1 + waiting) * (1 + tail);
+  }
+
+  const ChainStructure& chain_;
+  const std::vector<IntBox>& boxes_;
+  TileShape wanted_;
+  TileLimits limits_;
+  int march_ = march_axis_of(chain_, boxes_);
+  std::vector<std::pair<Sides, double>> sample_ = sample_of(boxes_);
+  std::vector<LinkSchedule> schedule_ = schedule_of(chain_);
+  std::vector<double> weights_ = std::vector<double>(chain_.links.size());
+  Sides across_{};
+};
+
+}  // namespace
+
+int march_axis_of(const ChainStructure& chain, const std::vector<IntBox>& boxes) {
+  const bool is_flat = std::all_of(boxes.begin(), boxes.end(),
+                                   [](const IntBox& box) { return box.extent[2] <= 1; }) &&
+                       std::all_of(chain.links.begin(), chain.links.end(),
+                                   [](const Reach& one) { return one.across(2) == 0; });
+  return is_flat ? 1 : 2;
+}
+
+std::optional<TileShape> choose_shape(const ChainStructure& chain, const std::vector<IntBox>& boxes,
+                                      const TileShape& wanted, const TileLimits& limits) {
+  constexpr int most_slab = 64;
+  if (std::min({wanted.tile[0], wanted.tile[1], wanted.tile[2], wanted.slab, wanted.threads}) < 0 ||
+      wanted.slab > most_slab || wanted.threads > most_tile_threads ||
+      wanted.threads % limits.lanes != 0)
+    throw std::invalid_argument(
+        "partita::chain: a shape's numbers must not be negative, its slab is at most 64, and its "
+        "threads are whole warps up to " +
+        std::to_string(most_tile_threads));
+  return ShapeSearch(chain, boxes, wanted, limits).best();
+}
+
+}  // namespace partita::detail

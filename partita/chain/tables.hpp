@@ -1,0 +1,107 @@
+// What a plan keeps for the chains that are launched on it. Like its other tables they hold only
+// geometry, so they serve every chain of one structure.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "partita/chain/shape.hpp"
+#include "partita/plan.hpp"
+
+namespace partita::detail {
+
+struct alignas(16) TileEntry {
+  int box;
+  int lo[3];
+  int extent[3];
+  int first_columns;  // its first link's
+};
+
+// A link's indices in one plane of a tile, as a GPU's team deals them out. Tiles of one size share
+// these.
+struct alignas(16) Columns {
+  int length;                // of a row
+  std::uint32_t per_length;  // 2^31 / length, rounded up
+  int count;
+
+  // The thread that takes the first. Each link starts on the warps that the one before it left
+  // idle, so links that need no barrier between them run side by side.
+  int first_thread;
+};
+
+// For the links that run in one launch.
+struct TileTables {
+  TileTables(const Plan& plan, const ChainStructure& chain, const TileShape& shape, int lanes);
+
+  TileShape shape;
+  int march_axis;
+  int lead = 0;  // the planes that the first turns compute before the last link has any
+  RingLayout layout;
+  std::vector<LinkSchedule> schedule;
+
+  Array<TileEntry> tiles;
+  std::vector<int> first_tile;  // of each box, and the end
+  Array<int> first_tile_on_device;
+  std::vector<double> cost_before{0};
+  Array<Columns> columns;
+};
+
+// For the links that are launches of their own, whose temporaries are stored in main memory.
+struct StoredTables {
+  StoredTables(const Plan& plan, const ChainStructure& chain, int links);
+
+  std::vector<Plan> plans;  // of each compute
+  std::vector<Reach> reaches;
+  std::vector<Array<StoredBox>> boxes;  // of each temporary
+  std::vector<std::size_t> starts;      // likewise, in bytes
+  std::size_t bytes = 0;
+};
+
+// One that tiles load into their rings.
+struct StoredTemporary {
+  int link;
+  Reach reach;
+  Ring ring;
+  const StoredBox* boxes;
+  std::size_t start;
+  int value_bytes;
+  int components;
+};
+
+struct ChainTables {
+  std::optional<TileTables> tiled;  // the links from `stored_links` on, if there are any
+  int stored_links = 0;
+  std::optional<StoredTables> stored;
+  Array<StoredTemporary> loaded;
+  std::string description;  // of what is used, for people
+
+  std::size_t stored_bytes() const { return stored ? stored->bytes : 0; }
+  int tile_count() const { return tiled ? tiled->first_tile.back() : 0; }
+  std::vector<TemporaryPlace> places(const ChainStructure& chain, std::byte* memory) const;
+};
+
+// Memory for stored temporaries and partial results. Plans that derive from each other share one,
+// since their launches go to one instance in turn.
+class ChainMemory {
+ public:
+  // Its owner must hold this from reserve() until its launches are made.
+  std::mutex in_use;
+
+  Array<std::byte> reserve(const Space& space, std::size_t bytes);
+
+ private:
+  Array<std::byte> bytes_;
+};
+
+class ChainCache {
+ public:
+  // Built on the first call for each structure, and then kept.
+  const ChainTables& tables_for(const Plan& plan, const ChainStructure& chain,
+                                const TileShape& wanted, const TileLimits& limits);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::vector<int>, ChainTables> tables_;
+};
+
+}  // namespace partita::detail

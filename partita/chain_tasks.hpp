@@ -1,0 +1,103 @@
+// A chain for a code that orders its boxes' work itself. See docs/chains.md.
+#pragma once
+
+#include "partita/backend/graph_node.hpp"
+#include "partita/chain/launch.hpp"
+#include "partita/detail/launch.hpp"
+
+namespace partita {
+
+// A chain as a task for each of a plan's boxes. It keeps copies of the kernels, and memory of its
+// own. Tasks of different boxes may run at once, unless one writes what another reads.
+template <class Chain>
+class ChainTasks {
+ public:
+  using Node = Kokkos::Experimental::GraphNodeRef<Plan::execution_space>;
+
+  // Throws as parallel_for does.
+  ChainTasks(const std::string& label, const Plan& plan, const Chain& chain)
+      : label_(label),
+        plan_(plan),
+        chain_(chain),
+        launch_(label, plan, chain, {}, memory_, plan.space(),
+                detail::tile_limits<Body>(plan.space())) {
+    detail::fence({nullptr, plan.space()});  // so that any instance may use that memory
+  }
+
+  // One launch for boxes [first, end), unless the chain is split or unchained. It does not wait.
+  void launch(const Plan::execution_space& exec, int first, int end) const {
+    const detail::Observer::Launching launching(chain_);
+    emit_stored(launch_, exec, first, end, detail::LaunchFor{label_});
+    if (launch_.is_tiled()) launch_.run_tiles(label_, exec, first, end);
+  }
+  void launch(const Plan::execution_space& exec, int b) const { launch(exec, b, b + 1); }
+
+  // Adds box b's task to a Kokkos graph, after `node`. This object must outlive the graph. Kokkos
+  // gives a node less shared memory than a launch has, so its tiles may be smaller.
+  Node then(const Node& node, int b) {
+    if (!in_nodes_) {
+      in_nodes_.emplace(label_, plan_, chain_, detail::NoReduction(), memory_, plan_.space(),
+                        detail::node_limits(detail::tile_limits<Body>(plan_.space())));
+      detail::fence({nullptr, plan_.space()});
+    }
+    detail::GraphNode last{node};
+    const detail::AppendNode append{label_, last};
+    emit_stored(*in_nodes_, detail::Space(), b, b + 1, append);
+    if (in_nodes_->is_tiled()) in_nodes_->emit_tiles(detail::Space(), b, append);
+    return last.ref;
+  }
+
+  // With a host backend, box b's task is also so many parts, which any threads may run at once.
+  int parts(int b) const {
+    if (launch_.tables().stored) return 1;
+    return launch_.tables().tiled->first_tile[b + 1] - launch_.tables().tiled->first_tile[b];
+  }
+
+  // Runs parts [first, end) of box b on the calling thread.
+  void run(int b, int first, int end) const {
+    static_assert(!detail::on_gpu || sizeof(Chain) == 0, "a GPU's tasks must be launched");
+    if (first >= end) return;
+    launch_.for_each_stored_link(plan_, [&](const Plan& plan, const auto& kernel) {
+      const detail::PlanTables& own = detail::tables_of(plan);
+      for (int entry = own.first_entry(b); entry < own.first_entry(b + 1); ++entry)
+        detail::CellBody<std::decay_t<decltype(kernel)>>{kernel, b}(block_of(own.boxes[entry]));
+    });
+    if (!launch_.is_tiled()) return;
+    const std::vector<int>& first_tile = launch_.tables().tiled->first_tile;
+    const int end_tile = launch_.tables().stored ? first_tile[b + 1] : first_tile[b] + end;
+    for (int tile = first_tile[b] + first; tile < end_tile; ++tile) launch_.body().on_host(tile);
+  }
+
+  // What is used. It has zeros if the chain runs unchained.
+  TileShape shape() const {
+    return launch_.is_tiled() ? launch_.tables().tiled->shape : TileShape{};
+  }
+
+ private:
+  using Launch = detail::ChainLaunch<Chain>;
+  using Body = typename Launch::Body;
+
+  template <class Emit>
+  void emit_stored(const Launch& launch, const detail::Space& space, int first, int end,
+                   const Emit& emit) const {
+    launch.for_each_stored_link(plan_, [&](const Plan& plan, const auto& kernel) {
+      const detail::PlanTables& own = detail::tables_of(plan);
+      for (int entry = own.first_entry(first); entry < own.first_entry(end); ++entry)
+        detail::emit_box_range(space, own.number_of(entry), own.boxes[entry], kernel, emit);
+    });
+  }
+
+  static detail::Block block_of(const detail::IntBox& box) {
+    const auto [lo, extent] = box;
+    return {{lo[0], lo[1], lo[2]}, {lo[0] + extent[0], lo[1] + extent[1], lo[2] + extent[2]}, 0};
+  }
+
+  std::string label_;
+  Plan plan_;
+  Chain chain_;
+  detail::ChainMemory memory_;
+  Launch launch_;
+  std::optional<Launch> in_nodes_;
+};
+
+}  // namespace partita
