@@ -20,6 +20,14 @@ KOKKOS_FORCEINLINE_FUNCTION double reciprocal(double x) {
 #endif
 }
 
+KOKKOS_FORCEINLINE_FUNCTION double quotient(double a, double b) {
+#ifdef __CUDA_ARCH__
+  return a * reciprocal(b);
+#else
+  return a / b;
+#endif
+}
+
 // Both must be positive.
 KOKKOS_FORCEINLINE_FUNCTION double root_of_quotient(double a, double b) {
 #ifdef __CUDA_ARCH__

@@ -22,21 +22,41 @@ std::byte* host_tile_scratch(std::size_t bytes) {
 
 #ifdef PARTITA_GPU
 
-TileLimits gpu_tile_limits(const Space& space, const void* kernel) {
+TileKernel::TileKernel(const Space& space, const void* with_few_registers, const void* with_many) {
+  const auto local_bytes = [](const void* kernel) {
+    GPU_API(FuncAttributes) attributes{};
+    gpu::check(GPU_API(FuncGetAttributes)(&attributes, kernel));
+    return attributes.localSizeBytes;
+  };
+  constexpr std::size_t harmless_spill = 96;
+  const bool spills = local_bytes(with_few_registers) > local_bytes(with_many) + harmless_spill;
+  kernel_ = spills ? with_many : with_few_registers;
+
   gpu::Properties device{};
   gpu::check(GPU_API(GetDeviceProperties)(&device, gpu::device_of(space)));
 #ifdef KOKKOS_ENABLE_CUDA
   const auto bytes = static_cast<int>(device.sharedMemPerMultiprocessor);
   const auto for_a_tile = static_cast<int>(device.sharedMemPerBlockOptin);
-  gpu::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, for_a_tile));
+  gpu::check(
+      cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, for_a_tile));
 #else
   const auto bytes = static_cast<int>(device.sharedMemPerBlock);
   const int for_a_tile = bytes;
 #endif
   constexpr int team = 128;  // a warp for each of a multiprocessor's four schedulers
   int teams = 0;
-  gpu::check(GPU_API(OccupancyMaxActiveBlocksPerMultiprocessor)(&teams, kernel, team, 0));
-  return {lanes, device.multiProcessorCount, bytes, for_a_tile, teams * team};
+  gpu::check(GPU_API(OccupancyMaxActiveBlocksPerMultiprocessor)(&teams, kernel_, team, 0));
+  limits_ = {lanes, device.multiProcessorCount, bytes, for_a_tile, teams * team};
+}
+
+void TileKernel::launch(const std::string& label, const Space& space, int tiles, int threads,
+                        int bytes, void* body) const {
+  std::uint64_t number = 0;
+  if (Kokkos::Tools::profileLibraryLoaded())
+    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(space), &number);
+  gpu::check(GPU_API(LaunchKernel)(kernel_, dim3(tiles), dim3(threads), &body, bytes,
+                                   gpu::stream_of({nullptr, space})));
+  if (Kokkos::Tools::profileLibraryLoaded()) Kokkos::Tools::endParallelFor(number);
 }
 
 #endif

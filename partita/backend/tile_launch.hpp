@@ -7,10 +7,7 @@
 
 namespace partita::detail {
 
-#ifndef PARTITA_BLOCKS
-#define PARTITA_BLOCKS 3
-#endif
-constexpr int most_tile_threads = 256;
+constexpr int most_tile_threads = 512;
 
 // What one multiprocessor, or one core, offers a kernel's tiles.
 struct TileLimits {
@@ -33,8 +30,7 @@ inline TileLimits node_limits(TileLimits limits) {
 }
 
 inline auto tile_teams(const Space& space, int tiles, int threads, int bytes) {
-  using Policy = Kokkos::TeamPolicy<Space, LightWeight,
-                                    Kokkos::LaunchBounds<most_tile_threads, PARTITA_BLOCKS>>;
+  using Policy = Kokkos::TeamPolicy<Space, LightWeight, Kokkos::LaunchBounds<most_tile_threads, 1>>;
   return Policy(space, tiles, threads)
       .set_scratch_size(scratch_level, Kokkos::PerTeam(bytes + scratch_alignment));
 }
@@ -65,39 +61,46 @@ struct GpuTeam {
 #define PARTITA_GRID_CONSTANT
 #endif
 
-template <class Body>
-__global__ void
-#if PARTITA_BLOCKS
-__launch_bounds__(most_tile_threads, PARTITA_BLOCKS)
-#else
-__launch_bounds__(most_tile_threads)
-#endif
-
+// The fewer teams must fit in a multiprocessor, the more registers a thread may have.
+template <class Body, int LeastTeams>
+__global__ void __launch_bounds__(most_tile_threads, LeastTeams)
     run_tiles(const PARTITA_GRID_CONSTANT Body body) {
   extern __shared__ double2 tile_scratch[];
   body(GpuTeam(), blockIdx.x, reinterpret_cast<std::byte*>(tile_scratch));
 }
 
-// Also lets the kernel have all the shared memory that there is.
-TileLimits gpu_tile_limits(const Space& space, const void* kernel);
+class TileKernel {
+ public:
+  // Takes the one with few registers unless that spills them.
+  TileKernel(const Space& space, const void* with_few_registers, const void* with_many);
+
+  template <class Body>
+  static const TileKernel& of(const Space& space) {
+#ifdef KOKKOS_ENABLE_CUDA
+    constexpr int most_teams = 2;
+#else
+    constexpr int most_teams = 1;  // HIP counts otherwise, and gives both the same registers
+#endif
+    static const TileKernel kernel(space,
+                                   reinterpret_cast<const void*>(&run_tiles<Body, most_teams>),
+                                   reinterpret_cast<const void*>(&run_tiles<Body, 1>));
+    return kernel;
+  }
+
+  const TileLimits& limits() const { return limits_; }
+
+  // Calls body(team, tile, scratch) for each tile. Kokkos Tools see it as a parallel_for.
+  void launch(const std::string& label, const Space& space, int tiles, int threads, int bytes,
+              void* body) const;
+
+ private:
+  const void* kernel_;
+  TileLimits limits_{};
+};
 
 template <class Body>
 TileLimits tile_limits(const Space& space) {
-  static const TileLimits limits =
-      gpu_tile_limits(space, reinterpret_cast<const void*>(&run_tiles<Body>));
-  return limits;
-}
-
-// Calls body(team, tile, scratch) for each tile. Kokkos Tools see it as a parallel_for.
-template <class Body>
-void launch_tiles(const std::string& label, const Space& space, int tiles, int threads, int bytes,
-                  const Body& body) {
-  std::uint64_t number = 0;
-  if (Kokkos::Tools::profileLibraryLoaded())
-    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(space), &number);
-  run_tiles<<<tiles, threads, bytes, gpu::stream_of({nullptr, space})>>>(body);
-  check_last_launch();
-  if (Kokkos::Tools::profileLibraryLoaded()) Kokkos::Tools::endParallelFor(number);
+  return TileKernel::of<Body>(space).limits();
 }
 
 #else

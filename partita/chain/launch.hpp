@@ -76,7 +76,8 @@ class ChainLaunch {
 #ifdef PARTITA_GPU
     Body own = body_;
     own.first_tile = first_tile;
-    launch_tiles(label, space, count, tiled.shape.threads, own.scratch_bytes, own);
+    TileKernel::of<Body>(space).launch(label, space, count, tiled.shape.threads, own.scratch_bytes,
+                                       &own);
 #else
     HostShares shares(space.concurrency(), &tiled.cost_before[first_tile], count);
     Kokkos::parallel_for(label, IntRange(space, 0, space.concurrency()).set_chunk_size(1),

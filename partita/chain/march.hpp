@@ -48,17 +48,13 @@ struct TeamLoop {
     PARTITA_KEEP_LOOP
     for (; n < count; n += team.size()) {
       const auto row = static_cast<int>(high_product(2 * n, columns.per_length));
-#ifdef UNROLL
-#pragma unroll 2
-#else
       PARTITA_KEEP_LOOP
-#endif
       for (int k = block.lo[2]; k < block.end[2]; ++k)
         visit(block.lo[0] + n - row * columns.length, block.lo[1] + row, k);
     }
   }
 
-  template <bool Independent, class Kernel, class... Value>
+  template <int MarchAxis, bool Independent, class Kernel, class... Value>
   KOKKOS_FORCEINLINE_FUNCTION void run(const Kernel& kernel, const Tile& tile, const Reach& reach,
                                        const Block& block, const Columns& columns,
                                        Value&... value) const {
@@ -80,13 +76,14 @@ struct HostLoop {
     block.for_each(visit);
   }
 
-  // The Tile is made here, so that the compiler knows how it keeps its temporaries.
-  template <bool Independent, class Kernel, class... Partials>
+  // The Tile is made here, so that the compiler knows its constants.
+  template <int MarchAxis, bool Independent, class Kernel, class... Partials>
   PARTITA_TILE_LOOP static void run(const Kernel& kernel, const Tile& given, const Reach& reach,
                                     const Block& block, const Columns& /*columns*/,
                                     Partials&... partials) {
     Tile tile = given;
     tile.keeping_ = keeping;
+    tile.march_axis_ = MarchAxis;
     const auto tile_at = [&](int i, int j, int k)
                              PARTITA_INLINE_LAMBDA { return tile.for_call(reach, i, j, k); };
     for_each_component(kernel, tile_at, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
@@ -100,14 +97,14 @@ struct HostLoop {
 
 // Both are aligned as a value of that size can be.
 KOKKOS_FORCEINLINE_FUNCTION void copy_value(std::byte* to, const std::byte* from, int bytes) {
-  using Word = std::uint64_t;
-  if (bytes == sizeof(Word)) {
-    memcpy(__builtin_assume_aligned(to, sizeof(Word)), __builtin_assume_aligned(from, sizeof(Word)),
-           sizeof(Word));
-    return;
+  if (bytes == 8) {
+    memcpy(__builtin_assume_aligned(to, 8), __builtin_assume_aligned(from, 8), 8);
+  } else if (bytes == 4) {
+    memcpy(__builtin_assume_aligned(to, 4), __builtin_assume_aligned(from, 4), 4);
+  } else {
+    PARTITA_KEEP_LOOP
+    for (int n = 0; n < bytes; ++n) to[n] = from[n];
   }
-  PARTITA_KEEP_LOOP
-  for (int n = 0; n < bytes; ++n) to[n] = from[n];
 }
 
 template <class Chain>
@@ -129,25 +126,23 @@ struct March {
   template <class Loop, class... Value>
   KOKKOS_FORCEINLINE_FUNCTION void run(const Loop& loop, int number, std::byte* rings,
                                        Value&... value) const {
-    // As a constant, the axis saves a GPU much of the arithmetic of each address.
-    if (Loop::keeping == Keeping::host_rings)
-      run_along(march_axis, loop, number, rings, value...);
-    else if (march_axis == 1)
-      run_along(1, loop, number, rings, value...);
+    // As a constant, the axis saves much of the arithmetic of each address.
+    if (march_axis == 1)
+      run_along<1>(loop, number, rings, value...);
     else
-      run_along(2, loop, number, rings, value...);
+      run_along<2>(loop, number, rings, value...);
   }
 
-  template <class Loop, class... Value>
-  KOKKOS_FORCEINLINE_FUNCTION void run_along(int axis, const Loop& loop, int number,
-                                             std::byte* rings, Value&... value) const {
+  template <int Axis, class Loop, class... Value>
+  KOKKOS_FORCEINLINE_FUNCTION void run_along(const Loop& loop, int number, std::byte* rings,
+                                             Value&... value) const {
     const TileEntry entry = in_global_memory(tiles)[number];
-    const Tile tile{Loop::keeping, entry.box, axis, {entry.lo[0], entry.lo[1], entry.lo[2]}, rings};
-    const int planes = axis == 1 ? entry.extent[1] : entry.extent[2];
+    const Tile tile{Loop::keeping, entry.box, Axis, {entry.lo[0], entry.lo[1], entry.lo[2]}, rings};
+    const int planes = entry.extent[Axis];
     const Columns* const own_columns = in_global_memory(columns) + entry.first_columns;
     PARTITA_KEEP_LOOP
     for (int first = -lead; first < planes; first += slab) {
-      const Turn turn{entry, axis, first, lesser(first + slab, planes)};
+      const Turn turn{entry, Axis, first, lesser(first + slab, planes)};
       chain.links.for_each([&](auto link, const auto& one) PARTITA_INLINE_LAMBDA {
         using Link = std::decay_t<decltype(one)>;
         const LinkSchedule& own = schedule[link.value];
@@ -155,10 +150,11 @@ struct March {
         if (own.follows_barrier) loop.team.barrier();
         if (link.value == 0) load_stored(loop, tile, turn);
         if constexpr (!is_compute<Link>)
-          loop.template run<is_independent<Link>>(one, tile, Reach{}, turn.indices({}), dealt,
-                                                  value...);
+          loop.template run<Axis, is_independent<Link>>(one, tile, Reach{}, turn.indices({}), dealt,
+                                                        value...);
         else if (own.action == LinkSchedule::Action::run)
-          loop.template run<true>(one.kernel, tile, own.reach, turn.indices(own.reach), dealt);
+          loop.template run<Axis, true>(one.kernel, tile, own.reach, turn.indices(own.reach),
+                                        dealt);
       });
     }
   }

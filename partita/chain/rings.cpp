@@ -23,7 +23,7 @@ RingLayout::RingLayout(const ChainStructure& chain, const TileShape& shape, int 
   const std::uint32_t running = running_links(chain);
   const std::vector<LinkSchedule> schedule = schedule_of(chain);
   for (const ChainStructure::Temporary& temporary : chain.temporaries) {
-    Ring& ring = rings.emplace_back();
+    PlaneRing& ring = rings.emplace_back();
     if (schedule[temporary.link].action == LinkSchedule::Action::skip) continue;
     const Reach& reach = chain.links[temporary.link];
     // A reader that reaches further itself may read at fewer offsets.

@@ -32,7 +32,7 @@ struct RingLayout {
   // shape.tile is the largest tile.
   RingLayout(const ChainStructure& chain, const TileShape& shape, int march_axis, Keeping keeping);
 
-  std::vector<Ring> rings;  // for each temporary
+  std::vector<PlaneRing> rings;  // for each temporary
   std::int64_t bytes = 0;
 };
 

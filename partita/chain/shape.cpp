@@ -60,7 +60,7 @@ class ShapeSearch {
 
   // Each is the longest piece that some box is cut into, so that no ring is larger than it need be.
   std::vector<int> sides_along(int axis, const std::vector<int>& usual) const {
-    const int most = axis == march_           ? Ring::most_planes - across_[axis]
+    const int most = axis == march_           ? PlaneRing::most_planes - across_[axis]
                      : axis == 0 && !is_gpu() ? host_ring_pitch - across_[0]
                                               : most_tile_side - across_[axis];
     std::vector<int> sides;
@@ -89,7 +89,8 @@ class ShapeSearch {
     const std::vector<int> slabs = given_or(
         wanted_.slab, is_flat ? std::vector{1, 2, 3, 4, 6, 8, 16} : std::vector{1, 2, 3, 4});
     const std::vector<int> teams =
-        is_gpu() ? given_or(wanted_.threads, {64, 96, 128, 160, 192, 224, 256}) : std::vector{1};
+        is_gpu() ? given_or(wanted_.threads, {64, 96, 128, 192, 256, 320, 384, 448, 512})
+                 : std::vector{1};
     std::vector<TileShape> shapes;
     for (const int i : along_i)
       for (const int j : along_j)
@@ -134,19 +135,20 @@ class ShapeSearch {
   }
 
   std::optional<double> host_cost(const TileShape& shape) const {
-    // Only the start of each row of a ring is touched, and the packs need cache too.
+    // Only the start of each row of a ring is touched.
     const auto bytes = static_cast<double>(RingLayout(chain_, shape, march_, keeping()).bytes);
     const double touched =
         bytes * std::min(1.0, (shape.tile[0] + across_[0] + 8.0) / host_ring_pitch);
     const bool is_given = wanted_.tile != Sides{};
-    if (bytes > RingLayout::most_bytes || (!is_given && touched > 0.5 * limits_.bytes))
+    if (bytes > RingLayout::most_bytes || (!is_given && touched > limits_.bytes))
       return std::nullopt;
-    constexpr double row_overhead = 8;
-    constexpr double rows_of_a_call = 4;
+    constexpr double row_overhead = 16;
+    constexpr double rows_of_a_call = 0.3;
     const double rows = shape.slab * (march_ == 1 ? 1 : shape.tile[1]);
-    const double idle = limits_.processors > 1 ? limits_.processors / tiles_of(shape.tile) : 0;
+    const double idle =
+        limits_.processors > 1 ? 0.5 * limits_.processors / tiles_of(shape.tile) : 0;
     return work(shape.tile, row_overhead) * (1 + idle) *
-           (1 + rows_of_a_call / (rows + 16) + touched / limits_.bytes);
+           (1 + rows_of_a_call / rows + 0.08 * touched / limits_.bytes);
   }
 
   std::optional<double> gpu_cost(const TileShape& shape) const {
@@ -160,7 +162,7 @@ class ShapeSearch {
                                  1, most_teams));
 
     // In the time that a warp takes to compute a double. The numbers were fitted on an H100.
-    constexpr double link_in_turn = 1.6, column = 5.5, call = 14, double_in_row = 12;
+    constexpr double link_in_turn = 1, column = 1.7, call = 4.3, short_row = 27;
     double time = 0;
     double busy_warps = 0;  // between barriers
     double held_warps = 0;
@@ -182,17 +184,17 @@ class ShapeSearch {
         const double planes = sides[march_] + link.reach.across(march_);
         const double calls = march_ == 1 ? planes / shape.slab : planes;
         since_barrier += warps;
-        time += tiles * (link_in_turn * turns * team +
-                         warps * (column * std::ceil(planes / shape.slab) +
-                                  calls * (call + weights_[n] / sizeof(double) *
-                                                      (1 + double_in_row / length))));
+        time +=
+            tiles * (link_in_turn * turns * team +
+                     warps * (column * std::ceil(planes / shape.slab) +
+                              calls * (call + short_row / length + weights_[n] / sizeof(double))));
       }
       meet();
     });
-    constexpr double warps_that_hide_latency = 14, teams_that_hide_barriers = 1.4;
-    const double waiting = warps_that_hide_latency / (teams * team * busy_warps / held_warps) +
-                           teams_that_hide_barriers / teams;
-    const double tail = teams * limits_.processors / tiles_of(shape.tile) / 4;
+    constexpr double warps_that_hide_latency = 9.4;
+    const double waiting =
+        warps_that_hide_latency / (teams * team * busy_warps / held_warps) + 1 / teams;
+    const double tail = 0.23 * teams * limits_.processors / tiles_of(shape.tile);
     return time * (1 + waiting) * (1 + tail);
   }
 

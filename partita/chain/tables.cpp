@@ -21,12 +21,17 @@ std::string describe(const TileTables& tiled) {
 
 void add_columns(const TileTables& tiled, const int* extent, int lanes, std::vector<Columns>& all) {
   const bool is_flat = tiled.march_axis == 1;
+  const std::size_t first = all.size();
+  all.resize(first + tiled.schedule.size());
+  // The links after the last barrier run beside the first ones of the next turn, hence two turns.
   int thread = 0;
-  for (const LinkSchedule& link : tiled.schedule) {
+  for (std::size_t n = 0; n < 2 * tiled.schedule.size(); ++n) {
+    const LinkSchedule& link = tiled.schedule[n % tiled.schedule.size()];
+    if (link.follows_barrier) thread = 0;
     const int length = extent[0] + link.reach.across(0);
     const int count = length * (is_flat ? 1 : extent[1] + link.reach.across(1));
-    all.push_back({length, static_cast<std::uint32_t>(ceil_div(std::int64_t{1} << 31, length)),
-                   count, thread});
+    all[first + n % tiled.schedule.size()] = {
+        length, static_cast<std::uint32_t>(ceil_div(std::int64_t{1} << 31, length)), count, thread};
     if (link.action == LinkSchedule::Action::skip) continue;
     const auto warps = static_cast<int>(ceil_div(count * (is_flat ? tiled.shape.slab : 1), lanes));
     thread = (thread + warps * lanes) % tiled.shape.threads;

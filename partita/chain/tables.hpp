@@ -61,7 +61,7 @@ struct StoredTables {
 struct StoredTemporary {
   int link;
   Reach reach;
-  Ring ring;
+  PlaneRing ring;
   const StoredBox* boxes;
   std::size_t start;
   int value_bytes;

@@ -13,7 +13,7 @@ namespace partita::detail {
 constexpr int host_ring_pitch = 72;
 
 // A tile marches along j or k, and keeps only the last few planes across that axis.
-struct Ring {
+struct PlaneRing {
   static constexpr int most_planes = 1 << 12;  // of a march, with those beyond the tile
 
   int start;  // these four are in bytes; this one is that of the tile's first column
@@ -54,7 +54,7 @@ struct alignas(16) StoredBox {
 };
 
 struct TemporaryPlace {
-  Ring ring;
+  PlaneRing ring;
   std::byte* values;
   const StoredBox* boxes;
   Reach reach;  // for bounds checks

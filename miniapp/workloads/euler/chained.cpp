@@ -21,14 +21,15 @@ void find_time_step(Step& step, const Fields& fields) {
 template <int... Axis>
 void add_stage(Step& step, const Fields& fields, double kept, const Field<double>& from,
                const Field<double>& to) {
-  constexpr int dimensions = sizeof...(Axis);
+  constexpr std::integral_constant<int, sizeof...(Axis)> dimensions;
   const Scratch w("primitives", components,
                   Over::grown(ghosts, dimensions > 1 ? ghosts : 0, dimensions > 2 ? ghosts : 0));
   const std::vector f{Scratch("fluxes", components, Over::faces(Axis))...};
-  const auto stage = chain(compute(w, FindPrimitives<Scratch>{from.pack, w}),
-                           compute(f[Axis], FindFluxes<Axis, Scratch>{w, f[Axis]})...,
-                           independent(update_of(fields.conserved.pack, from.pack,
-                                                 to.pack.as_output(), f, fields.dt, kept)));
+  const auto stage =
+      chain(compute(w, FindPrimitives<Scratch>{from.pack, w}),
+            compute(f[Axis], FindFluxes<Axis, Scratch>{w, f[Axis]})...,
+            independent(update_of(fields.conserved.pack, from.pack, to.pack.as_output(), f,
+                                  dimensions, fields.dt, kept)));
   step.parallel_for("stage", reading(fields.conserved, from).with_value(fields.dt).writing(to),
                     stage);
 }

@@ -31,18 +31,22 @@ struct FindFluxes {
   }
 };
 
-template <class Scratch, class Output>
+// `Count` is an int, or an integral_constant.
+template <class Scratch, class Output, class Count>
 struct Update {
   States first;  // at the step's start
   States u;
   Output next;
   Scratch fx, fy, fz;
-  int dj, dk;  // 0 along an axis that the layout lacks, where both faces are one and cancel out
+  Count dimensions;
   decltype(ReducedValue::value) dt;
   double kept;
 
   template <class B>
   KOKKOS_FORCEINLINE_FUNCTION double updated(B b, int i, int j, int k, int c) const {
+    // Along an axis that the layout lacks, both faces are the same one, and cancel out.
+    const int dj = dimensions > 1 ? 1 : 0;
+    const int dk = dimensions > 2 ? 1 : 0;
     const double net_flux = (fx[b](i, j, k, c) - fx[b](i + 1, j, k, c)) +
                             (fy[b](i, j, k, c) - fy[b](i, j + dj, k, c)) +
                             (fz[b](i, j, k, c) - fz[b](i, j, k + dk, c));
@@ -63,13 +67,19 @@ struct Update {
 };
 
 // `fluxes` has one for each of the layout's axes.
-template <class Scratch, class Output>
-Update<Scratch, Output> update_of(const States& first, const States& u, const Output& next,
-                                  const std::vector<Scratch>& fluxes, const ReducedValue& dt,
-                                  double kept) {
-  const int dj = fluxes.size() > 1 ? 1 : 0;
-  const int dk = fluxes.size() > 2 ? 1 : 0;
-  return {first, u, next, fluxes[0], fluxes[dj], fluxes[2 * dk], dj, dk, dt.value, kept};
+template <class Scratch, class Output, class Count>
+Update<Scratch, Output, Count> update_of(const States& first, const States& u, const Output& next,
+                                         const std::vector<Scratch>& fluxes, Count dimensions,
+                                         const ReducedValue& dt, double kept) {
+  return {first,
+          u,
+          next,
+          fluxes[0],
+          fluxes[dimensions > 1 ? 1 : 0],
+          fluxes[dimensions > 2 ? 2 : 0],
+          dimensions,
+          dt.value,
+          kept};
 }
 
 }  // namespace partita::euler

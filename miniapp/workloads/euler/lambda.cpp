@@ -32,7 +32,8 @@ void update(Step& step, const Fields& fields, double kept, const Field<double>& 
     uses.reads.push_back(along_axis.number);
     fluxes.push_back(along_axis.pack);
   }
-  const auto kernel = update_of(fields.conserved.pack, from.pack, to.pack, fluxes, fields.dt, kept);
+  const auto kernel = update_of(fields.conserved.pack, from.pack, to.pack, fluxes,
+                                step.mesh().layout().dimensions(), fields.dt, kept);
   step.parallel_for("update", Over::cells(), uses.with_value(fields.dt).writing(to),
                     independent(each_component(components, kernel)));
 }

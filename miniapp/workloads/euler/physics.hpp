@@ -36,36 +36,18 @@ KOKKOS_FORCEINLINE_FUNCTION double time_step(const State& w, int dimensions) {
   return courant_number / (larger(fabs(w[1]), across) + sound_speed(w));
 }
 
-// Five divisions would take a CPU longer than all the rest, so it inverts their product.
-KOKKOS_FORCEINLINE_FUNCTION State reciprocals(const State& d) {
-#ifdef __CUDA_ARCH__
-  return state_of([&](int c) { return reciprocal(d[c]); });
-#else
-  const double d01 = d[0] * d[1];
-  const double d23 = d[2] * d[3];
-  const double over_all = 1 / (d01 * d23 * d[4]);
-  const double over_01 = over_all * d[4] * d23;
-  const double over_23 = over_all * d[4] * d01;
-  return {{over_01 * d[1], over_01 * d[0], over_23 * d[3], over_23 * d[2], over_all * (d01 * d23)}};
-#endif
-}
-
 // From a cell's centre to its high face, with van Leer's limiter: l r / (l + r) where l and r have
 // one sign, and otherwise 0. It has no branch, which rough flow would make a host mispredict.
-struct HalfSlope {
-  double numerator;
-  double denominator;  // at least 1e-60 in size, so that a product of five is not 0
-
-  KOKKOS_FORCEINLINE_FUNCTION HalfSlope(double l, double r)
-      : numerator(l * r + fabs(l * r)), denominator(2 * (l + r) + copysign(1e-60, l + r)) {}
-};
+KOKKOS_FORCEINLINE_FUNCTION double half_slope(double l, double r) {
+  return quotient(l * r + fabs(l * r), 2 * (l + r) + copysign(1e-60, l + r));
+}
 
 KOKKOS_FORCEINLINE_FUNCTION State half_slope(const State& below, const State& w,
                                              const State& above) {
-  const auto part = [&](int c) { return HalfSlope(w[c] - below[c], above[c] - w[c]); };
-  const State top = state_of([&](int c) { return part(c).numerator; });
-  const State over = reciprocals(state_of([&](int c) { return part(c).denominator; }));
-  return state_of([&](int c) { return top[c] * over[c]; });
+  const State l = w - below;
+  const State r = above - w;
+  return {{half_slope(l[0], r[0]), half_slope(l[1], r[1]), half_slope(l[2], r[2]),
+           half_slope(l[3], r[3]), half_slope(l[4], r[4])}};
 }
 
 // Along the first velocity.
