@@ -55,11 +55,20 @@ TEST(Euler, RaggedLayoutsWithHolesAndWraps) {
   }
 }
 
-// A host's tuned kernel cuts these into several tiles.
+// The chain and the hand-written kernel cut these into several tiles.
 TEST(Euler, BoxesLargerThanATile) {
   for (const char* domain : {"[3000]", "[75, 45]", "[70, 41, 5]"})
     expect_both_kernels_right(run_euler(
         std::string("layout: {grid: {box: 3000, domain: ") + domain + "}}", "", two_ways));
+}
+
+TEST(Euler, TheTunedKernelIsAChainWithOnePolicy) {
+  const Exit exit = run_euler("layout: {grid: {domain: [8, 8], box: 4}}", "",
+                              "strategies: fused\npolicies: team\n");
+  expect_both_kernels_right(exit);
+  EXPECT_EQ(answers_of(exit).count("euler/fused/team"), 0);
+  EXPECT_THAT(exit.json, testing::AllOf(testing::HasSubstr("As a chain, fused/range is"),
+                                        testing::HasSubstr("euler/hand-written")));
 }
 
 TEST(Euler, NestedLevelsDifferOnlyIfCoupled) {

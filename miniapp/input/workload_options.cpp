@@ -132,8 +132,10 @@ WorkloadRecipe read_stencil(Options& given) {
 
 WorkloadRecipe read_euler(Options& given) {
   const HaloOptions halo = read_halo_options(given, euler::ghosts);
+  const std::string kernel = read_kernel(given);
   return with_kernels(
-      given, with_ghosts(euler::ghosts, euler_recipe({halo, read_kernel(given) != "tuned"})));
+      given,
+      with_ghosts(euler::ghosts, euler_recipe({halo, kernel != "tuned", kernel != "lambda"})));
 }
 
 WorkloadRecipe read_step(Options& given) {

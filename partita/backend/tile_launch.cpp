@@ -28,7 +28,7 @@ TileKernel::TileKernel(const Space& space, const void* with_few_registers, const
     gpu::check(GPU_API(FuncGetAttributes)(&attributes, kernel));
     return attributes.localSizeBytes;
   };
-  constexpr std::size_t harmless_spill = 96;
+  constexpr std::size_t harmless_spill = 32;
   const bool spills = local_bytes(with_few_registers) > local_bytes(with_many) + harmless_spill;
   kernel_ = spills ? with_many : with_few_registers;
 

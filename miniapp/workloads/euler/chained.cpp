@@ -36,9 +36,7 @@ void add_stage(Step& step, const Fields& fields, double kept, const Field<double
 
 }  // namespace
 
-Program chained_step(Mesh& mesh, const Fields& fields) {
-  const auto add_one_stage =
-      std::array{add_stage<0>, add_stage<0, 1>, add_stage<0, 1, 2>}[mesh.layout().dimensions() - 1];
+Program step_of_stages(Mesh& mesh, const Fields& fields, AddStage add_one_stage) {
   Step step(mesh, KernelKind::tuned);
   find_time_step(step, fields);
   step.fill(fields.conserved);
@@ -48,6 +46,12 @@ Program chained_step(Mesh& mesh, const Fields& fields) {
   add_one_stage(step, fields, 0.5, fields.midway, fields.conserved);
   step.average_down(fields.conserved);
   return std::move(step).finish();
+}
+
+Program chained_step(Mesh& mesh, const Fields& fields) {
+  constexpr std::array<AddStage, 3> by_dimensions{add_stage<0>, add_stage<0, 1>,
+                                                  add_stage<0, 1, 2>};
+  return step_of_stages(mesh, fields, by_dimensions[mesh.layout().dimensions() - 1]);
 }
 
 }  // namespace partita::euler

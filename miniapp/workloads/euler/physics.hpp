@@ -38,8 +38,17 @@ KOKKOS_FORCEINLINE_FUNCTION double time_step(const State& w, int dimensions) {
 
 // From a cell's centre to its high face, with van Leer's limiter: l r / (l + r) where l and r have
 // one sign, and otherwise 0. It has no branch, which rough flow would make a host mispredict.
+struct HalfSlope {
+  double numerator;
+  double denominator;  // at least 1e-60 in size, so that a product of five is not 0
+
+  KOKKOS_FORCEINLINE_FUNCTION HalfSlope(double l, double r)
+      : numerator(l * r + fabs(l * r)), denominator(2 * (l + r) + copysign(1e-60, l + r)) {}
+};
+
 KOKKOS_FORCEINLINE_FUNCTION double half_slope(double l, double r) {
-  return quotient(l * r + fabs(l * r), 2 * (l + r) + copysign(1e-60, l + r));
+  const HalfSlope slope(l, r);
+  return quotient(slope.numerator, slope.denominator);
 }
 
 KOKKOS_FORCEINLINE_FUNCTION State half_slope(const State& below, const State& w,
