@@ -109,7 +109,7 @@ class Graph {
     using namespace detail;
     keep(plan);
     note_packs_of(chain);
-    const auto launch = std::make_shared<const ChainLaunch<Chain, Reduction>>(
+    auto launch = std::make_shared<const ChainLaunch<Chain, Reduction>>(
         label, plan, chain, reduction, *chain_memory_, space_,
         tile_limits<TileBody<Chain, Reduction>>(space_));
     memories_.push_back(launch->memory());

@@ -77,6 +77,8 @@ class Temporary {
                                          [[maybe_unused]] int c) const {
 #ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
     const int index[3]{i, j, k};
+    if (any_.place.boxes == nullptr && any_.place.ring.planes == 0)
+      Kokkos::abort("partita: a chain's kernels must capture their temporaries by value");
     bool reaches = c >= 0 && c < components();
     for (int axis = 0; axis < 3; ++axis) {
       const int offset = index[axis] - tile.index_[axis];

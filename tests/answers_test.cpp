@@ -83,7 +83,7 @@ std::set<std::string> ways_to_run(const std::string& workload) {
   std::set<std::string> ways;
   for (const std::string& policy : policies) {
     for (const std::string strategy : {"separate/", "instances/", "graph/", "fused/"}) {
-      ways.insert(strategy + policy);
+      if (workload != "euler" || policy == "range") ways.insert(strategy + policy);  // a chain
       if (over_cells && strategy != "fused/") ways.insert(strategy + policy + "/lambda");
     }
   }

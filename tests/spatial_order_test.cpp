@@ -67,8 +67,9 @@ policies: range
       tuned_skips.push_back(skipped["workload"].get<std::string>() + ", " +
                             skipped["reason"].get<std::string>());
   }
-  EXPECT_THAT(tuned_skips,
-              testing::ElementsAre("triad, order: space needs a kernel that works on boxes"));
+  EXPECT_THAT(
+      tuned_skips,
+      testing::ElementsAre("triad, order: space needs a hand-tuned kernel that works on boxes"));
 }
 
 TEST(SpatialOrder, AsALaterCandidateItDropsOutWhereItCannotRun) {

@@ -22,7 +22,9 @@ Entry lambda(const std::string& name, double seconds) {
 }
 
 Comparison judged(const std::vector<Entry>& entries) {
+  static const WorkloadChoice workload{};
   Comparison comparison;
+  comparison.workload = &workload;
   for (const Entry& entry : entries) {
     Result result;
     result.label = entry.name;

@@ -199,7 +199,7 @@ class MpiCommunicator : public Communicator {
     check_mpi(MPI_Recv(text.data(), mpi_count(text.size()), MPI_CHAR, status.MPI_SOURCE, notice_tag,
                        own_, MPI_STATUS_IGNORE),
               "MPI_Recv");
-    Notice& notice = links_[status.MPI_SOURCE].notice.emplace();
+    Notice& notice = links_[status.MPI_SOURCE].notice.emplace(Notice{});
     std::istringstream words(text);
     std::getline(words >> notice.sent >> notice.received >> std::ws, notice.cause, '\0');
   }

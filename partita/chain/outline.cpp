@@ -56,20 +56,21 @@ void OutlineBuilder::add_compute(const AnyTemporary::Facts* computed, std::size_
   std::vector<std::uint64_t>& numbers = outline_.temporary_numbers;
   std::for_each_n(computed, count, [&](const AnyTemporary::Facts& one) {
     if (std::count(numbers.begin(), numbers.end(), one.number) > 0)
-      refuse("computes " + name_of(one) +
-             " a second time; give each kernel temporaries of its own");
+      refuse(link(), "computes " + name_of(one) +
+                         " a second time; give each kernel temporaries of its own");
     if (const Reach own = one.over.reach(has_axis_); std::memcmp(&own, &reach, sizeof(reach)) != 0)
-      refuse("computes temporaries with different Overs; give each Over a compute of its own");
+      refuse(link(),
+             "computes temporaries with different Overs; give each Over a compute of its own");
     if (std::none_of(captures.temporaries.begin(), captures.temporaries.end(),
                      [&](const AnyTemporary::Facts& held) { return held.number == one.number; }))
-      refuse("does not capture " + name_of(one) + " by value, and so cannot compute it");
+      refuse(link(), "does not capture " + name_of(one) + " by value, and so cannot compute it");
     numbers.push_back(one.number);
     outline_.structure.temporaries.push_back({link(), one.value_bytes, one.components, 0});
   });
   if (!captures.outputs.empty())
-    refuse(
-        "captures an output, but only a chain's last kernel may write; a compute may run more "
-        "than once at an index");
+    refuse(link(),
+           "captures an output, but only a chain's last kernel may write; a compute may run more "
+           "than once at an index");
   add_captures(captures);
 }
 
@@ -80,6 +81,15 @@ void OutlineBuilder::add_last(const Captures& captures) {
       if (output->overlaps(*read.pack))
         outline_.structure.split = std::max(outline_.structure.split, read.last_link + 1);
   add_captures(captures);
+
+  std::uint32_t read_links = 0;
+  for (const ChainStructure::Temporary& one : outline_.structure.temporaries)
+    if (one.readers != 0) read_links |= 1U << one.link;
+  for (int earlier = 0; earlier < link(); ++earlier)
+    if ((read_links >> earlier & 1U) == 0)
+      refuse(earlier,
+             "computes what no later kernel captures; capture temporaries by value, and not by "
+             "reference or through `this`");
 }
 
 void OutlineBuilder::add_captures(const Captures& captures) {
@@ -100,21 +110,23 @@ void OutlineBuilder::add_reader(const AnyTemporary::Facts& read) {
   const std::vector<std::uint64_t>& numbers = outline_.temporary_numbers;
   const auto known = std::find(numbers.begin(), numbers.end(), read.number);
   if (known == numbers.end())
-    refuse("captures " + name_of(read) +
-           ", which no earlier kernel of this chain computes; a temporary has no contents before "
-           "that, or outside its chain");
+    refuse(
+        link(),
+        "captures " + name_of(read) +
+            ", which no earlier kernel of this chain computes; a temporary has no contents before "
+            "that, or outside its chain");
   ChainStructure& structure = outline_.structure;
   ChainStructure::Temporary& temporary = structure.temporaries[known - numbers.begin()];
   if (temporary.link == link()) return;
   temporary.readers |= 1U << link();
   for (int axis = 0; axis < 3; ++axis)
     if (structure.links[link()].across(axis) > structure.links[temporary.link].across(axis))
-      refuse("has more indices along " + std::string(1, "ijk"[axis]) + " than " + name_of(read) +
-             ", which it reads; widen that temporary's Over");
+      refuse(link(), "has more indices along " + std::string(1, "ijk"[axis]) + " than " +
+                         name_of(read) + ", which it reads; widen that temporary's Over");
 }
 
-void OutlineBuilder::refuse(const std::string& cause) const {
-  throw std::invalid_argument("partita::chain: kernel " + std::to_string(link() + 1) + " of '" +
+void OutlineBuilder::refuse(int link, const std::string& cause) const {
+  throw std::invalid_argument("partita::chain: kernel " + std::to_string(link + 1) + " of '" +
                               label_ + "' " + cause);
 }
 

@@ -65,7 +65,7 @@ class OutlineBuilder {
  private:
   void add_captures(const Captures& captures);
   void add_reader(const AnyTemporary::Facts& read);
-  [[noreturn]] void refuse(const std::string& cause) const;
+  [[noreturn]] void refuse(int link, const std::string& cause) const;
   int link() const { return outline_.structure.last(); }
 
   const std::string& label_;

@@ -43,7 +43,8 @@ class ShapeSearch {
       const std::optional<double> cost = is_gpu() ? gpu_cost(shape) : host_cost(shape);
       if (cost && (!best || *cost < least)) best = shape, least = *cost;
     }
-    const bool is_given = wanted_.tile != Sides{} || wanted_.slab > 0 || wanted_.threads > 0;
+    const bool is_given =
+        wanted_.tile != Sides{} || wanted_.slab > 0 || (is_gpu() && wanted_.threads > 0);
     if (!best && is_given)
       throw std::invalid_argument(
           "partita::chain: its temporaries do not fit in the shape that it was given; ask for a "

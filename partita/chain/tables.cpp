@@ -69,7 +69,7 @@ ChainTables chain_tables(const Plan& plan, const ChainStructure& chain, const Ti
     if (chain.split > 0)
       tables.loaded = copy_to(own.space, "loaded temporaries", loaded_temporaries(chain, tables));
   } else if (is_fused && has_links_to_fuse) {
-    tables.description = "unchained, since its temporaries do not fit";
+    tables.description = "unchained, since no tile that pays would fit";
   }
   if (is_fused && chain.split > 0)
     tables.description += std::string(tables.description.empty() ? "" : ", ") +

@@ -172,6 +172,8 @@ TEST_F(Chains, ErrorsNameTheKernelAndTheTemporary) {
       refused("kernel 2 of 'my step' has more indices along i than the temporary 'narrow'"));
   EXPECT_THAT(launching(chain(compute(square, last), last)),
               refused("kernel 1 of 'my step' captures an output"));
+  EXPECT_THAT(launching(chain(compute(other, Square{u, other}), first, last)),
+              refused("kernel 1 of 'my step' computes what no later kernel captures"));
   EXPECT_THAT(launching(step(v).with_shape({{}, 0, 65})), refused("its slab is at most 64"));
   EXPECT_THAT([] { Over::grown(-1); }, refused("not -1"));
   EXPECT_THAT([] { Over::faces(3); }, refused("not 3"));

@@ -167,15 +167,26 @@ class RandomChain {
       link.formula.offset_in_pack[axis] = between(-1, 1);
       if (is_last) continue;
       const int most = std::max(1, farthest - number);
-      link.below[axis] = between(number == 0 ? 1 : 0, most);
-      link.above[axis] = between(number == 0 ? 1 : 0, most);
+      link.below[axis] = between(number == 0 ? 2 : 0, most);
+      link.above[axis] = between(number == 0 ? 2 : 0, most);
     }
     link.reads_output = in_place && !is_last && between(0, 2) == 0;
     for (Formula::Read& read : link.formula.reads)
       if (number > 0) read = draw_read(link, between(0, number - 1));
-    if (is_last) return;
+    if (is_last) return read_what_is_unread(link);
     link.formula.components = between(1, 4);
     temporaries_.emplace_back(link.formula.components, Over::grown(link.below, link.above));
+  }
+
+  // The second link always reads the first.
+  void read_what_is_unread(Link& last) {
+    for (int from = 1; from < computes; ++from) {
+      bool is_read = false;
+      for (int reader = from + 1; reader < computes; ++reader)
+        for (const Formula::Read& read : links_[reader].formula.reads)
+          is_read = is_read || read.link == from;
+      if (!is_read) last.formula.reads[from - 1] = draw_read(last, from);
+    }
   }
 
   Formula::Read draw_read(const Link& reader, int from) {

@@ -103,8 +103,12 @@ class Library(InFolder):
                 "cannot tell the order"
             ),
             'parallel_reduce("", plan, JoinsItself{}, sum)': "move them into a reducer",
-            'parallel_for("", plan, partita::chain(KOKKOS_LAMBDA(int, int, int, int) {}))': "a chain's last kernel takes",
-            f'parallel_for("", plan, partita::chain(partita::compute(w, {sums_tiles}), Last()))': "it cannot reduce",
+            'parallel_for("", plan, partita::chain(KOKKOS_LAMBDA(int, int, int, int) {}))': (
+                "a chain's last kernel takes"
+            ),
+            f'parallel_for("", plan, partita::chain(partita::compute(w, {sums_tiles}), Last()))': (
+                "it cannot reduce"
+            ),
             "chain(Last(), Last())": "and then one last kernel",
             f'parallel_for("", plan, {outside_its_chain})': "has values only in its chain",
         }
@@ -114,7 +118,7 @@ class Library(InFolder):
             "#include <Kokkos_OffsetView.hpp>\n#include <partita/partita.hpp>\n"
             "struct JoinsItself { void join(double&, const double&) const;\n"
             "  KOKKOS_FUNCTION void operator()(int, int, int, int, double&) const {} };\n"
-            "struct Last { KOKKOS_FUNCTION void operator()(partita::Tile, int, int, int) const {} };\n"
+            "struct Last { void operator()(partita::Tile, int, int, int) const {} };\n"
             "void write(partita::Pack<Kokkos::View<int*>> u, partita::Tile b) { u[b](0) = 1; }\n"
             "void misuse(Kokkos::DefaultExecutionSpace exec, partita::Plan plan, double sum) {\n"
             "partita::Temporary<double> w(1, partita::Over::cells());\n"

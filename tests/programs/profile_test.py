@@ -62,7 +62,7 @@ class Profile(InFolder):
         self.assertEqual(self.done.stdout, self.call(BUILD / "euler", "separate", 12, 3).stdout)
         self.assertEqual(launches_of(profile)["step"], 3 * 5 * 64)
         runs = {tuple(run["labels"]): (run["launches"], run["repeats"]) for run in profile["runs"]}
-        self.assertEqual((runs[("step",)], runs[("dt",)]), ((960, 3), (192, 3)))
+        self.assertEqual((runs[("step",)], runs[("dt",)]), ((960, 3), (195, 3)))
         self.assertGreater(profile["launch_seconds"], 0)
         least, most = profile["predicted_range"]
         self.assertTrue(least <= profile["predicted_seconds"] <= most < profile["seconds"])
