@@ -1,5 +1,6 @@
 #include "partita/chain/shape.hpp"
 
+#include <limits>
 #include <map>
 
 #include "partita/detail/tilings.hpp"
@@ -39,9 +40,11 @@ class ShapeSearch {
   std::optional<TileShape> best() const {
     std::optional<TileShape> best;
     double least = 0;
+    double least_work = std::numeric_limits<double>::max();
     for (const TileShape& shape : candidates()) {
       const std::optional<double> cost = is_gpu() ? gpu_cost(shape) : host_cost(shape);
       if (cost && (!best || *cost < least)) best = shape, least = *cost;
+      if (cost && !is_gpu()) least_work = std::min(least_work, work(shape.tile));
     }
     const bool is_given =
         wanted_.tile != Sides{} || wanted_.slab > 0 || (is_gpu() && wanted_.threads > 0);
@@ -49,9 +52,11 @@ class ShapeSearch {
       throw std::invalid_argument(
           "partita::chain: its temporaries do not fit in the shape that it was given; ask for a "
           "smaller tile or slab");
-    constexpr double most_repeated = 1.5;
+    if (!best || is_given) return best;
+    // A host may prefer smaller tiles to keep its threads busy, which is no reason to give up.
     constexpr Sides whole_boxes{1 << 30, 1 << 30, 1 << 30};
-    if (best && !is_given && work(best->tile) > most_repeated * work(whole_boxes)) best.reset();
+    const double repeated = (is_gpu() ? work(best->tile) : least_work) / work(whole_boxes);
+    if (repeated > (is_gpu() ? 1.5 : 1.2)) best.reset();
     return best;
   }
 
