@@ -8,7 +8,7 @@
 #include <mutex>
 #include <optional>
 
-#include "partita/detail/box_view.hpp"
+#include "partita/backend/kokkos.hpp"
 
 namespace partita {
 
