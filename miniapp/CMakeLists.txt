@@ -137,10 +137,9 @@ if(NOT PARTITA_BACKEND MATCHES "cuda|hip")
     PROPERTIES COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
 endif()
 
-# With the sanitizers' checks in their unrolled loops, optimising these files takes minutes.
+# With the sanitizers' checks in its unrolled loops, optimising this file takes minutes.
 if(PARTITA_SANITIZE)
-  set_source_files_properties(workloads/euler/chained.cpp workloads/step/step.cpp
-    PROPERTIES COMPILE_OPTIONS -O0)
+  set_source_files_properties(workloads/step/step.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 
 # yaml-cpp's target has a namespace from version 0.8 on.
