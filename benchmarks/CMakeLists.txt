@@ -13,3 +13,7 @@ target_link_libraries(chain_benchmark PRIVATE Partita::launch)
 if(NOT PARTITA_BACKEND MATCHES "cuda|hip")
   target_compile_options(chain_benchmark PRIVATE -fno-math-errno -fno-trapping-math)
 endif()
+
+add_executable(regrid_benchmark regrid.cpp)
+set_target_properties(regrid_benchmark PROPERTIES OUTPUT_NAME partita-regrid-benchmark)
+target_link_libraries(regrid_benchmark PRIVATE Partita::launch)

@@ -6,8 +6,10 @@ install(TARGETS partita_launch EXPORT PartitaLaunchTargets
   DESTINATION lib INCLUDES DESTINATION include)
 install(EXPORT PartitaLaunchTargets NAMESPACE Partita:: DESTINATION ${config_folder})
 install(DIRECTORY partita DESTINATION include FILES_MATCHING PATTERN "*.hpp")
-install(FILES partitions/box.hpp partitions/halo_plan.hpp partitions/halo_regions.hpp
-  partitions/input_error.hpp partitions/layout.hpp DESTINATION include/partitions)
+install(FILES partitions/adapt.hpp partitions/box.hpp partitions/box_index.hpp partitions/halo_plan.hpp
+  partitions/halo_regions.hpp partitions/halo_rules.hpp partitions/input_error.hpp partitions/layout.hpp
+  partitions/space_filling_curve.hpp DESTINATION include/partitions)
+install(DIRECTORY partitions/exchange DESTINATION include/partitions FILES_MATCHING PATTERN "*.hpp")
 
 # A Kokkos that the set-up built goes along, so that the installation outlives the checkout.
 if(own_kokkos)
@@ -33,10 +35,10 @@ if(PARTITA_MINIAPP)
   install(DIRECTORY partitions DESTINATION include FILES_MATCHING PATTERN "*.hpp")
   install(FILES cmake/FindMETIS.cmake DESTINATION ${config_folder})
 
-  set_target_properties(partita lambda_benchmark halo_benchmark chain_benchmark PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(partita lambda_benchmark halo_benchmark chain_benchmark regrid_benchmark PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS partita DESTINATION bin)
   install(TARGETS partita_profiler DESTINATION lib)
-  install(TARGETS lambda_benchmark halo_benchmark chain_benchmark DESTINATION bin OPTIONAL)
+  install(TARGETS lambda_benchmark halo_benchmark chain_benchmark regrid_benchmark DESTINATION bin OPTIONAL)
   install(DIRECTORY benchmarks inputs DESTINATION share/partita)
   install(DIRECTORY scripts/lib DESTINATION share/partita/scripts
     FILES_MATCHING PATTERN "*.py" PATTERN "packages.sh" PATTERN __pycache__ EXCLUDE)

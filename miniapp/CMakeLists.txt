@@ -38,6 +38,7 @@ add_library(partita_host OBJECT
   program/shape.cpp
   program/step_graph.cpp
   reference/canvases.cpp
+  reference/interfaces.cpp
   strategies/box_loop.cpp
   strategies/fused.cpp
   strategies/graph.cpp

@@ -1,10 +1,13 @@
 # The library that users link. It needs Kokkos and the geometry in partitions/, and nothing else.
 add_library(partita_launch STATIC
+  amr/flux_state.cpp
+  amr/flux_tables.cpp
   backend/instance.cpp
   backend/kernel_graph.cpp
   backend/streams.cpp
   backend/tile_launch.cpp
   chain/outline.cpp
+  chain/record_tables.cpp
   chain/rings.cpp
   chain/shape.cpp
   chain/tables.cpp
@@ -13,24 +16,26 @@ add_library(partita_launch STATIC
   detail/agreement.cpp
   detail/captures.cpp
   detail/chunk_table.cpp
-  detail/halo_exchange.cpp
-  detail/halo_mesh.cpp
-  detail/halo_views.cpp
   detail/int_box.cpp
   detail/pack_record.cpp
   detail/plan_tables.cpp
   detail/policy.cpp
   detail/recording.cpp
-  detail/region_table.cpp
   detail/saved_packs.cpp
   detail/spatial_order.cpp
   detail/statistics.cpp
   detail/text.cpp
-  detail/transfer.cpp
   detail/trial.cpp
   detail/verdict.cpp
   halo.cpp
+  halo/exchange.cpp
+  halo/mesh.cpp
+  halo/region_table.cpp
+  halo/state.cpp
+  halo/transfer.cpp
+  halo/views.cpp
   plan.cpp
+  remap.cpp
   $<TARGET_OBJECTS:partita_geometry>)
 add_library(Partita::launch ALIAS partita_launch)
 # As one file it parses Kokkos once, which is most of its time.

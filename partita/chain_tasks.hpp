@@ -60,7 +60,8 @@ class ChainTasks {
     launch_.for_each_stored_link(plan_, [&](const Plan& plan, const auto& kernel) {
       const detail::PlanTables& own = detail::tables_of(plan);
       for (int entry = own.first_entry(b); entry < own.first_entry(b + 1); ++entry)
-        detail::CellBody<std::decay_t<decltype(kernel)>>{kernel, b}(block_of(own.boxes[entry]));
+        detail::CellBody<std::decay_t<decltype(kernel)>>{
+            kernel, own.number_of(entry)}(block_of(own.boxes[entry]));
     });
     if (!launch_.is_tiled()) return;
     const std::vector<int>& first_tile = launch_.tables().tiled->first_tile;

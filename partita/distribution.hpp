@@ -4,6 +4,10 @@
 
 namespace partita {
 
+namespace detail {
+class HaloState;
+}
+
 // Where MPI finds a GPU's messages.
 enum class Buffers {
   automatic,  // `device` if Open MPI says that it takes CUDA memory, and otherwise `staged`
@@ -24,7 +28,7 @@ class Distribution {
   const std::shared_ptr<detail::Communicator>& communicator() const { return communicator_; }
 
  private:
-  friend class Halo;
+  friend class detail::HaloState;
 
   std::shared_ptr<detail::Communicator> communicator_;
   std::vector<int> ranks_;

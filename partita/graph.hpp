@@ -1,10 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <list>
 
 #include "partita/chain/launch.hpp"
 #include "partita/detail/recording.hpp"
-#include "partita/halo.hpp"
+#include "partita/flux_register.hpp"
 #include "partita/plan.hpp"
 
 namespace partita {
@@ -59,16 +60,41 @@ class Graph {
     });
   }
 
-  // As halo.fill(fields...). Throws std::invalid_argument if the halo has several ranks.
+  // As halo.fill(fields...). These three throw std::invalid_argument if the halo has several ranks.
   template <class... Fields>
   void fill(const Halo& halo, const Fields&... fields) {
-    const detail::HaloExchange* exchange = &halos_.emplace_back(halo).recordable_exchange();
-    const auto checked = halo.checked("fill", exchange->takes_means(), fields...);
-    record(detail::halo_fill_label, detail::Pattern::fused,
-           [exchange, checked](const auto& space, const auto& emit) {
-             detail::emit_regions(space, exchange->local, checked, {}, emit);
-             detail::emit_split_cells(space, *exchange, checked, {}, emit);
-           });
+    const detail::HaloState& state = *detail::halo_state(halos_.emplace_back(halo));
+    require_one_rank("fill", state);
+    record_exchange(detail::halo_fill_label, state.ghosts(),
+                    detail::checked_fields(state.check_for_fill(), fields...));
+  }
+
+  template <class... Fields>
+  void average_down(const Halo& halo, const Fields&... fields) {
+    detail::HaloState& state = *detail::halo_state(halos_.emplace_back(halo));
+    require_one_rank("average_down", state);
+    for (const detail::HaloExchange& exchange : state.covered())
+      record_exchange(detail::halo_average_label, exchange,
+                      detail::checked_fields(state.check_for_averaging(), fields...));
+  }
+
+  template <class Field>
+  void reflux(const FluxRegister& fluxes, const Field& u) {
+    const detail::FluxState* state = detail::flux_state(fluxes);
+    if (state == nullptr) return;
+    require_one_rank("reflux", state->halo());
+    const auto correct = state->refluxing(u);
+    record_exchange(detail::flux_means_label, state->tables().exchange, state->means_of_sums());
+    record(detail::reflux_label, detail::Pattern::fused, correct);
+    registers_.push_back(fluxes);
+  }
+
+  // As fluxes.add(axis, field, weights).
+  template <class Field>
+  void add(const FluxRegister& fluxes, int axis, const Field& field, const LevelWeights& weights) {
+    if (const detail::FluxState* state = detail::flux_state(fluxes))
+      record(detail::add_fluxes_label, detail::Pattern::fused, state->adding(axis, field, weights));
+    registers_.push_back(fluxes);
   }
 
   // Does not wait. The first call after recording builds the graph.
@@ -81,6 +107,26 @@ class Graph {
  private:
   const detail::PlanTables* keep(const Plan& plan) {
     return &detail::tables_of(plans_.emplace_back(plan));
+  }
+
+  static void require_one_rank(const std::string& call, const detail::HaloState& halo) {
+    if (halo.has_other_ranks())
+      throw std::invalid_argument("partita::Graph::" + call +
+                                  ": a graph cannot hold messages between ranks; make this call "
+                                  "itself between two graphs");
+  }
+
+  // It has a buffer of its own, since the halo may be used on another instance meanwhile.
+  template <class Fields>
+  void record_exchange(const std::string& label, const detail::HaloExchange& exchange,
+                       const Fields& fields) {
+    const detail::ExchangeLaunch launch{
+        exchange, fields,
+        buffers_.emplace_back(space_, exchange, fields.contents.bytes_per_cell,
+                              detail::ExchangeRanks())};
+    record(label, detail::Pattern::fused, [launch](const auto& space, const auto& emit) {
+      launch.emit_stage(space, launch.exchange.local, emit);
+    });
   }
 
   template <class Reducer>
@@ -151,6 +197,8 @@ class Graph {
   Plan::execution_space space_;
   std::vector<Plan> plans_;
   std::vector<Halo> halos_;
+  std::vector<FluxRegister> registers_;
+  std::list<detail::ExchangeBuffer> buffers_;
   std::vector<detail::SharedPack> packs_;
   std::unique_ptr<detail::ChainMemory> chain_memory_ = std::make_unique<detail::ChainMemory>();
   std::vector<detail::Array<std::byte>> memories_;  // that earlier chains were given

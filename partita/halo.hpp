@@ -1,30 +1,14 @@
 #pragma once
 
-#include <functional>
-
-#include "partita/detail/halo_launch.hpp"
-#include "partita/distribution.hpp"
-#include "partita/halo_spec.hpp"
-#include "partita/plan.hpp"
-#include "partitions/layout.hpp"
+#include "partita/halo/launch.hpp"
+#include "partita/halo/state.hpp"
 
 namespace partita {
 
+class Halo;
+
 namespace detail {
-struct HaloAccess;
-}
-
-// Some of a pack's components, which a Halo takes in place of the pack.
-template <class View>
-struct Components {
-  Pack<View> pack;
-  int first;
-  int count;
-};
-
-template <class View>
-Components<View> components(const Pack<View>& pack, int first, int count) {
-  return {pack, first, count};
+const std::shared_ptr<HaloState>& halo_state(const Halo& halo);
 }
 
 // Fills the ghost cells of a View for each box. Like a Plan it holds geometry and no data, so it
@@ -46,32 +30,39 @@ class Halo {
   Halo(const execution_space& exec, const Layout& layout, const HaloSpec& spec,
        const Distribution& distribution = {});
 
-  // A field is a pack, or components() of one. On one rank this does not wait. Throws
-  // std::invalid_argument, before it writes anything, if a View does not fit its box.
+  // A field is a pack, or components() or with_vector() of one. On one rank this does not wait.
+  // Throws std::invalid_argument, before it writes anything, if a View does not fit its box.
   template <class... Fields>
   void fill(const Fields&... fields) const {
-    in_turn([&] {
-      begin_fill(fields...);
-      end_exchange();
+    state_->in_turn([&] {
+      const auto launch = launch_of(state_->ghosts(), state_->check_for_fill(), fields...);
+      launch.begin(state_->space, detail::halo_fill_label);
+      launch.end(state_->space);
     });
   }
 
   // The two halves of fill(). Between them, kernels may read the fields but not write them.
   template <class... Fields>
   void begin(const Fields&... fields) const {
-    in_turn([&] { begin_fill(fields...); });
+    state_->in_turn([&] {
+      const auto launch = launch_of(state_->ghosts(), state_->check_for_fill(), fields...);
+      launch.begin(state_->space, detail::halo_fill_label);
+      if (!launch.exchange.plan.has_messages()) return state_->leave_for_end(nullptr);
+      state_->leave_for_end([launch, &space = state_->space] { launch.end(space); });
+    });
   }
   void end() const;
 
   // On nested levels, gives each covered cell the mean of its children, finest level first.
   template <class... Fields>
   void average_down(const Fields&... fields) const {
-    in_turn([&] {
-      std::vector<detail::HaloExchange>& exchanges = covered_exchanges();
-      const auto all = checked("average_down", /*takes_means=*/true, fields...);
-      for (detail::HaloExchange& exchange : exchanges) {
-        begin_exchange(exchange, detail::halo_average_label, all);
-        end_exchange();
+    state_->in_turn([&] {
+      const detail::FieldCheck check = state_->check_for_averaging();
+      if (state_->covered().empty()) detail::checked_fields(check, fields...);
+      for (detail::HaloExchange& exchange : state_->covered()) {
+        const auto launch = launch_of(exchange, check, fields...);
+        launch.begin(state_->space, detail::halo_average_label);
+        launch.end(state_->space);
       }
     });
   }
@@ -79,95 +70,67 @@ class Halo {
   // For each View, the position of its box in the list that was given.
   const std::vector<int>& own_boxes() const;
 
+  // A field of zeros, with a View indexed (i, j, k, c) for each of this rank's boxes. They lie in
+  // one allocation, which is much cheaper than one for each, and which lasts as long as the pack.
+  template <class T>
+  Pack<Kokkos::View<T****, Kokkos::LayoutLeft>> allocate(const std::string& label,
+                                                         int components) const {
+    const std::vector<std::size_t> starts = state_->views().starts_in_one_array(components);
+    const detail::Array<T> memory(Kokkos::view_alloc(state_->space, label), starts.back());
+    std::vector<Kokkos::View<T****, Kokkos::LayoutLeft>> views;
+    views.reserve(starts.size());
+    for (const auto& [i, j, k] : state_->views().extents())
+      views.emplace_back(memory.data() + starts[views.size()], i, j, k, components);
+    return {state_->space, views, memory};
+  }
+
+  // Each View's level and lowest cell, for kernels.
+  BoxPlaces places() const;
+
+  // From a number for each of this rank's Views, in a std::vector or a View, every rank gets one
+  // for each box of the list that was given. It waits.
+  template <class Numbers>
+  auto allgather(const Numbers& own) const {
+    using Number = std::remove_const_t<typename Numbers::value_type>;
+    std::vector<double> values(own.size());
+    if constexpr (Kokkos::is_view<Numbers>::value) {
+      detail::fence({nullptr, state_->space});
+      const auto copy = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), own);
+      for (std::size_t b = 0; b < values.size(); ++b) values[b] = copy(b);
+    } else {
+      values.assign(own.begin(), own.end());
+    }
+    values = allgather_doubles(values);
+    return std::vector<Number>(values.begin(), values.end());
+  }
+
   // Plans whose kernels get a View's position and indices. Each is built when it is first asked
   // for, and kept.
-  Plan cells() const;     // all but the ghost cells
-  Plan interior() const;  // those that begin() gives all their neighbours
-  Plan rim() const;       // the other cells
-  Plan outside() const;   // the ghost cells beyond the domain, which fill() leaves alone
+  Plan cells() const;                      // all but the ghost cells
+  Plan interior() const;                   // those that begin() gives all their neighbours
+  Plan rim() const;                        // the other cells
+  Plan outside() const;                    // the ghost cells beyond the domain
   Plan outside(int axis, int side) const;  // those beyond one wall; `side` is -1 or +1
 
  private:
-  friend class Graph;
-  friend detail::HaloAccess;
-  struct State;
-
-  // Host threads take turns. If `work` throws, the other ranks are told.
-  template <class Work>
-  void in_turn(const Work& work) const {
-    take_turn(std::cref(work));  // which std::function holds without allocating
-  }
-  void take_turn(const std::function<void()>& work) const;
+  friend const std::shared_ptr<detail::HaloState>& detail::halo_state(const Halo& halo);
 
   template <class... Fields>
-  void begin_fill(const Fields&... fields) const {
-    detail::HaloExchange& exchange = ghost_exchange();
-    begin_exchange(exchange, detail::halo_fill_label,
-                   checked("fill", exchange.takes_means(), fields...));
+  auto launch_of(detail::HaloExchange& exchange, const detail::FieldCheck& check,
+                 const Fields&... fields) const {
+    const auto all = detail::checked_fields(check, fields...);
+    state_->require_ended();
+    return detail::ExchangeLaunch{exchange, all,
+                                  exchange.buffer_for(state_->space, all.contents, state_->ranks)};
   }
 
-  template <class... Fields>
-  auto checked(const char* call, bool takes_means, const Fields&... fields) const {
-    static_assert(sizeof...(Fields) > 0, "partita::Halo needs at least one pack");
-    return list_of(checked_field(call, takes_means, fields)...);
-  }
+  std::vector<double> allgather_doubles(const std::vector<double>& own) const;
 
-  template <class... Views>
-  static detail::HaloFields<Views...> list_of(const detail::HaloField<Views>&... fields) {
-    return detail::HaloFields<Views...>(fields...);
-  }
-
-  template <class View>
-  auto checked_field(const char* call, bool takes_means, const Components<View>& field) const {
-    return checked_field(call, takes_means, field.pack, field.first, field.count);
-  }
-
-  template <class View>
-  detail::HaloField<View> checked_field(const char* call, bool takes_means, const Pack<View>& pack,
-                                        int first = 0, std::optional<int> count = {}) const {
-    const detail::PackRecord& record = detail::PackAccess::record_of(pack);
-    if (takes_means && !detail::has_mean<typename View::value_type>) refuse_means(call);
-    return {pack, first, checked_components(call, record, first, count),
-            record.order == IndexOrder::ijk};
-  }
-
-  template <class Fields>
-  void begin_exchange(detail::HaloExchange& exchange, const std::string& label,
-                      Fields fields) const {
-    using namespace detail;
-    const Space& exec = space();
-    require_ended();
-    if (!exchange.has_messages()) {
-      emit_regions(exec, exchange.local, fields, {}, LaunchFor{label});
-      emit_split_cells(exec, exchange, fields, {}, LaunchFor{label});
-      return leave_for_end(nullptr);
-    }
-    const Contents contents = fields.contents_of(exchange);
-    HaloExchange::Buffer& buffer = buffer_for(exchange, contents.bytes_per_cell);
-    emit_regions(exec, exchange.pack, fields, buffer.messages, LaunchFor{halo_pack_label});
-    buffer.transfer.post({nullptr, exec}, contents);
-    emit_regions(exec, exchange.local, fields, {}, LaunchFor{label});
-    leave_for_end([&exec, &exchange, &buffer, fields] {
-      buffer.transfer.wait({nullptr, exec});
-      emit_regions(exec, exchange.unpack, fields, buffer.messages, LaunchFor{halo_unpack_label});
-      emit_split_cells(exec, exchange, fields, buffer.messages, LaunchFor{halo_unpack_label});
-    });
-  }
-
-  const execution_space& space() const;
-  detail::HaloExchange& ghost_exchange() const;
-  const detail::HaloExchange& recordable_exchange() const;
-  std::vector<detail::HaloExchange>& covered_exchanges() const;
-  detail::HaloExchange::Buffer& buffer_for(detail::HaloExchange& exchange,
-                                           std::int64_t bytes_per_cell) const;
-  int checked_components(const char* call, const detail::PackRecord& pack, int first,
-                         std::optional<int> count) const;
-  [[noreturn]] static void refuse_means(const char* call);
-  void require_ended() const;
-  void end_exchange() const;
-  void leave_for_end(std::function<void()> rest) const;
-
-  std::shared_ptr<State> state_;
+  std::shared_ptr<detail::HaloState> state_;
 };
+
+inline const std::shared_ptr<detail::HaloState>& detail::halo_state(const Halo& halo) {
+  return halo.state_;
+}
 
 }  // namespace partita

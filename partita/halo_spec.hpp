@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "partitions/box.hpp"
+#include "partitions/halo_rules.hpp"
 
 namespace partita {
 
@@ -14,6 +14,8 @@ struct HaloSpec {
   std::optional<Box> domain =
       {};                      // on level 0; by default a layout's own, or the boxes' bounding box
   bool between_levels = true;  // whether other levels fill what a box's own level lacks
+  Prolongation prolongation = Prolongation::constant;
+  Walls walls{};  // [axis][0] is the low side, and [axis][1] the high one; a periodic axis has none
 };
 
 }  // namespace partita

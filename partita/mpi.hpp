@@ -4,6 +4,7 @@
 
 #include "partita/backend/mpi_communicator.hpp"
 #include "partita/distribution.hpp"
+#include "partitions/space_filling_curve.hpp"
 
 namespace partita {
 
@@ -11,6 +12,15 @@ namespace partita {
 inline Distribution distribution(MPI_Comm communicator, std::vector<int> ranks,
                                  Buffers buffers = Buffers::automatic) {
   return {std::make_shared<detail::MpiCommunicator>(communicator), std::move(ranks), buffers};
+}
+
+// The same with the balanced_owners() of the layout's boxes.
+// As a template it leaves a braced list to the call above.
+template <class Mesh, class = std::enable_if_t<std::is_same_v<Mesh, Layout>>>
+Distribution distribution(MPI_Comm communicator, const Mesh& layout,
+                          Buffers buffers = Buffers::automatic) {
+  const auto ranks = std::make_shared<detail::MpiCommunicator>(communicator);
+  return {ranks, balanced_owners(layout, ranks->size()), buffers};
 }
 
 }  // namespace partita

@@ -48,7 +48,25 @@ class Pack {
     owner_ = detail::PackOwner(owned);
   }
 
+  // For Views that wrap parts of `memory`, which the pack then keeps alive.
+  template <class Memory, class = std::enable_if_t<Kokkos::is_view<Memory>::value>>
+  Pack(const Kokkos::DefaultExecutionSpace& exec, const std::vector<View>& views,
+       const Memory& memory)
+      : size_(static_cast<int>(views.size())) {
+    const auto owned = std::make_shared<Owned>(exec, views, std::nullopt);
+    owned->memory = std::make_shared<Memory>(memory);
+    owned->owns_memory = true;
+    owned->label = memory.label();
+    table_ = owned->table.data();
+    owner_ = detail::PackOwner(owned);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return size_; }
+
+  // For the host only.
+  std::vector<View> views() const {
+    return size_ == 0 ? std::vector<View>() : static_cast<const Owned&>(owner_.record()).kept;
+  }
 
   // For kernels only: the table is in the device's memory.
   KOKKOS_FORCEINLINE_FUNCTION view_type operator[](int b) const {
@@ -65,6 +83,9 @@ class Pack {
 
   // A chain's kernels only read a pack, so that the library knows what they write.
   KOKKOS_FORCEINLINE_FUNCTION auto operator[](const Tile& b) const {
+#ifndef PARTITA_GPU
+    if (b.keeping_ == detail::Keeping::probed_rings) static_cast<void>(detail::PackOwner(owner_));
+#endif
     return detail::ReadOnlyUnless_as_output<view_type>((*this)[static_cast<int>(b)]);
   }
 
@@ -94,6 +115,7 @@ class Pack {
 
     std::vector<View> kept;
     detail::Array<view_type> table;
+    std::shared_ptr<const void> memory;
   };
 
   const view_type* table_ = nullptr;

@@ -1,5 +1,5 @@
 // Partita's library: one launch for a Kokkos kernel over many boxes, and one for their ghost cells.
-// See docs/library.md and docs/halo.md.
+// See docs/library.md, docs/chains.md, docs/halo.md and docs/levels.md.
 // What is in namespace partita::detail may change in any release.
 #pragma once
 
@@ -7,6 +7,7 @@
 #include "partita/chain_tasks.hpp"
 #include "partita/compare.hpp"
 #include "partita/each_component.hpp"
+#include "partita/flux_register.hpp"
 #include "partita/graph.hpp"
 #include "partita/halo.hpp"
 #include "partita/independent.hpp"
@@ -14,3 +15,6 @@
 #include "partita/parallel_for.hpp"
 #include "partita/parallel_reduce.hpp"
 #include "partita/plan.hpp"
+#include "partita/remap.hpp"
+#include "partitions/adapt.hpp"
+#include "partitions/space_filling_curve.hpp"

@@ -10,9 +10,7 @@
 namespace partita {
 namespace {
 
-Point on_own_axes(int width, const detail::MeshOfPlan& mesh) {
-  return {mesh.has_axis[0] ? width : 0, mesh.has_axis[1] ? width : 0, mesh.has_axis[2] ? width : 0};
-}
+using Widths = Over::Widths;
 
 // Regions of one box may have grown into each other, and each cell stays with the first.
 void make_disjoint(std::vector<Box>& all, detail::RegionsByBox& by_box) {
@@ -49,7 +47,7 @@ struct Plan::State {
   detail::ChainCache chains;
 
   std::mutex mutex;
-  std::map<std::pair<Point, Point>, Plan> derived;  // by how far the bounds are moved
+  std::map<std::pair<Widths, Widths>, Plan> derived;  // by how far they are grown
 };
 
 Plan::Plan(const execution_space& exec, const std::vector<Box>& boxes, const std::string& strategy)
@@ -60,36 +58,21 @@ const std::vector<Box>& Plan::boxes() const { return state_->boxes; }
 const std::string& Plan::strategy() const { return state_->strategy; }
 
 Plan Plan::grown(int width) const {
-  const Point widths = on_own_axes(width, state_->mesh);
-  return with_bounds_moved(negated(widths), widths);
+  const auto [i, j, k] = state_->mesh.has_axis;
+  return grown(i ? width : 0, j ? width : 0, k ? width : 0);
 }
 
-Plan Plan::shrunk(int width) const {
-  const Point widths = on_own_axes(width, state_->mesh);
-  return with_bounds_moved(widths, negated(widths));
-}
-
-Plan Plan::grown(int i, int j, int k) const {
-  const Point widths{i, j, k};
-  return with_bounds_moved(negated(widths), widths);
-}
-
-Plan Plan::grown(const std::array<int, 3>& below, const std::array<int, 3>& above) const {
-  return with_bounds_moved(negated({below[0], below[1], below[2]}), {above[0], above[1], above[2]});
-}
-
-Plan Plan::shrunk(int i, int j, int k) const {
-  const Point widths{i, j, k};
-  return with_bounds_moved(widths, negated(widths));
-}
+Plan Plan::grown(int i, int j, int k) const { return grown(Widths{i, j, k}, Widths{i, j, k}); }
+Plan Plan::shrunk(int width) const { return grown(-width); }
+Plan Plan::shrunk(int i, int j, int k) const { return grown(-i, -j, -k); }
 
 Plan Plan::faces(int axis) const {
   if (axis < 0 || axis > 2)
     throw std::invalid_argument("partita::Plan::faces: the axis must be 0, 1 or 2, not " +
                                 std::to_string(axis));
-  Point one_more{};
+  Widths one_more{};
   one_more[axis] = 1;
-  return with_bounds_moved({}, one_more);
+  return grown({}, one_more);
 }
 
 Plan Plan::with_strategy(const std::string& strategy) const {
@@ -97,22 +80,17 @@ Plan Plan::with_strategy(const std::string& strategy) const {
       std::make_shared<State>(space(), boxes(), strategy, state_->mesh, state_->tables.regions));
 }
 
-Plan Plan::with_bounds_moved(const Point& lo, const Point& hi) const {
+Plan Plan::grown(const std::array<int, 3>& below, const std::array<int, 3>& above) const {
+  const detail::Reach reach{{below[0], below[1], below[2]}, {above[0], above[1], above[2]}};
   const std::lock_guard lock(state_->mutex);
-  if (const auto known = state_->derived.find({lo, hi}); known != state_->derived.end())
+  if (const auto known = state_->derived.find({below, above}); known != state_->derived.end())
     return known->second;
   std::vector<Box> moved = boxes();
-  for (Box& box : moved) {
-    if (box.empty()) continue;
-    for (int axis = 0; axis < 3; ++axis) {
-      box.lo[axis] += lo[axis];
-      box.hi[axis] += hi[axis];
-    }
-  }
+  for (Box& box : moved) box = extended(box, reach);
   std::optional<detail::RegionsByBox> regions = state_->tables.regions;
   if (regions) make_disjoint(moved, *regions);
   const Plan plan(std::make_shared<State>(space(), moved, strategy(), state_->mesh, regions));
-  return state_->derived.try_emplace({lo, hi}, plan).first->second;
+  return state_->derived.try_emplace({below, above}, plan).first->second;
 }
 
 const detail::PlanTables& detail::tables_of(const Plan& plan) { return plan.state_->tables; }
@@ -135,7 +113,12 @@ Plan detail::plan_on_mesh(const Space& exec, const MeshOfPlan& mesh,
     all.insert(all.end(), of_box.begin(), of_box.end());
     by_box.first.push_back(static_cast<int>(all.size()));
   }
-  return Plan(std::make_shared<Plan::State>(exec, all, "fused", mesh, by_box));
+  return plan_on_mesh(exec, mesh, all, by_box);
+}
+
+Plan detail::plan_on_mesh(const Space& exec, const MeshOfPlan& mesh,
+                          const std::vector<Box>& regions, const RegionsByBox& by_box) {
+  return Plan(std::make_shared<Plan::State>(exec, regions, "fused", mesh, by_box));
 }
 
 }  // namespace partita

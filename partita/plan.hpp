@@ -16,6 +16,7 @@ class ChainCache;
 class ChainMemory;
 class Communicator;
 struct PlanTables;
+struct RegionsByBox;
 
 // What a plan hands on to those that are derived from it. A halo's plans know its mesh.
 struct MeshOfPlan {
@@ -33,6 +34,8 @@ ChainMemory& chain_memory_of(const Plan& plan);
 Plan plan_on_mesh(const Space& exec, const MeshOfPlan& mesh, const std::vector<Box>& boxes);
 Plan plan_on_mesh(const Space& exec, const MeshOfPlan& mesh,
                   const std::vector<std::vector<Box>>& regions);
+Plan plan_on_mesh(const Space& exec, const MeshOfPlan& mesh, const std::vector<Box>& regions,
+                  const RegionsByBox& by_box);
 }  // namespace detail
 
 // How to launch over a list of boxes. It holds geometry and no data, so one plan serves every
@@ -83,11 +86,11 @@ class Plan {
   friend Plan detail::plan_on_mesh(const execution_space& exec, const detail::MeshOfPlan& mesh,
                                    const std::vector<Box>& boxes);
   friend Plan detail::plan_on_mesh(const execution_space& exec, const detail::MeshOfPlan& mesh,
-                                   const std::vector<std::vector<Box>>& regions);
+                                   const std::vector<Box>& regions,
+                                   const detail::RegionsByBox& by_box);
   struct State;
 
   explicit Plan(std::shared_ptr<State> state) : state_(std::move(state)) {}
-  Plan with_bounds_moved(const Point& lo, const Point& hi) const;
 
   std::shared_ptr<State> state_;
 };

@@ -10,9 +10,10 @@ namespace detail {
 // Where a launch keeps its temporaries. It is a constant of each launch's code, so the compiler
 // leaves only one way to index them there.
 enum class Keeping {
-  stored,       // in main memory, for whole boxes
-  host_rings,   // a few planes of a tile, with each component of a row apart
-  shared_rings  // likewise with the components of a cell together, so that they share one address
+  stored,        // in main memory, for whole boxes
+  host_rings,    // a few planes of a tile, with each component of a row apart
+  probed_rings,  // the same, while each pack that is read tells the thread's observers
+  shared_rings   // planes with the components of a cell together, so that they share one address
 };
 
 }  // namespace detail

@@ -2,17 +2,30 @@
 
 # Both libraries hold these, which use neither fmt nor METIS, so that Partita::launch needs neither.
 add_library(partita_geometry OBJECT
+  adapt.cpp
+  block_tree.cpp
   box.cpp
   box_index.cpp
-  ghost_finder.cpp
+  exchange/block_stencil.cpp
+  exchange/builder.cpp
+  exchange/fill.cpp
+  exchange/flux_faces.cpp
+  exchange/images.cpp
+  exchange/remap.cpp
+  exchange/source_finder.cpp
+  exchange/value_planner.cpp
   halo_plan.cpp
   layout.cpp
+  leaves.cpp
   overlaps.cpp
-  shared_halos.cpp)
-set_target_properties(partita_geometry PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  shared_halos.cpp
+  space_filling_curve.cpp)
+# As one file, its small functions are inlined into the loops that plan a halo.
+set_target_properties(partita_geometry PROPERTIES
+  POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_features(partita_geometry PRIVATE cxx_std_17)
 target_include_directories(partita_geometry PRIVATE "${PROJECT_SOURCE_DIR}")
-target_compile_options(partita_geometry PRIVATE ${PARTITA_HOST_ONLY})
+target_compile_options(partita_geometry PRIVATE ${PARTITA_HOST_ONLY} -fno-semantic-interposition)
 if(NOT PARTITA_MINIAPP)
   return()
 endif()
@@ -20,7 +33,6 @@ endif()
 add_library(partitions STATIC
   amr_generator.cpp
   assignment.cpp
-  block_tree.cpp
   generators.cpp
   layout_summary.cpp
   neighbour_graph.cpp
@@ -43,7 +55,6 @@ add_library(partitions STATIC
   readers/parameters.cpp
   readers/parm_parse.cpp
   schedule.cpp
-  space_filling_curve.cpp
   stencil_graph.cpp
   task_graph.cpp
   text/rows.cpp

@@ -41,17 +41,8 @@ Assignment knapsack(const AssignmentProblem& problem) {
   return assignment;
 }
 
-// Cuts the curve into stretches of equal cost; a partition goes where its middle falls.
 Assignment along_curve(const AssignmentProblem& problem) {
-  const double share = total(problem.costs) / problem.parts;
-  Assignment assignment(problem.costs.size());
-  double before = 0;
-  for (const int p : morton_order(problem.layout)) {
-    const double middle = before + problem.costs[p] / 2;
-    assignment[p] = share > 0 ? std::min(static_cast<int>(middle / share), problem.parts - 1) : 0;
-    before += problem.costs[p];
-  }
-  return assignment;
+  return balanced_owners(problem.layout, problem.parts, problem.costs);
 }
 
 // METIS adds weights up in 32 bits.

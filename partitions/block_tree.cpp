@@ -1,7 +1,5 @@
 #include "partitions/block_tree.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 namespace partita::detail {
@@ -43,18 +41,20 @@ Point BlockMesh::blocks_on(int level, const Origin& origin) const {
   Point blocks = roots;
   for (int axis = 0; axis < dimensions; ++axis) {
     if (roots[axis] > (limits::index / block[axis]) >> level)
-      throw InputError(origin, fmt::format("level {} has indices beyond the limit of 2^56", level));
+      throw InputError(origin,
+                       "level " + std::to_string(level) + " has indices beyond the limit of 2^56");
     blocks[axis] <<= level;
   }
   return blocks;
 }
 
-Box BlockMesh::cells_of(const Point& location) const {
-  return refined({location, location}, block);
+Box BlockMesh::cells_of(int level, const Point& location) const {
+  const std::int64_t ratio = std::int64_t{1} << level;
+  return shifted(refined({location, location}, block), product(corner, {ratio, ratio, ratio}));
 }
 
 Layout BlockMesh::empty_layout(const Origin& origin) const {
-  const Box domain = box_of_size(product(blocks_on(0, origin), block));
+  const Box domain = shifted(box_of_size(product(blocks_on(0, origin), block)), corner);
   require_valid(domain, dimensions, origin);
   Layout layout(dimensions);
   layout.level(0).domain = domain;
@@ -128,7 +128,7 @@ Layout BlockTree::balanced_leaves() && {
 void BlockTree::add_leaves(int level, const Point& location, Layout& layout) const {
   if (level == static_cast<int>(split_.size()) ||
       !std::binary_search(split_[level].begin(), split_[level].end(), location)) {
-    layout.add(mesh_.cells_of(location), level, origin_);
+    layout.add(mesh_.cells_of(level, location), level, origin_);
     return;
   }
   for_each_point(refined({location, location}, mesh_.children()),
@@ -150,7 +150,7 @@ Layout layout_of(const BlockMesh& mesh, const std::vector<ListedBlock>& blocks,
     if (!intersects({block.location, block.location},
                     box_of_size(mesh.blocks_on(block.level, block.origin))))
       throw InputError(block.origin, "a block lies outside the mesh");
-    layout.add(mesh.cells_of(block.location), block.level, block.origin, block.cost);
+    layout.add(mesh.cells_of(block.level, block.location), block.level, block.origin, block.cost);
   }
   const std::int64_t siblings = 1 << mesh.dimensions;
   std::int64_t covered = 0;  // by this level and finer ones, in this level's blocks
@@ -161,9 +161,9 @@ Layout layout_of(const BlockMesh& mesh, const std::vector<ListedBlock>& blocks,
     layout.level(level).source = origin.source;
   }
   if (!whole || covered != box_of_size(mesh.roots).cells())
-    throw InputError(origin, fmt::format("its {} blocks do not add up to a whole mesh; is it cut "
-                                         "short, or an output of part of the mesh?",
-                                         blocks.size()));
+    throw InputError(origin, "its " + std::to_string(blocks.size()) +
+                                 " blocks do not add up to a whole mesh; is it cut short, or an "
+                                 "output of part of the mesh?");
   return layout;
 }
 

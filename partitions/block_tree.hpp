@@ -9,12 +9,13 @@ struct BlockMesh {
   int dimensions = 1;
   Point roots{1, 1, 1};  // the blocks of level 0
   Point block{1, 1, 1};  // the cells of any block
+  Point corner{};        // the lowest cell of level 0
   std::array<bool, 3> periodic{};
   std::array<bool, 2> polar{};  // at each end of j: blocks half a turn apart along k are neighbours
 
   // Throws InputError if the level's indices would pass the limit.
   Point blocks_on(int level, const Origin& origin) const;
-  Box cells_of(const Point& location) const;
+  Box cells_of(int level, const Point& location) const;
   Point children() const { return refined({}, 2, dimensions).extents(); }
 
   // With the domain, and no boxes yet.
@@ -29,11 +30,13 @@ class BlockTree {
   // Splits what it takes for these blocks of `level` to exist.
   void require(int level, const Box& locations, const Origin& origin);
 
+  // Splits these blocks of `level`, which must be sorted and distinct.
+  void split(int level, const std::vector<Point>& locations, const Origin& origin);
+
   // Splits more, until neighbours differ by at most one level. The leaves are in Z-order.
   Layout balanced_leaves() &&;
 
  private:
-  void split(int level, const std::vector<Point>& locations, const Origin& origin);
   std::vector<Point> parents_of_neighbours(int level) const;
   void add_leaves(int level, const Point& location, Layout& layout) const;
 

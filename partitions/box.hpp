@@ -68,7 +68,13 @@ Box refined(Box box, std::int64_t ratio, int dimensions);
 Box coarsened(Box box, std::int64_t ratio);
 
 // With a width for each axis, which is 0 along an axis that the layout lacks.
-Box grown(Box box, const Point& widths);
+inline Box grown(Box box, const Point& widths) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.lo[axis] -= widths[axis];
+    box.hi[axis] += widths[axis];
+  }
+  return box;
+}
 
 // With a ratio for each axis, which is 1 along an axis that the layout lacks.
 inline Box refined(Box box, const Point& ratios) {
@@ -81,6 +87,9 @@ inline Box refined(Box box, const Point& ratios) {
 
 Box coarsened(Box box, const Point& ratios);
 
+// The coarse cells whose children all lie in `box`.
+Box whole_coarse_cells(const Box& box, const Point& ratios);
+
 // How many times as long `fine` is along each axis.
 inline Point ratios_of(const Box& fine, const Box& coarse) {
   return {fine.extent(0) / coarse.extent(0), fine.extent(1) / coarse.extent(1),
@@ -92,6 +101,26 @@ Box beyond_face(Box box, int axis, int side, std::int64_t width);
 
 // Boxes of nearly equal size that tile `box`, none longer than `longest` along any axis.
 std::vector<Box> chop(const Box& box, const Point& longest);
+
+// The same pieces, by their position in a grid.
+class Chopping {
+ public:
+  Chopping(const Box& box, const Point& longest);
+
+  Box grid() const { return box_of_size(counts_); }
+  Box piece(const Point& position) const;
+  Box meeting(Box cells) const;  // the positions of those that hold these cells of the box
+
+ private:
+  Box box_;
+  Point counts_{};
+};
+
+// Kernels count a piece's cells in 32 bits, which is faster.
+constexpr std::int64_t most_piece_cells = 1 << 28;
+
+// Chops a box into pieces of at most `most_cells`, keeping rows and planes whole if it can.
+std::vector<Box> box_pieces(const Box& box, std::int64_t most_cells = most_piece_cells);
 
 // Removes the cells of `hole` from a set of disjoint boxes.
 void subtract(std::vector<Box>& boxes, const Box& hole);

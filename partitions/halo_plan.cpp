@@ -1,36 +1,62 @@
 #include "partitions/halo_plan.hpp"
 
-#include "partitions/ghost_finder.hpp"
+#include "partitions/exchange/source_finder.hpp"
 #include "partitions/shared_halos.hpp"
 
 namespace partita {
 namespace {
 
-// A rank must know what its own boxes read, and what the other ranks' boxes read from them.
-std::vector<bool> partitions_to_plan(const detail::GhostFinder& finder, const Share& share) {
-  std::vector<bool> needed(share.whole->size());
-  for (const int own : share.own) {
-    needed[own] = true;
-    if (share.others_run)
-      for (const int reader : finder.possible_readers(own)) needed[reader] = true;
+void add_ghosts(const Layout& layout, int partition, const detail::Sources& sources,
+                HaloPlan& plan) {
+  const Partition& reader = layout[partition];
+  for (const detail::SourceRegion& region : sources.regions) {
+    const int level = layout[region.source].level;
+    if (level > reader.level) {
+      plan.fine_ghosts[partition].push_back(
+          {region.cells, refined(region.image, layout.ratios_between(reader.level, level)),
+           region.source});
+    } else {
+      plan.ghosts[partition].push_back({region.cells,
+                                        shifted(region.image, negated(region.cells.lo)).lo,
+                                        layout.ratios_between(level, reader.level), region.source,
+                                        detail::axis_beyond(reader.box, region.cells)});
+    }
   }
-  return needed;
+  for (const detail::SourcePart& part : sources.parts)
+    plan.fine_ghosts[partition].push_back(
+        {{part.cell, part.cell}, part.children, part.source, part.parts, part.child_volume});
 }
 
 }  // namespace
 
 HaloPlan plan_halos(const Layout& layout, const HaloRules& rules) {
-  const int count = layout.whole().size();
+  const Layout& whole = layout.whole();
   const Share* share = layout.share();
-  const detail::GhostFinder finder(layout.whole(), rules);
-  const std::vector<bool> needed =
-      share != nullptr ? partitions_to_plan(finder, *share) : std::vector(count, true);
+  const BoxIndex index(whole);
+  detail::SourceFinder finder(whole, index, rules);
+
+  // A rank must know what its own boxes read, and what the other ranks' boxes read from them.
+  std::vector<bool> needed(whole.size(), share == nullptr);
+  for (int p = 0; share != nullptr && p < layout.size(); ++p) {
+    needed[share->own[p]] = true;
+    if (share->others_run) finder.mark_possible_readers(share->own[p], needed);
+  }
+
   HaloPlan plan;
-  for (int p = 0; p < count; ++p) {
-    auto ghosts = needed[p] ? finder.ghosts_of(p) : detail::GhostsOfBox{};
-    plan.ghosts.push_back(std::move(ghosts.regions));
-    plan.fine_ghosts.push_back(std::move(ghosts.fine_regions));
-    plan.covered.push_back(needed[p] ? finder.covered_in(p) : std::vector<CoveredRegion>{});
+  plan.ghosts.resize(whole.size());
+  plan.fine_ghosts.resize(whole.size());
+  plan.covered.resize(whole.size());
+  detail::Sources sources;
+  for (int p = 0; p < whole.size(); ++p) {
+    if (!needed[p]) continue;
+    finder.find_ghosts(p, sources);
+    add_ghosts(whole, p, sources, plan);
+    const int finer = whole[p].level + 1;
+    if (!rules.coupled || finer == whole.level_count()) continue;
+    const Point ratios = whole.ratios(finer);
+    for (const int fine : index.meeting(finer, refined(whole[p].box, ratios)))
+      plan.covered[p].push_back(
+          {intersection(whole[p].box, coarsened(whole[fine].box, ratios)), fine});
   }
   if (share == nullptr) return plan;
   return share_of_plan(std::move(plan), *share, rules.coupled);

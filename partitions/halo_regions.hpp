@@ -3,19 +3,10 @@
 
 #include <optional>
 
+#include "partitions/halo_rules.hpp"
 #include "partitions/layout.hpp"
 
 namespace partita {
-
-struct HaloRules {
-  Point widths{1, 1, 1};  // one along an axis that the layout lacks counts as 0
-  std::array<bool, 3> periodic{};
-  bool coupled = false;  // whether other levels fill what a box's own level lacks
-  bool corners = false;  // whether edges and corners are filled, or only faces
-
-  int widest() const { return static_cast<int>(*std::max_element(widths.begin(), widths.end())); }
-  bool wraps() const { return periodic[0] || periodic[1] || periodic[2]; }
-};
 
 // A block of ghost cells, all taken from one partition of the same level or a coarser one.
 struct GhostRegion {

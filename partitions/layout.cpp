@@ -41,8 +41,9 @@ bool can_refine(const Box& box, const Point& ratios) {
 }
 
 std::string name_box(const Layout& layout, int partition) {
+  const Origin origin = layout.origin(partition);
   return "box " + to_string(layout[partition].box, layout.dimensions()) + " (" +
-         layout.origin(partition).text() + ")";
+         (origin.source.empty() ? "number " + std::to_string(partition) : origin.text()) + ")";
 }
 
 std::string ratio_text(const Layout& layout, int level) {

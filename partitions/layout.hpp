@@ -62,8 +62,9 @@ class Layout {
   explicit Layout(Share share);
 
   // Throws InputError if the box is inside out, reaches along an axis that the layout lacks, or
-  // passes a limit.
-  void add(const Box& box, int level, const Origin& origin, std::optional<double> cost = {});
+  // passes a limit. `origin` is the file and line that such a message starts with, if any.
+  void add(const Box& box, int level = 0, const Origin& origin = {},
+           std::optional<double> cost = {});
 
   // Creates the level, and any coarser ones, if need be. Throws std::invalid_argument for a number
   // that no level can have.
@@ -132,7 +133,7 @@ void require_partitions_within_limit(double count, const Origin& origin);
 bool can_refine(const Box& box, std::int64_t ratio);
 bool can_refine(const Box& box, const Point& ratios);
 
-// "box (0,0) to (7,7) (file:line)", for messages.
+// "box (0,0) to (7,7) (file:line)", for messages. A box from no file has its number there.
 std::string name_box(const Layout& layout, int partition);
 
 // "2", or "2 x 1" where the axes differ.

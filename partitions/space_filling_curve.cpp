@@ -1,6 +1,8 @@
 #include "partitions/space_filling_curve.hpp"
 
+#include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace partita {
 
@@ -42,6 +44,32 @@ std::vector<int> morton_order(const Layout& layout, int row_bias) {
   order.reserve(keyed.size());
   for (const auto& entry : keyed) order.push_back(entry.second);
   return order;
+}
+
+std::vector<int> balanced_owners(const Layout& layout, int ranks, std::vector<double> costs) {
+  const auto refuse = [](const std::string& cause) {
+    throw std::invalid_argument("partita::balanced_owners: " + cause);
+  };
+  if (costs.empty())
+    for (const Partition& one : layout.partitions())
+      costs.push_back(one.cost.value_or(one.box.volume()));
+  if (ranks < 1) refuse("there must be a rank, not " + std::to_string(ranks));
+  if (static_cast<int>(costs.size()) != layout.size())
+    refuse("there are " + std::to_string(layout.size()) + " boxes, but " +
+           std::to_string(costs.size()) + " costs");
+  for (int p = 0; p < layout.size(); ++p)
+    if (costs[p] < 0 || !std::isfinite(costs[p]))
+      refuse(name_box(layout, p) + " has a cost of " + std::to_string(costs[p]));
+
+  const double share = std::accumulate(costs.begin(), costs.end(), 0.0) / ranks;
+  std::vector<int> owners(costs.size());
+  double before = 0;
+  for (const int p : morton_order(layout)) {
+    const double middle = before + costs[p] / 2;
+    owners[p] = share > 0 ? std::min(static_cast<int>(middle / share), ranks - 1) : 0;
+    before += costs[p];
+  }
+  return owners;
 }
 
 }  // namespace partita

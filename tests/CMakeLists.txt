@@ -6,6 +6,7 @@ set(PARTITA_LAYOUTS "${PROJECT_SOURCE_DIR}/../shared/layouts" CACHE PATH
   "Layouts from real AMR codes; the tests that read them are skipped if they are absent")
 
 add_library(library_tests OBJECT
+  library/adapt_test.cpp
   library/chain_rules_test.cpp
   library/chain_team_test.cpp
   library/chain_test.cpp
@@ -16,10 +17,16 @@ add_library(library_tests OBJECT
   library/host_threads_test.cpp
   library/independent_test.cpp
   library/launch_test.cpp
+  library/levels_test.cpp
+  library/one_rank.cpp
   library/pack_test.cpp
   library/reduce_test.cpp
   library/ties_test.cpp)
 target_link_libraries(library_tests PRIVATE Partita::launch GTest::gmock)
+
+# These run on one rank in the suite, and on several under MPI.
+add_library(rank_tests OBJECT library/flux_register_test.cpp library/remap_test.cpp)
+target_link_libraries(rank_tests PRIVATE Partita::launch GTest::gmock)
 
 add_library(kernel_tests OBJECT
   arithmetic_test.cpp
@@ -74,16 +81,18 @@ target_link_libraries(host_tests PRIVATE partitions GTest::gmock nlohmann_json::
 set_target_properties(host_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 target_compile_options(host_tests PRIVATE -O0)
 set_source_files_properties(spread_test.cpp stencil_test.cpp PROPERTIES COMPILE_OPTIONS -O1) # these have models
-set_target_properties(library_tests kernel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
+set_target_properties(library_tests rank_tests kernel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
 target_compile_options(library_tests PRIVATE $<$<BOOL:${PARTITA_SANITIZE}>:-O0>)
+target_compile_options(rank_tests PRIVATE $<$<BOOL:${PARTITA_SANITIZE}>:-O0>)
 
 add_executable(partita_tests
-  $<TARGET_OBJECTS:library_tests> $<TARGET_OBJECTS:kernel_tests> $<TARGET_OBJECTS:host_tests>)
+  $<TARGET_OBJECTS:library_tests> $<TARGET_OBJECTS:rank_tests>
+  $<TARGET_OBJECTS:kernel_tests> $<TARGET_OBJECTS:host_tests>)
 target_link_libraries(partita_tests PRIVATE partita_core partita_kokkos GTest::gmock "${PRIMESIEVE_LIBRARY}")
 
 # These repeat, at a size that would take the sanitizers minutes, what smaller tests do.
 if(PARTITA_SANITIZE)
-  string(JOIN ":" slow Answers.*Layouts Answers.AMillionCellsInParts *.LongThinBoxes
+  string(JOIN ":" slow Answers.*Layouts Answers.AMillionCellsInParts *.LongThinBoxes Levels.Advection*
     Sieve.KnownCounts Sieve.TheLastNumbers* Sieve.RandomRanges* Sieve.SeveralWindows)
   set(filter TEST_FILTER "-${slow}")
 endif()
@@ -115,7 +124,8 @@ set(programs "DENSE_SUMS=$<TARGET_FILE:dense_sums>"
   "MPIEXEC=${MPIEXEC_EXECUTABLE}" "MPICXX=${MPI_CXX_COMPILER}"
   "KOKKOS_FOLDER=${Kokkos_DIR}" "BACKEND=${PARTITA_BACKEND}" "CXX=${CMAKE_CXX_COMPILER}")
 if(PARTITA_MPI)
-  add_executable(halo_mpi_tests library/halo_mpi_test.cpp library/mpi_misuse_test.cpp)
+  add_executable(halo_mpi_tests library/halo_mpi_test.cpp library/mpi_misuse_test.cpp
+    $<TARGET_OBJECTS:rank_tests>)
   target_link_libraries(halo_mpi_tests PRIVATE Partita::launch MPI::MPI_CXX GTest::gmock)
   list(APPEND programs "HALO_MPI_TESTS=$<TARGET_FILE:halo_mpi_tests>")
 endif()

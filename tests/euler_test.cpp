@@ -107,6 +107,21 @@ TEST(Euler, CoupledLeavesOfADeck) {
   expect_both_kernels_right(run_euler("layout: {file: " + deck + "}", "levels: coupled", two_ways));
 }
 
+TEST(Euler, ConservativeLevelsUnderEveryVariant) {
+  const std::string layout = "layout: {amr: {domain: [8, 8], levels: 3, box: {min: 4, max: 8}}}";
+  const Exit exit = run_euler(layout, "levels: conservative", every_variant);
+  expect_both_kernels_right(exit);
+  const auto coupled = answers_of(run_euler(layout, "levels: coupled", two_ways));
+  EXPECT_GT(std::abs(answers_of(exit).at("euler/fused/range") - coupled.at("euler/fused/range")),
+            1e-3);
+}
+
+TEST(Euler, ConservativeLeavesOfADeck) {
+  const std::string deck = std::filesystem::absolute("tests/data/athena/polar.athinput");
+  expect_both_kernels_right(
+      run_euler("layout: {file: " + deck + "}", "levels: conservative", two_ways));
+}
+
 TEST(Euler, AShareRunsAlone) {
   const Exit exit = run_euler("layout: {grid: {domain: [16, 16], box: 4}, share: {ranks: 3}}",
                               "periodic: true", two_ways);

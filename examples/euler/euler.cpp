@@ -6,7 +6,6 @@
 #include "gas.hpp"
 
 using partita::compute, partita::Over, partita::Temporary, partita::Tile;
-using Field = partita::Pack<Kokkos::View<double****, Kokkos::LayoutLeft>>;
 constexpr int cube = 48, ghosts = 2;
 
 double longest_step(const partita::Plan& cells, const Field& u) {
@@ -18,20 +17,6 @@ double longest_step(const partita::Plan& cells, const Field& u) {
   return dt;
 }
 
-// A link of a chain: the flux through each face across an axis.
-template <int Axis>
-struct FindFluxes {
-  Temporary<double> w, f;
-
-  KOKKOS_FUNCTION void operator()(Tile b, int i, int j, int k) const {
-    constexpr int di = Axis == 0, dj = Axis == 1, dk = Axis == 2;
-    const auto at = [&](int n) { return load(w[b], i + n * di, j + n * dj, k + n * dk); };
-    const State left = at_face(at(-2), at(-1), at(0));
-    const State right = at_face(at(1), at(0), at(-1));
-    store(face_flux<Axis>(left, right), f[b], i, j, k);
-  }
-};
-
 // Reads u, ghost cells included, and writes v. The primitives and the fluxes are never stored.
 void advance(const partita::Plan& cells, double dt, const Field& u, const Field& v) {
   const Temporary<double> w("primitives", 5, Over::grown(ghosts));
@@ -40,20 +25,17 @@ void advance(const partita::Plan& cells, double dt, const Field& u, const Field&
   const Temporary<double> fz("fz", 5, Over::faces(2));
   const auto next = v.as_output();
 
-  const auto find_primitives = KOKKOS_LAMBDA(Tile b, int i, int j, int k) {
-    store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
-  };
   const auto update = KOKKOS_LAMBDA(Tile b, int i, int j, int k) {
     const auto updated = [&](int c) {
       return u[b](i, j, k, c) +
-             dt * (fx[b](i, j, k, c) - fx[b](i + 1, j, k, c) + fy[b](i, j, k, c) -
-                   fy[b](i, j + 1, k, c) + fz[b](i, j, k, c) - fz[b](i, j, k + 1, c));
+             dt * (net_flux<0>(fx[b], i, j, k, c) + net_flux<1>(fy[b], i, j, k, c) +
+                   net_flux<2>(fz[b], i, j, k, c));
     };
     store(state_of(updated), next[b], i, j, k);
   };
   partita::parallel_for(
       "step", cells,
-      partita::chain(compute(w, find_primitives), compute(fx, FindFluxes<0>{w, fx}),
+      partita::chain(compute(w, FindPrimitives{u, w}), compute(fx, FindFluxes<0>{w, fx}),
                      compute(fy, FindFluxes<1>{w, fy}), compute(fz, FindFluxes<2>{w, fz}),
                      partita::independent(update)));
 }
@@ -62,14 +44,6 @@ double densest_after(int steps, int side, const std::string& strategy) {
   const Kokkos::DefaultExecutionSpace exec;
   const std::vector<partita::Box> boxes =
       partita::chop({{0, 0, 0}, {cube - 1, cube - 1, cube - 1}}, {side, side, side});
-  const auto make_field = [&](const std::string& name) {
-    std::vector<Kokkos::View<double****, Kokkos::LayoutLeft>> views;
-    views.reserve(boxes.size());
-    for (const partita::Box& box : boxes)
-      views.emplace_back(name, box.extent(0) + 2 * ghosts, box.extent(1) + 2 * ghosts,
-                         box.extent(2) + 2 * ghosts, 5);
-    return partita::pack(exec, views);
-  };
   partita::HaloSpec spec;
   spec.ghosts = {ghosts, ghosts, ghosts};
   spec.periodic = {true, true, true};
@@ -77,7 +51,7 @@ double densest_after(int steps, int side, const std::string& strategy) {
   const partita::Plan cells = halo.cells().with_strategy(strategy);
 
   // The first block starts at ten times the pressure.
-  Field u = make_field("conserved"), v = make_field("next");
+  Field u = halo.allocate<double>("conserved", 5), v = halo.allocate<double>("next", 5);
   partita::parallel_for(
       "start", halo.cells(), KOKKOS_LAMBDA(int b, int i, int j, int k) {
         store(conserved({{1, 0, 0, 0, b == 0 ? 10.0 : 1.0}}), u[b], i, j, k);

@@ -1,10 +1,11 @@
 // An ideal gas: linear reconstruction, and the local Lax-Friedrichs flux.
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <partita/partita.hpp>
 
 constexpr double adiabatic_index = 1.4, courant_number = 0.3;
 
+using Field = partita::Pack<Kokkos::View<double****, Kokkos::LayoutLeft>>;
 // Conserved (rho, rho v, E), primitive (rho, v, p), or a flux.
 using State = Kokkos::Array<double, 5>;
 
@@ -56,18 +57,34 @@ KOKKOS_FORCEINLINE_FUNCTION State at_face(const State& behind, const State& w, c
   });
 }
 
-// From the primitive states on a face's two sides.
+// Two links of a chain.
+struct FindPrimitives {
+  Field u;
+  partita::Temporary<double> w;
+
+  KOKKOS_FUNCTION void operator()(partita::Tile b, int i, int j, int k) const {
+    store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
+  }
+};
+
 template <int Axis>
-KOKKOS_FORCEINLINE_FUNCTION State face_flux(const State& left, const State& right) {
-  constexpr int normal = 1 + Axis;
-  const auto flux = [=](const State& w, const State& u, int c) {
-    return c == normal ? u[c] * w[normal] + w[4] : (c == 4 ? u[c] + w[4] : u[c]) * w[normal];
-  };
-  const State u_left = conserved(left), u_right = conserved(right);
-  const double speed =
-      larger(fabs(left[normal]) + sound_speed(left), fabs(right[normal]) + sound_speed(right));
-  return state_of([&](int c) {
-    return 0.5 *
-           (flux(left, u_left, c) + flux(right, u_right, c) - speed * (u_right[c] - u_left[c]));
-  });
+struct FindFluxes {
+  partita::Temporary<double> w, f;
+
+  KOKKOS_FUNCTION void operator()(partita::Tile b, int i, int j, int k) const {
+    constexpr int di = Axis == 0, dj = Axis == 1, dk = Axis == 2, v = 1 + Axis;
+    const auto at = [&](int n) { return load(w[b], i + n * di, j + n * dj, k + n * dk); };
+    const State l = at_face(at(-2), at(-1), at(0)), r = at_face(at(1), at(0), at(-1));
+    const double speed = larger(fabs(l[v]) + sound_speed(l), fabs(r[v]) + sound_speed(r));
+    const auto half = [&](const State& w, double sign, int c) {
+      const double pressure_term = c == v ? w[4] : c == 4 ? w[4] * w[v] : 0;
+      return 0.5 * (conserved(w)[c] * (w[v] + sign * speed) + pressure_term);
+    };
+    store(state_of([&](int c) { return half(l, 1, c) + half(r, -1, c); }), f[b], i, j, k);
+  }
+};
+
+template <int Axis, class View>
+KOKKOS_FORCEINLINE_FUNCTION double net_flux(const View& f, int i, int j, int k, int c) {
+  return f(i, j, k, c) - f(i + (Axis == 0), j + (Axis == 1), k + (Axis == 2), c);
 }

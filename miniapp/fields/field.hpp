@@ -4,7 +4,7 @@
 #include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/fields/seed.hpp"
-#include "partita/halo.hpp"
+#include "partita/flux_register.hpp"
 
 namespace partita {
 
@@ -38,16 +38,18 @@ struct Arena {
 // What a cell starts with, and keeps if it belongs to a rank that does not run.
 using StartValue = double (*)(const Point& cell, int component);
 
-inline double seed_at(const Point& cell, int component) {
-  return seed(cell[0], cell[1], cell[2], component);
-}
-
 // Some of a pack's components. Its number stands for them in a task graph.
 template <class T>
 struct Field : Components<FieldView<T>> {
   int number;
   std::shared_ptr<Arena<T>> arena;
   StartValue start;
+};
+
+// A flux register, whose number stands for its sums in a task graph.
+struct RegisterField {
+  FluxRegister fluxes;
+  int number;
 };
 
 // A reduction's result, where kernels can read it.

@@ -6,7 +6,8 @@ namespace partita {
 
 struct HaloOptions {
   HaloRules rules;
-  bool staged = false;  // whether messages between ranks go through buffers on the host
+  bool staged = false;        // whether messages between ranks go through buffers on the host
+  bool conservative = false;  // whether fluxes are corrected, and cells are as wide as their level
 };
 
 std::string staging_note(bool staged);

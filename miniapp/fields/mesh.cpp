@@ -35,6 +35,9 @@ Distribution distribution_of(const Layout& layout, bool staged) {
 
 Mesh::Mesh(const Layout& layout, const HaloOptions& options, Purpose purpose)
     : layout_(layout), options_(options), purpose_(purpose) {
+  if (options.conservative && layout.stands_alone())
+    throw Unsupported(
+        "conservative levels need the fluxes of all ranks, so a share cannot run alone");
   halo_plan(rules().corners);
   for (const Partition& partition : layout_.partitions())
     frames_.push_back(grown(partition.box, rules().widest(), layout_.dimensions()));
@@ -54,20 +57,44 @@ const HaloPlan& Mesh::halo_plan(bool corners) {
   return halo_plans_[corners];
 }
 
-const Halo& Mesh::halo(bool corners) {
-  if (const auto known = halos_.find(corners); known != halos_.end()) return known->second;
+HaloSpec Mesh::spec(bool corners) const {
   HaloSpec spec;
   spec.ghosts.fill(rules().widest());
   spec.corners = corners;
   spec.periodic = rules().periodic;
   spec.between_levels = rules().coupled;
+  spec.prolongation = rules().prolongation;
+  return spec;
+}
+
+const Halo& Mesh::halo(bool corners) {
+  if (const auto known = halos_.find(corners); known != halos_.end()) return known->second;
   try {
-    const Halo halo(main_instance().space, with_periodic_domain(layout_.whole(), rules()), spec,
-                    distribution_of(layout_, options_.staged));
+    const Halo halo(main_instance().space, with_periodic_domain(layout_.whole(), rules()),
+                    spec(corners), distribution_of(layout_, options_.staged));
     return halos_.emplace(corners, halo).first->second;
   } catch (const std::logic_error& refusal) {
     throw Unsupported(refusal.what());
   }
+}
+
+const HaloMesh& Mesh::halo_mesh(bool corners) {
+  if (!is_outline()) return halo_state(halo(corners))->mesh();
+  std::optional<HaloMesh::Owners> owners;
+  if (const Share* share = layout_.share())
+    owners.emplace(HaloMesh::Owners{share->owners, share->rank, share->ranks});
+  try {
+    return outlined_halos_
+        .try_emplace(corners, with_periodic_domain(layout_.whole(), rules()), spec(corners), owners)
+        .first->second;
+  } catch (const std::logic_error& refusal) {
+    throw Unsupported(refusal.what());
+  }
+}
+
+RegisterField Mesh::add_flux_register(int components) {
+  if (!is_conservative() || is_outline()) return {{}, numbers_++};
+  return {{halo(rules().corners), components}, numbers_++};
 }
 
 ReducedValue Mesh::add_reduced_value(const std::string& name) {

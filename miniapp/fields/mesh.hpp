@@ -29,6 +29,13 @@ class Mesh {
   const HaloPlan& halo_plan(bool corners);
   const Halo& halo(bool corners);
 
+  // What that halo would do, which an outline can ask too.
+  const HaloMesh& halo_mesh(bool corners);
+
+  // It does nothing unless the levels are conservative, and the mesh is running.
+  RegisterField add_flux_register(int components);
+  bool is_conservative() const { return options_.conservative; }
+
   template <class T>
   Field<T> add_field(const std::string& name, int components, StartValue start = seed_at) {
     Field<T> field{{{}, 0, components}, numbers_++, nullptr, start};
@@ -54,6 +61,7 @@ class Mesh {
   static double field_size(const Layout& layout, int ghosts, int components);
 
  private:
+  HaloSpec spec(bool corners) const;
   void require_int_offsets(int components) const;
 
   Layout layout_;
@@ -63,6 +71,7 @@ class Mesh {
   std::vector<std::string> notes_;
   std::map<bool, HaloPlan> halo_plans_;  // by whether they have corners
   std::map<bool, Halo> halos_;
+  std::map<bool, HaloMesh> outlined_halos_;
   int numbers_ = 0;
 };
 

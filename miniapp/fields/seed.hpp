@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace partita {
@@ -13,6 +14,10 @@ constexpr double seed(std::int64_t i, std::int64_t j, std::int64_t k, int compon
   x *= 2246822519U;
   x ^= x >> 13;
   return 1 + static_cast<std::int32_t>(x >> 8) / 16777216.0;
+}
+
+inline double seed_at(const std::array<std::int64_t, 3>& cell, int component) {
+  return seed(cell[0], cell[1], cell[2], component);
 }
 
 }  // namespace partita

@@ -78,10 +78,13 @@ std::array<bool, 3> read_periodic(Options& given) {
   return given.get("periodic", Node::of(false)).flag_for_each_axis();
 }
 
-HaloOptions read_halo_options(Options& given, int ghosts) {
+HaloOptions read_halo_options(Options& given, int ghosts, const Names& levels) {
   HaloOptions options;
   options.rules.widths.fill(ghosts);
-  options.rules.coupled = read_coupled(given);
+  const std::string coupling = given.choice("levels", levels);
+  options.rules.coupled = coupling != "independent";
+  options.conservative = coupling == "conservative";
+  if (options.conservative) options.rules.prolongation = Prolongation::minmod;
   options.rules.periodic = read_periodic(given);
   options.staged = read_staged(given);
   return options;
@@ -131,7 +134,8 @@ WorkloadRecipe read_stencil(Options& given) {
 }
 
 WorkloadRecipe read_euler(Options& given) {
-  const HaloOptions halo = read_halo_options(given, euler::ghosts);
+  const HaloOptions halo =
+      read_halo_options(given, euler::ghosts, {"independent", "coupled", "conservative"});
   const std::string kernel = read_kernel(given);
   return with_kernels(
       given,
@@ -142,7 +146,8 @@ WorkloadRecipe read_step(Options& given) {
   given.choice("kernel", {"lambda"});
   const int ghosts = given.integer("ghosts", 1, 1, widest_stencil_radius);
   return with_ghosts(ghosts,
-                     step_recipe(read_step_description(given, read_halo_options(given, ghosts))));
+                     step_recipe(read_step_description(
+                         given, read_halo_options(given, ghosts, {"independent", "coupled"}))));
 }
 
 WorkloadRecipe read_sieve(Options& given) {

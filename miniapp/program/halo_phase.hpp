@@ -1,46 +1,39 @@
-// One of a Halo's launches as a phase, cut into a task for each box whose cells it fills.
+// One stage of an exchange as a phase, with a task for each box whose cells it fills.
 #pragma once
 
-#include "miniapp/backend/kokkos.hpp"
-#include "miniapp/program/append_chunks.hpp"
-#include "miniapp/program/phase.hpp"
-#include "partita/detail/halo_launch.hpp"
+#include "miniapp/program/emitted_phase.hpp"
+#include "partita/halo/launch.hpp"
 
 namespace partita {
 
 template <class Fields>
 class HaloPhase : public Phase {
  public:
-  enum class Tasks { one, for_each_box };
-
-  // The table must outlive the phase.
-  HaloPhase(std::string label, const RegionTable& table, const Fields& fields,
-            const MessageBytes& messages, Tasks tasks)
-      : label_(std::move(label)), table_(table), fields_(fields), messages_(messages) {
-    const std::vector<HaloRegion> regions = download(table.regions);
-    for (std::size_t n = 0; n < regions.size(); ++n)
-      if (n == 0 ||
-          (tasks == Tasks::for_each_box && regions[n].to.block != regions[n - 1].to.block))
-        first_region_.push_back(n);
-    first_region_.push_back(regions.size());
+  // The exchange must outlive the phase.
+  HaloPhase(std::string label, const ExchangeLaunch<Fields>& launch, const StageTables& stage)
+      : label_(std::move(label)), launch_(launch), stage_(stage) {
+    for (int view = 0; view < stage.plan->views(); ++view)
+      if (!stage.plan->is_empty(view)) views_.push_back(view);
   }
 
   void require_tasks(int count) const override {
-    if (count != tasks())
+    if (count != static_cast<int>(views_.size()))
       throw std::logic_error(label_ + " needs a task for each box that it fills");
   }
 
   std::unique_ptr<Launcher> prepare(const LaunchChoice& /*choice*/) const override {
-    return std::make_unique<RegionLauncher>(*this);
+    return std::make_unique<StageLauncher>(*this);
   }
 
  private:
-  class RegionLauncher : public Launcher {
+  class StageLauncher : public Launcher {
    public:
-    explicit RegionLauncher(const HaloPhase& phase) : phase_(phase) {}
+    explicit StageLauncher(const HaloPhase& phase) : phase_(phase), launch_(phase.launch_) {}
 
-    // The halo's own table may mix the boxes, so the tasks have one that lists them in turn.
-    void build_table() override { by_box_ = {main_instance().space, phase_.table_.sizes}; }
+    // The halo's own tables may mix the boxes, so the tasks have some that list them in turn.
+    void build_table() override {
+      by_box_ = launch_.exchange.tables_of(main_instance().space, *phase_.stage_.plan);
+    }
     bool has_task_of_many_pieces() const override { return true; }
 
     void launch_task(const Instance& instance, int slot, int parity) const override {
@@ -49,61 +42,67 @@ class HaloPhase : public Phase {
 
     void launch_fused(const Instance& instance, int first_slot, int last_slot,
                       int /*parity*/) const override {
-      const bool is_whole = last_slot - first_slot == phase_.tasks();
-      emit(instance.space, is_whole ? phase_.table_.chunks.all() : chunks(first_slot, last_slot),
-           LaunchFor{phase_.label_});
+      const LaunchFor launch{phase_.label_};
+      if (last_slot - first_slot == static_cast<int>(phase_.views_.size()))
+        launch_.emit_stage(instance.space, phase_.stage_, launch);
+      else
+        launch_.emit_views(instance.space, by_box_, phase_.views_[first_slot],
+                           phase_.views_[last_slot - 1] + 1, launch);
     }
 
     void append_task(GraphNode& node, int slot, int /*parity*/) const override {
-      with_pieces([&](const auto& pieces) {
-        Dispatch::range(Space(), table_of(pieces, slot), AppendChunks{phase_.label_, node});
-      });
+      const int view = phase_.views_[slot];
+      launch_.for_each_kernel(
+          by_box_, view, view + 1,
+          [&](const auto& pieces, const ChunkRange& chunks) {
+            Dispatch::range(Space(), table_of(pieces, chunks), AppendChunks{phase_.label_, node});
+          },
+          [&](const auto& kernel, int first, int end) {
+            AppendChunks{phase_.label_, node}(IntRange(Space(), first, end), kernel);
+          });
     }
 
+    // A task of several kernels cannot be cut.
     int chunk_count(int slot) const override {
-      return static_cast<int>(chunks(slot, slot + 1).count);
+      const int view = phase_.views_[slot];
+      const ExchangeStage& plan = *by_box_.plan;
+      const bool has_one_kernel = plan.slopes.count(view) + plan.split_cells.count(view) == 0;
+      return has_one_kernel ? static_cast<int>(by_box_.regions.of_views(view, view + 1).count) : 1;
     }
 
     void run_chunks([[maybe_unused]] int slot, [[maybe_unused]] int first,
                     [[maybe_unused]] int last, int /*parity*/) const override {
       if constexpr (!on_gpu) {
-        with_pieces([&](const auto& pieces) {
-          for (int chunk = first; chunk < last; ++chunk) run_lane(table_of(pieces, slot), chunk, 0);
-        });
+        if (first == last) return;
+        const int view = phase_.views_[slot];
+        const bool is_whole = last - first == chunk_count(slot);
+        launch_.for_each_kernel(
+            by_box_, view, view + 1,
+            [&](const auto& pieces, const ChunkRange& chunks) {
+              for (std::int64_t chunk = first; chunk < (is_whole ? chunks.count : last); ++chunk)
+                run_lane(table_of(pieces, chunks), chunk, 0);
+            },
+            [](const auto& kernel, int cell, int end) {
+              while (cell < end) kernel(cell++);
+            });
       }
     }
 
    private:
-    ChunkRange chunks(int first_slot, int last_slot) const {
-      return by_box_.of_pieces(phase_.first_region_[first_slot], phase_.first_region_[last_slot]);
-    }
-
     template <class Pieces>
-    PieceTable<Pieces> table_of(const Pieces& pieces, int slot) const {
-      const ChunkRange own = chunks(slot, slot + 1);
-      return {pieces, own.chunks, own.count};
-    }
-
-    template <class Use>
-    void with_pieces(const Use& use) const {
-      with_region_pieces(phase_.table_, phase_.fields_, phase_.messages_, use);
-    }
-
-    void emit(const Space& space, const ChunkRange& range, const LaunchFor& launch) const {
-      emit_region_chunks(space, phase_.table_, range, phase_.fields_, phase_.messages_, launch);
+    static PieceTable<Pieces> table_of(const Pieces& pieces, const ChunkRange& chunks) {
+      return {pieces, chunks.chunks, chunks.count};
     }
 
     const HaloPhase& phase_;
-    ChunkTable by_box_;
+    const ExchangeLaunch<Fields>& launch_;
+    StageTables by_box_;
   };
 
-  int tasks() const { return static_cast<int>(first_region_.size()) - 1; }
-
   std::string label_;
-  const RegionTable& table_;
-  Fields fields_;
-  MessageBytes messages_;
-  std::vector<std::size_t> first_region_;  // of each task, and the end
+  ExchangeLaunch<Fields> launch_;
+  const StageTables& stage_;
+  std::vector<int> views_;  // of the tasks
 };
 
 }  // namespace partita

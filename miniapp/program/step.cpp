@@ -2,31 +2,34 @@
 
 #include "miniapp/program/halo_phase.hpp"
 #include "miniapp/program/host_phase.hpp"
-#include "partita/detail/halo_access.hpp"
+#include "partitions/exchange/fill.hpp"
 
 namespace partita {
 namespace {
 
-// What a buffer of messages would hold if no cell of another rank ever changed.
+// Gives a buffer what its messages would hold if no cell of another rank ever changed.
 template <class T>
-Array<T> start_values_of_mirrors(const HaloPlan& plan, const HaloExchange& exchange,
-                                 const HaloExchange::Buffer& buffer, const Field<T>& field) {
-  const std::vector<MirrorPlace> places = download(exchange.mirrors());
-  std::vector<T> values(buffer.bytes.size() / sizeof(T));
-  for (const Message& message : plan.exchanges[exchange.number].received) {
-    for (int number = message.first; number < message.last; ++number) {
-      const MirrorPlace& place = places[number - plan.ghosts.size()];
-      const Box& cells = plan.mirrors[number - plan.ghosts.size()].cells;
-      for (int c = 0; c < field.count; ++c) {
-        T* next = &values[place.cells_before_message * field.count + place.cells_of_message * c +
-                          place.first];
-        for_each_point(cells, [&](const Point& cell) {
-          *next++ = static_cast<T>(field.start(cell, field.first + c));
-        });
-      }
+void set_to_start_values(const ExchangeBuffer& buffer, const ExchangePlan& plan,
+                         const Field<T>& field) {
+  std::vector<T> values(plan.buffer_cells * field.count);
+  for (std::size_t n = 0; n < plan.buffer_blocks.size(); ++n) {
+    const BufferBlock& block = plan.buffer_blocks[n];
+    for (int c = 0; c < field.count; ++c) {
+      T* next = &values[block.cells_before_stretch * field.count + block.cells_of_stretch * c +
+                        block.first];
+      for_each_point(plan.buffer_block_cells[n], [&](const Point& cell) {
+        *next++ = static_cast<T>(field.start(cell, field.first + c));
+      });
     }
   }
-  return upload("stand-in messages", values);
+  copy_bytes(main_instance(), buffer.bytes().bytes, reinterpret_cast<std::byte*>(values.data()),
+             values.size() * sizeof(T));
+  fence(main_instance());
+}
+
+template <class EmitAll>
+std::shared_ptr<Phase> emitted_phase(const std::string& label, const EmitAll& emit_all) {
+  return std::make_shared<EmittedPhase<EmitAll>>(label, emit_all);
 }
 
 }  // namespace
@@ -43,62 +46,90 @@ std::vector<Box> Step::ranges(const Over& over) const {
 
 template <class T>
 void Step::fill(const Field<T>& field, bool corners) {
-  graph_.add_exchange(mesh_.halo_plan(corners), field.number, field.count);
   exchanged_bytes_ += sizeof(T) * field.count;
-  if (mesh_.is_outline()) return;
-  const Halo& halo = mesh_.halo(corners);
-  add_round(halo, mesh_.halo_plan(corners), HaloAccess::ghosts(halo), halo_fill_label, field);
+  const HaloMesh& boxes = mesh_.halo_mesh(corners);
+  if (mesh_.is_outline())
+    return graph_.add_exchange(plan_fill(boxes, boxes.rules), field.number, field.count);
+  const HaloState& halo = *halo_state(mesh_.halo(corners));
+  graph_.add_exchange(halo.ghosts().plan, field.number, field.count);
+  add_round(halo, halo.ghosts(), halo_fill_label, field);
 }
 
 template <class T>
 void Step::average_down(const Field<T>& field) {
   if (!mesh_.rules().coupled) return;
-  const bool corners = mesh_.rules().corners;
-  // A layout's finest levels may be empty, and a Halo leaves those out.
-  int finest = 0;
-  for (const Partition& partition : mesh_.layout().whole().partitions())
-    finest = std::max(finest, partition.level);
-  for (int level = finest - 1; level >= 0; --level) {
-    graph_.add_average_down(mesh_.halo_plan(corners), level, field.number, field.count);
-    if (mesh_.is_outline()) continue;
-    const Halo& halo = mesh_.halo(corners);
-    add_round(halo, mesh_.halo_plan(corners), HaloAccess::covered(halo).at(finest - 1 - level),
-              halo_average_label, field);
+  const HaloMesh& boxes = mesh_.halo_mesh(mesh_.rules().corners);
+  if (mesh_.is_outline()) {
+    for (int level = boxes.layout.level_count() - 2; level >= 0; --level)
+      graph_.add_average_down(plan_average_down(boxes, level), field.number, field.count);
+    return;
+  }
+  HaloState& halo = *halo_state(mesh_.halo(mesh_.rules().corners));
+  for (HaloExchange& exchange : halo.covered()) {
+    graph_.add_average_down(exchange.plan, field.number, field.count);
+    add_round(halo, exchange, halo_average_label, field);
   }
 }
 
-// The launches and messages of Halo::begin and Halo::end, in their order.
-template <class T>
-void Step::add_round(const Halo& halo, const HaloPlan& plan, HaloExchange& exchange,
-                     const std::string& label, const Field<T>& field) {
-  auto fields = HaloAccess::fields(halo, static_cast<const Components<FieldView<T>>&>(field));
-  using Regions = HaloPhase<decltype(fields)>;
-  const auto add_regions = [&](const std::string& name, const RegionTable& table,
-                               const MessageBytes& messages, typename Regions::Tasks tasks) {
-    program_.phases.push_back(std::make_shared<Regions>(name, table, fields, messages, tasks));
-  };
-  if (mesh_.layout().share() == nullptr)
-    return add_regions(label, exchange.local, {}, Regions::Tasks::for_each_box);
+void Step::add_fluxes(const RegisterField& sums, int axis, const Field<double>& fluxes,
+                      const LevelWeights& weights, const ReducedValue& factor) {
+  if (!mesh_.is_conservative()) return;
+  graph_.add_fluxes("add fluxes", reading(fluxes).with_value(factor).writing(sums));
+  if (const FluxState* state = flux_state(sums.fluxes))
+    program_.phases.push_back(
+        emitted_phase(add_fluxes_label, state->adding(axis, fluxes.pack, weights)));
+}
 
-  const Contents contents = fields.contents_of(exchange);
-  HaloExchange::Buffer& buffer = HaloAccess::buffer(halo, exchange, contents.bytes_per_cell);
-  MessageBytes received = buffer.messages;
-  Array<T> stand_in;
-  if (mesh_.layout().stands_alone()) {
-    stand_in = start_values_of_mirrors(plan, exchange, buffer, field);
-    received.bytes = reinterpret_cast<std::byte*>(stand_in.data());
+void Step::reflux(const RegisterField& sums, const Field<double>& field) {
+  if (!mesh_.is_conservative()) return;
+  const FluxState* state = flux_state(sums.fluxes);
+  if (state == nullptr) {
+    const HaloMesh& boxes = mesh_.halo_mesh(mesh_.rules().corners);
+    return graph_.add_reflux(plan_flux_faces(boxes, boxes.rules.periodic).exchange, sums.number,
+                             field.number, field.count);
   }
-  add_regions(halo_pack_label, exchange.pack, buffer.messages, Regions::Tasks::one);
-  program_.phases.push_back(
-      std::make_shared<HostPhase>([&buffer, contents](const Instance& on, int /*parity*/) {
-        buffer.transfer.post(on, contents);
-      }));
-  add_regions(label, exchange.local, {}, Regions::Tasks::for_each_box);
-  program_.phases.push_back(
-      std::make_shared<HostPhase>([&buffer, kept = stand_in](const Instance& on, int /*parity*/) {
-        buffer.transfer.wait(on);
-      }));
-  add_regions(halo_unpack_label, exchange.unpack, received, Regions::Tasks::for_each_box);
+  HaloExchange& exchange = state->tables().exchange;
+  graph_.add_reflux(exchange.plan, sums.number, field.number, field.count);
+  const auto fields = state->means_of_sums();
+  const ExchangeLaunch launch{
+      exchange, fields,
+      exchange.buffer_for(state->halo().space, fields.contents, state->halo().ranks)};
+  add_stages(flux_means_label, launch, launch);
+  program_.phases.push_back(emitted_phase(reflux_label, state->refluxing(field.pack)));
+}
+
+template <class T>
+void Step::add_round(const HaloState& halo, HaloExchange& exchange, const std::string& label,
+                     const Field<T>& field) {
+  const auto fields =
+      checked_fields(halo.check_for_fill(), static_cast<const Components<FieldView<T>>&>(field));
+  const ExchangeLaunch launch{exchange, fields,
+                              exchange.buffer_for(halo.space, fields.contents, halo.ranks)};
+  if (!mesh_.layout().stands_alone()) return add_stages(label, launch, launch);
+  const auto stand_in = std::make_shared<ExchangeBuffer>(
+      halo.space, exchange, fields.contents.bytes_per_cell, halo.ranks);
+  set_to_start_values(*stand_in, exchange.plan, field);
+  add_stages(label, launch, ExchangeLaunch{exchange, fields, *stand_in}, stand_in);
+}
+
+// The launches and messages of Halo::begin and Halo::end, in their order.
+template <class Fields>
+void Step::add_stages(const std::string& label, const ExchangeLaunch<Fields>& launch,
+                      const ExchangeLaunch<Fields>& unpacking, std::shared_ptr<void> kept) {
+  using Stage = HaloPhase<Fields>;
+  const HaloExchange& exchange = launch.exchange;
+  const auto local = std::make_shared<Stage>(label, launch, exchange.local);
+  if (mesh_.layout().share() == nullptr) return program_.phases.push_back(local);
+  const auto post = [launch](const Instance& on, int /*parity*/) {
+    launch.buffer.post(on, launch.fields.contents);
+  };
+  const auto wait = [&buffer = launch.buffer, kept = std::move(kept)](
+                        const Instance& on, int /*parity*/) { buffer.wait(on); };
+  program_.phases.insert(
+      program_.phases.end(),
+      {std::make_shared<Stage>(halo_pack_label, launch, exchange.pack),
+       std::make_shared<HostPhase>(post), local, std::make_shared<HostPhase>(wait),
+       std::make_shared<Stage>(halo_unpack_label, unpacking, exchange.unpack)});
 }
 
 void Step::add_join_of_ranks(const ReducedValue& result, ranks::Join join) {

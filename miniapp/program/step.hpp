@@ -71,12 +71,22 @@ class Step {
   template <class T>
   void average_down(const Field<T>& field);
 
+  // As FluxRegister::add and reflux, if the levels are conservative.
+  void add_fluxes(const RegisterField& sums, int axis, const Field<double>& fluxes,
+                  const LevelWeights& weights, const ReducedValue& factor);
+  void reflux(const RegisterField& sums, const Field<double>& field);
+
   Program finish() &&;
 
  private:
   template <class T>
-  void add_round(const Halo& halo, const HaloPlan& plan, HaloExchange& exchange,
-                 const std::string& label, const Field<T>& field);
+  void add_round(const HaloState& halo, HaloExchange& exchange, const std::string& label,
+                 const Field<T>& field);
+
+  // `unpacking` may have a buffer of its own.
+  template <class Fields>
+  void add_stages(const std::string& label, const ExchangeLaunch<Fields>& launch,
+                  const ExchangeLaunch<Fields>& unpacking, std::shared_ptr<void> kept = {});
   void add_join_of_ranks(const ReducedValue& result, ranks::Join join);
 
   Mesh& mesh_;

@@ -8,6 +8,9 @@ namespace {
 constexpr Datum messages{0};
 constexpr Datum wire{1};
 
+// The coarse cells that a box takes its slopes from lie in that buffer too.
+Datum patches_of(int box) { return {0, box}; }
+
 // A box's ghost cells are apart from its own, so that neighbours can fill each other's at once.
 int cells_of(int field) { return 2 + 2 * field; }
 int ghosts_of(int field) { return 3 + 2 * field; }
@@ -52,65 +55,84 @@ void StepGraphBuilder::add_reduction(const std::string& name, const std::vector<
   builder_.add_host_task({}, {value_of(result), wire});
 }
 
-void StepGraphBuilder::add_exchange(const HaloPlan& plan, int field, int components) {
-  Fills fills(layout_.size());
-  for (int b = 0; b < layout_.size(); ++b) {
-    for (const GhostRegion& region : plan.ghosts[b])
-      fills[b].push_back({region.source, region.cells.volume()});
-    for (const FineGhostRegion& region : plan.fine_ghosts[b])
-      fills[b].push_back({region.source, region.children.volume()});
-  }
-  add_round("halo", plan, 0, fills, cells_of(field), ghosts_of(field), components);
+void StepGraphBuilder::add_exchange(const detail::ExchangePlan& plan, int field, int components) {
+  add_round(
+      "halo", plan,
+      [&](int b) {
+        return std::vector<Datum>{{cells_of(field), b}};
+      },
+      [&](int b) {
+        std::vector<Datum> data{{ghosts_of(field), b}};
+        if (plan.prolongation != Prolongation::constant) data.push_back(patches_of(b));
+        return data;
+      },
+      components);
 }
 
-void StepGraphBuilder::add_average_down(const HaloPlan& plan, int coarse_level, int field,
+void StepGraphBuilder::add_average_down(const detail::ExchangePlan& plan, int field,
                                         int components) {
-  const Point ratios = layout_.ratios(coarse_level + 1);
-  Fills fills(layout_.size());
-  for (const int b : layout_.partitions_on(coarse_level))
-    for (const CoveredRegion& region : plan.covered[b])
-      fills[b].push_back({region.fine, refined(region.cells, ratios).volume()});
-  add_round("average down", plan, 1 + coarse_level, fills, cells_of(field), cells_of(field),
-            components);
+  const DataOf cells = [&](int b) { return std::vector<Datum>{{cells_of(field), b}}; };
+  add_round("average down", plan, cells, cells, components);
 }
 
-void StepGraphBuilder::add_round(const std::string& name, const HaloPlan& plan,
-                                 std::size_t exchange, const Fills& fills, int source, int target,
-                                 int components) {
-  const auto add_fills = [&](bool from_messages) {
-    builder_.begin_phase(name);
-    for (int b = 0; b < layout_.size(); ++b) {
-      std::vector<Datum> reads;
-      double cells = 0;
-      for (const Fill& fill : fills[b]) {
-        if ((fill.source >= layout_.size()) != from_messages) continue;
-        reads.push_back(from_messages ? messages : Datum{source, fill.source});
-        cells += fill.cells;
-      }
-      if (!reads.empty())
-        builder_.add_task(b, cost_of_filling(cells, components), std::move(reads), {{target, b}});
-    }
-  };
+std::vector<Datum> StepGraphBuilder::in_all_boxes(const std::vector<int>& fields) const {
+  std::vector<Datum> data;
+  for (int b = 0; b < layout_.size(); ++b) add_fields(data, fields, b);
+  return data;
+}
+
+void StepGraphBuilder::add_fluxes(const std::string& name, const Accesses& uses) {
+  std::vector<Datum> reads = in_all_boxes(uses.reads);
+  for (const int value : uses.reduced_values) reads.push_back(value_of(value));
+  builder_.begin_phase(name);
+  builder_.add_task(no_partition, layout_.size() + 1, std::move(reads), in_all_boxes(uses.writes));
+}
+
+void StepGraphBuilder::add_reflux(const detail::ExchangePlan& plan, int fluxes, int field,
+                                  int components) {
+  const DataOf nothing = [](int /*face*/) { return std::vector<Datum>(); };
+  const DataOf sums = [&](int /*view*/) { return in_all_boxes({fluxes}); };
+  add_round("reflux", plan, nothing, sums, components);
+  add_fluxes("reflux", {{}, {fluxes, field}, {}});
+}
+
+void StepGraphBuilder::add_round(const std::string& name, const detail::ExchangePlan& plan,
+                                 const DataOf& read, const DataOf& written, int components) {
+  if (layout_.share() == nullptr)
+    return add_stage(name, plan, plan.local, read, written, components);
   const auto add_message_call = [&] {
     builder_.begin_phase("messages");
     builder_.add_host_task({}, {messages, wire});
   };
-  if (layout_.share() == nullptr) return add_fills(false);
+  const DataOf packed = [&](int view) {
+    std::vector<Datum> data = plan.fills_views ? std::vector<Datum>() : written(view);
+    data.push_back(messages);
+    return data;
+  };
+  add_stage("pack", plan, plan.pack, read, packed, components);
+  add_message_call();
+  add_stage(name, plan, plan.local, read, written, components);
+  add_message_call();
+  add_stage(name, plan, plan.unpack, read, written, components);
+}
 
-  std::vector<Datum> packed;
-  double cells = 0;
-  detail::for_each_sent_mirror(plan, plan.exchanges[exchange], [&](int, const Mirror& mirror) {
-    packed.push_back({source, mirror.packed_from});
-    cells += mirror.cells.volume();
-  });
-  builder_.begin_phase("pack");
-  if (!packed.empty())
-    builder_.add_task(no_partition, cost_of_filling(cells, components), std::move(packed),
-                      {messages});
-  add_message_call();
-  add_fills(false);
-  add_message_call();
-  add_fills(true);
+void StepGraphBuilder::add_stage(const std::string& name, const detail::ExchangePlan& plan,
+                                 const detail::ExchangeStage& stage, const DataOf& read,
+                                 const DataOf& written, int components) {
+  builder_.begin_phase(name);
+  for (int view = 0; view < stage.views(); ++view) {
+    if (stage.is_empty(view)) continue;
+    std::vector<Datum> reads;
+    double cells = 0;
+    plan.for_each_read(stage, view, [&](int block, double count) {
+      for (const Datum& datum : block < 0 ? std::vector{messages} : read(block))
+        reads.push_back(datum);
+      cells += count;
+    });
+    const bool is_one_box = plan.fills_views && &stage != &plan.pack;
+    builder_.add_task(is_one_box ? view : no_partition, cost_of_filling(cells, components),
+                      std::move(reads), written(view));
+  }
 }
 
 }  // namespace partita

@@ -2,7 +2,10 @@
 // Fields and reduced values are known by their numbers.
 #pragma once
 
-#include "partitions/halo_plan.hpp"
+#include <functional>
+
+#include "partitions/exchange/plan.hpp"
+#include "partitions/layout.hpp"
 #include "partitions/task_graph.hpp"
 
 namespace partita {
@@ -45,21 +48,27 @@ class StepGraphBuilder {
                      int result);
 
   // One phase. With several ranks, five: pack, post, the local cells, wait and unpack.
-  void add_exchange(const HaloPlan& plan, int field, int components);
-  void add_average_down(const HaloPlan& plan, int coarse_level, int field, int components);
+  void add_exchange(const detail::ExchangePlan& plan, int field, int components);
+  void add_average_down(const detail::ExchangePlan& plan, int field, int components);
+
+  // One phase, with one task.
+  void add_fluxes(const std::string& name, const Accesses& uses);
+
+  // The register's exchange, and then one phase with one task.
+  void add_reflux(const detail::ExchangePlan& plan, int fluxes, int field, int components);
 
   TaskGraph build() && { return std::move(builder_).build(); }
 
  private:
-  // Cells of one box that are filled from another box, or from a mirror.
-  struct Fill {
-    int source;
-    double cells;
-  };
-  using Fills = std::vector<std::vector<Fill>>;  // for each box
+  // data_of(view) is what a View of the exchange stands for.
+  using DataOf = std::function<std::vector<Datum>(int view)>;
 
-  void add_round(const std::string& name, const HaloPlan& plan, std::size_t exchange,
-                 const Fills& fills, int source, int target, int components);
+  void add_round(const std::string& name, const detail::ExchangePlan& plan, const DataOf& read,
+                 const DataOf& written, int components);
+  void add_stage(const std::string& name, const detail::ExchangePlan& plan,
+                 const detail::ExchangeStage& stage, const DataOf& read, const DataOf& written,
+                 int components);
+  std::vector<Datum> in_all_boxes(const std::vector<int>& fields) const;
 
   const Layout& layout_;
   TaskGraphBuilder builder_;

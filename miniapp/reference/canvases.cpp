@@ -1,5 +1,8 @@
 #include "miniapp/reference/canvases.hpp"
 
+#include <cmath>
+#include <limits>
+
 #include "miniapp/backend/host_loops.hpp"
 
 namespace partita {
@@ -44,9 +47,16 @@ void Canvases::average_down_and_refresh(double* values) const {
 }
 
 void Canvases::borrow_for(const CanvasTile& tile) {
-  for (const Stroke& stroke : strokes_around(tile))
+  const auto borrow = [&](const Stroke& stroke) {
     field_.borrow(stroke.source,
                   intersection(stroke.read_for(stroke.cells), layout_[stroke.source].box));
+  };
+  for (const Stroke& stroke : strokes_on(frame_of(tile.cells), layout_[tile.partition].level)) {
+    borrow(stroke);
+    if (has_slopes(stroke))
+      for (const Stroke& coarse : strokes_on(parents_of(stroke), layout_[stroke.source].level))
+        borrow(coarse);
+  }
   const int finer = layout_[tile.partition].level + 1;
   if (!rules_.coupled || finer == layout_.level_count()) return;
   const Box children = refined(tile.cells, layout_.ratios(finer));
@@ -80,10 +90,8 @@ void Canvases::add_strokes(const Box& region, int own, const Box& frame,
   }
 }
 
-std::vector<Canvases::Stroke> Canvases::strokes_around(const CanvasTile& tile) const {
-  const int level = layout_[tile.partition].level;
+std::vector<Canvases::Stroke> Canvases::strokes_on(const Box& frame, int level) const {
   const Box& domain = domains_[level];
-  const Box frame = frame_of(tile.cells);
   Point periods{};  // that the frame may reach beyond the domain
   for (int axis = 0; axis < layout_.dimensions(); ++axis)
     if (rules_.periodic[axis]) periods[axis] = ceil_div(rules_.widest(), domain.extent(axis));
@@ -102,17 +110,55 @@ double Canvases::mean_over(const Box& cells, int partition, const double* values
   return sum / cells.volume();
 }
 
+bool Canvases::has_slopes(const Stroke& stroke) const {
+  return rules_.prolongation != Prolongation::constant && stroke.coarser != same_level;
+}
+
+Box Canvases::parents_of(const Stroke& stroke) const {
+  return grown(coarsened(stroke.cells, stroke.coarser), 1, layout_.dimensions());
+}
+
 void Canvases::paint(const CanvasTile& tile, const double* values, double* canvas) const {
-  for (const Stroke& stroke : strokes_around(tile)) {
-    const Box& source = layout_[stroke.source].box;
-    const bool is_copy = stroke.coarser == same_level && stroke.finer == same_level;
-    for_each_point(stroke.cells, [&](const Point& cell) {
-      canvas[offset_in(stroke.frame, cell)] =
-          is_copy ? values[field_.place(stroke.source, cell)]
-                  : mean_over(intersection(stroke.read_for({cell, cell}), source), stroke.source,
-                              values);
-    });
+  for (const Stroke& stroke : strokes_on(frame_of(tile.cells), layout_[tile.partition].level)) {
+    if (has_slopes(stroke))
+      paint_with_slopes(stroke, values, canvas);
+    else
+      paint_plainly(stroke, values, canvas);
   }
+}
+
+void Canvases::paint_plainly(const Stroke& stroke, const double* values, double* canvas) const {
+  const Box& source = layout_[stroke.source].box;
+  const bool is_copy = stroke.coarser == same_level && stroke.finer == same_level;
+  for_each_point(stroke.cells, [&](const Point& cell) {
+    canvas[offset_in(stroke.frame, cell)] =
+        is_copy
+            ? values[field_.place(stroke.source, cell)]
+            : mean_over(intersection(stroke.read_for({cell, cell}), source), stroke.source, values);
+  });
+}
+
+// A neighbour that has no value is not a number here, and so gives no slope.
+void Canvases::paint_with_slopes(const Stroke& stroke, const double* values, double* canvas) const {
+  const Box frame = parents_of(stroke);
+  std::vector<double> coarse(frame.cells(), std::numeric_limits<double>::quiet_NaN());
+  for (const Stroke& each : strokes_on(frame, layout_[stroke.source].level))
+    paint_plainly(each, values, coarse.data());
+  const Point strides{1, frame.extent(0), frame.extent(0) * frame.extent(1)};
+  for_each_point(stroke.cells, [&](const Point& cell) {
+    const Point parent = coarsened({cell, cell}, stroke.coarser).lo;
+    const double* const centre = &coarse[offset_in(frame, parent)];
+    double value = *centre;
+    for (int axis = 0; axis < layout_.dimensions(); ++axis) {
+      const double left = *centre - centre[-strides[axis]];
+      const double right = centre[strides[axis]] - *centre;
+      const auto child = static_cast<double>(cell[axis] - parent[axis] * stroke.coarser[axis]);
+      if (left * right > 0)
+        value += (std::abs(left) < std::abs(right) ? left : right) *
+                 ((child + 0.5) / static_cast<double>(stroke.coarser[axis]) - 0.5);
+    }
+    canvas[offset_in(stroke.frame, cell)] = value;
+  });
 }
 
 void Canvases::average_down(const CanvasTile& tile, double* values) const {

@@ -37,16 +37,16 @@ class Canvases {
   // The cell of the domain that this one stands for.
   Point wrapped(const CanvasTile& tile, Point cell) const;
 
-  // Leaves the cells that no box covers as they are. The tile may be a whole box.
+  // Leaves the cells that no box covers as they are. Any slopes are those of minmod. The tile may
+  // be a whole box.
   void paint(const CanvasTile& tile, const double* values, double* canvas) const;
+
+  const BoxIndex& index() const { return index_; }
 
   // The cells of ranks that do not run keep these values.
   template <class ValueOf>
   void start_borrowed(double* values, const ValueOf& value_of) const {
     field_.start_borrowed(values, value_of);
-  }
-  void seed_borrowed(int component, double* values) const {
-    start_borrowed(values, [&](const Point& at) { return seed(at[0], at[1], at[2], component); });
   }
 
   // All ranks call one of these after they have changed their own cells.
@@ -70,7 +70,11 @@ class Canvases {
   void borrow_for(const CanvasTile& tile);
   void add_strokes(const Box& region, int own, const Box& frame,
                    std::vector<Stroke>& strokes) const;
-  std::vector<Stroke> strokes_around(const CanvasTile& tile) const;
+  std::vector<Stroke> strokes_on(const Box& frame, int level) const;
+  void paint_plainly(const Stroke& stroke, const double* values, double* canvas) const;
+  void paint_with_slopes(const Stroke& stroke, const double* values, double* canvas) const;
+  bool has_slopes(const Stroke& stroke) const;
+  Box parents_of(const Stroke& stroke) const;
   double mean_over(const Box& cells, int partition, const double* values) const;
   void average_down(const CanvasTile& tile, double* values) const;
 

@@ -51,7 +51,7 @@ class ChainLaunch {
   const Body& body() const { return body_; }
   const Array<std::byte>& memory() const { return memory_; }
 
-  // Calls launch(plan, kernel) for each compute that is a launch of its own.
+  // Calls launch(plan, kernel) for each link but the last that is a launch of its own.
   template <class Launch>
   void for_each_stored_compute(const Launch& launch) const {
     launch_stored(launch, std::make_index_sequence<Chain::size - 1>());
@@ -87,6 +87,13 @@ class ChainLaunch {
 #endif
   }
   void run_tiles(const std::string& label, const Space& space) const {
+#ifndef PARTITA_GPU
+    if (!outputs_.empty())
+      require_no_hidden_reads(label, outputs_, Captures::during([&] {
+                                body_.march.run(ProbingLoop(), 0,
+                                                host_tile_scratch(body_.scratch_bytes));
+                              }));
+#endif
     run_tiles(label, space, 0, static_cast<int>(tables_.tiled->first_tile.size()) - 1);
   }
 
@@ -125,11 +132,14 @@ class ChainLaunch {
       : tables_(chains_of(plan).tables_for(plan, outline.structure, given.shape, limits)),
         memory_(
             memory.reserve(space, tables_.stored_bytes() + tables_.tile_count() * value_bytes())),
-        body_{{placed(given, outline)}, reduction} {
+        body_{{placed(given, outline)}, reduction},
+        outputs_(outline.outputs) {
     if (!is_tiled()) return;
     const TileTables& tiled = *tables_.tiled;
     March<Chain>& march = body_.march;
     std::copy(tiled.schedule.begin(), tiled.schedule.end(), march.schedule);
+    for (const auto& [link, record] : tables_.records)
+      march.recorded[link] = {record.faces.data(), record.first_of_tile.data()};
     body_.scratch_bytes = static_cast<int>(
         std::max<std::int64_t>(tiled.layout.bytes, tiled.shape.threads * value_bytes()));
     march.tiles = tiled.tiles.data();
@@ -154,17 +164,27 @@ class ChainLaunch {
   template <class Launch, std::size_t... Number>
   void launch_stored([[maybe_unused]] const Launch& launch,
                      std::index_sequence<Number...> /*numbers*/) const {
-    [[maybe_unused]] const auto launch_one = [&](int link, const auto& kernel) {
-      if (link < tables_.stored_links)
-        launch(tables_.stored->plans[link],
-               independent(on_stored(kernel, tables_.stored->reaches[link])));
-    };
-    (launch_one(Number, body_.march.chain.links.template get<Number>().kernel), ...);
+    (launch_link(launch, Number, body_.march.chain.links.template get<Number>()), ...);
+  }
+
+  template <class Launch, class Kernel, int Count>
+  void launch_link(const Launch& launch, int link, const Compute<Kernel, Count>& compute) const {
+    if (link < tables_.stored_links)
+      launch(tables_.stored->plans.at(link),
+             independent(on_stored(compute.kernel, tables_.reaches[link])));
+  }
+
+  template <class Launch, class T>
+  void launch_link(const Launch& launch, int link, const Record<T>& record) const {
+    const auto own = tables_.records.find(link);
+    if (own != tables_.records.end() && own->second.plan)
+      launch(*own->second.plan, RecordStored<T>{record, own->second.faces.data()});
   }
 
   const ChainTables& tables_;
   Array<std::byte> memory_;
   Body body_;
+  std::vector<SharedPack> outputs_;
 };
 
 // A chain's launch on its plan's own instance and memory, which other host threads wait for.

@@ -1,7 +1,9 @@
 // A chain's kernels, and what they capture.
 #pragma once
 
+#include "partita/amr/record.hpp"
 #include "partita/chain/outline.hpp"
+#include "partita/detail/tuple.hpp"
 #include "partita/independent.hpp"
 #include "partita/temporary.hpp"
 
@@ -24,36 +26,6 @@ constexpr bool is_compute = false;
 template <class Kernel, int Count>
 constexpr bool is_compute<Compute<Kernel, Count>> = true;
 
-// A tuple that a GPU can go through. Each element is copied once, in order.
-template <class... Elements>
-struct Tuple {
-  template <int Number = 0, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& /*visit*/) const {}
-};
-
-template <class First, class... Rest>
-struct Tuple<First, Rest...> {
-  First first;
-  Tuple<Rest...> rest;
-
-  explicit Tuple(const First& first, const Rest&... rest) : first(first), rest{rest...} {}
-
-  // visit(number, element), where the number is an integral_constant.
-  template <int Number = 0, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
-    visit(std::integral_constant<int, Number>(), first);
-    rest.template for_each<Number + 1>(visit);
-  }
-
-  template <int Number>
-  const auto& get() const {
-    if constexpr (Number == 0)
-      return first;
-    else
-      return rest.template get<Number - 1>();
-  }
-};
-
 // It becomes a Tile, but not, as a Tile does, an int.
 struct OnlyTile {
   KOKKOS_FUNCTION operator Tile() const;
@@ -68,19 +40,29 @@ constexpr bool takes_tile<EachComponent<Kernel>, Value...> = takes_tile<Kernel, 
 
 // The compiler's message shows the number, which counts from 1.
 template <int KernelNumber, class Kernel, int Count>
-void require_compute(const Compute<Kernel, Count>& /*link*/) {
+void outline_link(OutlineBuilder& builder, const Compute<Kernel, Count>& link) {
   static_assert(takes_tile<Kernel>,
                 "the kernel of a partita::compute takes (partita::Tile b, int i, int j, int k). It "
                 "cannot take an int for b, and it cannot reduce, since it may run more than once "
                 "at an index; reduce in the chain's last kernel");
+  builder.add_compute(link.temporaries, Count, Captures::of(link.kernel));
 }
+
+template <int KernelNumber, class T>
+void outline_link(OutlineBuilder& builder, const Record<T>& link) {
+  builder.add_record(link.fluxes.untyped().facts, link.axis, link.of_halo);
+}
+
+template <class Link>
+constexpr bool is_last_kernel = !is_compute<Link> && !is_record<Link>;
 
 template <class... Links>
 struct Chain {
   static constexpr int size = sizeof...(Links);
-  static_assert(size > 0 && (is_compute<Links> + ... + 1) == size &&
-                    !is_compute<std::tuple_element_t<size - 1, std::tuple<Links...>>>,
-                "partita::chain takes any number of partita::compute, and then one last kernel");
+  static_assert(size > 0 && (is_last_kernel<Links> + ... + 0) == 1 &&
+                    is_last_kernel<std::tuple_element_t<size - 1, std::tuple<Links...>>>,
+                "partita::chain takes any number of partita::compute and FluxRegister::record, and "
+                "then one last kernel");
   static_assert(size <= most_links, "a chain has at most 32 kernels; make two of this one");
 
   Tuple<Links...> links;
@@ -117,11 +99,7 @@ struct Chain {
   template <std::size_t... Number>
   void outline_links([[maybe_unused]] OutlineBuilder& builder,
                      std::index_sequence<Number...> /*numbers*/) const {
-    (require_compute<Number + 1>(links.template get<Number>()), ...);
-    (builder.add_compute(links.template get<Number>().temporaries,
-                         std::size(links.template get<Number>().temporaries),
-                         Captures::of(links.template get<Number>().kernel)),
-     ...);
+    (outline_link<Number + 1>(builder, links.template get<Number>()), ...);
   }
 };
 

@@ -95,6 +95,23 @@ struct HostLoop {
   }
 };
 
+// It takes the computes of one cell, only to see which packs they read.
+struct ProbingLoop : HostLoop {
+  static constexpr Keeping keeping = Keeping::probed_rings;
+
+  template <int MarchAxis, bool Independent, class Kernel>
+  static void run(const Kernel& kernel, const Tile& tile, const Reach& reach, const Block& block,
+                  const Columns& /*columns*/) {
+    run_once(kernel, tile, reach, block);
+  }
+
+  template <class Kernel>
+  PARTITA_NOINLINE_ON_HOST static void run_once(const Kernel& kernel, const Tile& tile,
+                                                const Reach& reach, const Block& block) {
+    block.for_each([&](int i, int j, int k) { kernel(tile.for_call(reach, i, j, k), i, j, k); });
+  }
+};
+
 // Both are aligned as a value of that size can be.
 KOKKOS_FORCEINLINE_FUNCTION void copy_value(std::byte* to, const std::byte* from, int bytes) {
   if (bytes == 8) {
@@ -111,6 +128,7 @@ template <class Chain>
 struct March {
   Chain chain;
   LinkSchedule schedule[Chain::size]{};
+  RecordedFaces recorded[Chain::size]{};
   const TileEntry* tiles = nullptr;
   const Columns* columns = nullptr;
   int march_axis = 2;
@@ -136,7 +154,9 @@ struct March {
   template <int Axis, class Loop, class... Value>
   KOKKOS_FORCEINLINE_FUNCTION void run_along(const Loop& loop, int number, std::byte* rings,
                                              Value&... value) const {
-    const TileEntry entry = in_global_memory(tiles)[number];
+    constexpr bool only_computes = Loop::keeping == Keeping::probed_rings;
+    TileEntry entry = in_global_memory(tiles)[number];
+    if constexpr (only_computes) entry.extent[0] = entry.extent[1] = entry.extent[2] = 1;
     const Tile tile{Loop::keeping, entry.box, Axis, {entry.lo[0], entry.lo[1], entry.lo[2]}, rings};
     const int planes = entry.extent[Axis];
     const Columns* const own_columns = in_global_memory(columns) + entry.first_columns;
@@ -149,12 +169,18 @@ struct March {
         const Columns dealt = own_columns[link.value];
         if (own.follows_barrier) loop.team.barrier();
         if (link.value == 0) load_stored(loop, tile, turn);
-        if constexpr (!is_compute<Link>)
+        if constexpr (is_compute<Link>) {
+          if (own.action == LinkSchedule::Action::run)
+            loop.template run<Axis, true>(one.kernel, tile, own.reach, turn.indices(own.reach),
+                                          dealt);
+        } else if constexpr (is_last_kernel<Link> && !only_computes) {
           loop.template run<Axis, is_independent<Link>>(one, tile, Reach{}, turn.indices({}), dealt,
                                                         value...);
-        else if (own.action == LinkSchedule::Action::run)
-          loop.template run<Axis, true>(one.kernel, tile, own.reach, turn.indices(own.reach),
-                                        dealt);
+        }
+      });
+      chain.links.for_each([&](auto link, const auto& one) PARTITA_INLINE_LAMBDA {
+        if constexpr (is_record<std::decay_t<decltype(one)>> && !only_computes)
+          one.add_in_tile(recorded[link.value], loop.team, tile, number, turn.indices({}));
       });
     }
   }
@@ -167,7 +193,7 @@ struct March {
       const StoredTemporary& one = in_global_memory(loaded)[n];
       const StoredBox& box = one.boxes[tile.box_];
       const int apart =
-          one.value_bytes * (Loop::keeping == Keeping::host_rings ? host_ring_pitch : 1);
+          one.value_bytes * (Loop::keeping == Keeping::shared_rings ? 1 : host_ring_pitch);
       const std::byte* const values =
           memory + one.start + static_cast<std::int64_t>(box.first) * one.value_bytes;
       loop.for_each(tile, turn.indices(one.reach), columns[turn.tile.first_columns + one.link],

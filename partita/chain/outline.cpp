@@ -5,6 +5,8 @@
 #include <mutex>
 #include <set>
 
+#include "partita/amr/flux_sums.hpp"
+
 namespace partita::detail {
 namespace {
 
@@ -36,8 +38,13 @@ AnyTemporary::AnyTemporary(const std::string& label, int value_bytes, int compon
 
 void AnyTemporary::announce() { Observer::announce(*this); }
 
+bool ChainStructure::computes(int link) const {
+  return std::any_of(temporaries.begin(), temporaries.end(),
+                     [&](const Temporary& one) { return one.link == link; });
+}
+
 std::vector<int> ChainStructure::key() const {
-  std::vector<int> numbers{last(), split};
+  std::vector<int> numbers{last(), split, static_cast<int>(temporaries.size())};
   numbers.reserve(16 + 6 * links.size() + 4 * temporaries.size());
   for (const Reach& reach : links) {
     numbers.insert(numbers.end(), reach.below, reach.below + 3);
@@ -46,6 +53,10 @@ std::vector<int> ChainStructure::key() const {
   for (const Temporary& one : temporaries)
     numbers.insert(numbers.end(),
                    {one.link, one.value_bytes, one.components, static_cast<int>(one.readers)});
+  for (const Record& one : records)
+    numbers.insert(
+        numbers.end(),
+        {one.link, one.axis, one.faces != nullptr ? static_cast<int>(one.faces->number) : -1});
   return numbers;
 }
 
@@ -71,42 +82,42 @@ void OutlineBuilder::add_compute(const AnyTemporary::Facts* computed, std::size_
     refuse(link(),
            "captures an output, but only a chain's last kernel may write; a compute may run more "
            "than once at an index");
-  add_captures(captures);
+  for (const AnyTemporary::Facts& read : captures.temporaries) add_reader(read);
+  for (const SharedPack& pack : captures.packs) outline_.packs.push_back({pack, link()});
+}
+
+void OutlineBuilder::add_record(const AnyTemporary::Facts& fluxes, int axis,
+                                const FacesByView* faces) {
+  ChainStructure& structure = outline_.structure;
+  structure.links.emplace_back();
+  structure.records.push_back({link(), axis, faces});
+  if (faces != nullptr && structure.links[computed(fluxes).link].above[axis] < 1)
+    refuse(link(), "records " + name_of(fluxes) + ", which lacks the last face along " +
+                       "ijk"[axis] + "; give it Over::faces(" + std::to_string(axis) + ")");
+  recorded_.push_back(fluxes);
 }
 
 void OutlineBuilder::add_last(const Captures& captures) {
   outline_.structure.links.emplace_back();
+  outline_.outputs = captures.outputs;
   for (const SharedPack& output : captures.outputs)
     for (const ChainOutline::PackInUse& read : outline_.packs)
       if (output->overlaps(*read.pack))
-        outline_.structure.split = std::max(outline_.structure.split, read.last_link + 1);
-  add_captures(captures);
+        outline_.structure.split = std::max(outline_.structure.split, read.link + 1);
+  for (const auto* temporaries : {&captures.temporaries, &std::as_const(recorded_)})
+    for (const AnyTemporary::Facts& read : *temporaries) add_reader(read);
 
   std::uint32_t read_links = 0;
   for (const ChainStructure::Temporary& one : outline_.structure.temporaries)
     if (one.readers != 0) read_links |= 1U << one.link;
   for (int earlier = 0; earlier < link(); ++earlier)
-    if ((read_links >> earlier & 1U) == 0)
+    if (outline_.structure.computes(earlier) && (read_links >> earlier & 1U) == 0)
       refuse(earlier,
              "computes what no later kernel captures; capture temporaries by value, and not by "
              "reference or through `this`");
 }
 
-void OutlineBuilder::add_captures(const Captures& captures) {
-  for (const AnyTemporary::Facts& read : captures.temporaries) add_reader(read);
-  for (const auto* packs : {&captures.packs, &captures.outputs}) {
-    for (const SharedPack& pack : *packs) {
-      const auto known = std::find_if(outline_.packs.begin(), outline_.packs.end(),
-                                      [&](const auto& one) { return one.pack == pack; });
-      if (known != outline_.packs.end())
-        known->last_link = link();
-      else
-        outline_.packs.push_back({pack, link(), link(), packs == &captures.outputs});
-    }
-  }
-}
-
-void OutlineBuilder::add_reader(const AnyTemporary::Facts& read) {
+ChainStructure::Temporary& OutlineBuilder::computed(const AnyTemporary::Facts& read) {
   const std::vector<std::uint64_t>& numbers = outline_.temporary_numbers;
   const auto known = std::find(numbers.begin(), numbers.end(), read.number);
   if (known == numbers.end())
@@ -115,8 +126,12 @@ void OutlineBuilder::add_reader(const AnyTemporary::Facts& read) {
         "captures " + name_of(read) +
             ", which no earlier kernel of this chain computes; a temporary has no contents before "
             "that, or outside its chain");
-  ChainStructure& structure = outline_.structure;
-  ChainStructure::Temporary& temporary = structure.temporaries[known - numbers.begin()];
+  return outline_.structure.temporaries[known - numbers.begin()];
+}
+
+void OutlineBuilder::add_reader(const AnyTemporary::Facts& read) {
+  const ChainStructure& structure = outline_.structure;
+  ChainStructure::Temporary& temporary = computed(read);
   if (temporary.link == link()) return;
   temporary.readers |= 1U << link();
   for (int axis = 0; axis < 3; ++axis)
@@ -128,6 +143,20 @@ void OutlineBuilder::add_reader(const AnyTemporary::Facts& read) {
 void OutlineBuilder::refuse(int link, const std::string& cause) const {
   throw std::invalid_argument("partita::chain: kernel " + std::to_string(link + 1) + " of '" +
                               label_ + "' " + cause);
+}
+
+void require_no_hidden_reads(const std::string& label, const std::vector<SharedPack>& outputs,
+                             const Captures& read) {
+  const PackRecord* last = nullptr;
+  for (const SharedPack& pack : read.packs) {
+    if (std::exchange(last, pack.get()) == pack.get()) continue;
+    for (const SharedPack& output : outputs)
+      if (output->overlaps(*pack))
+        throw std::invalid_argument(
+            "partita::chain: a compute of '" + label + "' reads '" + pack->label +
+            "', which the last kernel writes, through `this` or a reference; copy that pack to a "
+            "local variable, and capture it by value");
+  }
 }
 
 void Placing::found_temporary(AnyTemporary& copy) {

@@ -16,6 +16,8 @@ namespace detail {
 
 constexpr int most_links = 32;
 
+struct FacesByView;
+
 // All that a launch's tables depend on. Two calls may have one structure with other temporaries,
 // packs and kernels.
 struct ChainStructure {
@@ -26,28 +28,36 @@ struct ChainStructure {
     std::uint32_t readers;  // a bit for each later link
   };
 
+  // A link that computes nothing. What it reads counts as read by the last one.
+  struct Record {
+    int link;
+    int axis;
+    const FacesByView* faces;  // null if it records nothing
+  };
+
   std::vector<Reach> links;
   std::vector<Temporary> temporaries;
+  std::vector<Record> records = {};
 
   // So many links must end in all boxes before the last one starts in any, because it writes what
   // they read.
   int split = 0;
 
   int last() const { return static_cast<int>(links.size()) - 1; }
+  bool computes(int link) const;
   std::vector<int> key() const;
 };
 
 struct ChainOutline {
   struct PackInUse {
     SharedPack pack;
-    int first_link;  // that captures it
-    int last_link;
-    bool is_output;
+    int link;  // that captures it
   };
 
   ChainStructure structure;
   std::vector<std::uint64_t> temporary_numbers;
   std::vector<PackInUse> packs;
+  std::vector<SharedPack> outputs;
 };
 
 class OutlineBuilder {
@@ -58,20 +68,27 @@ class OutlineBuilder {
   // These throw std::invalid_argument.
   void add_compute(const AnyTemporary::Facts* computed, std::size_t count,
                    const Captures& captures);
+  void add_record(const AnyTemporary::Facts& fluxes, int axis, const FacesByView* faces);
   void add_last(const Captures& captures);
 
   ChainOutline finish() && { return std::move(outline_); }
 
  private:
-  void add_captures(const Captures& captures);
   void add_reader(const AnyTemporary::Facts& read);
+  ChainStructure::Temporary& computed(const AnyTemporary::Facts& read);
   [[noreturn]] void refuse(int link, const std::string& cause) const;
   int link() const { return outline_.structure.last(); }
 
   const std::string& label_;
   std::array<bool, 3> has_axis_;
   ChainOutline outline_;
+  std::vector<AnyTemporary::Facts> recorded_;
 };
+
+// On a host, a kernel can reach a pack without capturing it, as through `this`. Throws
+// std::invalid_argument if the tiles' computes were seen to read an output in that way.
+void require_no_hidden_reads(const std::string& label, const std::vector<SharedPack>& outputs,
+                             const Captures& read);
 
 // While one exists, each copy of one of the chain's temporaries gets its place.
 class Placing : private Observer {

@@ -18,10 +18,8 @@ int padded_components(int components) { return components == 2 ? 2 : components 
 
 }  // namespace
 
-RingLayout::RingLayout(const ChainStructure& chain, const TileShape& shape, int march_axis,
-                       Keeping keeping) {
-  const std::uint32_t running = running_links(chain);
-  const std::vector<LinkSchedule> schedule = schedule_of(chain);
+RingLayout::RingLayout(const ChainStructure& chain, const std::vector<LinkSchedule>& schedule,
+                       const TileShape& shape, int march_axis, Keeping keeping) {
   for (const ChainStructure::Temporary& temporary : chain.temporaries) {
     PlaneRing& ring = rings.emplace_back();
     if (schedule[temporary.link].action == LinkSchedule::Action::skip) continue;
@@ -29,7 +27,8 @@ RingLayout::RingLayout(const ChainStructure& chain, const TileShape& shape, int 
     // A reader that reaches further itself may read at fewer offsets.
     int planes_behind = 0;
     for (int link = 0; link <= chain.last(); ++link)
-      if (((temporary.readers & running) >> link & 1U) != 0)
+      if ((temporary.readers >> link & 1U) != 0 &&
+          schedule[link].action == LinkSchedule::Action::run)
         planes_behind = std::max(planes_behind,
                                  reach.across(march_axis) - chain.links[link].across(march_axis));
     const std::int64_t planes = shape.slab + planes_behind;

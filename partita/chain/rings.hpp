@@ -30,7 +30,8 @@ struct RingLayout {
   static constexpr std::int64_t most_bytes = 1 << 24;  // beyond which `rings` is not filled in
 
   // shape.tile is the largest tile.
-  RingLayout(const ChainStructure& chain, const TileShape& shape, int march_axis, Keeping keeping);
+  RingLayout(const ChainStructure& chain, const std::vector<LinkSchedule>& schedule,
+             const TileShape& shape, int march_axis, Keeping keeping);
 
   std::vector<PlaneRing> rings;  // for each temporary
   std::int64_t bytes = 0;

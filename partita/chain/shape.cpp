@@ -106,7 +106,7 @@ class ShapeSearch {
     return shapes;
   }
 
-  // Calls visit(count, sides) for the tiles of each size.
+  // Calls visit(count, sides, is_row_cut) for the tiles of each size.
   template <class Visit>
   void for_each_kind_of_tile(const Sides& longest, const Visit& visit) const {
     for (const auto& [box, count] : sample_) {
@@ -117,32 +117,34 @@ class ShapeSearch {
         tiles *= pieces;
         sides[axis] = box[axis] / pieces;
       }
-      visit(tiles, sides);
+      visit(tiles, sides, box[0] > longest[0]);
     }
   }
 
   // A link is taken to cost as much as the bytes that it computes.
   double work(const Sides& longest, double row_overhead = 0) const {
     double sum = 0;
-    for_each_kind_of_tile(longest, [&](double tiles, const std::array<double, 3>& sides) {
-      for (std::size_t link = 0; link < weights_.size(); ++link) {
-        const Reach& reach = chain_.links[link];
-        sum += tiles * weights_[link] * (sides[0] + reach.across(0) + row_overhead) *
-               (sides[1] + reach.across(1)) * (sides[2] + reach.across(2));
-      }
-    });
+    for_each_kind_of_tile(
+        longest, [&](double tiles, const std::array<double, 3>& sides, bool /*is_row_cut*/) {
+          for (std::size_t link = 0; link < weights_.size(); ++link) {
+            const Reach& reach = chain_.links[link];
+            sum += tiles * weights_[link] * (sides[0] + reach.across(0) + row_overhead) *
+                   (sides[1] + reach.across(1)) * (sides[2] + reach.across(2));
+          }
+        });
     return sum;
   }
 
   double tiles_of(const Sides& longest) const {
     double sum = 0;
-    for_each_kind_of_tile(longest, [&](double tiles, const auto& /*sides*/) { sum += tiles; });
+    for_each_kind_of_tile(longest, [&](double tiles, const auto&... /*sides*/) { sum += tiles; });
     return sum;
   }
 
   std::optional<double> host_cost(const TileShape& shape) const {
     // Only the start of each row of a ring is touched.
-    const auto bytes = static_cast<double>(RingLayout(chain_, shape, march_, keeping()).bytes);
+    const auto bytes =
+        static_cast<double>(RingLayout(chain_, schedule_, shape, march_, keeping()).bytes);
     const double touched =
         bytes * std::min(1.0, (shape.tile[0] + across_[0] + 8.0) / host_ring_pitch);
     const bool is_given = wanted_.tile != Sides{};
@@ -160,7 +162,7 @@ class ShapeSearch {
   std::optional<double> gpu_cost(const TileShape& shape) const {
     constexpr int reserved_bytes = 1024;  // for each team
     constexpr int most_teams = 32;
-    const std::int64_t bytes = RingLayout(chain_, shape, march_, keeping()).bytes;
+    const std::int64_t bytes = RingLayout(chain_, schedule_, shape, march_, keeping()).bytes;
     if (bytes > limits_.bytes_for_a_tile || shape.threads % limits_.lanes != 0) return std::nullopt;
     const auto teams = static_cast<double>(
         std::clamp<std::int64_t>(std::min<std::int64_t>(limits_.bytes / (bytes + reserved_bytes),
@@ -168,35 +170,40 @@ class ShapeSearch {
                                  1, most_teams));
 
     // In the time that a warp takes to compute a double. The numbers were fitted on an H100.
-    constexpr double link_in_turn = 1, column = 1.7, call = 4.3, short_row = 27;
+    constexpr double link_in_turn = 1, column = 1.7, call = 4.3, short_row = 27, cut_row = 10;
     double time = 0;
     double busy_warps = 0;  // between barriers
     double held_warps = 0;
     const double team = static_cast<double>(shape.threads) / limits_.lanes;
-    for_each_kind_of_tile(shape.tile, [&](double tiles, const std::array<double, 3>& sides) {
-      const double turns = std::ceil((sides[march_] + across_[march_]) / shape.slab);
-      double since_barrier = 0;
-      const auto meet = [&] {
-        held_warps += tiles * std::ceil(since_barrier / team) * team;
-        busy_warps += tiles * std::exchange(since_barrier, 0);
-      };
-      for (std::size_t n = 0; n < schedule_.size(); ++n) {
-        const LinkSchedule& link = schedule_[n];
-        if (link.follows_barrier) meet();
-        if (link.action == LinkSchedule::Action::skip) continue;
-        const double length = sides[0] + link.reach.across(0);
-        const double rows = march_ == 1 ? shape.slab : sides[1] + link.reach.across(1);
-        const double warps = std::ceil(length * rows / limits_.lanes);
-        const double planes = sides[march_] + link.reach.across(march_);
-        const double calls = march_ == 1 ? planes / shape.slab : planes;
-        since_barrier += warps;
-        time +=
-            tiles * (link_in_turn * turns * team +
+    for_each_kind_of_tile(
+        shape.tile, [&](double tiles, const std::array<double, 3>& sides, bool is_row_cut) {
+          const double turns = std::ceil((sides[march_] + across_[march_]) / shape.slab);
+          double since_barrier = 0;
+          const auto meet = [&] {
+            held_warps += tiles * std::ceil(since_barrier / team) * team;
+            busy_warps += tiles * std::exchange(since_barrier, 0);
+          };
+          for (std::size_t n = 0; n < schedule_.size(); ++n) {
+            const LinkSchedule& link = schedule_[n];
+            if (link.follows_barrier) meet();
+            if (link.action == LinkSchedule::Action::skip) continue;
+            const double length = sides[0] + link.reach.across(0);
+            const double rows = march_ == 1 ? shape.slab : sides[1] + link.reach.across(1);
+            const double warps = std::ceil(length * rows / limits_.lanes);
+            const double planes = sides[march_] + link.reach.across(march_);
+            const double calls = march_ == 1 ? planes / shape.slab : planes;
+            since_barrier += warps;
+            time += tiles *
+                    (link_in_turn * turns * team +
                      warps * (column * std::ceil(planes / shape.slab) +
                               calls * (call + short_row / length + weights_[n] / sizeof(double))));
-      }
-      meet();
-    });
+          }
+          meet();
+          // Two tiles then each write part of a sector.
+          if (is_row_cut)
+            time += tiles * cut_row * weights_.back() / sizeof(double) * sides[1] * sides[2] /
+                    limits_.lanes;
+        });
     constexpr double warps_that_hide_latency = 9.4;
     const double waiting =
         warps_that_hide_latency / (teams * team * busy_warps / held_warps) + 1 / teams;

@@ -58,7 +58,9 @@ ChainTables chain_tables(const Plan& plan, const ChainStructure& chain, const Ti
     int_boxes(each_extended(plan.boxes(), reach));  // may throw
   ChainTables tables;
   const bool is_fused = own.strategy.pattern == Pattern::fused && own.cells > 0;
-  const bool has_links_to_fuse = chain.split < chain.last() || chain.last() == 0;
+  tables.reaches = chain.links;
+  const bool has_links_to_fuse =
+      chain.temporaries.empty() || chain.temporaries.back().link >= chain.split;
   std::optional<TileShape> shape;
   if (is_fused && has_links_to_fuse) shape = choose_shape(chain, own.boxes, wanted, limits);
   tables.stored_links = shape ? chain.split : chain.last() + 1;
@@ -71,6 +73,10 @@ ChainTables chain_tables(const Plan& plan, const ChainStructure& chain, const Ti
   } else if (is_fused && has_links_to_fuse) {
     tables.description = "unchained, since no tile that pays would fit";
   }
+  for (const ChainStructure::Record& record : chain.records)
+    if (record.faces != nullptr)
+      tables.records.try_emplace(record.link, plan, record,
+                                 tables.tiled ? &*tables.tiled : nullptr);
   if (is_fused && chain.split > 0)
     tables.description += std::string(tables.description.empty() ? "" : ", ") +
                           "split after kernel " + std::to_string(chain.split) +
@@ -84,8 +90,8 @@ TileTables::TileTables(const Plan& plan, const ChainStructure& chain, const Tile
                        int lanes)
     : shape(shape),
       march_axis(march_axis_of(chain, tables_of(plan).boxes)),
-      layout(chain, shape, march_axis, keeping_for(lanes)),
-      schedule(schedule_of(chain)) {
+      schedule(schedule_of(chain)),
+      layout(chain, schedule, shape, march_axis, keeping_for(lanes)) {
   const PlanTables& own = tables_of(plan);
   for (const LinkSchedule& link : schedule)
     if (link.action != LinkSchedule::Action::skip)
@@ -96,9 +102,9 @@ TileTables::TileTables(const Plan& plan, const ChainStructure& chain, const Tile
   std::map<std::pair<int, int>, int> first_columns;  // by the size of a plane
   for (int entry = 0; entry < own.box_count(); ++entry) {
     first_tile.resize(own.number_of(entry) + 1, static_cast<int>(entries.size()));
+    first_tile_of_entry.push_back(static_cast<int>(entries.size()));
     if (plan.boxes()[entry].empty()) continue;
-    for (const Box& tile :
-         chop(plan.boxes()[entry], {shape.tile[0], shape.tile[1], shape.tile[2]})) {
+    for (const Box& tile : chop(plan.boxes()[entry], longest())) {
       const auto [lo, extent] = IntBox::of(tile);
       const auto [known, is_new] = first_columns.try_emplace(
           {extent[0], march_axis == 1 ? 1 : extent[1]}, all_columns.size());
@@ -119,9 +125,11 @@ TileTables::TileTables(const Plan& plan, const ChainStructure& chain, const Tile
 
 StoredTables::StoredTables(const Plan& plan, const ChainStructure& chain, int links) {
   const PlanTables& own = tables_of(plan);
-  for (int link = 0; link < std::min(links, chain.last()); ++link) {
-    const auto [below, above] = reaches.emplace_back(chain.links[link]);
-    plans.push_back(plan.grown({below[0], below[1], below[2]}, {above[0], above[1], above[2]}));
+  for (int link = 0; link < links; ++link) {
+    const auto [below, above] = chain.links[link];
+    if (chain.computes(link))
+      plans.emplace(link,
+                    plan.grown({below[0], below[1], below[2]}, {above[0], above[1], above[2]}));
   }
 
   // A box may have several regions, and they share their values.

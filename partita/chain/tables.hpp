@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
+#include "partita/chain/record_tables.hpp"
 #include "partita/chain/shape.hpp"
-#include "partita/plan.hpp"
 
 namespace partita::detail {
 
@@ -33,14 +33,17 @@ struct alignas(16) Columns {
 struct TileTables {
   TileTables(const Plan& plan, const ChainStructure& chain, const TileShape& shape, int lanes);
 
+  Point longest() const { return {shape.tile[0], shape.tile[1], shape.tile[2]}; }
+
   TileShape shape;
   int march_axis;
   int lead = 0;  // the planes that the first turns compute before the last link has any
-  RingLayout layout;
   std::vector<LinkSchedule> schedule;
+  RingLayout layout;
 
   Array<TileEntry> tiles;
   std::vector<int> first_tile;  // of each box, and the end
+  std::vector<int> first_tile_of_entry;
   Array<int> first_tile_on_device;
   std::vector<double> cost_before{0};
   Array<Columns> columns;
@@ -50,8 +53,7 @@ struct TileTables {
 struct StoredTables {
   StoredTables(const Plan& plan, const ChainStructure& chain, int links);
 
-  std::vector<Plan> plans;  // of each compute
-  std::vector<Reach> reaches;
+  std::map<int, Plan> plans;            // by the link of each compute
   std::vector<Array<StoredBox>> boxes;  // of each temporary
   std::vector<std::size_t> starts;      // likewise, in bytes
   std::size_t bytes = 0;
@@ -73,7 +75,9 @@ struct ChainTables {
   int stored_links = 0;
   std::optional<StoredTables> stored;
   Array<StoredTemporary> loaded;
-  std::string description;  // of what is used, for people
+  std::map<int, RecordTables> records;  // by link
+  std::vector<Reach> reaches;           // of each link
+  std::string description;              // of what is used, for people
 
   std::size_t stored_bytes() const { return stored ? stored->bytes : 0; }
   int tile_count() const { return tiled ? tiled->first_tile.back() : 0; }

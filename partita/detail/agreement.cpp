@@ -67,6 +67,16 @@ void throw_together(Communicator& ranks, const std::exception_ptr& own) {
   if (!cause.empty()) throw std::runtime_error("partita: " + cause);
 }
 
+void fail_together(Communicator& ranks, const std::function<void()>& work) {
+  std::exception_ptr own;
+  try {
+    work();
+  } catch (...) {
+    own = std::current_exception();
+  }
+  throw_together(ranks, own);
+}
+
 // Only digests travel, unless they differ.
 std::string disagreement(Communicator& ranks, const std::vector<SharedInput>& inputs) {
   Numbers digests;

@@ -25,6 +25,9 @@ std::string first_text(Communicator& ranks, std::string own);
 // Throws on every rank if any has an error. A rank that has one throws its own.
 void throw_together(Communicator& ranks, const std::exception_ptr& own);
 
+// Does this rank's work, and throws on every rank if that does on any.
+void fail_together(Communicator& ranks, const std::function<void()>& work);
+
 // "rank 3 failed: ...". This call alone is local.
 std::string failure_text(const Communicator& ranks, const std::exception_ptr& error);
 

@@ -53,8 +53,6 @@ class alignas(16) BoxView {
                                                                                  : -1;
 
  private:
-  using Offset = ViewOffset;
-
   // The stride of one goes last, so that one 16-byte load brings all that a rank of 3 needs.
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int slot(int axis) {
     return unit_axis == 0 ? (axis + Rank - 1) % Rank : axis;
@@ -65,13 +63,13 @@ class alignas(16) BoxView {
   }
 
   template <int... Axis, class... Index>
-  KOKKOS_FORCEINLINE_FUNCTION Offset offset(std::integer_sequence<int, Axis...> /*axes*/,
-                                            Index... index) const {
+  KOKKOS_FORCEINLINE_FUNCTION ViewOffset offset(std::integer_sequence<int, Axis...> /*axes*/,
+                                                Index... index) const {
 #ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
     if (((static_cast<std::size_t>(index) >= extent(Axis)) || ...))
       Kokkos::abort("partita::Pack: an index is out of bounds");
 #endif
-    return ((static_cast<Offset>(index) * stride_int(Axis)) + ...);
+    return ((static_cast<ViewOffset>(index) * stride_int(Axis)) + ...);
   }
 
   T* data_ = nullptr;

@@ -71,9 +71,15 @@ struct Captures {
 
   template <class Kernel>
   static Captures of(const Kernel& kernel) {
+    return during([&] { static_cast<void>(Kernel(kernel)); });
+  }
+
+  // What work() copies.
+  template <class Work>
+  static Captures during(const Work& work) {
     Captures captures;
     const Collecting collecting(captures);
-    static_cast<void>(Kernel(kernel));
+    work();
     return captures;
   }
 

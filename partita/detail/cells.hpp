@@ -70,6 +70,11 @@ struct Column {
     for (int n = 0; n < Depth; ++n)
       if (n < count) target(i, j, k + n) = values[n];
   }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
+    for (int n = 0; n < lesser(count, Depth); ++n) visit(i, j, k + n);
+  }
 };
 
 // A host's inner loop. Unless the calls are `Independent`, the compiler vectorises it only if it

@@ -14,11 +14,7 @@ std::vector<SpatialOrder::Run> piece_by_piece(const std::vector<PieceSize>& piec
 
 }  // namespace
 
-ChunkTable::ChunkTable(const Space& space, const std::vector<PieceSize>& pieces)
-    : ChunkTable(space, pieces, piece_by_piece(pieces)) {}
-
-ChunkTable::ChunkTable(const Space& space, const std::vector<PieceSize>& pieces,
-                       const std::vector<SpatialOrder::Run>& runs) {
+ChunkTable::ChunkTable(const Space& space, const std::vector<PieceSize>& pieces) {
   first_chunk_.reserve(pieces.size() + 1);
   costs_.reserve(pieces.size());
   for (const PieceSize& piece : pieces) {
@@ -26,7 +22,7 @@ ChunkTable::ChunkTable(const Space& space, const std::vector<PieceSize>& pieces,
     costs_.push_back(chunk_overhead + static_cast<double>(piece.cells) /
                                           std::max(static_cast<double>(piece.chunks), 1.0));
   }
-  list(space, runs);
+  list(space, piece_by_piece(pieces));
 }
 
 ChunkTable ChunkTable::reordered(const Space& space,

@@ -36,10 +36,6 @@ class ChunkTable {
   // The same chunks in this order. It mixes the pieces, so only all() is of use.
   ChunkTable reordered(const Space& space, const std::vector<SpatialOrder::Run>& runs) const;
 
-  // Likewise, from the start.
-  ChunkTable(const Space& space, const std::vector<PieceSize>& pieces,
-             const std::vector<SpatialOrder::Run>& runs);
-
   ChunkRange all() const { return of_pieces(0, first_chunk_.size() - 1); }
 
   ChunkRange of_pieces(std::size_t first_piece, std::size_t end_piece) const {

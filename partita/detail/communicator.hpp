@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -57,7 +58,7 @@ class Communicator {
   virtual void give_up(const std::string& cause) = 0;
 
   // Every rank that this one may exchange messages with.
-  std::vector<int> neighbours;
+  std::set<int> neighbours;
 
   const std::uint64_t number = made++;  // later ones have higher numbers
 

@@ -20,6 +20,10 @@ struct IntBox {
     return narrow;
   }
 
+  Box widened() const {
+    return shifted(box_of_size({extent[0], extent[1], extent[2]}), {lo[0], lo[1], lo[2]});
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION int rows() const { return extent[1] * extent[2]; }
   KOKKOS_FORCEINLINE_FUNCTION int cells() const { return extent[0] * rows(); }
 };

@@ -96,7 +96,7 @@ void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
 PlanTables::PlanTables(const Space& space, const std::vector<Box>& boxes, PatternAndPolicy strategy,
                        std::optional<RegionsByBox> regions)
     : space(space), strategy(strategy), boxes(int_boxes(boxes)), regions(std::move(regions)) {
-  if (this->regions) number_regions(*this);
+  if (this->regions && !this->regions->numbers_regions) number_regions(*this);
   for (const IntBox& box : this->boxes) cells += box.cells();
   const Pattern pattern = strategy.pattern;
   if (pattern == Pattern::box_loop && on_gpu)

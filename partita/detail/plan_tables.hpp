@@ -30,6 +30,7 @@ constexpr std::size_t most_value_bytes = 256;
 // For a plan whose entries are regions of boxes: box b has entries first[b] up to first[b + 1].
 struct RegionsByBox {
   std::vector<int> first{0};
+  bool numbers_regions = false;  // whether a kernel gets the entry in place of its box
 };
 
 struct PlanTables {
@@ -41,7 +42,7 @@ struct PlanTables {
   int whole_boxes() const {
     return regions ? static_cast<int>(regions->first.size()) - 1 : box_count();
   }
-  int number_of(int entry) const { return regions ? host_numbers[entry] : entry; }
+  int number_of(int entry) const { return host_numbers.empty() ? entry : host_numbers[entry]; }
   int first_entry(int b) const { return regions ? regions->first[b] : b; }
   BoxNumbers numbers() const { return {device_numbers.data()}; }
   bool uses_chunks() const {

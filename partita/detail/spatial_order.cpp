@@ -11,7 +11,7 @@ constexpr std::int64_t band_rows = 256;
 }  // namespace
 
 void SpatialOrder::add(std::uint32_t piece, const Extents& extents, const Point& cell,
-                       int component) {
+                       int component, std::uint32_t chunks) {
   Point offset;
   for (int axis = 0; axis < 3; ++axis) offset[extents.axes[axis]] = cell[axis];
   const Tile tile{component, offset[1] / tile_rows, offset[2] / tile_planes};
@@ -27,7 +27,7 @@ void SpatialOrder::add(std::uint32_t piece, const Extents& extents, const Point&
     runs_.push_back({piece, first, first});
     last_tile_ = tile;
   }
-  ++runs_.back().end;
+  runs_.back().end += chunks;
 }
 
 std::vector<SpatialOrder::Run> SpatialOrder::sorted() && {

@@ -22,10 +22,9 @@ class SpatialOrder {
     std::uint32_t end;
   };
 
-  // Each piece's chunks come in turn. `cell` is the chunk's first, along the kernel's axes.
-  void add(std::uint32_t piece, const Extents& extents, const Point& cell, int component);
-
-  void reserve(std::size_t runs) { runs_.reserve(runs); }
+  // Each piece's chunks come in turn. `cell` is the first of these, along the kernel's axes.
+  void add(std::uint32_t piece, const Extents& extents, const Point& cell, int component,
+           std::uint32_t chunks = 1);
 
   std::vector<Run> sorted() &&;
 

@@ -255,16 +255,6 @@ using LineTiling = std::conditional_t<on_gpu, StridedTiling<Depth>, SpanTiling>;
 template <int Depth, unsigned ResidentThreads = 1536>
 using BoxTiling = std::conditional_t<on_gpu, ColumnTiling<Depth, ResidentThreads>, BlockTiling>;
 
-// BoxTiling counts in 32 bits, which is faster.
-constexpr std::int64_t most_piece_cells = 1 << 28;
-
-// Chops a box into pieces of at most `most_cells`, keeping rows and planes whole if it can.
-inline std::vector<Box> box_pieces(const Box& box, std::int64_t most_cells = most_piece_cells) {
-  const std::int64_t length = std::min(box.extent(0), most_cells);
-  const std::int64_t rows = std::min(box.extent(1), most_cells / length);
-  return chop(box, {length, rows, most_cells / (length * rows)});
-}
-
 // The cells in a host's item: enough items to keep every thread busy, but none too small to be
 // worth sharing out.
 inline std::int64_t host_grain(std::int64_t cells, std::int64_t threads, int items_per_thread,

@@ -116,6 +116,19 @@ TEST_F(Chains, AreSplitIfAnotherPackHasTheSameMemory) {
   expect_differences(in);
 }
 
+#ifndef PARTITA_GPU
+TEST_F(Chains, RefuseToUpdateInPlaceWhatTheyReadThroughThis) {
+  const Temporary<double> own = square;
+  const auto through_this = compute(own, [this, own](Tile b, int i, int j, int k) {
+    own[b](i, j, k) = u[b](i, j, k) * u[b](i, j, k);
+  });
+  EXPECT_THAT(launching(chain(through_this, Difference{own, u.as_output()})),
+              throws<std::invalid_argument>("reads 'u', which the last kernel writes"));
+  parallel_for("step", plan, chain(through_this, Difference{own, v.as_output()}));
+  expect_differences(out);
+}
+#endif
+
 TEST_F(Chains, HoldValuesOfAnyTypeEvenAcrossASplit) {
   const Temporary<Colour> colour(2, Over::grown(1));
   const Temporary<float> half(1, Over::grown(1));

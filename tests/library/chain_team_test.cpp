@@ -123,7 +123,9 @@ TEST(ChainTeams, AGasFitsInTheSharedMemoryOfEachGpuButAWideChainDoesNot) {
         detail::choose_shape(solver(5, 2), boxes, {}, limits).value_or(TileShape{});
     EXPECT_GT(shape.threads, 0);
     EXPECT_EQ(shape.threads % lanes, 0);
-    EXPECT_LE(detail::RingLayout(solver(5, 2), shape, 2, detail::Keeping::shared_rings).bytes,
+    EXPECT_LE(detail::RingLayout(solver(5, 2), detail::schedule_of(solver(5, 2)), shape, 2,
+                                 detail::Keeping::shared_rings)
+                  .bytes,
               bytes);
     EXPECT_FALSE(detail::choose_shape(solver(50, 3), boxes, {}, limits));
   }

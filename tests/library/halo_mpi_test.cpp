@@ -1,6 +1,7 @@
 // A program of its own, for mpiexec. Every rank makes the same meshes.
 #include "partita/mpi.hpp"
 #include "tests/library/mesh_fields.hpp"
+#include "tests/library/ranks.hpp"
 
 namespace partita::library_test {
 namespace {
@@ -63,7 +64,27 @@ TEST(HaloUnderMpi, KeepsToItsCommunicatorAndOutOfTheUsersMessages) {
   MPI_Comm_free(&half);
 }
 
+TEST(HaloUnderMpi, GivesEveryRankANumberForEachBox) {
+  const RandomMesh mesh(3, Levels::leaves, rank_count());
+  const Halo halo(Exec(), mesh.layout, mesh.spec, on_ranks(mesh.owners));
+  std::vector<int> own, all;
+  for (const int p : halo.own_boxes()) own.push_back(3 - p);
+  for (int p = 0; p < mesh.layout.size(); ++p) all.push_back(3 - p);
+  EXPECT_EQ(halo.allgather(own), all);
+}
+
 }  // namespace
+
+int rank_count() { return ranks_in(MPI_COMM_WORLD); }
+Distribution on_ranks(const std::vector<int>& owners) {
+  return distribution(MPI_COMM_WORLD, owners);
+}
+
+double sum_over_ranks(double own) {
+  MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  return own;
+}
+
 }  // namespace partita::library_test
 
 int main(int argc, char** argv) {

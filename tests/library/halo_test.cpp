@@ -106,6 +106,43 @@ TEST(Halo, FillsAlikeOnSeveralRanksWithOneMessageForEachNeighbour) {
   }
 }
 
+TEST(Halo, FillsEqualBlocksAsItDoesAnyBoxes) {
+  for (int seed = 0; seed < 40; ++seed) {
+    const int count = 1 + seed % 2;
+    RandomMesh mesh(seed, Levels::one, count);
+    const Box domain = refined(mesh.dense.domain(0), 2, mesh.layout.dimensions());
+    mesh.spec.domain = domain;
+    mesh.layout = Layout(mesh.layout.dimensions());
+    for (const Box& block : chop(domain, {2, domain.extent(1), 2}))
+      if (block.lo[0] != domain.lo[0] + seed % 5) mesh.layout.add(block);
+    mesh.owners = balanced_owners(mesh.layout, count);
+    mesh.dense = {mesh.layout, mesh.spec, domain, 1};
+    const RanksInProcess ranks(mesh, count);
+    ranks.begin();
+    ranks.end();
+    for (const RankOfMesh& rank : ranks.all)
+      ASSERT_EQ(rank.difference(RankOfMesh::filled), "") << "seed " << seed;
+  }
+}
+
+// The search halves a region that meets many boxes.
+TEST(Halo, FillsBesideHundredsOfBoxes) {
+  for (const int level : {0, 1}) {
+    RandomMesh mesh(0, Levels::one, 1);
+    const Box domain = box_of_size({6, 24, 20});
+    mesh.spec = {{2, 2, 2}, true, {true, false, false}, domain, true, Prolongation::mc};
+    mesh.layout = Layout(3);
+    mesh.layout.add(refined({{0, 0, 0}, {2, 23, 19}}, 2 - level, 3), 1 - level);
+    for (const Box& box : chop(refined({{3, 0, 0}, {5, 23, 19}}, 1 + level, 3), {6, 2, 3}))
+      if ((box.lo[1] + box.lo[2]) % 13 != 0) mesh.layout.add(box, level);
+    mesh.dense = {mesh.layout, mesh.spec, domain, 2};
+    const RankOfMesh own(mesh, {});
+    own.begin();
+    own.halo.end();
+    EXPECT_EQ(own.difference(RankOfMesh::filled), "");
+  }
+}
+
 TEST(Halo, RefusesRanksThatDoNotMatchTheBoxes) {
   RankInProcess::Post post;
   const Boxes two{{{0, 0, 0}, {3, 3, 3}}, {{4, 0, 0}, {7, 3, 3}}};
@@ -135,13 +172,18 @@ TEST(Halo, AveragesDownNestedLevels) {
     const RankOfMesh own(mesh, {});
     own.average_down();
     ASSERT_EQ(own.difference(RankOfMesh::averaged), "") << "seed " << seed;
+    own.reset(1);
+    Graph step{Exec()};
+    step.average_down(own.halo, own.some_floats(), own.doubles.pack);
+    step.submit();
+    ASSERT_EQ(own.difference(RankOfMesh::averaged), "") << "seed " << seed;
   }
 }
 
 TEST(Halo, LevelsCanBeKeptApart) {
   Layout mesh(1);
-  mesh.add({{0, 0, 0}, {3, 0, 0}}, 0, {});
-  mesh.add({{2, 0, 0}, {3, 0, 0}}, 1, {});
+  mesh.add({{0, 0, 0}, {3, 0, 0}});
+  mesh.add({{2, 0, 0}, {3, 0, 0}}, 1);
   mesh.add({{4, 0, 0}, {5, 0, 0}}, 1, {});
   for (const bool between_levels : {true, false}) {
     std::vector<Kokkos::View<double*>> views;
@@ -168,8 +210,7 @@ TEST(Halo, IsReplayedByAGraph) {
     const RandomMesh mesh(seed, Levels::leaves, 1);
     const RankOfMesh own(mesh, {});
     Graph step{Exec()};
-    step.fill(Halo(Exec(), mesh.layout, mesh.spec), components(own.floats.pack, 1, 3),
-              own.doubles.pack);
+    step.fill(Halo(Exec(), mesh.layout, mesh.spec), own.some_floats(), own.doubles.pack);
     step.submit();
     ASSERT_EQ(own.difference(RankOfMesh::filled), "") << "seed " << seed;
   }

@@ -69,7 +69,6 @@ TEST(HaloViews, TheMeanOfEqualWholeNumbersIsExactHoweverTheyAreCut) {
   leaves.add({{7, 0, 0}, {8, 0, 0}}, 1, {});
   leaves.set_ratios(1, {3, 1, 1});
   const Halo halo(Exec(), leaves, {{1, 0, 0}});
-  EXPECT_TRUE(halo.interior().boxes()[0].empty());  // with ranks, such a mean waits for end()
   for (const char n : {7, 14, 25}) {
     const std::vector lines{line_of<char>({0, 1, 1, 0}), line_of<char>({0, n, 0}),
                             line_of<char>({0, n, n, 0})};

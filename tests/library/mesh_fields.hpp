@@ -25,14 +25,43 @@ class MeshField {
     reset();
   }
 
-  void reset(double scale = 1) const {
+  // value_of(box, cell, component)
+  template <class ValueOf>
+  void set(const ValueOf& value_of) const {
     for (std::size_t b = 0; b < boxes_.size(); ++b) {
       const auto host = Kokkos::create_mirror_view(views_[b]);
       each_value(boxes_[b], host, [&](T& value, const Point& cell, int c) {
-        value = static_cast<T>(scale * mesh_.before(boxes_[b], cell, c));
+        value = static_cast<T>(value_of(boxes_[b], cell, c));
       });
       Kokkos::deep_copy(views_[b], host);
     }
+  }
+
+  void reset(double scale = 1) const {
+    set([&](int p, const Point& cell, int c) { return scale * mesh_.before(p, cell, c); });
+  }
+
+  // visit(box, cell, value), but for the ghost cells.
+  template <class Visit>
+  void for_each_own(const Visit& visit, int component = 0) const {
+    for (std::size_t b = 0; b < boxes_.size(); ++b)
+      each_value(boxes_[b], on_host(views_[b]), [&](T& value, const Point& cell, int c) {
+        if (c == component && mesh_.axes_beyond(boxes_[b], cell) == 0)
+          visit(boxes_[b], cell, value);
+      });
+  }
+
+  // Over this rank's uncovered cells, by their volume.
+  double total(int component) const {
+    long double sum = 0;
+    for_each_own(
+        [&](int p, const Point& cell, double value) {
+          const int level = mesh_.layout[p].level;
+          if (!mesh_.dense.is_covered(level, cell))
+            sum += value / box_of_size(mesh_.layout.ratios_between(0, level)).volume();
+        },
+        component);
+    return static_cast<double>(sum);
   }
 
   // expected(box, cell, component). Gives the first value that differs, or nothing.
@@ -42,7 +71,7 @@ class MeshField {
     for (std::size_t b = 0; b < boxes_.size(); ++b) {
       each_value(boxes_[b], on_host(views_[b]), [&](T& value, const Point& cell, int c) {
         const double wanted = expected(boxes_[b], cell, c);
-        const double tolerance = 16 * std::numeric_limits<T>::epsilon() * std::abs(wanted);
+        const double tolerance = 16 * std::numeric_limits<T>::epsilon() * largest_start_value;
         if (wanted != any_value && !(std::abs(value - wanted) <= tolerance) && first.tellp() == 0)
           first << "box " << boxes_[b] << ", cell " << to_string({cell, cell}, 3) << ", component "
                 << c << " is " << value << ", not " << wanted;
@@ -79,23 +108,24 @@ struct RankOfMesh {
     floats.reset(scale);
   }
 
-  void begin() const { halo.begin(components(floats.pack, 1, 3), doubles.pack); }
+  auto some_floats() const { return with_vector(components(floats.pack, 1, 3), 2); }
+  void begin() const { halo.begin(some_floats(), doubles.pack); }
   void average_down() const { halo.average_down(components(floats.pack, 1, 3), doubles.pack); }
 
-  using Outcome = double (*)(const RandomMesh&, int, const Point&, int);
+  using Outcome = double (*)(const RandomMesh&, int, const Point&, int, int first_of_vector);
 
   std::string difference(Outcome outcome) const {
     return doubles.difference([&](int p, const Point& cell, int c) {
-      return outcome(mesh, p, cell, c);
+      return outcome(mesh, p, cell, c, RandomMesh::no_vector);
     }) + floats.difference([&](int p, const Point& cell, int c) {
-      return c >= 1 && c <= 3 ? outcome(mesh, p, cell, c) : mesh.before(p, cell, c);
+      return c >= 1 && c <= 3 ? outcome(mesh, p, cell, c, 2) : mesh.before(p, cell, c);
     });
   }
 
-  static double filled(const RandomMesh& mesh, int p, const Point& cell, int c) {
-    return mesh.after_fill(p, cell, c);
+  static double filled(const RandomMesh& mesh, int p, const Point& cell, int c, int vector) {
+    return mesh.after_fill(p, cell, c, vector);
   }
-  static double averaged(const RandomMesh& mesh, int p, const Point& cell, int c) {
+  static double averaged(const RandomMesh& mesh, int p, const Point& cell, int c, int /*vector*/) {
     return mesh.after_averaging(p, cell, c);
   }
 

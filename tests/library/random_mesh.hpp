@@ -3,45 +3,65 @@
 
 #include <random>
 
-#include "partita/halo.hpp"
+#include "tests/library/dense_levels.hpp"
 
 namespace partita::library_test {
 
 constexpr double untouched = -7;
 
+constexpr int largest_start_value = 65521;
+
 // Whole numbers, which a float holds exactly.
 inline double start_value(int level, const Point& cell, int component) {
   const std::int64_t mixed = 7 * cell[0] * cell[0] + 131 * cell[1] + 1009 * cell[2] + cell[0] +
                              10007 * std::int64_t{level} + 3001 * std::int64_t{component};
-  return static_cast<double>(1 + (mixed % 65521 + 65521) % 65521);
+  return static_cast<double>(1 + (mixed % largest_start_value + largest_start_value) %
+                                     largest_start_value);
 }
 
-enum class Levels { one, leaves, nested };
+// Boxes of `whole_leaves` cover whole cells of the level before, as nested ones do.
+enum class Levels { one, leaves, nested, whole_leaves };
+enum class Holes { some, none };
 
 class RandomMesh {
  public:
-  RandomMesh(int seed, Levels levels, int ranks)
-      : random_(seed), nested_(levels == Levels::nested), dimensions_(between(1, 3)) {
+  RandomMesh(int seed, Levels levels, int ranks, Holes holes = Holes::some)
+      : random_(seed), holes_(holes), ranks_(ranks), dimensions_(between(1, 3)) {
     layout = Layout(dimensions_);
     const int level_count = levels == Levels::one ? 1 : between(2, dimensions_ == 3 ? 3 : 4);
     Box domain{};
     for (int axis = 0; axis < 3; ++axis) {
       const bool has_axis = axis < dimensions_;
       domain.lo[axis] = has_axis ? between(-9, 9) : 0;
-      domain.hi[axis] = domain.lo[axis] + (has_axis ? between(0, level_count > 1 ? 5 : 14) : 0);
+      domain.hi[axis] =
+          domain.lo[axis] +
+          (has_axis ? (level_count > 1 ? between(0, 2) + between(0, 4) : between(0, 14)) : 0);
       spec.ghosts[axis] = has_axis ? between(0, between(0, 2) == 0 ? 8 : 2) : 0;
       spec.periodic[axis] = between(0, 1) == 1;
+      for (Wall& wall : spec.walls[axis]) wall = static_cast<Wall>(between(0, 2));
     }
     spec.corners = between(0, 1) == 1;
     spec.domain = domain;
+    spec.prolongation = static_cast<Prolongation>(between(0, 2));
     for (int level = 1; level < level_count; ++level)
       layout.set_ratios(level, {between(2, 3), between(1, 2), between(1, 2)});
-    for (int level = 0; level < level_count; ++level) {
-      domains_.push_back(refined(domain, layout.ratios_between(0, level)));
-      held_.emplace_back(domains_.back().cells());
-    }
-    fill(domain, 0);
-    for (int p = 0; p < layout.size(); ++p) owners.push_back(between(0, ranks - 1));
+    layout.level(0).domain = domain;
+    make_boxes(levels);
+  }
+
+  // Other boxes and ghosts over the same levels.
+  RandomMesh regridded(Levels levels) const {
+    RandomMesh other = *this;
+    other.layout = layout.subset({});
+    other.spec.ghosts[0] = other.between(0, 2);
+    other.make_boxes(levels);
+    return other;
+  }
+
+  DenseLevels::Field field(int component, int first_of_vector = no_vector) const {
+    return {
+        [component](int level, const Point& cell) { return start_value(level, cell, component); },
+        component - first_of_vector};
   }
 
   Box view_cells(int p) const {
@@ -61,7 +81,7 @@ class RandomMesh {
   }
 
   bool is_beyond_wall(int p, const Point& cell, int axis, int side) const {
-    const Box& domain = domains_[layout[p].level];
+    const Box& domain = dense.domain(layout[p].level);
     return !spec.periodic[axis] &&
            (side < 0 ? cell[axis] < domain.lo[axis] : cell[axis] > domain.hi[axis]);
   }
@@ -70,49 +90,49 @@ class RandomMesh {
     return axes_beyond(p, cell) == 0 ? start_value(layout[p].level, cell, component) : untouched;
   }
 
-  double after_fill(int p, Point cell, int component) const {
+  double after_fill(int p, const Point& cell, int component,
+                    int first_of_vector = no_vector) const {
     if (!is_ghost(p, cell)) return before(p, cell, component);
-    const int own = layout[p].level;
-    const Box& domain = domains_[own];
-    for (int axis = 0; axis < 3; ++axis) {
-      while (spec.periodic[axis] && cell[axis] < domain.lo[axis]) cell[axis] += domain.extent(axis);
-      while (spec.periodic[axis] && cell[axis] > domain.hi[axis]) cell[axis] -= domain.extent(axis);
-    }
-    if (!intersects(domain, {cell, cell})) return untouched;
-    for (int level = own; level >= 0; --level) {
-      const Point parent = coarsened({cell, cell}, layout.ratios_between(level, own)).lo;
-      if (holds(level, parent)) return start_value(level, parent, component);
-    }
-    double sum = 0;
-    double volume = 0;
-    add_finer(own, cell, component, 1, sum, volume);
-    return volume > 0 ? sum / volume : untouched;
+    return dense.value(field(component, first_of_vector), layout[p].level, cell)
+        .value_or(untouched);
   }
 
   double after_averaging(int p, const Point& cell, int component) const {
-    return axes_beyond(p, cell) == 0 ? averaged(layout[p].level, cell, component) : untouched;
+    if (axes_beyond(p, cell) > 0) return untouched;
+    DenseLevels::Field averaged = field(component);
+    averaged.averages_covered = true;
+    return dense.value(averaged, layout[p].level, cell).value_or(untouched);
   }
+
+  static constexpr int no_vector = 100;
 
   Layout layout;
   HaloSpec spec;
   std::vector<int> owners;
+  DenseLevels dense;
 
  private:
   int between(int least, int most) {
     return least + static_cast<int>(random_() % (most - least + 1));
   }
-  int level_count() const { return static_cast<int>(domains_.size()); }
 
-  bool holds(int level, const Point& cell) const {
-    return held_[level][offset_in(domains_[level], cell)];
+  void make_boxes(Levels levels) {
+    levels_ = levels;
+    const Box domain = layout.domains()[0];
+    fill(domain, 0);
+    owners.clear();
+    for (int p = 0; p < layout.size(); ++p) owners.push_back(between(0, ranks_ - 1));
+    dense = {layout, spec, domain, layout.level_count()};
   }
 
   // Leaves are cut anywhere, so that some coarse cells lie over several boxes, or over a hole.
   void fill(const Box& box, int level) {
     const int axis = between(0, dimensions_ - 1);
-    const std::int64_t unit = nested_ && level > 0 ? layout.ratios(level)[axis] : 1;
+    const std::int64_t unit =
+        levels_ != Levels::leaves && level > 0 ? layout.ratios(level)[axis] : 1;
     const auto places = static_cast<int>(box.extent(axis) / unit) - 1;
-    if (places > 0 && between(0, 9) < (box.cells() > 200 ? 8 : 5)) {
+    const bool is_whole = level == 0 && box == *spec.domain;
+    if (places > 0 && between(0, 9) < (box.cells() > 200 || is_whole ? 8 : 5)) {
       Box low = box;
       Box high = box;
       high.lo[axis] += unit * between(1, places);
@@ -121,43 +141,17 @@ class RandomMesh {
       fill(high, level);
       return;
     }
-    if (between(0, 11) == 0) return;
-    const bool has_children = level + 1 < level_count() && between(0, 1) == 0;
+    if (holes_ == Holes::some && between(0, 11) == 0) return;
+    const bool has_children = level + 1 < layout.level_count() && between(0, 1) == 0;
     if (has_children) fill(refined(box, layout.ratios(level + 1)), level + 1);
-    if (has_children && !nested_) return;
-    layout.add(box, level, {});
-    for_each_point(
-        box, [&](const Point& cell) { held_[level][offset_in(domains_[level], cell)] = true; });
-  }
-
-  void add_finer(int level, const Point& cell, int component, double weight, double& sum,
-                 double& volume) const {
-    if (holds(level, cell)) {
-      sum += weight * start_value(level, cell, component);
-      volume += weight;
-    } else if (level + 1 < level_count()) {
-      const Box children = refined({cell, cell}, layout.ratios(level + 1));
-      for_each_point(children, [&](const Point& child) {
-        add_finer(level + 1, child, component, weight / children.volume(), sum, volume);
-      });
-    }
-  }
-
-  double averaged(int level, const Point& cell, int component) const {
-    if (level + 1 == level_count()) return start_value(level, cell, component);
-    const Box children = refined({cell, cell}, layout.ratios(level + 1));
-    if (!holds(level + 1, children.lo)) return start_value(level, cell, component);
-    double sum = 0;
-    for_each_point(children,
-                   [&](const Point& child) { sum += averaged(level + 1, child, component); });
-    return sum / children.volume();
+    if (!has_children || levels_ == Levels::nested) layout.add(box, level);
   }
 
   std::mt19937 random_;
-  bool nested_;
+  Levels levels_ = Levels::one;
+  Holes holes_;
+  int ranks_;
   int dimensions_;
-  std::vector<Box> domains_;
-  std::vector<std::vector<bool>> held_;
 };
 
 }  // namespace partita::library_test

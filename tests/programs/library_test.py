@@ -58,6 +58,20 @@ class Library(InFolder):
             (line,) = self.call(*launcher, "build/heat").stdout.splitlines()
             self.assertAlmostEqual(float(line.split()[-1]), coldest_cell(), 11)
 
+    def test_the_amr_example_conserves_and_is_the_same_on_any_ranks(self):
+        self.configure_with_installation(self.folder / "moved/share/partita/examples/amr")
+        self.call(CMAKE, "--build", "build")
+        for arguments, cells in (((2, 2, 150), 256**2), ((3, 1, 4), 128**3)):
+            files = set()
+            for launcher in [mpirun(1), mpirun(3)] if os.environ["MPIEXEC"] else [[]]:
+                (line,) = self.call(*launcher, "build/amr", *arguments).stdout.splitlines()
+                blocks, *drifts = re.findall(r"-?\d[\d.e+-]*", line)
+                self.assertGreater(int(blocks), 4 ** arguments[0])
+                self.assertEqual([abs(float(drift)) < 1e-14 for drift in drifts], [True, True])
+                files.add((self.folder / "blast.vtk").read_text(encoding="utf-8"))
+            (text,) = files
+            self.assertEqual(len(text.splitlines()), 2 * cells + 10)
+
     def test_the_programs_in_the_docs_build_and_run(self):
         pages = {
             "own": "docs/own-kernel.md",

@@ -9,11 +9,11 @@ using Scratch = Temporary<double>;
 
 void find_time_step(Step& step, const Fields& fields) {
   const auto u = fields.conserved.pack;
-  const int dimensions = step.mesh().layout().dimensions();
+  const CellSize* const sizes = fields.cell_sizes.data();
   step.parallel_reduce<Kokkos::Min>(
       "dt", Over::cells(), reading(fields.conserved),
       independent(KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
-        least = lesser(least, time_step(primitive(load(u[b], i, j, k)), dimensions));
+        least = lesser(least, time_step(primitive(load(u[b], i, j, k)), sizes[b]));
       }),
       fields.dt);
 }
@@ -25,13 +25,15 @@ void add_stage(Step& step, const Fields& fields, double kept, const Field<double
   const Scratch w("primitives", components,
                   Over::grown(ghosts, dimensions > 1 ? ghosts : 0, dimensions > 2 ? ghosts : 0));
   const std::vector f{Scratch("fluxes", components, Over::faces(Axis))...};
-  const auto stage =
-      chain(compute(w, FindPrimitives<Scratch>{from.pack, w}),
-            compute(f[Axis], FindFluxes<Axis, Scratch>{w, f[Axis]})...,
-            independent(update_of(fields.conserved.pack, from.pack, to.pack.as_output(), f,
-                                  dimensions, fields.dt, kept)));
-  step.parallel_for("stage", reading(fields.conserved, from).with_value(fields.dt).writing(to),
-                    stage);
+  const auto stage = chain(
+      compute(w, FindPrimitives<Scratch>{from.pack, w}),
+      compute(f[Axis], FindFluxes<Axis, Scratch>{w, f[Axis]})...,
+      fields.flux_sums.fluxes.record(Axis, f[Axis], weights_of(step.mesh(), fields, kept, Axis))...,
+      independent(update_of(fields, from.pack, to.pack.as_output(), f, dimensions, kept)));
+  Accesses uses = reading(fields.conserved, from).with_value(fields.dt).writing(to);
+  if (step.mesh().is_conservative()) uses.writing(fields.flux_sums);
+  step.parallel_for("stage", uses, stage);
+  step.reflux(fields.flux_sums, to);
 }
 
 }  // namespace

@@ -21,12 +21,38 @@ double start_component(const Point& cell, int component) {
   return start_state(KOKKOS_LAMBDA(int c) { return seed(i, j, k, c); })[component];
 }
 
+// Unless the levels are conservative, all cells have a width of 1.
+CellSize cell_size(const Mesh& mesh, int level) {
+  const Layout& layout = mesh.layout();
+  const Point ratios = layout.ratios_between(0, mesh.is_conservative() ? level : 0);
+  CellSize size{};
+  std::copy_n(ratios.begin(), layout.dimensions(), size.per_width);
+  return size;
+}
+
+Array<CellSize> cell_sizes_of(const Mesh& mesh) {
+  if (mesh.is_outline()) return {};
+  std::vector<CellSize> sizes;
+  for (const Partition& box : mesh.layout().partitions())
+    sizes.push_back(cell_size(mesh, box.level));
+  return upload("euler cell sizes", sizes);
+}
+
 }  // namespace
+
+LevelWeights weights_of(const Mesh& mesh, const Fields& fields, double kept, int axis) {
+  std::vector<double> weights;
+  for (int level = 0; mesh.is_conservative() && level < mesh.layout().level_count(); ++level)
+    weights.push_back((1 - kept) * cell_size(mesh, level).per_width[axis]);
+  return LevelWeights(weights).times(fields.dt.value);
+}
 
 Fields::Fields(Mesh& mesh, bool with_lambda)
     : conserved(mesh.add_field<double>("euler state", components, start_component)),
       midway(mesh.add_field<double>("euler state midway", components, start_component)),
-      dt(mesh.add_reduced_value("euler dt")) {
+      dt(mesh.add_reduced_value("euler dt")),
+      flux_sums(mesh.add_flux_register(components)),
+      cell_sizes(cell_sizes_of(mesh)) {
   if (!with_lambda) return;
   primitives = mesh.add_field<double>("euler primitives", components);
   for (int axis = 0; axis < mesh.layout().dimensions(); ++axis)
@@ -73,6 +99,7 @@ class Euler : public Workload {
   }
 
   void poison() override {
+    fields_.flux_sums.fluxes.clear();  // a kernel may have been timed alone
     passes_.for_each_cell(SetStart{fields_.conserved.pack, fields_.midway.pack, true});
     Kokkos::deep_copy(fields_.dt.value, not_a_number);
     for (const Field<double>& flux : fields_.fluxes)
@@ -82,16 +109,18 @@ class Euler : public Workload {
   }
 
   void reseed() override {
+    fields_.flux_sums.fluxes.clear();
     passes_.for_each_cell(SetStart{fields_.conserved.pack, fields_.midway.pack, false});
   }
 
   Check check() override {
-    if (expected_.empty()) expected_ = reference(mesh_.layout(), mesh_.rules());
+    if (expected_.empty())
+      expected_ = reference(mesh_.layout(), mesh_.rules(), mesh_.is_conservative());
     return passes_.check(fields_.conserved, expected_, cell_tolerance);
   }
 
   std::vector<Reference> references() override {
-    if (!with_chain_) return {};
+    if (!with_chain_ || mesh_.is_conservative()) return {};
     hand_written_ = hand_written_step(mesh_, fields_);
     const auto launchers = std::make_shared<Launchers>(hand_written_, LaunchChoice{});
     launchers->build_tables(Tables::all);

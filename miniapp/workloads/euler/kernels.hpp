@@ -2,8 +2,8 @@
 // fluxes in packs. In a chain they take a Tile, and keep them in temporaries.
 #pragma once
 
-#include "miniapp/fields/mesh.hpp"
 #include "miniapp/workloads/euler/physics.hpp"
+#include "miniapp/workloads/euler/steps.hpp"
 
 namespace partita::euler {
 
@@ -39,6 +39,7 @@ struct Update {
   Output next;
   Scratch fx, fy, fz;
   Count dimensions;
+  const CellSize* sizes;
   decltype(ReducedValue::value) dt;
   double kept;
 
@@ -47,9 +48,10 @@ struct Update {
     // Along an axis that the layout lacks, both faces are the same one, and cancel out.
     const int dj = dimensions > 1 ? 1 : 0;
     const int dk = dimensions > 2 ? 1 : 0;
-    const double net_flux = (fx[b](i, j, k, c) - fx[b](i + 1, j, k, c)) +
-                            (fy[b](i, j, k, c) - fy[b](i, j + dj, k, c)) +
-                            (fz[b](i, j, k, c) - fz[b](i, j, k + dk, c));
+    const double* const per_width = in_global_memory(sizes)[static_cast<int>(b)].per_width;
+    const double net_flux = (fx[b](i, j, k, c) - fx[b](i + 1, j, k, c)) * per_width[0] +
+                            (fy[b](i, j, k, c) - fy[b](i, j + dj, k, c)) * per_width[1] +
+                            (fz[b](i, j, k, c) - fz[b](i, j, k + dk, c)) * per_width[2];
     return advanced(first[b](i, j, k, c), kept, u[b](i, j, k, c), dt() * net_flux);
   }
 
@@ -68,17 +70,18 @@ struct Update {
 
 // `fluxes` has one for each of the layout's axes.
 template <class Scratch, class Output, class Count>
-Update<Scratch, Output, Count> update_of(const States& first, const States& u, const Output& next,
+Update<Scratch, Output, Count> update_of(const Fields& fields, const States& u, const Output& next,
                                          const std::vector<Scratch>& fluxes, Count dimensions,
-                                         const ReducedValue& dt, double kept) {
-  return {first,
+                                         double kept) {
+  return {fields.conserved.pack,
           u,
           next,
           fluxes[0],
           fluxes[dimensions > 1 ? 1 : 0],
           fluxes[dimensions > 2 ? 2 : 0],
           dimensions,
-          dt.value,
+          fields.cell_sizes.data(),
+          fields.dt.value,
           kept};
 }
 

@@ -5,15 +5,15 @@
 namespace partita::euler {
 namespace {
 
-void find_time_step(Step& step, const Field<double>& primitives, const ReducedValue& dt) {
-  const auto w = primitives.pack;
-  const int dimensions = step.mesh().layout().dimensions();
+void find_time_step(Step& step, const Fields& fields) {
+  const auto w = fields.primitives.pack;
+  const CellSize* const sizes = fields.cell_sizes.data();
   step.parallel_reduce<Kokkos::Min>(
-      "dt", Over::cells(), reading(primitives),
+      "dt", Over::cells(), reading(fields.primitives),
       independent(KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
-        least = lesser(least, time_step(load(w[b], i, j, k), dimensions));
+        least = lesser(least, time_step(load(w[b], i, j, k), sizes[b]));
       }),
-      dt);
+      fields.dt);
 }
 
 template <int Axis>
@@ -32,10 +32,14 @@ void update(Step& step, const Fields& fields, double kept, const Field<double>& 
     uses.reads.push_back(along_axis.number);
     fluxes.push_back(along_axis.pack);
   }
-  const auto kernel = update_of(fields.conserved.pack, from.pack, to.pack, fluxes,
-                                step.mesh().layout().dimensions(), fields.dt, kept);
+  const auto kernel =
+      update_of(fields, from.pack, to.pack, fluxes, step.mesh().layout().dimensions(), kept);
   step.parallel_for("update", Over::cells(), uses.with_value(fields.dt).writing(to),
                     independent(each_component(components, kernel)));
+  for (int axis = 0; axis < step.mesh().layout().dimensions(); ++axis)
+    step.add_fluxes(fields.flux_sums, axis, fields.fluxes[axis],
+                    weights_of(step.mesh(), fields, kept, axis), fields.dt);
+  step.reflux(fields.flux_sums, to);
 }
 
 }  // namespace
@@ -49,7 +53,7 @@ Program lambda_step(Mesh& mesh, const Fields& fields) {
     step.parallel_for("primitives", Over::grown(mesh.rules().widest()),
                       reading(from).writing(fields.primitives),
                       independent(FindPrimitives<States>{from.pack, fields.primitives.pack}));
-    if (is_first_stage) find_time_step(step, fields.primitives, fields.dt);
+    if (is_first_stage) find_time_step(step, fields);
     find_fluxes<0>(step, "flux-x", fields);
     find_fluxes<1>(step, "flux-y", fields);
     find_fluxes<2>(step, "flux-z", fields);

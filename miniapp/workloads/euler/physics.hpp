@@ -31,9 +31,10 @@ KOKKOS_FORCEINLINE_FUNCTION double sound_speed(const State& w) {
 }
 
 // The longest step that one cell allows.
-KOKKOS_FORCEINLINE_FUNCTION double time_step(const State& w, int dimensions) {
-  const double across = larger(dimensions > 1 ? fabs(w[2]) : 0, dimensions > 2 ? fabs(w[3]) : 0);
-  return courant_number / (larger(fabs(w[1]), across) + sound_speed(w));
+KOKKOS_FORCEINLINE_FUNCTION double time_step(const State& w, const CellSize& size) {
+  const double sound = sound_speed(w);
+  const auto rate = [&](int axis) { return (fabs(w[1 + axis]) + sound) * size.per_width[axis]; };
+  return courant_number / larger(rate(0), larger(rate(1), rate(2)));
 }
 
 // From a cell's centre to its high face, with van Leer's limiter: l r / (l + r) where l and r have

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <mutex>
 
-#include "miniapp/reference/canvases.hpp"
+#include "miniapp/reference/interfaces.hpp"
 
 namespace partita::euler {
 namespace {
@@ -60,10 +60,25 @@ Five flux_into(const Five* cell, std::int64_t stride, int axis) {
   return flux;
 }
 
+// What a coarse cell gains through one fine face.
+struct Gain {
+  std::int64_t partition;
+  Point cell;
+  Five amount;
+};
+
 class DenseEuler {
  public:
-  DenseEuler(const Layout& layout, const HaloRules& rules)
-      : dimensions_(layout.dimensions()), canvases_(layout, rules) {}
+  DenseEuler(const Layout& layout, const HaloRules& rules, bool conservative)
+      : layout_(layout.whole()),
+        dimensions_(layout.dimensions()),
+        canvases_(layout, rules),
+        widths_(layout_.cell_widths()) {
+    if (conservative)
+      interfaces_.emplace(layout, canvases_);
+    else
+      std::fill(widths_.begin(), widths_.end(), std::array<double, 3>{1, 1, 1});
+  }
 
   Field run() const {
     Field state(components, std::vector<double>(canvases_.size()));
@@ -79,13 +94,17 @@ class DenseEuler {
 
     for (int step = 0; step < checked_steps; ++step) {
       const double dt = 0.3 / fastest_wave(state);
-      take_stage(state, dt, midway, [](double /*old*/, double next) { return next; });
-      take_stage(midway, dt, state, [](double old, double next) { return (old + next) / 2; });
+      take_stage(state, dt, 0, midway);
+      take_stage(midway, dt, 0.5, state);
     }
     return state;
   }
 
  private:
+  double width(const CanvasTile& tile, int axis) const {
+    return widths_[layout_[tile.partition].level][axis];
+  }
+
   Five get(const Field& field, const CanvasTile& tile, const Point& cell) const {
     Five values;
     for (int c = 0; c < components; ++c)
@@ -106,7 +125,7 @@ class DenseEuler {
       for_each_point(tile.cells, [&](const Point& cell) {
         const Five w = to_primitive(get(state, tile, cell));
         for (int axis = 0; axis < dimensions_; ++axis)
-          in_tile = std::max(in_tile, wave_speed(w, axis));
+          in_tile = std::max(in_tile, wave_speed(w, axis) / width(tile, axis));
       });
       const std::lock_guard lock(guard);
       fastest = std::max(fastest, in_tile);
@@ -130,45 +149,76 @@ class DenseEuler {
     return cells;
   }
 
-  // to = combine(to, from + dt D(from))
-  void take_stage(const Field& from, double dt, Field& to,
-                  double (*combine)(double, double)) const {
+  // to = kept to + (1 - kept) (from + dt D(from))
+  void take_stage(const Field& from, double dt, double kept, Field& to) const {
+    std::mutex guard;
+    std::vector<std::vector<Gain>> gains(ranks::count());  // by the rank of the coarse cell
     canvases_.for_each_tile([&](const CanvasTile& tile) {
-      const std::vector<Five> w = primitives_around(tile, from);
+      const auto pass_on = [&](const Interfaces::Cell& coarse, const Five& amount) {
+        const std::lock_guard lock(guard);
+        gains[coarse.rank].push_back({coarse.partition, coarse.index, amount});
+      };
+      const std::vector<Five> net = net_flux(tile, from, pass_on);
       const Box frame = canvases_.frame_of(tile.cells);
-      const Point strides{1, frame.extent(0), frame.extent(0) * frame.extent(1)};
-      std::vector<Five> net_flux(w.size());
-      for (int axis = 0; axis < dimensions_; ++axis) {
-        Box faces = tile.cells;
-        ++faces.hi[axis];
-        for_each_point(faces, [&](const Point& face) {
-          const std::int64_t n = offset_in(frame, face);
-          const Five flux = flux_into(&w[n], strides[axis], axis);
-          for (int c = 0; c < components; ++c) {
-            net_flux[n][c] += flux[c];
-            net_flux[n - strides[axis]][c] -= flux[c];
-          }
-        });
-      }
       for_each_point(tile.cells, [&](const Point& cell) {
         const Five old = get(to, tile, cell);
         Five next = get(from, tile, cell);
         for (int c = 0; c < components; ++c)
-          next[c] = combine(old[c], next[c] + dt * net_flux[offset_in(frame, cell)][c]);
+          next[c] = kept * old[c] + (1 - kept) * (next[c] + dt * net[offset_in(frame, cell)][c]);
         set(to, tile, cell, next);
       });
     });
+    for (const std::vector<Gain>& from_rank : ranks::trade(gains))
+      for (const Gain& gain : from_rank)
+        for (int c = 0; c < components; ++c)
+          to[c][canvases_.place(static_cast<int>(gain.partition), gain.cell)] +=
+              (1 - kept) * dt * gain.amount[c];
     for (std::vector<double>& values : to) canvases_.average_down_and_refresh(values.data());
   }
 
+  // On conservative levels a cell takes no flux of its own from finer ones. They pass_on() theirs.
+  template <class PassOn>
+  std::vector<Five> net_flux(const CanvasTile& tile, const Field& state,
+                             const PassOn& pass_on) const {
+    const std::vector<Five> w = primitives_around(tile, state);
+    const Box frame = canvases_.frame_of(tile.cells);
+    const Point strides{1, frame.extent(0), frame.extent(0) * frame.extent(1)};
+    const auto around = interfaces_ ? interfaces_->around(tile) : Interfaces::Around();
+    std::vector<Five> net(w.size());
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      Box faces = tile.cells;
+      ++faces.hi[axis];
+      for_each_point(faces, [&](const Point& above) {
+        Point below = above;
+        --below[axis];
+        Five flux = flux_into(&w[offset_in(frame, above)], strides[axis], axis);
+        for (double& value : flux) value /= width(tile, axis);
+        for (const auto& [cell, other, sign] :
+             {std::tuple(above, below, 1), std::tuple(below, above, -1)}) {
+          if (!intersects(tile.cells, {cell, cell}) || around.is_covered(other)) continue;
+          for (int c = 0; c < components; ++c) net[offset_in(frame, cell)][c] += sign * flux[c];
+          const auto coarse = around.coarser_cell(other);
+          if (!coarse || around.is_covered(cell)) continue;
+          Five amount = flux;
+          for (double& value : amount) value *= -sign * coarse->share;
+          pass_on(*coarse, amount);
+        }
+      });
+    }
+    return net;
+  }
+
+  const Layout& layout_;
   int dimensions_;
   Canvases canvases_;
+  std::vector<std::array<double, 3>> widths_;
+  std::optional<Interfaces> interfaces_;
 };
 
 }  // namespace
 
-Field reference(const Layout& layout, const HaloRules& rules) {
-  return DenseEuler(layout, rules).run();
+Field reference(const Layout& layout, const HaloRules& rules, bool conservative) {
+  return DenseEuler(layout, rules, conservative).run();
 }
 
 }  // namespace partita::euler

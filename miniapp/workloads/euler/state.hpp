@@ -12,6 +12,11 @@ struct State {
   KOKKOS_FORCEINLINE_FUNCTION double operator[](int c) const { return q[c]; }
 };
 
+// How many cells fit along each axis of a cell of level 0, or 0 along an axis that the mesh lacks.
+struct CellSize {
+  double per_width[3];
+};
+
 // Components are written out and calls are inlined by force, since a loop or a call would keep a
 // host's compiler from vectorising the loop over cells.
 template <class Component>

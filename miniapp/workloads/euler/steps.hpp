@@ -3,6 +3,7 @@
 
 #include "miniapp/program/step.hpp"
 #include "miniapp/workloads/euler/options.hpp"
+#include "miniapp/workloads/euler/state.hpp"
 
 namespace partita::euler {
 
@@ -12,11 +13,16 @@ struct Fields {
   Field<double> conserved;
   Field<double> midway;  // after the first stage
   ReducedValue dt;
+  RegisterField flux_sums;
+  Array<CellSize> cell_sizes;  // of each box
 
   // Only for the lambda.
   Field<double> primitives{};
   std::vector<Field<double>> fluxes;  // for each of the layout's axes
 };
+
+// The w in a stage's u += w (f(i) - f(i + 1)), on each level.
+LevelWeights weights_of(const Mesh& mesh, const Fields& fields, double kept, int axis);
 
 Program lambda_step(Mesh& mesh, const Fields& fields);
 Program chained_step(Mesh& mesh, const Fields& fields);

@@ -6,7 +6,7 @@
 #include "miniapp/workloads/stencil/face_copies.hpp"
 #include "miniapp/workloads/stencil/mean_blocks.hpp"
 #include "miniapp/workloads/stencil/update.hpp"
-#include "partita/detail/halo_bodies.hpp"
+#include "partita/halo/bodies.hpp"
 
 namespace partita {
 

@@ -23,14 +23,14 @@ class PieceAdder {
           });
   }
 
-  void add_prolongation(TunedPhase<Prolongation<double>>& phase, int partition,
+  void add_prolongation(TunedPhase<ParentCopy<double>>& phase, int partition,
                         const GhostRegion& region) const {
     for (const Box& piece : buffers_.pieces(region.cells)) {
       const auto refinement =
           Refinement::of(region.ratios, region.wrapped(piece.lo), buffers_.axes());
       add(phase, partition, piece, buffers_.axes(), {region.source, region.source_cell(piece.lo)},
           {partition, piece.lo}, [&](const auto& from, const auto& to, std::int64_t stride) {
-            return Prolongation<double>{from, to, stride, refinement};
+            return ParentCopy<double>{from, to, stride, refinement};
           });
     }
   }
@@ -93,7 +93,7 @@ void add_halo_copy(Program& program, const StencilBuffers& buffers,
 
 void add_coarse_halo(Program& program, const StencilBuffers& buffers,
                      const std::vector<int>& partitions) {
-  auto& phase = add_tuned_phase<Prolongation<double>>(program, "stencil coarse halo");
+  auto& phase = add_tuned_phase<ParentCopy<double>>(program, "stencil coarse halo");
   for (const int p : partitions) {
     for (const GhostRegion& region : buffers.plan.ghosts[p])
       if (region.is_coarser()) PieceAdder(buffers, 0).add_prolongation(phase, p, region);

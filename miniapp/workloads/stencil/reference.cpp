@@ -27,7 +27,8 @@ class DenseStencil {
         from[canvases_.place(tile.partition, cell)] = seed(cell[0], cell[1], cell[2], component);
       });
     });
-    for (double* values : {from, to}) canvases_.seed_borrowed(component, values);
+    for (double* values : {from, to})
+      canvases_.start_borrowed(values, [&](const Point& at) { return seed_at(at, component); });
     for (int step = 0; step < checked_stencil_steps; ++step, std::swap(from, to)) {
       canvases_.for_each_tile([&](const CanvasTile& tile) {
         std::vector<double> canvas(canvases_.frame_of(tile.cells).cells());

@@ -8,7 +8,7 @@
 #include "miniapp/workloads/recipes.hpp"
 #include "miniapp/workloads/stencil/buffers.hpp"
 #include "miniapp/workloads/stencil/reference.hpp"
-#include "partita/detail/transfer.hpp"
+#include "partita/halo/transfer.hpp"
 #include "partitions/stencil_graph.hpp"
 
 namespace partita {

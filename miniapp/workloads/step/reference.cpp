@@ -72,7 +72,7 @@ class PlainStep {
 
   void exchange(int c, bool corners) {
     std::vector<double> values = own_cells(c);
-    canvases_.seed_borrowed(c, values.data());
+    canvases_.start_borrowed(values.data(), [&](const Point& at) { return seed_at(at, c); });
     canvases_.refresh(values.data());
     for_each(layout_.size(), [&](int b) {
       const Box& box = layout_[b].box;

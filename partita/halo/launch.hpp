@@ -1,0 +1,82 @@
+// The launches of an exchange, for some fields.
+#pragma once
+
+#include "partita/detail/dispatch.hpp"
+#include "partita/detail/patterns.hpp"
+#include "partita/halo/exchange.hpp"
+#include "partita/halo/kernels.hpp"
+
+namespace partita::detail {
+
+inline const std::string halo_fill_label = "partita::halo fill";
+inline const std::string halo_average_label = "partita::halo average down";
+inline const std::string halo_pack_label = "partita::halo pack";
+inline const std::string halo_unpack_label = "partita::halo unpack";
+
+template <class Fields>
+struct ExchangeLaunch {
+  const HaloExchange& exchange;
+  Fields fields;
+  ExchangeBuffer& buffer;
+
+  // Gives the stage's kernels for Views [first, end), in their order, to on_regions(pieces, chunks)
+  // and on_cells(kernel, first_cell, end_cell).
+  template <class OnRegions, class OnCells>
+  void for_each_kernel(const StageTables& stage, int first, int end, const OnRegions& on_regions,
+                       const OnCells& on_cells) const {
+    if (const ChunkRange chunks = stage.regions.of_views(first, end); chunks.count > 0) {
+      if (stage.regions.has_only_copies())
+        on_regions(pieces_of<RegionWork::copies>(stage.regions), chunks);
+      else
+        on_regions(pieces_of<RegionWork::all_but_slopes>(stage.regions), chunks);
+    }
+    if (const std::vector<int>& cells = stage.plan->split_cells.first; cells[first] < cells[end])
+      on_cells(FillSplitCells<Fields>{fields, stage.split_cells.data(), exchange.split_parts.data(),
+                                      buffer.bytes()},
+               cells[first], cells[end]);
+    if constexpr (Fields::any_has_slopes)
+      if (const ChunkRange chunks = stage.slopes.of_views(first, end); chunks.count > 0)
+        on_regions(pieces_of<RegionWork::slopes>(stage.slopes), chunks);
+  }
+
+  template <class Emit>
+  void emit_views(const Space& space, const StageTables& stage, int first, int end,
+                  const Emit& emit) const {
+    for_each_kernel(
+        stage, first, end,
+        [&](const auto& pieces, const ChunkRange& chunks) {
+          with_fused_source(space, chunks, pieces,
+                            [&](const auto& source) { Dispatch::range(space, source, emit); });
+        },
+        [&](const auto& kernel, int first_cell, int end_cell) {
+          emit(IntRange(space, first_cell, end_cell), kernel);
+        });
+  }
+
+  template <class Emit>
+  void emit_stage(const Space& space, const StageTables& stage, const Emit& emit) const {
+    emit_views(space, stage, 0, stage.plan->views(), emit);
+  }
+
+  void begin(const Space& space, const std::string& label) const {
+    emit_stage(space, exchange.pack, LaunchFor{halo_pack_label});
+    buffer.post({nullptr, space}, fields.contents);
+    emit_stage(space, exchange.local, LaunchFor{label});
+  }
+
+  void end(const Space& space) const {
+    buffer.wait({nullptr, space});
+    emit_stage(space, exchange.unpack, LaunchFor{halo_unpack_label});
+  }
+
+  template <RegionWork Work>
+  RegionPieces<Fields, Work> pieces_of(const RegionTable& table) const {
+    return {fields,         table.regions(),       exchange.shapes.on_device.data(),
+            buffer.bytes(), exchange.masks.data(), exchange.plan.prolongation};
+  }
+};
+
+template <class Fields>
+ExchangeLaunch(const HaloExchange&, Fields, ExchangeBuffer&) -> ExchangeLaunch<Fields>;
+
+}  // namespace partita::detail

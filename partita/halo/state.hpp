@@ -1,0 +1,84 @@
+// What the copies of a Halo share, and what a FluxRegister and remap need of it.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "partita/box_places.hpp"
+#include "partita/distribution.hpp"
+#include "partita/halo/exchange.hpp"
+#include "partita/plan.hpp"
+
+namespace partita::detail {
+
+struct FluxTables;
+
+class HaloState {
+ public:
+  // `Boxes` is a list of them, or a Layout.
+  template <class Boxes>
+  HaloState(const Space& exec, const Boxes& boxes, const HaloSpec& spec,
+            const Distribution& distribution);
+  HaloState(const HaloState&) = delete;
+  HaloState& operator=(const HaloState&) = delete;
+  ~HaloState();
+
+  const HaloMesh& mesh() const { return *mesh_; }
+  const HaloViews& views() const { return *views_; }
+  HaloExchange& ghosts() const { return *ghosts_; }
+  bool has_other_ranks() const { return ranks.communicator && ranks.communicator->size() > 1; }
+
+  // Finest first. Throws std::invalid_argument if the levels cannot be averaged.
+  std::deque<HaloExchange>& covered();
+
+  FieldCheck check_for_fill() const;
+  FieldCheck check_for_averaging() const {
+    return {"partita::Halo::average_down", views(), /*takes_means=*/true};
+  }
+
+  // Host threads take turns. If `work` throws, the other ranks are told.
+  template <class Work>
+  void in_turn(const Work& work) {
+    take_turn(std::cref(work));  // which std::function holds without allocating
+  }
+
+  void require_ended() const;
+  void leave_for_end(std::function<void()> rest);
+  void end();
+
+  // Calls make() the first time for each of the members that are built when they are asked for.
+  template <class Kept, class Make>
+  auto once(Kept& kept, const Make& make) {
+    const std::lock_guard one_thread(building_);
+    if (!kept) kept = make();
+    return kept;
+  }
+
+  Space space;
+  ExchangeRanks ranks;  // its communicator is this halo's alone
+  MeshOfPlan mesh_of_plans;
+
+  std::optional<Plan> cells, interior, rim, outside;
+  std::array<std::array<std::optional<Plan>, 2>, 3> walls;
+  std::optional<BoxPlaces> places;
+  std::shared_ptr<FluxTables> flux_tables;
+
+ private:
+  void build(const HaloSpec& spec, Buffers buffers);
+  void take_turn(const std::function<void()>& work);
+
+  int exceptions_at_first_ = std::uncaught_exceptions();
+  std::optional<HaloMesh> mesh_;
+  std::optional<HaloViews> views_;
+  std::unique_ptr<HaloExchange> ghosts_;
+  std::deque<HaloExchange> covered_;
+  std::optional<std::string> obstacle_to_averaging_;
+
+  std::mutex exchanging_;
+  bool begun_ = false;
+  std::function<void()> left_for_end_;
+  std::mutex building_;
+};
+
+}  // namespace partita::detail
