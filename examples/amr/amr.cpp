@@ -110,7 +110,8 @@ bool write(const Mesh& mesh, const Field& u, const BoxPlaces& at) {
   const auto [i, j, k] = whole[0].box.extents();
   std::ofstream file("blast.vtk");
   file << "# vtk DataFile Version 3.0\nblast\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS "
-       << i + 1 << ' ' << j + 1 << ' ' << k + 1 << "\nCELL_DATA " << i * j * k << '\n';
+       << i + 1 << ' ' << j + 1 << ' ' << k + 1 << "\nORIGIN 0 0 0\nSPACING 1 1 1\nCELL_DATA "
+       << i * j * k << '\n';
   for (const int c : {0, 1}) {
     file << "SCALARS " << (c == 0 ? "density" : "level") << " float\nLOOKUP_TABLE default\n";
     std::copy_n(&values(0, 0, 0, c), i * j * k, std::ostream_iterator<double>(file, "\n"));

@@ -70,7 +70,7 @@ class Library(InFolder):
                 self.assertEqual([abs(float(drift)) < 1e-14 for drift in drifts], [True, True])
                 files.add((self.folder / "blast.vtk").read_text(encoding="utf-8"))
             (text,) = files
-            self.assertEqual(len(text.splitlines()), 2 * cells + 10)
+            self.assertEqual(len(text.splitlines()), 2 * cells + 12)
 
     def test_the_programs_in_the_docs_build_and_run(self):
         pages = {
