@@ -6,6 +6,7 @@ add_library(partita_launch STATIC
   backend/kernel_graph.cpp
   backend/streams.cpp
   backend/tile_launch.cpp
+  chain/gather_order.cpp
   chain/outline.cpp
   chain/record_tables.cpp
   chain/rings.cpp
@@ -29,6 +30,7 @@ add_library(partita_launch STATIC
   detail/verdict.cpp
   halo.cpp
   halo/exchange.cpp
+  halo/gather_tables.cpp
   halo/mesh.cpp
   halo/region_table.cpp
   halo/state.cpp

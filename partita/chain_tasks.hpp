@@ -4,6 +4,7 @@
 #include "partita/backend/graph_node.hpp"
 #include "partita/chain/launch.hpp"
 #include "partita/detail/launch.hpp"
+#include "partita/halo/gather_tasks.hpp"
 
 namespace partita {
 
@@ -14,19 +15,30 @@ class ChainTasks {
  public:
   using Node = Kokkos::Experimental::GraphNodeRef<Plan::execution_space>;
 
-  // Throws as parallel_for does.
+  // Throws as parallel_for does, and std::invalid_argument for a gather on several ranks.
   ChainTasks(const std::string& label, const Plan& plan, const Chain& chain)
+      : ChainTasks(label, plan, chain, detail::ExchangeOfTasks::own) {}
+
+  ChainTasks(const std::string& label, const Plan& plan, const Chain& chain,
+             detail::ExchangeOfTasks exchange)
       : label_(label),
         plan_(plan),
         chain_(chain),
         launch_(label, plan, chain, {}, memory_, plan.space(),
                 detail::tile_limits<Body>(plan.space())) {
+    chain_.for_each_gather([&](int link, const auto& gather) {
+      exchanges_.try_emplace(link, *gather.halo, gather.fields.contents, exchange);
+    });
     detail::fence({nullptr, plan.space()});  // so that any instance may use that memory
   }
 
-  // One launch for boxes [first, end), unless the chain is split or unchained. It does not wait.
+  // One launch for boxes [first, end), unless the chain is split or unchained, or gathers across
+  // levels. It does not wait.
   void launch(const Plan::execution_space& exec, int first, int end) const {
     const detail::Observer::Launching launching(chain_);
+    for_each_exchange(launch_, [&](const auto& exchange, const detail::StageTables& stage) {
+      exchange.emit_views(exec, stage, first, end, detail::LaunchFor{detail::halo_fill_label});
+    });
     emit_stored(launch_, exec, first, end, detail::LaunchFor{label_});
     if (launch_.is_tiled()) launch_.run_tiles(label_, exec, first, end);
   }
@@ -42,6 +54,9 @@ class ChainTasks {
     }
     detail::GraphNode last{node};
     const detail::AppendNode append{label_, last};
+    for_each_exchange(*in_nodes_, [&](const auto& exchange, const detail::StageTables& stage) {
+      exchange.append_view(stage, b, append);
+    });
     emit_stored(*in_nodes_, detail::Space(), b, b + 1, append);
     if (in_nodes_->is_tiled()) in_nodes_->emit_tiles(detail::Space(), b, append);
     return last.ref;
@@ -49,7 +64,7 @@ class ChainTasks {
 
   // With a host backend, box b's task is also so many parts, which any threads may run at once.
   int parts(int b) const {
-    if (launch_.tables().stored) return 1;
+    if (!is_only_tiles(b)) return 1;
     return launch_.tables().tiled->first_tile[b + 1] - launch_.tables().tiled->first_tile[b];
   }
 
@@ -57,6 +72,9 @@ class ChainTasks {
   void run(int b, int first, int end) const {
     static_assert(!detail::on_gpu || sizeof(Chain) == 0, "a GPU's tasks must be launched");
     if (first >= end) return;
+    for_each_exchange(launch_, [&](const auto& exchange, const detail::StageTables& stage) {
+      exchange.run_view(stage, b);
+    });
     launch_.for_each_stored_link(plan_, [&](const Plan& plan, const auto& kernel) {
       const detail::PlanTables& own = detail::tables_of(plan);
       for (int entry = own.first_entry(b); entry < own.first_entry(b + 1); ++entry)
@@ -65,7 +83,7 @@ class ChainTasks {
     });
     if (!launch_.is_tiled()) return;
     const std::vector<int>& first_tile = launch_.tables().tiled->first_tile;
-    const int end_tile = launch_.tables().stored ? first_tile[b + 1] : first_tile[b] + end;
+    const int end_tile = is_only_tiles(b) ? first_tile[b] + end : first_tile[b + 1];
     for (int tile = first_tile[b] + first; tile < end_tile; ++tile) launch_.body().on_host(tile);
   }
 
@@ -77,6 +95,24 @@ class ChainTasks {
  private:
   using Launch = detail::ChainLaunch<Chain>;
   using Body = typename Launch::Body;
+
+  // Calls use(exchange, stage) for what each gather needs filled first.
+  template <class Use>
+  void for_each_exchange(const Launch& launch, const Use& use) const {
+    chain_.for_each_gather([&](int link, const auto& gather) {
+      const detail::GatherOfTasks& own = exchanges_.at(link);
+      if (const detail::StageTables* stage = own.stage(launch.fills_all(link)))
+        use(gather.exchange(own.buffer.get()), *stage);
+    });
+  }
+
+  bool is_only_tiles(int b) const {
+    bool fills = false;
+    for (const auto& [link, own] : exchanges_)
+      if (const detail::StageTables* stage = own.stage(launch_.fills_all(link)))
+        fills = fills || !stage->plan->is_empty(b);
+    return !fills && !launch_.tables().stored;
+  }
 
   template <class Emit>
   void emit_stored(const Launch& launch, const detail::Space& space, int first, int end,
@@ -99,6 +135,7 @@ class ChainTasks {
   detail::ChainMemory memory_;
   Launch launch_;
   std::optional<Launch> in_nodes_;
+  std::map<int, detail::GatherOfTasks> exchanges_;  // by link
 };
 
 }  // namespace partita

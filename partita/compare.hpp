@@ -24,6 +24,11 @@ struct ComparedWork {
 CompareResult compare_strategies(const std::string& label, const Plan& plan,
                                  const ComparedWork& work);
 
+template <class Kernel>
+constexpr bool gathers = false;
+template <class... Links>
+constexpr bool gathers<Chain<Links...>> = Chain<Links...>::gathers;
+
 std::string shape_text(const ChosenShape& shape);
 
 template <class Kernel>
@@ -47,11 +52,17 @@ std::string shape_text(const std::string& label, const Plan& plan, const Chain<L
 template <class Kernel>
 CompareResult compare(const std::string& label, const Plan& plan, const Kernel& kernel,
                       const Reset& reset = {}) {
-  return detail::compare_strategies(
-      label, plan,
-      {[&](const Plan& each) { partita::parallel_for(label, each, kernel); },
-       [&](Graph& graph, const Plan& each) { graph.parallel_for(label, each, kernel); },
-       [&](const Plan& each) { return detail::shape_text(label, each, kernel); }, reset});
+  detail::ComparedWork work{
+      [&](const Plan& each) { partita::parallel_for(label, each, kernel); },
+      [&](Graph& graph, const Plan& each) { graph.parallel_for(label, each, kernel); },
+      [&](const Plan& each) { return detail::shape_text(label, each, kernel); }, reset};
+  // A graph cannot hold a gather's messages.
+  if (const auto& ranks = detail::mesh_of(plan).ranks;
+      detail::gathers<Kernel> && ranks && ranks->size() > 1) {
+    work.record = nullptr;
+    work.ranks = ranks;
+  }
+  return detail::compare_strategies(label, plan, work);
 }
 
 // The same for a reduction or a whole step: `step` makes its launches on the plan that it is given.

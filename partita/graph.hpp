@@ -63,7 +63,7 @@ class Graph {
   // As halo.fill(fields...). These three throw std::invalid_argument if the halo has several ranks.
   template <class... Fields>
   void fill(const Halo& halo, const Fields&... fields) {
-    const detail::HaloState& state = *detail::halo_state(halos_.emplace_back(halo));
+    const detail::HaloState& state = *halos_.emplace_back(detail::halo_state(halo));
     require_one_rank("fill", state);
     record_exchange(detail::halo_fill_label, state.ghosts(),
                     detail::checked_fields(state.check_for_fill(), fields...));
@@ -71,7 +71,7 @@ class Graph {
 
   template <class... Fields>
   void average_down(const Halo& halo, const Fields&... fields) {
-    detail::HaloState& state = *detail::halo_state(halos_.emplace_back(halo));
+    detail::HaloState& state = *halos_.emplace_back(detail::halo_state(halo));
     require_one_rank("average_down", state);
     for (const detail::HaloExchange& exchange : state.covered())
       record_exchange(detail::halo_average_label, exchange,
@@ -119,13 +119,13 @@ class Graph {
   // It has a buffer of its own, since the halo may be used on another instance meanwhile.
   template <class Fields>
   void record_exchange(const std::string& label, const detail::HaloExchange& exchange,
-                       const Fields& fields) {
+                       const Fields& fields, const detail::StageTables* part = nullptr) {
     const detail::ExchangeLaunch launch{
         exchange, fields,
         buffers_.emplace_back(space_, exchange, fields.contents.bytes_per_cell,
                               detail::ExchangeRanks())};
-    record(label, detail::Pattern::fused, [launch](const auto& space, const auto& emit) {
-      launch.emit_stage(space, launch.exchange.local, emit);
+    record(label, detail::Pattern::fused, [launch, part](const auto& space, const auto& emit) {
+      launch.emit_stage(space, part != nullptr ? *part : launch.exchange.local, emit);
     });
   }
 
@@ -159,6 +159,12 @@ class Graph {
         label, plan, chain, reduction, *chain_memory_, space_,
         tile_limits<TileBody<Chain, Reduction>>(space_));
     memories_.push_back(launch->memory());
+    chain.for_each_gather([&](int link, const auto& gather) {
+      require_one_rank("parallel_for", *gather.halo);
+      record_exchange(halo_fill_label, gather.halo->ghosts(), gather.fields,
+                      &gather.local_stage(launch->fills_all(link)));
+      halos_.push_back(gathering_halo(plan, gather.halo));
+    });
     launch->for_each_stored_compute(
         [&](const Plan& own, const auto& kernel) { this->parallel_for(label, own, kernel); });
     return launch;
@@ -196,7 +202,7 @@ class Graph {
 
   Plan::execution_space space_;
   std::vector<Plan> plans_;
-  std::vector<Halo> halos_;
+  std::vector<std::shared_ptr<detail::HaloState>> halos_;
   std::vector<FluxRegister> registers_;
   std::list<detail::ExchangeBuffer> buffers_;
   std::vector<detail::SharedPack> packs_;

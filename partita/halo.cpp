@@ -26,11 +26,15 @@ BoxPlaces places_of(const detail::Space& space, const detail::HaloMesh& mesh) {
 
 Halo::Halo(const execution_space& exec, const std::vector<Box>& boxes, const HaloSpec& spec,
            const Distribution& distribution)
-    : state_(std::make_shared<detail::HaloState>(exec, boxes, spec, distribution)) {}
+    : state_(std::make_shared<detail::HaloState>(exec, boxes, spec, distribution)) {
+  state_->mesh_of_plans.halo = state_;
+}
 
 Halo::Halo(const execution_space& exec, const Layout& layout, const HaloSpec& spec,
            const Distribution& distribution)
-    : state_(std::make_shared<detail::HaloState>(exec, layout, spec, distribution)) {}
+    : state_(std::make_shared<detail::HaloState>(exec, layout, spec, distribution)) {
+  state_->mesh_of_plans.halo = state_;
+}
 
 void Halo::end() const {
   state_->in_turn([&] { state_->end(); });
@@ -58,8 +62,9 @@ std::vector<double> Halo::allgather_doubles(const std::vector<double>& own) cons
     }
   };
   state_->in_turn([&] {
-    if (!state_->has_other_ranks()) return place_own();
-    fail_together(*state_->ranks.communicator, place_own);
+    place_own();
+    if (!state_->has_other_ranks()) return;
+    state_->ranks.communicator->await_all();
     state_->ranks.communicator->keep_largest(all);
   });
   return all;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "partita/halo/launch.hpp"
-#include "partita/halo/state.hpp"
+#include "partita/halo/gather.hpp"
 
 namespace partita {
 
@@ -52,6 +51,19 @@ class Halo {
     });
   }
   void end() const;
+
+  // gather(fields..., temporary) is a chain's link that gives the temporary what fill(fields...)
+  // would leave in them, without storing most ghost cells. With gather(fields..., temporaries...,
+  // kernel), the kernel takes (Tile b, int i, int j, int k) and a Cell for each field, and writes
+  // the temporaries as a compute does. The chain must be launched on one of this halo's plans.
+  template <class... Arguments>
+  auto gather(const Arguments&... arguments) const {
+    std::optional<decltype(detail::GatherArguments<>{*state_, {}}.take(arguments...))> link;
+    state_->in_turn([&] {
+      link.emplace(detail::GatherArguments<>{*state_, {}}.take(arguments...));
+    });
+    return *link;  // NOLINT(bugprone-unchecked-optional-access)
+  }
 
   // On nested levels, gives each covered cell the mean of its children, finest level first.
   template <class... Fields>

@@ -15,16 +15,18 @@ class LevelWeights {
   // These throw std::length_error for a longer list than that, which a View can hold.
   LevelWeights(std::initializer_list<double> list) { take(list.begin(), list.size()); }
 
-  template <class List, class = decltype(std::declval<const List&>().size())>
+  template <class List, class = decltype(std::size(std::declval<const List&>()))>
   LevelWeights(const List& list) {
-    if constexpr (Kokkos::is_view<List>::value) {
-      if constexpr (detail::kernels_can_access<List>) {
-        in_view_ = list;
-        size_ = list.extent_int(0);
-        return;
-      }
+    if constexpr (!Kokkos::is_view<List>::value) {
+      take(list, std::size(list));
+    } else if constexpr (!detail::kernels_can_access<List>) {
+      take(list, list.size());
+    } else {
+      static_assert(std::is_same_v<typename List::non_const_value_type, double>,
+                    "partita: a View of weights must hold doubles");
+      in_view_ = list;
+      size_ = list.extent_int(0);
     }
-    take(list, list.size());
   }
 
   // The same times a number in a View of rank 0, such as a time step that is still on the device.

@@ -100,6 +100,14 @@ class Pack {
   // slower.
   OutputPack<View> as_output() const { return OutputPack<View>(*this); }
 
+  // The same Views, with the promise that the kernel reads no ghost cell of them. A chain that
+  // gathers them then need not fill those.
+  Pack without_ghosts() const {
+    Pack promised = *this;
+    promised.owner_ = owner_.used_as(detail::PackUse::own_cell);
+    return promised;
+  }
+
  private:
   friend detail::PackAccess;
   friend OutputPack<View>;
@@ -132,7 +140,7 @@ class OutputPack {
 
   OutputPack() = default;
   explicit OutputPack(const Pack<View>& pack) : pack_(pack) {
-    pack_.owner_ = pack.owner_.as_output();
+    pack_.owner_ = pack.owner_.used_as(detail::PackUse::output);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return pack_.size(); }

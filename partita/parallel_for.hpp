@@ -30,16 +30,37 @@ void parallel_for(const std::string& label, const Plan& plan, const Kernel& kern
     emit_launches(tables.space, tables, kernel, LaunchFor{label});
 }
 
+namespace detail {
+
+// Makes all of a chain's launches but that of a last kernel which is not tiled, and then calls
+// finish(launch).
+template <class Chain, class Reduction, class Finish>
+void launch_chain(const std::string& label, const Plan& plan, const Chain& chain,
+                  const Reduction& reduction, const Finish& finish) {
+  const auto launch_all = [&] {
+    const Observer::Launching launching(chain);
+    const PlanChainLaunch launch(label, plan, chain, reduction);
+    launch.begin_gathers(plan.space());
+    launch.for_each_stored_compute(
+        [&](const Plan& own, const auto& kernel) { partita::parallel_for(label, own, kernel); });
+    if (launch.is_tiled()) launch.run_tiles(label, plan.space());
+    finish(launch);
+  };
+  if (const auto halo = Chain::gathers ? mesh_of(plan).halo.lock() : nullptr)
+    halo->in_turn(launch_all);
+  else
+    launch_all();
+}
+
+}  // namespace detail
+
 // Throws std::invalid_argument, naming the kernel, for a chain that cannot be right.
 template <class... Links>
 void parallel_for(const std::string& label, const Plan& plan,
                   const detail::Chain<Links...>& chain) {
-  const detail::Observer::Launching launching(chain);
-  const detail::PlanChainLaunch launch(label, plan, chain);
-  launch.for_each_stored_link(plan, [&](const Plan& own, const auto& kernel) {
-    partita::parallel_for(label, own, kernel);
+  detail::launch_chain(label, plan, chain, detail::NoReduction(), [&](const auto& launch) {
+    if (!launch.is_tiled()) partita::parallel_for(label, plan, launch.last_kernel());
   });
-  if (launch.is_tiled()) launch.run_tiles(label, plan.space());
 }
 
 }  // namespace partita

@@ -25,17 +25,15 @@ void parallel_reduce(const std::string& label, const Plan& plan,
                      const detail::Chain<Links...>& chain, Result&& result) {
   using namespace detail;
   auto reducer = reducer_for(std::forward<Result>(result));
-  const Observer::Launching launching(chain);
-  const PlanChainLaunch launch(label, plan, chain_for(chain, reducer),
-                               TileReduction<decltype(reducer)>{reducer, nullptr});
-  launch.for_each_stored_compute(
-      [&](const Plan& own, const auto& kernel) { partita::parallel_for(label, own, kernel); });
-  if (!launch.is_tiled()) {
+  const auto finish = [&](const auto& launch) {
+    if (launch.is_tiled())
+      return join_all_tiles(label, plan.space(), launch.body().reduction,
+                            launch.tables().tile_count());
     const std::lock_guard one_thread(tables_of(plan).launching);
-    return reduce(label, tables_of(plan), launch.last_kernel(), reducer);
-  }
-  launch.run_tiles(label, plan.space());
-  join_all_tiles(label, plan.space(), launch.body().reduction, launch.tables().tile_count());
+    reduce(label, tables_of(plan), launch.last_kernel(), reducer);
+  };
+  launch_chain(label, plan, chain_for(chain, reducer),
+               TileReduction<decltype(reducer)>{reducer, nullptr}, finish);
 }
 
 namespace detail {
@@ -91,17 +89,15 @@ void parallel_reduce_by_box(const std::string& label, const Plan& plan,
   using namespace detail;
   auto operation = operation_by_box<Reducer>(plan, results);
   using Operation = decltype(operation);
-  const Observer::Launching launching(chain);
-  const PlanChainLaunch launch(label, plan, chain_for(chain, operation),
-                               TileReduction<Operation>{operation, nullptr});
-  launch.for_each_stored_compute(
-      [&](const Plan& own, const auto& kernel) { partita::parallel_for(label, own, kernel); });
-  if (!launch.is_tiled())
-    return reduce_by_box(label, tables_of(plan), launch.last_kernel(), operation, results);
-  launch.run_tiles(label, plan.space());
-  JoinTiles<Operation, Results>{launch.body().reduction,
-                                launch.tables().tiled->first_tile_on_device.data(), 0, results}
-      .launch(label, plan.space(), results.extent_int(0));
+  const auto finish = [&](const auto& launch) {
+    if (!launch.is_tiled())
+      return reduce_by_box(label, tables_of(plan), launch.last_kernel(), operation, results);
+    JoinTiles<Operation, Results>{launch.body().reduction,
+                                  launch.tables().tiled->first_tile_on_device.data(), 0, results}
+        .launch(label, plan.space(), results.extent_int(0));
+  };
+  launch_chain(label, plan, chain_for(chain, operation),
+               TileReduction<Operation>{operation, nullptr}, finish);
 }
 
 }  // namespace partita

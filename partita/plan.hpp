@@ -15,6 +15,7 @@ namespace detail {
 class ChainCache;
 class ChainMemory;
 class Communicator;
+class HaloState;
 struct PlanTables;
 struct RegionsByBox;
 
@@ -23,6 +24,7 @@ struct MeshOfPlan {
   std::array<bool, 3> has_axis{true, true, true};
   std::shared_ptr<Communicator> ranks;
   std::shared_ptr<ChainMemory> chain_memory = {};  // a plan makes one if this is null
+  std::weak_ptr<HaloState> halo = {};              // which keeps its plans
 };
 
 const PlanTables& tables_of(const Plan& plan);

@@ -16,10 +16,11 @@ std::pair<int, int> rank_and_size(const HaloState& halo) {
 
 // Its messages may go to any rank, so they have a communicator of their own.
 Remapping::Remapping(HaloState& from, HaloState& to) : from_(from), to_(to), ranks_(to.ranks) {
-  HaloState& with_ranks = to.has_other_ranks() ? to : from;
-  if (!with_ranks.has_other_ranks()) return;
-  Observer::announce(with_ranks.ranks.communicator);
-  ranks_.communicator = with_ranks.ranks.communicator->duplicate();
+  for (HaloState* halo : {&from, &to})
+    if (halo->has_other_ranks()) halo->in_turn([&] { halo->ranks.communicator->await_all(); });
+  const HaloState& with_ranks = to.has_other_ranks() ? to : from;
+  if (with_ranks.has_other_ranks())
+    ranks_.communicator = with_ranks.ranks.communicator->duplicate();
 }
 
 void Remapping::prepare(const std::function<void(const FieldCheck&, const FieldCheck&)>& check) {

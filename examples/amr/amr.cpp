@@ -64,16 +64,17 @@ void take_stage(const Mesh& mesh, double dt, double kept, const Field& from, con
   for (const auto& width : mesh.layout.cell_widths()) weights.push_back((1 - kept) * dt / width[0]);
   const auto at = mesh.halo.places();
   const auto next = to.as_output();
+  const Field u = from.without_ghosts();
   const auto update = KOKKOS_LAMBDA(Tile b, int i, int j, int k) {
     const auto updated = [&](int c) {
       const double change = dt * (1 << at[b].level) * (net_flux<A>(f[A][b], i, j, k, c) + ...);
-      return kept * to[b](i, j, k, c) + (1 - kept) * (from[b](i, j, k, c) + change);
+      return kept * to[b](i, j, k, c) + (1 - kept) * (u[b](i, j, k, c) + change);
     };
     store(state_of(updated), next[b], i, j, k);
   };
-  mesh.halo.fill(with_vector(from, /*first=*/1));
   parallel_for("stage", mesh.halo.cells(),
-               chain(compute(w, FindPrimitives{from, w}), compute(f[A], FindFluxes<A>{w, f[A]})...,
+               chain(mesh.halo.gather(with_vector(from, /*first=*/1), w, FindPrimitives{w}),
+                     compute(f[A], FindFluxes<A>{w, f[A]})...,
                      mesh.fluxes.record(A, f[A], weights)..., independent(update)));
   mesh.fluxes.reflux(to);
 }

@@ -17,13 +17,15 @@ double longest_step(const partita::Plan& cells, const Field& u) {
   return dt;
 }
 
-// Reads u, ghost cells included, and writes v. The primitives and the fluxes are never stored.
-void advance(const partita::Plan& cells, double dt, const Field& u, const Field& v) {
+// Neither the ghost cells, the primitives nor the fluxes are ever stored.
+void advance(const partita::Halo& halo, const partita::Plan& cells, double dt, const Field& from,
+             const Field& to) {
   const Temporary<double> w("primitives", 5, Over::grown(ghosts));
   const Temporary<double> fx("fx", 5, Over::faces(0));
   const Temporary<double> fy("fy", 5, Over::faces(1));
   const Temporary<double> fz("fz", 5, Over::faces(2));
-  const auto next = v.as_output();
+  const Field u = from.without_ghosts();
+  const auto next = to.as_output();
 
   const auto update = KOKKOS_LAMBDA(Tile b, int i, int j, int k) {
     const auto updated = [&](int c) {
@@ -35,7 +37,7 @@ void advance(const partita::Plan& cells, double dt, const Field& u, const Field&
   };
   partita::parallel_for(
       "step", cells,
-      partita::chain(compute(w, FindPrimitives{u, w}), compute(fx, FindFluxes<0>{w, fx}),
+      partita::chain(halo.gather(from, w, FindPrimitives{w}), compute(fx, FindFluxes<0>{w, fx}),
                      compute(fy, FindFluxes<1>{w, fy}), compute(fz, FindFluxes<2>{w, fz}),
                      partita::independent(update)));
 }
@@ -57,8 +59,7 @@ double densest_after(int steps, int side, const std::string& strategy) {
         store(conserved({{1, 0, 0, 0, b == 0 ? 10.0 : 1.0}}), u[b], i, j, k);
       });
   for (int step = 0; step < steps; ++step) {
-    halo.fill(u);
-    advance(cells, longest_step(cells, u), u, v);
+    advance(halo, cells, longest_step(cells, u), u, v);
     std::swap(u, v);
   }
 

@@ -59,11 +59,11 @@ KOKKOS_FORCEINLINE_FUNCTION State at_face(const State& behind, const State& w, c
 
 // Two links of a chain.
 struct FindPrimitives {
-  Field u;
   partita::Temporary<double> w;
 
-  KOKKOS_FUNCTION void operator()(partita::Tile b, int i, int j, int k) const {
-    store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
+  KOKKOS_FUNCTION void operator()(partita::Tile b, int i, int j, int k,
+                                  partita::Cell<double> u) const {
+    store(primitive({{u[0], u[1], u[2], u[3], u[4]}}), w[b], i, j, k);
   }
 };
 

@@ -13,7 +13,7 @@ constexpr std::int64_t run_cells = 8192;
 struct SetToSeed {
   double* values;
   int component;
-  KOKKOS_FUNCTION void operator()(const Cell& cell) const {
+  KOKKOS_FUNCTION void operator()(const SeededCell& cell) const {
     values[cell.stored] = seed(cell.i, cell.j, cell.k, component);
   }
 };
@@ -21,7 +21,7 @@ struct SetToSeed {
 struct SetTo {
   double* values;
   double value;
-  KOKKOS_FUNCTION void operator()(const Cell& cell) const { values[cell.stored] = value; }
+  KOKKOS_FUNCTION void operator()(const SeededCell& cell) const { values[cell.stored] = value; }
 };
 
 struct WeightedSum {
@@ -31,7 +31,7 @@ struct WeightedSum {
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread, double& total) const {
     double sum = 0;  // a partial sum keeps the rounding error far below the tolerance
-    runs[thread / lanes].for_each(static_cast<int>(thread % lanes), [&](const Cell& cell) {
+    runs[thread / lanes].for_each(static_cast<int>(thread % lanes), [&](const SeededCell& cell) {
       sum += values[cell.stored] * (component < 0 ? 1 : seed(cell.i, cell.j, cell.k, component));
     });
     total += sum;

@@ -9,7 +9,7 @@
 
 namespace partita {
 
-struct Cell {
+struct SeededCell {
   std::int64_t i, j, k;
   std::int64_t stored;  // its place in a field
   std::int64_t number;  // counting all partitions' cells in order
@@ -20,7 +20,7 @@ struct ExpectedValues {
   const double* values;
   std::int64_t cells;
 
-  KOKKOS_FUNCTION double operator()(const Cell& cell, int component) const {
+  KOKKOS_FUNCTION double operator()(const SeededCell& cell, int component) const {
     return values[component * cells + cell.number];
   }
 };
@@ -77,8 +77,8 @@ class Cells {
         const std::int64_t k = n / length / rows;
         const std::int64_t row = n - n % length;
         for (const std::int64_t end = lesser(row + length, last); n < end; n += lanes)
-          visit(Cell{lo[0] + n - row, lo[1] + j, lo[2] + k,
-                     stored + n - row + j * row_stride + k * plane_stride, number + n});
+          visit(SeededCell{lo[0] + n - row, lo[1] + j, lo[2] + k,
+                           stored + n - row + j * row_stride + k * plane_stride, number + n});
       }
     }
   };
@@ -100,7 +100,7 @@ class Cells {
     int component;
     double* errors;
 
-    KOKKOS_FUNCTION void operator()(const Cell& cell) const {
+    KOKKOS_FUNCTION void operator()(const SeededCell& cell) const {
       errors[cell.number] = values[cell.stored] - expected(cell, component);
     }
   };

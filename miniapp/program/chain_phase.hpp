@@ -5,18 +5,15 @@
 #include "miniapp/program/phase.hpp"
 #include "partita/chain.hpp"
 #include "partita/chain_tasks.hpp"
-#include "partita/parallel_for.hpp"
 
 namespace partita {
 
 template <class Chain>
 class ChainPhase : public Phase {
  public:
-  ChainPhase(const std::string& name, std::vector<Box> boxes, int dimensions, const Chain& chain)
-      : label_("partita::" + name),
-        boxes_(std::move(boxes)),
-        dimensions_(dimensions),
-        chain_(chain) {}
+  // Earlier phases make the exchange of any gather.
+  ChainPhase(const std::string& name, const Plan& cells, int dimensions, const Chain& chain)
+      : label_("partita::" + name), cells_(cells), dimensions_(dimensions), chain_(chain) {}
 
   std::unique_ptr<Launcher> prepare(const LaunchChoice& choice) const override {
     return std::make_unique<ChainLauncher>(*this, choice.shape.cells);
@@ -32,8 +29,8 @@ class ChainPhase : public Phase {
     }
 
     void build_table() override {
-      plan_.emplace(main_instance().space, phase_.boxes_);
-      tasks_ = std::make_unique<ChainTasks<Chain>>(phase_.label_, *plan_, chain_);
+      tasks_ = std::make_unique<ChainTasks<Chain>>(phase_.label_, phase_.cells_, chain_,
+                                                   ExchangeOfTasks::made_before);
     }
     bool has_task_of_many_pieces() const override { return true; }
 
@@ -43,10 +40,7 @@ class ChainPhase : public Phase {
 
     void launch_fused(const Instance& instance, int first_slot, int last_slot,
                       int /*parity*/) const override {
-      if (last_slot - first_slot == static_cast<int>(phase_.boxes_.size()))
-        partita::parallel_for(phase_.label_, *plan_, chain_);
-      else
-        tasks_->launch(instance.space, first_slot, last_slot);
+      tasks_->launch(instance.space, first_slot, last_slot);
     }
 
     void append_task(GraphNode& node, int slot, int /*parity*/) const override {
@@ -75,12 +69,11 @@ class ChainPhase : public Phase {
     const ChainPhase& phase_;
     int cells_;
     Chain chain_;
-    std::optional<Plan> plan_;
     std::unique_ptr<ChainTasks<Chain>> tasks_;
   };
 
   std::string label_;
-  std::vector<Box> boxes_;
+  Plan cells_;
   int dimensions_;
   Chain chain_;
 };

@@ -1,9 +1,11 @@
 // A phase of one task, which is a few of the library's launches over ranges.
 #pragma once
 
+#include <functional>
+
 #include "miniapp/backend/kokkos.hpp"
-#include "miniapp/program/append_chunks.hpp"
 #include "miniapp/program/phase.hpp"
+#include "partita/backend/graph_node.hpp"
 #include "partita/detail/dispatch.hpp"
 #include "partita/detail/patterns.hpp"
 

@@ -51,15 +51,7 @@ class HaloPhase : public Phase {
     }
 
     void append_task(GraphNode& node, int slot, int /*parity*/) const override {
-      const int view = phase_.views_[slot];
-      launch_.for_each_kernel(
-          by_box_, view, view + 1,
-          [&](const auto& pieces, const ChunkRange& chunks) {
-            Dispatch::range(Space(), table_of(pieces, chunks), AppendChunks{phase_.label_, node});
-          },
-          [&](const auto& kernel, int first, int end) {
-            AppendChunks{phase_.label_, node}(IntRange(Space(), first, end), kernel);
-          });
+      launch_.append_view(by_box_, phase_.views_[slot], AppendNode{phase_.label_, node});
     }
 
     // A task of several kernels cannot be cut.
@@ -75,25 +67,14 @@ class HaloPhase : public Phase {
       if constexpr (!on_gpu) {
         if (first == last) return;
         const int view = phase_.views_[slot];
-        const bool is_whole = last - first == chunk_count(slot);
-        launch_.for_each_kernel(
-            by_box_, view, view + 1,
-            [&](const auto& pieces, const ChunkRange& chunks) {
-              for (std::int64_t chunk = first; chunk < (is_whole ? chunks.count : last); ++chunk)
-                run_lane(table_of(pieces, chunks), chunk, 0);
-            },
-            [](const auto& kernel, int cell, int end) {
-              while (cell < end) kernel(cell++);
-            });
+        if (last - first == chunk_count(slot))
+          launch_.run_view(by_box_, view);
+        else
+          launch_.run_view(by_box_, view, first, last);
       }
     }
 
    private:
-    template <class Pieces>
-    static PieceTable<Pieces> table_of(const Pieces& pieces, const ChunkRange& chunks) {
-      return {pieces, chunks.chunks, chunks.count};
-    }
-
     const HaloPhase& phase_;
     const ExchangeLaunch<Fields>& launch_;
     StageTables by_box_;

@@ -48,11 +48,28 @@ template <class T>
 void Step::fill(const Field<T>& field, bool corners) {
   exchanged_bytes_ += sizeof(T) * field.count;
   const HaloMesh& boxes = mesh_.halo_mesh(corners);
-  if (mesh_.is_outline())
-    return graph_.add_exchange(plan_fill(boxes, boxes.rules), field.number, field.count);
+  if (mesh_.is_outline()) {
+    const ExchangePlan plan = plan_fill(boxes, boxes.rules);
+    return graph_.add_exchange(plan, plan.local, field.number, field.count);
+  }
   const HaloState& halo = *halo_state(mesh_.halo(corners));
-  graph_.add_exchange(halo.ghosts().plan, field.number, field.count);
-  add_round(halo, halo.ghosts(), halo_fill_label, field);
+  graph_.add_exchange(halo.ghosts().plan, halo.ghosts().plan.local, field.number, field.count);
+  add_round(halo, halo.ghosts(), halo.ghosts().local, halo_fill_label, field);
+}
+
+// Adds the chain's tasks to the graph too.
+void Step::exchange_beside_gather(const std::string& name, const Field<double>& gathered,
+                                  const Accesses& uses) {
+  exchanged_bytes_ += sizeof(double) * gathered.count;
+  const auto add_tasks = [&](const ExchangePlan& plan) {
+    graph_.add_exchange(plan, stage_beside_gather(plan), gathered.number, gathered.count);
+    graph_.add_gathering_kernel(name, ranges(Over::cells()), uses, plan, gathered.number);
+  };
+  const HaloMesh& boxes = mesh_.halo_mesh(/*corners=*/false);
+  if (mesh_.is_outline()) return add_tasks(plan_fill(boxes, boxes.rules));
+  HaloState& halo = *halo_state(mesh_.halo(/*corners=*/false));
+  add_tasks(halo.ghosts().plan);
+  add_round(halo, halo.ghosts(), halo.gather_tables().rest_tables, halo_fill_label, gathered);
 }
 
 template <class T>
@@ -67,7 +84,7 @@ void Step::average_down(const Field<T>& field) {
   HaloState& halo = *halo_state(mesh_.halo(mesh_.rules().corners));
   for (HaloExchange& exchange : halo.covered()) {
     graph_.add_average_down(exchange.plan, field.number, field.count);
-    add_round(halo, exchange, halo_average_label, field);
+    add_round(halo, exchange, exchange.local, halo_average_label, field);
   }
 }
 
@@ -94,31 +111,32 @@ void Step::reflux(const RegisterField& sums, const Field<double>& field) {
   const ExchangeLaunch launch{
       exchange, fields,
       exchange.buffer_for(state->halo().space, fields.contents, state->halo().ranks)};
-  add_stages(flux_means_label, launch, launch);
+  add_stages(flux_means_label, exchange.local, launch, launch);
   program_.phases.push_back(emitted_phase(reflux_label, state->refluxing(field.pack)));
 }
 
 template <class T>
-void Step::add_round(const HaloState& halo, HaloExchange& exchange, const std::string& label,
-                     const Field<T>& field) {
+void Step::add_round(const HaloState& halo, HaloExchange& exchange, const StageTables& local,
+                     const std::string& label, const Field<T>& field) {
   const auto fields =
       checked_fields(halo.check_for_fill(), static_cast<const Components<FieldView<T>>&>(field));
   const ExchangeLaunch launch{exchange, fields,
                               exchange.buffer_for(halo.space, fields.contents, halo.ranks)};
-  if (!mesh_.layout().stands_alone()) return add_stages(label, launch, launch);
+  if (!mesh_.layout().stands_alone()) return add_stages(label, local, launch, launch);
   const auto stand_in = std::make_shared<ExchangeBuffer>(
       halo.space, exchange, fields.contents.bytes_per_cell, halo.ranks);
   set_to_start_values(*stand_in, exchange.plan, field);
-  add_stages(label, launch, ExchangeLaunch{exchange, fields, *stand_in}, stand_in);
+  add_stages(label, local, launch, ExchangeLaunch{exchange, fields, *stand_in}, stand_in);
 }
 
 // The launches and messages of Halo::begin and Halo::end, in their order.
 template <class Fields>
-void Step::add_stages(const std::string& label, const ExchangeLaunch<Fields>& launch,
-                      const ExchangeLaunch<Fields>& unpacking, std::shared_ptr<void> kept) {
+void Step::add_stages(const std::string& label, const StageTables& own,
+                      const ExchangeLaunch<Fields>& launch, const ExchangeLaunch<Fields>& unpacking,
+                      std::shared_ptr<void> kept) {
   using Stage = HaloPhase<Fields>;
   const HaloExchange& exchange = launch.exchange;
-  const auto local = std::make_shared<Stage>(label, launch, exchange.local);
+  const auto local = std::make_shared<Stage>(label, launch, own);
   if (mesh_.layout().share() == nullptr) return program_.phases.push_back(local);
   const auto post = [launch](const Instance& on, int /*parity*/) {
     launch.buffer.post(on, launch.fields.contents);

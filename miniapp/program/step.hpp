@@ -48,13 +48,16 @@ class Step {
                       [reducer](double& value, double other) { reducer.join(value, other); });
   }
 
-  // The chain's temporaries are no fields, so `uses` leaves them out.
-  template <class... Links>
-  void parallel_for(const std::string& name, const Accesses& uses, const Chain<Links...>& chain) {
-    const std::vector<Box> boxes = ranges(Over::cells());
-    graph_.add_kernel(name, boxes, uses);
-    program_.phases.push_back(std::make_shared<ChainPhase<Chain<Links...>>>(
-        name, boxes, mesh_.layout().dimensions(), chain));
+  // make_chain(halo) gives a chain that gathers `gathered`. Its temporaries are no fields, so
+  // `uses` leaves them out.
+  template <class MakeChain>
+  void gather(const std::string& name, const Field<double>& gathered, const Accesses& uses,
+              const MakeChain& make_chain) {
+    exchange_beside_gather(name, gathered, uses);
+    if (mesh_.is_outline()) return;
+    const Halo& halo = mesh_.halo(/*corners=*/false);
+    program_.phases.push_back(std::make_shared<ChainPhase<decltype(make_chain(halo))>>(
+        name, halo.cells(), mesh_.layout().dimensions(), make_chain(halo)));
   }
 
   // Returns the program, to which the caller adds a phase with a task for each box.
@@ -79,14 +82,18 @@ class Step {
   Program finish() &&;
 
  private:
+  void exchange_beside_gather(const std::string& name, const Field<double>& gathered,
+                              const Accesses& uses);
+
   template <class T>
-  void add_round(const HaloState& halo, HaloExchange& exchange, const std::string& label,
-                 const Field<T>& field);
+  void add_round(const HaloState& halo, HaloExchange& exchange, const StageTables& local,
+                 const std::string& label, const Field<T>& field);
 
   // `unpacking` may have a buffer of its own.
   template <class Fields>
-  void add_stages(const std::string& label, const ExchangeLaunch<Fields>& launch,
-                  const ExchangeLaunch<Fields>& unpacking, std::shared_ptr<void> kept = {});
+  void add_stages(const std::string& label, const StageTables& local,
+                  const ExchangeLaunch<Fields>& launch, const ExchangeLaunch<Fields>& unpacking,
+                  std::shared_ptr<void> kept = {});
   void add_join_of_ranks(const ReducedValue& result, ranks::Join join);
 
   Mesh& mesh_;

@@ -33,14 +33,32 @@ void StepGraphBuilder::add_kernel(const std::string& name, const std::vector<Box
                                   const Accesses& uses, std::optional<int> result) {
   builder_.begin_phase(name);
   for (int b = 0; b < layout_.size(); ++b) {
-    std::vector<Datum> reads;
-    add_fields(reads, uses.reads, b);
-    for (const int value : uses.reduced_values) reads.push_back(value_of(value));
     std::vector<Datum> writes;
     if (result) writes.push_back(slot_of(*result, b));
-    add_fields(writes, uses.writes, b);
-    builder_.add_task(b, ranges[b].volume(), std::move(reads), std::move(writes));
+    add_task(b, ranges[b].volume(), uses, {}, std::move(writes));
   }
+}
+
+// A chain that cannot be tiled fills its box's ghost cells itself.
+void StepGraphBuilder::add_gathering_kernel(const std::string& name, const std::vector<Box>& ranges,
+                                            const Accesses& uses, const detail::ExchangePlan& fill,
+                                            int field) {
+  builder_.begin_phase(name);
+  for (int b = 0; b < layout_.size(); ++b) {
+    std::vector<Datum> reads;
+    fill.for_each_read(fill.local, b, [&](int source, double /*cells*/) {
+      reads.push_back({cells_of(field), source});
+    });
+    add_task(b, ranges[b].volume(), uses, std::move(reads), {{ghosts_of(field), b}});
+  }
+}
+
+void StepGraphBuilder::add_task(int box, double cost, const Accesses& uses,
+                                std::vector<Datum> reads, std::vector<Datum> writes) {
+  add_fields(reads, uses.reads, box);
+  for (const int value : uses.reduced_values) reads.push_back(value_of(value));
+  add_fields(writes, uses.writes, box);
+  builder_.add_task(box, cost, std::move(reads), std::move(writes));
 }
 
 void StepGraphBuilder::add_reduction(const std::string& name, const std::vector<Box>& ranges,
@@ -55,9 +73,10 @@ void StepGraphBuilder::add_reduction(const std::string& name, const std::vector<
   builder_.add_host_task({}, {value_of(result), wire});
 }
 
-void StepGraphBuilder::add_exchange(const detail::ExchangePlan& plan, int field, int components) {
+void StepGraphBuilder::add_exchange(const detail::ExchangePlan& plan,
+                                    const detail::ExchangeStage& local, int field, int components) {
   add_round(
-      "halo", plan,
+      "halo", plan, local,
       [&](int b) {
         return std::vector<Datum>{{cells_of(field), b}};
       },
@@ -72,7 +91,7 @@ void StepGraphBuilder::add_exchange(const detail::ExchangePlan& plan, int field,
 void StepGraphBuilder::add_average_down(const detail::ExchangePlan& plan, int field,
                                         int components) {
   const DataOf cells = [&](int b) { return std::vector<Datum>{{cells_of(field), b}}; };
-  add_round("average down", plan, cells, cells, components);
+  add_round("average down", plan, plan.local, cells, cells, components);
 }
 
 std::vector<Datum> StepGraphBuilder::in_all_boxes(const std::vector<int>& fields) const {
@@ -92,14 +111,14 @@ void StepGraphBuilder::add_reflux(const detail::ExchangePlan& plan, int fluxes, 
                                   int components) {
   const DataOf nothing = [](int /*face*/) { return std::vector<Datum>(); };
   const DataOf sums = [&](int /*view*/) { return in_all_boxes({fluxes}); };
-  add_round("reflux", plan, nothing, sums, components);
+  add_round("reflux", plan, plan.local, nothing, sums, components);
   add_fluxes("reflux", {{}, {fluxes, field}, {}});
 }
 
 void StepGraphBuilder::add_round(const std::string& name, const detail::ExchangePlan& plan,
-                                 const DataOf& read, const DataOf& written, int components) {
-  if (layout_.share() == nullptr)
-    return add_stage(name, plan, plan.local, read, written, components);
+                                 const detail::ExchangeStage& local, const DataOf& read,
+                                 const DataOf& written, int components) {
+  if (layout_.share() == nullptr) return add_stage(name, plan, local, read, written, components);
   const auto add_message_call = [&] {
     builder_.begin_phase("messages");
     builder_.add_host_task({}, {messages, wire});
@@ -111,7 +130,7 @@ void StepGraphBuilder::add_round(const std::string& name, const detail::Exchange
   };
   add_stage("pack", plan, plan.pack, read, packed, components);
   add_message_call();
-  add_stage(name, plan, plan.local, read, written, components);
+  add_stage(name, plan, local, read, written, components);
   add_message_call();
   add_stage(name, plan, plan.unpack, read, written, components);
 }

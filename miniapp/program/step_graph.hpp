@@ -43,12 +43,17 @@ class StepGraphBuilder {
   void add_kernel(const std::string& name, const std::vector<Box>& ranges, const Accesses& uses,
                   std::optional<int> result = {});
 
+  // Likewise, where each task also reads its neighbours' cells of a field.
+  void add_gathering_kernel(const std::string& name, const std::vector<Box>& ranges,
+                            const Accesses& uses, const detail::ExchangePlan& fill, int field);
+
   // Two phases: for each box, and to join. With several ranks, a third joins theirs.
   void add_reduction(const std::string& name, const std::vector<Box>& ranges, const Accesses& uses,
                      int result);
 
   // One phase. With several ranks, five: pack, post, the local cells, wait and unpack.
-  void add_exchange(const detail::ExchangePlan& plan, int field, int components);
+  void add_exchange(const detail::ExchangePlan& plan, const detail::ExchangeStage& local, int field,
+                    int components);
   void add_average_down(const detail::ExchangePlan& plan, int field, int components);
 
   // One phase, with one task.
@@ -63,11 +68,14 @@ class StepGraphBuilder {
   // data_of(view) is what a View of the exchange stands for.
   using DataOf = std::function<std::vector<Datum>(int view)>;
 
-  void add_round(const std::string& name, const detail::ExchangePlan& plan, const DataOf& read,
-                 const DataOf& written, int components);
+  void add_round(const std::string& name, const detail::ExchangePlan& plan,
+                 const detail::ExchangeStage& local, const DataOf& read, const DataOf& written,
+                 int components);
   void add_stage(const std::string& name, const detail::ExchangePlan& plan,
                  const detail::ExchangeStage& stage, const DataOf& read, const DataOf& written,
                  int components);
+  void add_task(int box, double cost, const Accesses& uses, std::vector<Datum> reads,
+                std::vector<Datum> writes);
   std::vector<Datum> in_all_boxes(const std::vector<int>& fields) const;
 
   const Layout& layout_;

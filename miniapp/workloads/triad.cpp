@@ -45,7 +45,7 @@ struct TriadBody {
 };
 
 struct ExpectedTriad {
-  KOKKOS_FUNCTION double operator()(const Cell& cell, int /*component*/) const {
+  KOKKOS_FUNCTION double operator()(const SeededCell& cell, int /*component*/) const {
     return seed(cell.i, cell.j, cell.k, 0) + triad_scale * seed(cell.i, cell.j, cell.k, 1);
   }
 };

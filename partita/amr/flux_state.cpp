@@ -14,8 +14,7 @@ std::shared_ptr<FluxTables> flux_tables_of(const HaloState& halo) {
   if (const auto obstacle = obstacle_to_coupling(mesh.layout))
     refuse_fluxes("partita::FluxRegister",
                   "the faces between levels do not align with the ratio: " + *obstacle);
-  auto tables = std::make_shared<FluxTables>(halo.space, plan_flux_faces(mesh, mesh.rules.periodic),
-                                             mesh.views);
+  auto tables = std::make_shared<FluxTables>(halo, plan_flux_faces(mesh, mesh.rules.periodic));
   halo.ranks.add_neighbours(tables->exchange.plan);
   return tables;
 }

@@ -7,6 +7,8 @@
 
 namespace partita::detail {
 
+class HaloState;
+
 // A FluxFace or a part of one, and where its sums are.
 struct FaceEntry {
   IntBox cells;
@@ -33,7 +35,7 @@ struct FaceEntry {
 // The faces of a halo across each axis, by View. Chains keep their tables by its number.
 struct FacesByView {
   std::uint64_t number = PackRecord::next_number();
-  int views = 0;
+  const HaloState* halo = nullptr;
   std::array<std::vector<std::vector<FaceEntry>>, 3> faces;
 };
 

@@ -1,13 +1,14 @@
 #include "partita/amr/flux_tables.hpp"
 
-#include <numeric>
+#include "partita/halo/state.hpp"
 
 namespace partita::detail {
 
-FluxTables::FluxTables(const Space& space, FluxFaces found, int views)
-    : exchange(space, std::move(found.exchange)) {
-  by_view.views = views;
-  for (auto& of_axis : by_view.faces) of_axis.resize(views);
+FluxTables::FluxTables(const HaloState& halo, FluxFaces found)
+    : exchange(halo.space, std::move(found.exchange)) {
+  const Space& space = halo.space;
+  by_view.halo = &halo;
+  for (auto& of_axis : by_view.faces) of_axis.resize(halo.mesh().views);
   std::vector<FaceEntry> entries;
   std::array<std::vector<int>, groups> members;
   for (const FluxFace& face : found.faces) {

@@ -14,7 +14,7 @@ struct FluxTables {
   static constexpr int groups_of_an_axis = 3;
   static constexpr int groups = 3 * groups_of_an_axis;
 
-  FluxTables(const Space& space, FluxFaces found, int views);
+  FluxTables(const HaloState& halo, FluxFaces found);
 
   // Calls kernel(n, i, j, k) for the cells of each face in_groups[n] of groups [first, end).
   template <class Kernel, class Emit>

@@ -128,6 +128,21 @@ class MpiCommunicator : public Communicator {
     check_mpi(MPI_Bcast(bytes.data(), mpi_count(size), MPI_BYTE, root, own_), "MPI_Bcast");
   }
 
+  // A barrier cannot be cancelled, so one that is in vain stays open.
+  void await_all() override {
+    require_no_failure();
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    check_mpi(MPI_Ibarrier(own_, &barrier), "MPI_Ibarrier");
+    for (int done = 0; done == 0;) {
+      check_mpi(MPI_Test(&barrier, &done, MPI_STATUS_IGNORE), "MPI_Test");
+      receive_any_notice();
+      for (const auto& [other, link] : links_)
+        if (link.notice && link.notice->barriers <= barriers_) give_up(link.notice->cause);
+      require_no_failure();
+    }
+    ++barriers_;
+  }
+
   std::unique_ptr<Messages> messages(const std::vector<MessageBuffer>& sent,
                                      const std::vector<MessageBuffer>& received) override;
 
@@ -135,10 +150,13 @@ class MpiCommunicator : public Communicator {
     if (!failure_.empty()) return;
     failure_ = cause;
     clean_up_mpi([&] {
+      // The next rank is told too, so that the word reaches all which await each other.
+      if (size_ > 1) neighbours.insert((rank_ + 1) % size_);
       for (const int other : neighbours) {
         const Link& link = links_[other];
         const auto notice = std::make_shared<const std::string>(
-            std::to_string(link.sent) + ' ' + std::to_string(link.received) + ' ' + cause);
+            std::to_string(link.sent) + ' ' + std::to_string(link.received) + ' ' +
+            std::to_string(barriers_) + ' ' + cause);
         MPI_Request request = MPI_REQUEST_NULL;
         check_mpi(MPI_Isend(notice->data(), mpi_count(notice->size()), MPI_CHAR, other, notice_tag,
                             own_, &request),
@@ -160,6 +178,7 @@ class MpiCommunicator : public Communicator {
   struct Notice {
     std::uint64_t sent = 0;
     std::uint64_t received = 0;
+    std::uint64_t barriers = 0;
     std::string cause;
   };
 
@@ -201,7 +220,8 @@ class MpiCommunicator : public Communicator {
               "MPI_Recv");
     Notice& notice = links_[status.MPI_SOURCE].notice.emplace(Notice{});
     std::istringstream words(text);
-    std::getline(words >> notice.sent >> notice.received >> std::ws, notice.cause, '\0');
+    std::getline(words >> notice.sent >> notice.received >> notice.barriers >> std::ws,
+                 notice.cause, '\0');
   }
 
   MPI_Comm own_ = MPI_COMM_NULL;
@@ -209,6 +229,7 @@ class MpiCommunicator : public Communicator {
   int size_ = 1;
   int largest_tag_ = 32767;  // the least that the standard allows
   std::map<int, Link> links_;
+  std::uint64_t barriers_ = 0;
   std::string failure_;
   std::mutex duplicating_;
 };

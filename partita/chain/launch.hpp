@@ -4,6 +4,8 @@
 #include "partita/chain/march.hpp"
 #include "partita/detail/reduce.hpp"
 #include "partita/detail/reduce_parts.hpp"
+#include "partita/halo/launch.hpp"
+#include "partita/halo/state.hpp"
 
 namespace partita::detail {
 
@@ -67,34 +69,38 @@ class ChainLaunch {
   // Unless it is tiled.
   auto last_kernel() const { return on_stored(body_.march.chain.last(), Reach{}); }
 
-  // The tiles of boxes [first, end).
-  void run_tiles(const std::string& label, const Space& space, int first, int end) const {
-    const TileTables& tiled = *tables_.tiled;
-    const int first_tile = tiled.first_tile[first];
-    const int count = tiled.first_tile[end] - first_tile;
-    if (count == 0) return;
-#ifdef PARTITA_GPU
-    Body own = body_;
-    own.first_tile = first_tile;
-    TileKernel::of<Body>(space).launch(label, space, count, tiled.shape.threads, own.scratch_bytes,
-                                       &own);
-#else
-    HostShares shares(space.concurrency(), &tiled.cost_before[first_tile], count);
-    Kokkos::parallel_for(label, IntRange(space, 0, space.concurrency()).set_chunk_size(1),
-                         [&](int thread) {
-                           shares.work(thread, [&](int tile) { body_.on_host(first_tile + tile); });
-                         });
-#endif
+  // Whether a gather needs all its ghost cells filled, and not just those that it cannot read in
+  // place.
+  bool fills_all(int link) const {
+    return link < tables_.stored_links || (whole_fills_ >> link & 1U) != 0;
   }
+
+  // Makes the gathers' exchanges. The last is left for run_tiles() to end, if tiles can run first.
+  void begin_gathers(const Space& space) const {
+    int left = count_gathers();
+    body_.march.chain.for_each_gather([&](int link, const auto& gather) {
+      gather.halo->require_ended();
+      gather.exchange().begin(space, halo_fill_label, gather.local_stage(fills_all(link)));
+      if (--left > 0 || !overlaps_messages()) gather.exchange().end(space);
+    });
+  }
+
   void run_tiles(const std::string& label, const Space& space) const {
-#ifndef PARTITA_GPU
-    if (!outputs_.empty())
-      require_no_hidden_reads(label, outputs_, Captures::during([&] {
-                                body_.march.run(ProbingLoop(), 0,
-                                                host_tile_scratch(body_.scratch_bytes));
-                              }));
-#endif
-    run_tiles(label, space, 0, static_cast<int>(tables_.tiled->first_tile.size()) - 1);
+    if (!overlaps_messages())
+      return run_in_order(label, space, nullptr, 0, tables_.tile_count(), true);
+    const TileOrder& order = *tables_.order;
+    run_in_order(label, space, &order, 0, order.early, true);
+    int left = count_gathers();
+    body_.march.chain.for_each_gather([&](int /*link*/, const auto& gather) {
+      if (--left == 0) gather.exchange().end(space);
+    });
+    run_in_order(label, space, &order, order.early, tables_.tile_count(), order.early == 0);
+  }
+
+  // Those of boxes [first, end).
+  void run_tiles(const std::string& label, const Space& space, int first, int end) const {
+    const std::vector<int>& first_tile = tables_.tiled->first_tile;
+    run_in_order(label, space, nullptr, first_tile[first], first_tile[end], false);
   }
 
   // The tiles of box b as a launch of Kokkos' own, which needs the limits of a node.
@@ -120,7 +126,48 @@ class ChainLaunch {
     return 0;
   }
 
+  int count_gathers() const {
+    int count = 0;
+    body_.march.chain.for_each_gather([&](int /*link*/, const auto& /*gather*/) { ++count; });
+    return count;
+  }
+
+  // A kernel that reads ghost cells itself may reach any of them.
+  bool overlaps_messages() const { return tables_.order && whole_fills_ == 0; }
+
+  void run_in_order(const std::string& label, const Space& space, const TileOrder* order, int first,
+                    int end, [[maybe_unused]] bool probes) const {
+    if (first == end) return;
+    const TileTables& tiled = *tables_.tiled;
+    const int* const tiles = order != nullptr ? order->tiles.data() : nullptr;
+#ifdef PARTITA_GPU
+    Body own = body_;
+    own.first_tile = first;
+    own.order = tiles;
+    TileKernel::of<Body>(space).launch(label, space, end - first, tiled.shape.threads,
+                                       own.scratch_bytes, &own);
+#else
+    const auto tile_at = [&](int place) {
+      return tiles != nullptr ? tiles[first + place] : first + place;
+    };
+    if (probes && !outputs_.empty())
+      require_no_hidden_reads(label, outputs_, Captures::during([&] {
+                                body_.march.run(ProbingLoop(), tile_at(0),
+                                                host_tile_scratch(body_.scratch_bytes));
+                              }));
+    HostShares shares(space.concurrency(),
+                      &(order != nullptr ? order->cost_before : tiled.cost_before)[first],
+                      end - first);
+    Kokkos::parallel_for(label, IntRange(space, 0, space.concurrency()).set_chunk_size(1),
+                         [&](int thread) {
+                           shares.work(thread, [&](int place) { body_.on_host(tile_at(place)); });
+                         });
+#endif
+  }
+
   static ChainOutline outline_of(const std::string& label, const Plan& plan, const Chain& given) {
+    given.for_each_gather(
+        [&](int /*link*/, const auto& gather) { gathering_halo(plan, gather.halo); });
     if constexpr (reduces)
       return given.template outline<typename Reduction::Value>(label, mesh_of(plan).has_axis);
     else
@@ -133,7 +180,9 @@ class ChainLaunch {
         memory_(
             memory.reserve(space, tables_.stored_bytes() + tables_.tile_count() * value_bytes())),
         body_{{placed(given, outline)}, reduction},
-        outputs_(outline.outputs) {
+        outputs_(outline.outputs),
+        whole_fills_(outline.whole_fills),
+        halo_(Chain::gathers ? mesh_of(plan).halo.lock() : nullptr) {
     if (!is_tiled()) return;
     const TileTables& tiled = *tables_.tiled;
     March<Chain>& march = body_.march;
@@ -185,6 +234,8 @@ class ChainLaunch {
   Array<std::byte> memory_;
   Body body_;
   std::vector<SharedPack> outputs_;
+  std::uint32_t whole_fills_;
+  std::shared_ptr<HaloState> halo_;  // that gathers
 };
 
 // A chain's launch on its plan's own instance and memory, which other host threads wait for.

@@ -26,6 +26,14 @@ constexpr bool is_compute = false;
 template <class Kernel, int Count>
 constexpr bool is_compute<Compute<Kernel, Count>> = true;
 
+template <class Kernel>
+constexpr bool is_gather = false;
+
+template <class Link>
+constexpr bool is_gather_link = false;
+template <class Kernel, int Count>
+constexpr bool is_gather_link<Compute<Kernel, Count>> = is_gather<Kernel>;
+
 // It becomes a Tile, but not, as a Tile does, an int.
 struct OnlyTile {
   KOKKOS_FUNCTION operator Tile() const;
@@ -45,7 +53,12 @@ void outline_link(OutlineBuilder& builder, const Compute<Kernel, Count>& link) {
                 "the kernel of a partita::compute takes (partita::Tile b, int i, int j, int k). It "
                 "cannot take an int for b, and it cannot reduce, since it may run more than once "
                 "at an index; reduce in the chain's last kernel");
-  builder.add_compute(link.temporaries, Count, Captures::of(link.kernel));
+  if constexpr (is_gather<Kernel>) {
+    builder.add_compute(link.temporaries, Count, Captures::of(link.kernel.kernel));
+    builder.add_gathered(Captures::of(link.kernel.fields).packs);
+  } else {
+    builder.add_compute(link.temporaries, Count, Captures::of(link.kernel));
+  }
 }
 
 template <int KernelNumber, class T>
@@ -65,10 +78,26 @@ struct Chain {
                 "then one last kernel");
   static_assert(size <= most_links, "a chain has at most 32 kernels; make two of this one");
 
+  static constexpr bool gathers = (is_gather_link<Links> || ...);
+
   Tuple<Links...> links;
   TileShape shape = {};
 
   const auto& last() const { return links.template get<size - 1>(); }
+
+  // Calls visit(number, gather) for each link that gathers.
+  template <class Visit>
+  void for_each_gather(const Visit& visit) const {
+    visit_gathers(visit, std::make_index_sequence<size>());
+  }
+
+  template <class Visit, std::size_t... Number>
+  void visit_gathers(const Visit& visit, std::index_sequence<Number...> /*numbers*/) const {
+    const auto visit_link = [&](int number, const auto& link) {
+      if constexpr (is_gather_link<std::decay_t<decltype(link)>>) visit(number, link.kernel);
+    };
+    (visit_link(Number, links.template get<Number>()), ...);
+  }
 
   // The same chain, with this in place of the library's choice.
   Chain with_shape(const TileShape& wanted) const { return {links, wanted}; }

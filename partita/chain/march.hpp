@@ -76,11 +76,22 @@ struct HostLoop {
     block.for_each(visit);
   }
 
+  template <int MarchAxis, bool Independent, class Kernel, class... Partials>
+  static void run(const Kernel& kernel, const Tile& tile, const Reach& reach, const Block& block,
+                  const Columns& /*columns*/, Partials&... partials) {
+    if constexpr (is_gather<Kernel>)
+      kernel.lookup.for_each_source(tile.box_, block, [&](const Block& part, const auto& source) {
+        run_rows<MarchAxis, true>(typename Kernel::From{kernel, source}, tile, reach, part);
+      });
+    else
+      run_rows<MarchAxis, Independent>(kernel, tile, reach, block, partials...);
+  }
+
   // The Tile is made here, so that the compiler knows its constants.
   template <int MarchAxis, bool Independent, class Kernel, class... Partials>
-  PARTITA_TILE_LOOP static void run(const Kernel& kernel, const Tile& given, const Reach& reach,
-                                    const Block& block, const Columns& /*columns*/,
-                                    Partials&... partials) {
+  PARTITA_TILE_LOOP static void run_rows(const Kernel& kernel, const Tile& given,
+                                         const Reach& reach, const Block& block,
+                                         Partials&... partials) {
     Tile tile = given;
     tile.keeping_ = keeping;
     tile.march_axis_ = MarchAxis;
@@ -226,11 +237,16 @@ struct TileBody {
   Reduction reduction;
   int first_tile = 0;
   int scratch_bytes = 0;
+  const int* order = nullptr;  // of the tiles, unless that is their own
+
+  KOKKOS_FORCEINLINE_FUNCTION int tile_at(int place) const {
+    return order != nullptr ? order[first_tile + place] : first_tile + place;
+  }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, int number,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, int place,
                                               std::byte* scratch) const {
-    number += first_tile;
+    const int number = tile_at(place);
     const TeamLoop<Team> loop{team};
     if constexpr (std::is_same_v<Reduction, NoReduction>) {
       march.run(loop, number, scratch);

@@ -44,7 +44,8 @@ bool ChainStructure::computes(int link) const {
 }
 
 std::vector<int> ChainStructure::key() const {
-  std::vector<int> numbers{last(), split, static_cast<int>(temporaries.size())};
+  std::vector<int> numbers{last(), split, static_cast<int>(temporaries.size()),
+                           static_cast<int>(gathers)};
   numbers.reserve(16 + 6 * links.size() + 4 * temporaries.size());
   for (const Reach& reach : links) {
     numbers.insert(numbers.end(), reach.below, reach.below + 3);
@@ -84,6 +85,13 @@ void OutlineBuilder::add_compute(const AnyTemporary::Facts* computed, std::size_
            "than once at an index");
   for (const AnyTemporary::Facts& read : captures.temporaries) add_reader(read);
   for (const SharedPack& pack : captures.packs) outline_.packs.push_back({pack, link()});
+  with_ghosts_.insert(with_ghosts_.end(), captures.with_ghosts.begin(), captures.with_ghosts.end());
+}
+
+void OutlineBuilder::add_gathered(const std::vector<SharedPack>& packs) {
+  outline_.structure.gathers |= 1U << link();
+  for (const SharedPack& pack : packs)
+    gathered_.push_back(outline_.packs.emplace_back(ChainOutline::PackInUse{pack, link()}));
 }
 
 void OutlineBuilder::add_record(const AnyTemporary::Facts& fluxes, int axis,
@@ -104,6 +112,10 @@ void OutlineBuilder::add_last(const Captures& captures) {
     for (const ChainOutline::PackInUse& read : outline_.packs)
       if (output->overlaps(*read.pack))
         outline_.structure.split = std::max(outline_.structure.split, read.link + 1);
+  with_ghosts_.insert(with_ghosts_.end(), captures.with_ghosts.begin(), captures.with_ghosts.end());
+  for (const ChainOutline::PackInUse& gathered : gathered_)
+    for (const SharedPack& read : with_ghosts_)
+      if (gathered.pack->overlaps(*read)) outline_.whole_fills |= 1U << gathered.link;
   for (const auto* temporaries : {&captures.temporaries, &std::as_const(recorded_)})
     for (const AnyTemporary::Facts& read : *temporaries) add_reader(read);
 

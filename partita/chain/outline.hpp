@@ -38,6 +38,7 @@ struct ChainStructure {
   std::vector<Reach> links;
   std::vector<Temporary> temporaries;
   std::vector<Record> records = {};
+  std::uint32_t gathers = 0;  // a bit for each link that is one
 
   // So many links must end in all boxes before the last one starts in any, because it writes what
   // they read.
@@ -58,6 +59,7 @@ struct ChainOutline {
   std::vector<std::uint64_t> temporary_numbers;
   std::vector<PackInUse> packs;
   std::vector<SharedPack> outputs;
+  std::uint32_t whole_fills = 0;  // a bit for each gather whose fields a kernel reads itself
 };
 
 class OutlineBuilder {
@@ -68,6 +70,7 @@ class OutlineBuilder {
   // These throw std::invalid_argument.
   void add_compute(const AnyTemporary::Facts* computed, std::size_t count,
                    const Captures& captures);
+  void add_gathered(const std::vector<SharedPack>& packs);  // by the compute just added
   void add_record(const AnyTemporary::Facts& fluxes, int axis, const FacesByView* faces);
   void add_last(const Captures& captures);
 
@@ -83,6 +86,8 @@ class OutlineBuilder {
   std::array<bool, 3> has_axis_;
   ChainOutline outline_;
   std::vector<AnyTemporary::Facts> recorded_;
+  std::vector<ChainOutline::PackInUse> gathered_;
+  std::vector<SharedPack> with_ghosts_;
 };
 
 // On a host, a kernel can reach a pack without capturing it, as through `this`. Throws

@@ -2,17 +2,18 @@
 
 #include "partita/chain/tables.hpp"
 #include "partita/detail/plan_tables.hpp"
+#include "partita/halo/state.hpp"
 
 namespace partita::detail {
 
 RecordTables::RecordTables(const Plan& given, const ChainStructure::Record& record,
                            const TileTables* tiled) {
   const PlanTables& own = tables_of(given);
-  if (own.whole_boxes() != record.faces->views)
+  const HaloState& halo = *record.faces->halo;
+  if (mesh_of(given).halo.lock().get() != &halo && given.boxes() != halo.views().cells())
     throw std::invalid_argument(
-        "partita::FluxRegister::record: the register's halo has " +
-        std::to_string(record.faces->views) + " boxes on this rank, but the plan has " +
-        std::to_string(own.whole_boxes()) + "; launch on a plan of that halo");
+        "partita::FluxRegister::record: the chain must be launched on a plan of the register's "
+        "halo, such as its cells()");
 
   std::vector<std::vector<FaceEntry>> groups(tiled != nullptr ? tiled->first_tile.back()
                                                               : own.whole_boxes());

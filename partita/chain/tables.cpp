@@ -2,6 +2,7 @@
 
 #include "partita/detail/plan_tables.hpp"
 #include "partita/detail/text.hpp"
+#include "partita/halo/state.hpp"
 
 namespace partita::detail {
 namespace {
@@ -56,6 +57,12 @@ ChainTables chain_tables(const Plan& plan, const ChainStructure& chain, const Ti
   const PlanTables& own = tables_of(plan);
   for (const Reach& reach : chain.links)
     int_boxes(each_extended(plan.boxes(), reach));  // may throw
+  std::optional<int> last_gather;
+  for (int link = 0; link < chain.last(); ++link) {
+    if ((chain.gathers >> link & 1U) == 0) continue;
+    require_within_ghosts(plan, chain.links[link]);
+    last_gather = link;
+  }
   ChainTables tables;
   const bool is_fused = own.strategy.pattern == Pattern::fused && own.cells > 0;
   tables.reaches = chain.links;
@@ -68,6 +75,8 @@ ChainTables chain_tables(const Plan& plan, const ChainStructure& chain, const Ti
   if (shape) {
     tables.tiled.emplace(plan, chain, *shape, limits.lanes);
     tables.description = describe(*tables.tiled);
+    if (last_gather && chain.split == 0 && mesh_of(plan).halo.lock()->ghosts().plan.has_messages())
+      tables.order.emplace(plan, *tables.tiled, chain.links[*last_gather]);
     if (chain.split > 0)
       tables.loaded = copy_to(own.space, "loaded temporaries", loaded_temporaries(chain, tables));
   } else if (is_fused && has_links_to_fuse) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "partita/chain/gather_order.hpp"
 #include "partita/chain/record_tables.hpp"
 #include "partita/chain/shape.hpp"
 
@@ -76,6 +77,7 @@ struct ChainTables {
   std::optional<StoredTables> stored;
   Array<StoredTemporary> loaded;
   std::map<int, RecordTables> records;  // by link
+  std::optional<TileOrder> order;       // if the last gather's messages travel while tiles run
   std::vector<Reach> reaches;           // of each link
   std::string description;              // of what is used, for people
 

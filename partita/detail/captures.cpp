@@ -12,9 +12,8 @@ Observer*& Observer::innermost() {
 Observer::Observer() : outer_(std::exchange(innermost(), this)) {}
 Observer::~Observer() { innermost() = outer_; }
 
-void Observer::announce(const SharedPack& pack, bool is_output) {
-  for (Observer* one = innermost(); one != nullptr; one = one->outer_)
-    one->found_pack(pack, is_output);
+void Observer::announce(const SharedPack& pack, PackUse use) {
+  for (Observer* one = innermost(); one != nullptr; one = one->outer_) one->found_pack(pack, use);
 }
 
 void Observer::announce(AnyTemporary& copy) {
@@ -26,16 +25,17 @@ void Observer::announce(const std::shared_ptr<Communicator>& communicator) {
     one->found_ranks(communicator);
 }
 
-void Captures::Collecting::found_pack(const SharedPack& pack, bool is_output) {
-  (is_output ? captures_.outputs : captures_.packs).push_back(pack);
+void Captures::Collecting::found_pack(const SharedPack& pack, PackUse use) {
+  (use == PackUse::output ? captures_.outputs : captures_.packs).push_back(pack);
+  if (use == PackUse::any_cells) captures_.with_ghosts.push_back(pack);
 }
 
 void Captures::Collecting::found_temporary(AnyTemporary& copy) {
   captures_.temporaries.push_back(copy.facts);
 }
 
-PackOwner PackOwner::as_output() const {
-  return count_ != nullptr ? PackOwner(count_->pack, /*is_output=*/true) : PackOwner();
+PackOwner PackOwner::used_as(PackUse use) const {
+  return count_ != nullptr ? PackOwner(count_->pack, use) : PackOwner();
 }
 
 const PackRecord& PackOwner::record() const {
@@ -44,7 +44,7 @@ const PackRecord& PackOwner::record() const {
 }
 
 bool PackOwner::acquire(Count* count) {
-  Observer::announce(count->pack, count->is_output);
+  Observer::announce(count->pack, count->use);
   if (!copies_hold_references()) return false;
   count->owners.fetch_add(1, std::memory_order_relaxed);
   return true;

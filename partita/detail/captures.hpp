@@ -15,6 +15,9 @@ class AnyTemporary;
 class Communicator;
 using SharedPack = std::shared_ptr<const PackRecord>;
 
+// What a kernel says of a pack by the form in which it captures it.
+enum class PackUse { any_cells, own_cell, output };
+
 struct TemporaryFacts {
   std::uint64_t number;  // which all copies share
   const char* label;
@@ -31,7 +34,7 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer();
 
-  static void announce(const SharedPack& pack, bool is_output = false);
+  static void announce(const SharedPack& pack, PackUse use = PackUse::any_cells);
   static void announce(AnyTemporary& copy);
   static void announce(const std::shared_ptr<Communicator>& communicator);
 
@@ -56,7 +59,7 @@ class Observer {
  private:
   static Observer*& innermost();
 
-  virtual void found_pack(const SharedPack& /*pack*/, bool /*is_output*/) {}
+  virtual void found_pack(const SharedPack& /*pack*/, PackUse /*use*/) {}
   virtual void found_temporary(AnyTemporary& /*copy*/) {}
   virtual void found_ranks(const std::shared_ptr<Communicator>& /*communicator*/) {}
 
@@ -67,6 +70,7 @@ class Observer {
 struct Captures {
   std::vector<SharedPack> packs;
   std::vector<SharedPack> outputs;
+  std::vector<SharedPack> with_ghosts;  // those of `packs` whose ghost cells may be read
   std::vector<TemporaryFacts> temporaries;
 
   template <class Kernel>
@@ -89,7 +93,7 @@ struct Captures {
     explicit Collecting(Captures& captures) : captures_(captures) {}
 
    private:
-    void found_pack(const SharedPack& pack, bool is_output) override;
+    void found_pack(const SharedPack& pack, PackUse use) override;
     void found_temporary(AnyTemporary& copy) override;
 
     Captures& captures_;
@@ -101,8 +105,8 @@ struct Captures {
 class PackOwner {
  public:
   PackOwner() = default;
-  explicit PackOwner(SharedPack pack, bool is_output = false)
-      : count_(new Count{std::move(pack), is_output}) {}
+  explicit PackOwner(SharedPack pack, PackUse use = PackUse::any_cells)
+      : count_(new Count{std::move(pack), use}) {}
 
   KOKKOS_FORCEINLINE_FUNCTION PackOwner(const PackOwner& other) : count_(other.share()) {}
 
@@ -119,8 +123,8 @@ class PackOwner {
 #endif
   }
 
-  // Another share in the same Views, which says when it is copied that they are written.
-  PackOwner as_output() const;
+  // Another share in the same Views, which tells of this use when it is copied.
+  PackOwner used_as(PackUse use) const;
 
   // One with no Views, if this owns none.
   const PackRecord& record() const;
@@ -128,7 +132,7 @@ class PackOwner {
  private:
   struct Count {
     SharedPack pack;
-    bool is_output;
+    PackUse use;
     std::atomic<long> owners{1};
   };
 

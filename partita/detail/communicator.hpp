@@ -50,6 +50,10 @@ class Communicator {
   virtual void keep_largest(std::vector<double>& values) = 0;
   virtual void broadcast(std::string& bytes, int root) = 0;
 
+  // Waits until every rank has made this call. Unlike those three, it throws std::runtime_error if
+  // one has given up instead.
+  virtual void await_all() {}
+
   // They must not outlive this.
   virtual std::unique_ptr<Messages> messages(const std::vector<MessageBuffer>& sent,
                                              const std::vector<MessageBuffer>& received) = 0;

@@ -36,7 +36,7 @@ class Trial : private Observer {
   bool has_other_ranks() const { return ranks_ && ranks_->size() > 1; }
 
  private:
-  void found_pack(const SharedPack& pack, bool /*is_output*/) override { packs_.add(pack); }
+  void found_pack(const SharedPack& pack, PackUse /*use*/) override { packs_.add(pack); }
   void found_temporary(AnyTemporary& /*copy*/) override { saw_temporaries_ = true; }
   void found_ranks(const std::shared_ptr<Communicator>& communicator) override;
 

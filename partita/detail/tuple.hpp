@@ -9,6 +9,11 @@ template <class... Elements>
 struct Tuple {
   template <int Number = 0, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& /*visit*/) const {}
+
+  template <class Use, class... Earlier>
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const Use& use, const Earlier&... earlier) const {
+    use(earlier...);
+  }
 };
 
 template <class First, class... Rest>
@@ -23,6 +28,12 @@ struct Tuple<First, Rest...> {
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
     visit(std::integral_constant<int, Number>(), first);
     rest.template for_each<Number + 1>(visit);
+  }
+
+  // use(elements...)
+  template <class Use, class... Earlier>
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const Use& use, const Earlier&... earlier) const {
+    rest.apply(use, earlier..., first);
   }
 
   template <int Number>

@@ -58,10 +58,37 @@ struct ExchangeLaunch {
     emit_views(space, stage, 0, stage.plan->views(), emit);
   }
 
+  // One View's kernels, as nodes of a graph.
+  template <class Append>
+  void append_view(const StageTables& stage, int view, const Append& append) const {
+    if constexpr (on_gpu)
+      emit_views(Space(), stage, view, view + 1, append);
+    else if (!stage.plan->is_empty(view))
+      append(IntRange(Space(), 0, 1),
+             std::function([own = *this, &stage, view](int) { own.run_view(stage, view); }));
+  }
+
+  // On a host's calling thread. If the View has only regions, these may be some of their chunks.
+  void run_view(const StageTables& stage, int view, std::int64_t first = 0,
+                std::optional<std::int64_t> end = {}) const {
+    const auto run_chunks = [&](const auto& pieces, const ChunkRange& chunks) {
+      const PieceTable<std::decay_t<decltype(pieces)>> table{pieces, chunks.chunks, chunks.count};
+      for (std::int64_t chunk = first; chunk < end.value_or(chunks.count); ++chunk)
+        run_lane(table, chunk, 0);
+    };
+    for_each_kernel(stage, view, view + 1, run_chunks, [](const auto& kernel, int cell, int last) {
+      while (cell < last) kernel(cell++);
+    });
+  }
+
   void begin(const Space& space, const std::string& label) const {
+    begin(space, label, exchange.local);
+  }
+
+  void begin(const Space& space, const std::string& label, const StageTables& local) const {
     emit_stage(space, exchange.pack, LaunchFor{halo_pack_label});
     buffer.post({nullptr, space}, fields.contents);
-    emit_stage(space, exchange.local, LaunchFor{label});
+    emit_stage(space, local, LaunchFor{label});
   }
 
   void end(const Space& space) const {

@@ -144,13 +144,16 @@ void HaloMesh::settle_domains(const Layout& given, const HaloSpec& spec) {
   int coarsest = 0;
   while (layout.levels()[coarsest].boxes == 0) ++coarsest;
   layout.level(0).domain = spec.domain;
-  bool is_stated = spec.domain.has_value();
-  for (int level = 0; !spec.domain && level < std::min(given.level_count(), layout.level_count());
-       ++level) {
-    layout.level(level).domain = given.levels()[level].domain;
-    is_stated = is_stated || (level <= coarsest && given.levels()[level].domain);
+  std::optional<int> stated;  // the coarsest level that has a domain
+  if (spec.domain) stated = 0;
+  for (int level = given.level_count() - 1; !spec.domain && level >= 0; --level) {
+    if (given.levels()[level].domain) stated = level;
+    if (level < layout.level_count()) layout.level(level).domain = given.levels()[level].domain;
   }
-  if (is_stated) return;
+  if (stated > coarsest)
+    layout.level(coarsest).domain = coarsened(given.levels()[*stated].domain.value_or(Box{}),
+                                              given.ratios_between(coarsest, *stated));
+  if (stated) return;
   std::optional<Box>& bounds = layout.level(coarsest).domain;
   for (const Partition& partition : layout.partitions()) {
     const Box box = coarsened(partition.box, layout.ratios_between(coarsest, partition.level));

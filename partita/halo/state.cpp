@@ -1,6 +1,7 @@
 #include "partita/halo/state.hpp"
 
 #include "partita/chain/tables.hpp"
+#include "partita/halo/gather_tables.hpp"
 #include "partitions/exchange/fill.hpp"
 #include "partitions/halo_plan.hpp"
 
@@ -64,9 +65,14 @@ std::deque<HaloExchange>& HaloState::covered() {
   return covered_;
 }
 
-FieldCheck HaloState::check_for_fill() const {
+const GatherTables& HaloState::gather_tables() {
+  return *once(gather_tables_,
+               [&] { return std::make_shared<GatherTables>(space, mesh(), views(), ghosts()); });
+}
+
+FieldCheck HaloState::check_for_fill(const char* call) const {
   const HaloRules& rules = mesh().rules;
-  return {"partita::Halo::fill", views(), ghosts().plan.takes_means,
+  return {call, views(), ghosts().plan.takes_means,
           rules.coupled && rules.prolongation != Prolongation::constant};
 }
 

@@ -13,6 +13,7 @@
 namespace partita::detail {
 
 struct FluxTables;
+class GatherTables;
 
 class HaloState {
  public:
@@ -32,7 +33,9 @@ class HaloState {
   // Finest first. Throws std::invalid_argument if the levels cannot be averaged.
   std::deque<HaloExchange>& covered();
 
-  FieldCheck check_for_fill() const;
+  const GatherTables& gather_tables();
+
+  FieldCheck check_for_fill(const char* call = "partita::Halo::fill") const;
   FieldCheck check_for_averaging() const {
     return {"partita::Halo::average_down", views(), /*takes_means=*/true};
   }
@@ -73,6 +76,7 @@ class HaloState {
   std::optional<HaloViews> views_;
   std::unique_ptr<HaloExchange> ghosts_;
   std::deque<HaloExchange> covered_;
+  std::shared_ptr<const GatherTables> gather_tables_;
   std::optional<std::string> obstacle_to_averaging_;
 
   std::mutex exchanging_;

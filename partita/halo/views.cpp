@@ -108,19 +108,10 @@ std::vector<Box> HaloViews::interior(const ExchangePlan& fill) const {
     else
       inner[b].hi[axis] = all[b].hi[axis] - widths[axis];
   };
-  const auto keep_away_from_late = [&](const BlockCell& to, const std::array<int, 3>& extent) {
-    if (to.block >= 0)
-      keep_away_from(to.block, shifted(box_of_size({extent[0], extent[1], extent[2]}),
-                                       {to.index[0], to.index[1], to.index[2]}));
-  };
   const Regions beyond = outside();
   for (int b = 0; b < mesh_.views; ++b)
     for (const Box& ghosts : beyond[b]) keep_away_from(b, ghosts);
-  for (const auto* regions : {&fill.unpack.regions, &fill.unpack.slopes})
-    for (const Region& region : regions->items)
-      keep_away_from_late(region.to, fill.shapes[region.shape].extent);
-  for (const SplitCell& cell : fill.unpack.split_cells.items)
-    keep_away_from_late(cell.to, {1, 1, 1});
+  fill.for_each_late_region(keep_away_from);
   return inner;
 }
 

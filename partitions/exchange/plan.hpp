@@ -120,6 +120,20 @@ struct ExchangePlan {
 
   bool has_messages() const { return !sent.empty() || !received.empty(); }
 
+  // Calls visit(view, cells) for the cells of Views that wait for a message.
+  template <class Visit>
+  void for_each_late_region(const Visit& visit) const {
+    const auto visit_from = [&](const BlockCell& to, const std::array<int, 3>& extent) {
+      if (to.block >= 0)
+        visit(to.block, shifted(box_of_size({extent[0], extent[1], extent[2]}),
+                                {to.index[0], to.index[1], to.index[2]}));
+    };
+    for (const auto* regions : {&unpack.regions, &unpack.slopes})
+      for (const Region& region : regions->items)
+        visit_from(region.to, shapes[region.shape].extent);
+    for (const SplitCell& cell : unpack.split_cells.items) visit_from(cell.to, {1, 1, 1});
+  }
+
   // Calls visit(block, cells) for what a stage reads for one View, but for its patches.
   template <class Visit>
   void for_each_read(const ExchangeStage& stage, int view, const Visit& visit) const {

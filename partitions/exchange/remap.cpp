@@ -69,10 +69,10 @@ OwnedLayout uncovered_cells(const OwnedLayout& from, const CommonLevels& common)
   }
   if (leaves.cells() < from.layout.cells())
     if (const auto obstacle = obstacle_to_coupling(from.layout)) refuse_remap(*obstacle);
-  const std::vector<Box> domains = from.layout.domains();
-  for (int level = 0; level < from.layout.level_count(); ++level)
-    if (from.layout.levels()[level].boxes > 0 || from.layout.levels()[level].domain)
-      leaves.level(common.numbers[0][level]).domain = domains[level];
+  const int finest = leaves.level_count() - 1;
+  for (int level = 0; level <= finest; ++level)
+    leaves.level(level).domain =
+        coarsened(common.finest_domain(from.layout, 0), leaves.ratios_between(level, finest));
   return {std::move(leaves), std::move(holders), from.rank, from.views};
 }
 

@@ -155,12 +155,13 @@ void SourceFinder::mark_possible_readers(int partition, std::vector<bool>& marks
     const Point& ratio = ratios(level, read.level);
     Box near = grown(level < read.level ? coarsened(read.box, ratio) : refined(read.box, ratio),
                      rules_.widths);
-    // A slope reads the cell beside a parent, which may be on any coarser level.
-    if (rules_.prolongation != Prolongation::constant)
-      for (int axis = 0; axis < layout_.dimensions(); ++axis) {
-        near.lo[axis] -= 2 * ratios(0, level)[axis];
-        near.hi[axis] += 2 * ratios(0, level)[axis];
-      }
+    if (rules_.prolongation != Prolongation::constant && level > 0) {
+      // A slope reads the cell beside a parent, which may be on any coarser level. Rounded to level
+      // 0, that range is the same for many fine boxes, and is searched once.
+      near = refined(grown(coarsened(near, ratios(0, level)), 1, layout_.dimensions()),
+                     ratios(0, level));
+      if (!searched_.insert({level, near.lo, near.hi}).second) continue;
+    }
     // A cell that a wall shows lies within the ghosts' width of the box that sees it.
     HaloRules wrapping;
     wrapping.periodic = rules_.periodic;

@@ -2,6 +2,8 @@
 // nearest coarser one, and then on finer ones.
 #pragma once
 
+#include <set>
+
 #include "partitions/box_index.hpp"
 #include "partitions/exchange/images.hpp"
 
@@ -46,7 +48,8 @@ class SourceFinder {
   void find(const Box& cells, int level, Sources& sources);
   void find_ghosts(int partition, Sources& sources);
 
-  // Marks every partition whose ghost cells read this one, and some whose do not.
+  // Marks every partition whose ghost cells read this one, and some whose do not. Every call must
+  // be given the same marks.
   void mark_possible_readers(int partition, std::vector<bool>& marks);
 
   const Layout& layout() const { return layout_; }
@@ -77,6 +80,7 @@ class SourceFinder {
   std::vector<Box> domains_;
   std::vector<Point> ratios_;
 
+  std::set<std::tuple<int, Point, Point>> searched_;  // for readers
   std::vector<Image> images_;
   std::vector<int> found_;
   std::vector<Box> wanted_, rest_, left_over_;

@@ -277,6 +277,11 @@ TEST(FluxRegister, RefusesWhatDoesNotFit) {
         fluxes.record(0, Temporary<double>(2, Over::faces(0)), {1, 2});
       },
       refused("but the field has 2"));
+
+  const RandomMesh mesh = aligned_mesh(1);
+  const Solver solver(mesh, {});
+  const Plan foreign(Exec(), Boxes(mesh.layout.size(), box_of_size({1, 1, 1})));
+  EXPECT_THAT([&] { solver.record_on(foreign, {}); }, refused("a plan of the register's halo"));
 }
 
 }  // namespace

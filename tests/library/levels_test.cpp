@@ -154,6 +154,26 @@ TEST(Levels, AdvectionIsOfSecondOrderAndKeepsItsMass) {
   RecordProperty("drift in 1e-16", std::to_string(1e16 * fine_drift));
 }
 
+TEST(Levels, ADomainThatIsStatedOnAFinerLevelHoldsOnTheCoarserOnes) {
+  Layout mesh(1);
+  mesh.add({{0, 0, 0}, {3, 0, 0}});
+  mesh.add({{8, 0, 0}, {11, 0, 0}}, 1);
+  mesh.level(1).domain = box_of_size({16, 1, 1});
+  const std::vector<LevelView> views = views_on(mesh, 1);
+  Kokkos::deep_copy(views[0], 5);
+  Kokkos::deep_copy(views[1], 7);
+  Halo(Exec(), mesh, {{1, 0, 0}, true, {true, false, false}}).fill(pack(Exec(), views));
+  EXPECT_EQ(on_host(views[0])(5, 0, 0), 7);
+  EXPECT_EQ(on_host(views[0])(0, 0, 0), 5);  // it wraps into a hole
+}
+
+TEST(Levels, WeightsMayBeAnyList) {
+  const double plain[]{0.5, 1};
+  EXPECT_EQ(LevelWeights(plain)[1], 1);
+  EXPECT_EQ(LevelWeights(std::array{0.5F, 1.F, 2.F}).size(), 3);
+  EXPECT_THAT([] { LevelWeights(std::vector<double>(33)); }, throws<std::length_error>("32"));
+}
+
 TEST(Levels, OnlyFloatsAndDoublesHaveSlopes) {
   Layout mesh(1);
   mesh.add({{0, 0, 0}, {3, 0, 0}});

@@ -97,6 +97,12 @@ TEST_F(RanksInALine, AllThrowIfOneRefusesAField) {
   EXPECT_EQ(ghost_of(views), is_last() ? rank - 1 : rank + 1);
 }
 
+TEST_F(RanksInALine, AllThrowIfOneFailsBeforeAnAllgather) {
+  const Halo line = halo();
+  EXPECT_THAT([&] { line.allgather(std::vector<int>(is_last() ? 2 : 1)); },
+              throws<std::exception>("allgather"));
+}
+
 TEST_F(RanksInALine, AllThrowIfOneGivesOtherFields) {
   const auto one = pack(Exec(), field(1)), two = pack(Exec(), field(1, 2));
   const auto longs = pack(Exec(), field<Kokkos::View<long****, Kokkos::LayoutLeft>>(1));

@@ -139,12 +139,13 @@ Line line_of(const std::vector<double>& values) {
   return line;
 }
 
-Halo halo_of_line(std::int64_t cells, std::int64_t ratio) {
+Halo halo_of_line(std::int64_t cells, std::int64_t ratio, bool periodic = false) {
   Layout layout(1);
   layout.set_ratios(1, {ratio, 1, 1});
   layout.add(box_of_size({cells * ratio, 1, 1}), 1);
   HaloSpec spec;
   spec.ghosts = {};
+  spec.periodic[0] = periodic;
   spec.prolongation = Prolongation::minmod;
   return {Exec(), layout, spec};
 }
@@ -156,6 +157,16 @@ TEST(Remap, TakesLevelsOfOtherRatios) {
   const auto found = on_host(quarters);
   EXPECT_THAT(std::vector(found.data(), found.data() + 8),
               testing::ElementsAre(0, 0, 3, 5, 7.75, 8.25, 9, 9));
+}
+
+// Slopes wrap around the whole domain, although level 0 has no box and states none.
+TEST(Remap, TakesSlopesAcrossPeriodicSidesWithoutACoarsestBox) {
+  const Line halves = line_of({4, 8, 12, 0}), quarters("quarters", 8);
+  remap(halo_of_line(2, 2, /*periodic=*/true), pack(Exec(), std::vector{halves}),
+        halo_of_line(2, 4, /*periodic=*/true), pack(Exec(), std::vector{quarters}));
+  const auto found = on_host(quarters);
+  EXPECT_THAT(std::vector(found.data(), found.data() + 8),
+              testing::ElementsAre(3, 5, 7, 9, 12, 12, 0, 0));
 }
 
 TEST(Remap, RefusesWhatDoesNotFitBeforeItWrites) {

@@ -25,14 +25,17 @@ void add_stage(Step& step, const Fields& fields, double kept, const Field<double
   const Scratch w("primitives", components,
                   Over::grown(ghosts, dimensions > 1 ? ghosts : 0, dimensions > 2 ? ghosts : 0));
   const std::vector f{Scratch("fluxes", components, Over::faces(Axis))...};
-  const auto stage = chain(
-      compute(w, FindPrimitives<Scratch>{from.pack, w}),
-      compute(f[Axis], FindFluxes<Axis, Scratch>{w, f[Axis]})...,
-      fields.flux_sums.fluxes.record(Axis, f[Axis], weights_of(step.mesh(), fields, kept, Axis))...,
-      independent(update_of(fields, from.pack, to.pack.as_output(), f, dimensions, kept)));
+  const auto stage = [&](const Halo& halo) {
+    return chain(
+        halo.gather(from.pack, w, GatherPrimitives{w}),
+        compute(f[Axis], FindFluxes<Axis, Scratch>{w, f[Axis]})...,
+        fields.flux_sums.fluxes.record(Axis, f[Axis],
+                                       weights_of(step.mesh(), fields, kept, Axis))...,
+        independent(update_of(fields, from.pack, to.pack.as_output(), f, dimensions, kept)));
+  };
   Accesses uses = reading(fields.conserved, from).with_value(fields.dt).writing(to);
   if (step.mesh().is_conservative()) uses.writing(fields.flux_sums);
-  step.parallel_for("stage", uses, stage);
+  step.gather("stage", from, uses, stage);
   step.reflux(fields.flux_sums, to);
 }
 
@@ -41,10 +44,8 @@ void add_stage(Step& step, const Fields& fields, double kept, const Field<double
 Program step_of_stages(Mesh& mesh, const Fields& fields, AddStage add_one_stage) {
   Step step(mesh, KernelKind::tuned);
   find_time_step(step, fields);
-  step.fill(fields.conserved);
   add_one_stage(step, fields, 0, fields.conserved, fields.midway);
   step.average_down(fields.midway);
-  step.fill(fields.midway);
   add_one_stage(step, fields, 0.5, fields.midway, fields.conserved);
   step.average_down(fields.conserved);
   return std::move(step).finish();

@@ -9,14 +9,21 @@ namespace partita::euler {
 
 using States = Pack<FieldView<double>>;
 
-template <class Scratch>
 struct FindPrimitives {
   States u;
-  Scratch w;
+  States w;
 
-  template <class B>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(B b, int i, int j, int k) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k) const {
     store(primitive(load(u[b], i, j, k)), w[b], i, j, k);
+  }
+};
+
+// The same from a gather, so that the chain needs no ghost cells.
+struct GatherPrimitives {
+  Temporary<double> w;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Tile b, int i, int j, int k, Cell<double> u) const {
+    store(primitive({{u[0], u[1], u[2], u[3], u[4]}}), w[b], i, j, k);
   }
 };
 
@@ -73,8 +80,8 @@ template <class Scratch, class Output, class Count>
 Update<Scratch, Output, Count> update_of(const Fields& fields, const States& u, const Output& next,
                                          const std::vector<Scratch>& fluxes, Count dimensions,
                                          double kept) {
-  return {fields.conserved.pack,
-          u,
+  return {fields.conserved.pack.without_ghosts(),
+          u.without_ghosts(),
           next,
           fluxes[0],
           fluxes[dimensions > 1 ? 1 : 0],

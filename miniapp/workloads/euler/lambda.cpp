@@ -52,7 +52,7 @@ Program lambda_step(Mesh& mesh, const Fields& fields) {
     step.fill(from);
     step.parallel_for("primitives", Over::grown(mesh.rules().widest()),
                       reading(from).writing(fields.primitives),
-                      independent(FindPrimitives<States>{from.pack, fields.primitives.pack}));
+                      independent(FindPrimitives{from.pack, fields.primitives.pack}));
     if (is_first_stage) find_time_step(step, fields);
     find_fluxes<0>(step, "flux-x", fields);
     find_fluxes<1>(step, "flux-y", fields);

@@ -24,6 +24,7 @@ struct StageBody {
 
 void add_stage(Step& step, const Fields& fields, double kept, const Field<double>& from,
                const Field<double>& to) {
+  step.fill(from);
   const Mesh& mesh = step.mesh();
   const Layout& layout = mesh.layout();
   Program& program = step.begin_tuned_kernel(

@@ -1,0 +1,243 @@
+// A gather is checked against a fill and a plain kernel, which other tests check.
+#include "tests/library/mesh_fields.hpp"
+#include "tests/library/ranks.hpp"
+
+namespace partita::library_test {
+namespace {
+
+using Doubles = MeshField<double, Kokkos::LayoutLeft>;
+using DoublePack = Pack<Doubles::View>;
+using Widths = Kokkos::Array<int, 3>;
+
+KOKKOS_INLINE_FUNCTION std::uint64_t bits_of(double value) {
+  std::uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof(bits));
+  return bits;
+}
+
+// Every bit of every value within reach changes the result.
+template <class Source>
+struct Digest {
+  Source near;
+  int components;
+  Widths reach;
+  OutputPack<Doubles::View> out;
+
+  template <class B>
+  KOKKOS_FUNCTION void operator()(B b, int i, int j, int k) const {
+    const auto step = [&](int axis) { return reach[axis] > 2 ? reach[axis] : 1; };
+    std::uint64_t digest = 0;
+    for (int c = 0; c < components; ++c)
+      for (int z = -reach[2]; z <= reach[2]; z += step(2))
+        for (int y = -reach[1]; y <= reach[1]; y += step(1))
+          for (int x = -reach[0]; x <= reach[0]; x += step(0))
+            digest = (digest + bits_of(near[b](i + x, j + y, k + z, c))) % 999999937 * 31;
+    out[b](i, j, k, 0) = static_cast<double>(digest);
+  }
+};
+
+// It has the chain fill the field first.
+struct DigestOfField {
+  Temporary<double> unused;
+  Digest<DoublePack> digest;
+
+  KOKKOS_FUNCTION void operator()(Tile b, int i, int j, int k) const {
+    if (unused[b](i, j, k, 0) != any_value) digest(b, i, j, k);
+  }
+};
+
+template <class Target>
+struct Mix {
+  Target to;
+
+  template <class B>
+  KOKKOS_FUNCTION void operator()(B b, int i, int j, int k, Cell<float> floats,
+                                  Cell<double> doubles) const {
+    for (int c = 0; c < floats.size(); ++c) to[b](i, j, k, c) = floats[c] - doubles[c % 2];
+  }
+};
+
+struct MixFilled {
+  Pack<MeshField<float, Kokkos::LayoutRight>::View> floats;
+  DoublePack doubles, to;
+
+  KOKKOS_FUNCTION void operator()(int b, int i, int j, int k) const {
+    for (int c = 0; c < 3; ++c)
+      to[b](i, j, k, c) = floats[b](1 + c, k, j, i) - doubles[b](i, j, k, c % 2);
+  }
+};
+
+std::vector<double> own_values(const Doubles& field) {
+  std::vector<double> values;
+  field.for_each_own([&](int, const Point&, double value) { values.push_back(value); });
+  return values;
+}
+
+class Gathering {
+ public:
+  explicit Gathering(int seed)
+      : mesh_(seed, static_cast<Levels>(seed % 3), rank_count()),
+        shape{{2 + seed % 7, 1 + seed % 4, 1 + seed % 5}, 0, 1 + seed % 2} {
+    for (int axis = 0; axis < 3; ++axis)
+      reach_[axis] = std::max(0, mesh_.spec.ghosts[axis] - (seed % 5 == axis ? 1 : 0));
+  }
+
+  Temporary<double> temporary(int components) const {
+    return {components, Over::grown(reach_[0], reach_[1], reach_[2])};
+  }
+
+  template <class Source>
+  Digest<Source> digest(const Source& near, int components, const Doubles& to) const {
+    return {near, components, reach_, to.pack.as_output()};
+  }
+
+  auto step(const Doubles& to) const {
+    const Temporary<double> near = temporary(2);
+    return chain(halo.gather(u, near), digest(near, 2, to)).with_shape(shape);
+  }
+
+  // These leave the fields as they were before any fill.
+  std::vector<double> after_fill() const {
+    halo.fill(u);
+    return digest_of(u, 2);
+  }
+
+  std::vector<double> mixed_after_fill() const {
+    halo.fill(rank.some_floats(), u);
+    const Doubles mixed(mesh_, halo, 3);
+    parallel_for("mix", halo.cells().grown(reach_[0], reach_[1], reach_[2]),
+                 MixFilled{rank.floats.pack, u, mixed.pack});
+    return digest_of(mixed.pack, 3);
+  }
+
+ private:
+  std::vector<double> digest_of(const DoublePack& filled, int components) const {
+    const Doubles wanted(mesh_, halo, 1);
+    parallel_for("digest", halo.cells(), digest(filled, components, wanted));
+    rank.reset(1);
+    return own_values(wanted);
+  }
+
+  RandomMesh mesh_;
+  Widths reach_{};
+
+ public:
+  TileShape shape;
+  RankOfMesh rank{mesh_, on_ranks(mesh_.owners)};
+  const Halo& halo = rank.halo;
+  const DoublePack& u = rank.doubles.pack;
+  Doubles out{mesh_, halo, 1};
+};
+
+TEST(Gather, GivesWhatAFillWould) {
+  for (int seed = 0; seed < 90; ++seed) {
+    const Gathering test(seed);
+    const std::vector<double> wanted = test.after_fill();
+    parallel_for("gather", test.halo.cells(),
+                 test.step(test.out).with_shape(seed % 2 == 0 ? test.shape : TileShape{}));
+    EXPECT_EQ(own_values(test.out), wanted) << "seed " << seed;
+  }
+}
+
+TEST(Gather, WorksUnderEveryStrategyAndOnPartsOfTheCells) {
+  int seed = 100;
+  for (const std::string& strategy : every_strategy()) {
+    const Gathering test(++seed);
+    const std::vector<double> wanted = test.after_fill();
+    for (const Plan& plan : {test.halo.rim(), test.halo.interior()})
+      parallel_for("gather", plan.with_strategy(strategy), test.step(test.out));
+    EXPECT_EQ(own_values(test.out), wanted) << strategy;
+  }
+}
+
+TEST(Gather, HandsSeveralFieldsToAKernel) {
+  for (int seed = 200; seed < 230; ++seed) {
+    const Gathering test(seed);
+    const std::vector<double> wanted = test.mixed_after_fill();
+    const Temporary<double> mixed = test.temporary(3);
+    parallel_for("gather", test.halo.cells(),
+                 chain(test.halo.gather(test.rank.some_floats(), test.u, mixed,
+                                        Mix<Temporary<double>>{mixed}),
+                       test.digest(mixed, 3, test.out))
+                     .with_shape(test.shape));
+    EXPECT_EQ(own_values(test.out), wanted) << "seed " << seed;
+  }
+}
+
+TEST(Gather, MayBeFollowedByAWriteOfItsField) {
+  for (int seed = 300; seed < 320; ++seed) {
+    const Gathering test(seed);
+    const std::vector<double> wanted = test.after_fill();
+    parallel_for("in place", test.halo.cells(), test.step(test.rank.doubles));
+    EXPECT_EQ(own_values(test.rank.doubles), wanted) << "seed " << seed;
+  }
+}
+
+TEST(Gather, MayBeFollowedByAReadOfItsFieldsGhostCells) {
+  for (int seed = 400; seed < 420; ++seed) {
+    const Gathering test(seed);
+    const std::vector<double> wanted = test.after_fill();
+    const Temporary<double> near = test.temporary(2);
+    parallel_for(
+        "again", test.halo.cells(),
+        chain(test.halo.gather(test.u, near), DigestOfField{near, test.digest(test.u, 2, test.out)})
+            .with_shape(test.shape));
+    EXPECT_EQ(own_values(test.out), wanted) << "seed " << seed;
+  }
+}
+
+TEST(Gather, WorksInAGraphAndAsTasks) {
+  if (rank_count() > 1) GTEST_SKIP() << "neither can hold messages";
+  for (int seed = 500; seed < 524; ++seed) {
+    const Gathering test(seed);
+    const std::vector<double> wanted = test.after_fill();
+    const auto step = test.step(test.out);
+    if (seed % 2 == 0) {
+      Graph graph{Exec()};
+      graph.parallel_for("gather", test.halo.cells(), step);
+      graph.submit();
+      Kokkos::fence();
+    } else {
+      const ChainTasks tasks("gather", test.halo.cells(), step);
+      for (int b = test.u.size() - 1; b >= 0; --b) tasks.launch(Exec(), b, b + 1);
+      Kokkos::fence();
+    }
+    EXPECT_EQ(own_values(test.out), wanted) << "seed " << seed;
+  }
+}
+
+struct Cube {
+  Halo halo{Exec(), chop(box_of_size({8, 8, 8}), {4, 4, 4}), {{1, 1, 1}, true, {true, true, true}}};
+  DoublePack u = halo.allocate<double>("u", 2);
+  DoublePack out = halo.allocate<double>("out", 1);
+
+  auto step(int components, int width) const {
+    const Temporary<double> near(components, Over::grown(width));
+    return chain(halo.gather(u, near), Digest<Temporary<double>>{near, 2, {}, out.as_output()});
+  }
+};
+
+TEST(Gather, OnOneLevelIsOneLaunchThatNeitherAllocatesNorWaits) {
+  const Cube cube;
+  const auto launch = [&] { parallel_for("step", cube.halo.cells(), cube.step(2, 1)); };
+  launch();
+  const Watched steady = watch(launch);
+  EXPECT_THAT(steady.launches, testing::ElementsAre("step"));
+  EXPECT_EQ(steady.allocations, 0);
+  EXPECT_EQ(steady.fences, 0);
+}
+
+TEST(Gather, RefusesWhatDoesNotFit) {
+  const auto refused = [](const char* words) { return throws<std::invalid_argument>(words); };
+  const Cube cube, other;
+  EXPECT_THAT([&] { parallel_for("", cube.halo.cells(), cube.step(2, 2)); },
+              refused("wider than the ghosts"));
+  EXPECT_THAT([&] { parallel_for("", cube.halo.cells().grown(1), cube.step(2, 1)); },
+              refused("wider than the ghosts"));
+  EXPECT_THAT([&] { parallel_for("", other.halo.cells(), cube.step(2, 1)); },
+              refused("a plan of the same halo"));
+  EXPECT_THAT([&] { cube.step(3, 1); }, refused("have 2 components, but the temporary has 3"));
+}
+
+}  // namespace
+}  // namespace partita::library_test
