@@ -12,7 +12,6 @@ add_library(partita_kernels OBJECT
   program/lambda_phase.cpp
   program/step.cpp
   workloads/average.cpp
-  workloads/euler/hand_written/step.cpp
   workloads/euler/chained.cpp
   workloads/euler/euler.cpp
   workloads/euler/lambda.cpp
@@ -131,7 +130,7 @@ target_link_libraries(partita_kernels PRIVATE partitions partita_kokkos)
 
 # Without these, GCC vectorises neither a square root nor a limiter's division. They change no value.
 if(NOT PARTITA_BACKEND MATCHES "cuda|hip")
-  set_source_files_properties(workloads/euler/hand_written/step.cpp workloads/euler/chained.cpp workloads/euler/lambda.cpp
+  set_source_files_properties(workloads/euler/chained.cpp workloads/euler/lambda.cpp
     PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
   # The made kernel says itself where it uses vectors.
   set_source_files_properties(workloads/step/step.cpp

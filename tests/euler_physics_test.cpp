@@ -5,11 +5,6 @@
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
 
-#ifndef PARTITA_GPU
-#include "miniapp/workloads/euler/hand_written/column.hpp"
-#include "miniapp/workloads/euler/hand_written/host_sweep.hpp"
-#endif
-
 namespace partita::test {
 namespace {
 
@@ -161,46 +156,6 @@ TEST_P(EulerPhysics, ASmoothWaveConvergesAtSecondOrder) {
   };
   EXPECT_NEAR(std::log2(mean_error(32) / mean_error(64)), 2, 0.25);
 }
-
-#ifndef PARTITA_GPU
-TEST(EulerColumns, GiveWhatAHostsSweepDoes) {
-  for (const int dimensions : {1, 2, 3}) {
-    const Box box = box_of_size({5, dimensions > 1 ? 4 : 1, dimensions > 2 ? 7 : 1});
-    const Box frame = grown(box, euler::ghosts, dimensions);
-    std::vector<double> from(euler::components * frame.cells());
-    for_each_point(frame, [&](const Point& cell) {
-      const State u = euler::conserved(rough_state(cell));
-      for (int c = 0; c < euler::components; ++c)
-        from[c * frame.cells() + offset_in(frame, cell)] = u[c];
-    });
-    const double dt = 0.1;
-    const auto extent = [](const Box& cells, int axis) {
-      return static_cast<int>(cells.extent(axis));
-    };
-    const auto stage_into = [&](std::vector<double>& to) {
-      const std::int64_t first = offset_in(frame, box.lo);
-      return euler::Stage{&to[first],
-                          &from[first],
-                          &to[first],
-                          &dt,
-                          0.5,
-                          extent(frame, 0),
-                          extent(frame, 0) * extent(frame, 1),
-                          static_cast<int>(frame.cells()),
-                          dimensions};
-    };
-    std::vector<double> swept(from.size(), 1);
-    std::vector<double> marched = swept;
-    euler::take_stage(stage_into(swept), Block{{}, {5, extent(box, 1), extent(box, 2)}, 0});
-    const ColumnTiling<4, 512> columns(Extents::of(box), 4);
-    for (std::uint32_t item = 0; item < columns.items(); ++item)
-      columns.visit(
-          item, [&](const Column<4>& column) { euler::take_stage(stage_into(marched), column); });
-    EXPECT_THAT(marched, testing::Pointwise(testing::DoubleNear(1e-13), swept)) << dimensions;
-    EXPECT_NE(swept[offset_in(frame, box.hi)], 1);
-  }
-}
-#endif
 
 }  // namespace
 }  // namespace partita::test

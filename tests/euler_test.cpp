@@ -55,7 +55,7 @@ TEST(Euler, RaggedLayoutsWithHolesAndWraps) {
   }
 }
 
-// The chain and the hand-written kernel cut these into several tiles.
+// The chain cuts these into several tiles.
 TEST(Euler, BoxesLargerThanATile) {
   for (const char* domain : {"[3000]", "[75, 45]", "[70, 41, 5]"})
     expect_both_kernels_right(run_euler(
@@ -67,8 +67,7 @@ TEST(Euler, TheTunedKernelIsAChainWithOnePolicy) {
                               "strategies: fused\npolicies: team\n");
   expect_both_kernels_right(exit);
   EXPECT_EQ(answers_of(exit).count("euler/fused/team"), 0);
-  EXPECT_THAT(exit.json, testing::AllOf(testing::HasSubstr("As a chain, fused/range is"),
-                                        testing::HasSubstr("euler/hand-written")));
+  EXPECT_THAT(exit.json, testing::HasSubstr("As a chain, fused/range is"));
 }
 
 TEST(Euler, NestedLevelsDifferOnlyIfCoupled) {

@@ -103,7 +103,7 @@ measure: {samples: 1, steps: 1, phases: false}
   for (const auto& answer : answers) EXPECT_EQ(seen[answer.first].allocations, 0) << answer.first;
   EXPECT_EQ(seen["euler/fused/range/lambda"].launches, 12);
   EXPECT_EQ(seen["euler/separate/range/lambda"].launches, 12 * 11 + 1);
-  EXPECT_EQ(seen["euler/fused/range"].launches, 6);
+  EXPECT_EQ(seen["euler/fused/range"].launches, 4);
   EXPECT_THAT(unlabelled, testing::IsEmpty());
 }
 

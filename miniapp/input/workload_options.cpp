@@ -137,9 +137,7 @@ WorkloadRecipe read_euler(Options& given) {
   const HaloOptions halo =
       read_halo_options(given, euler::ghosts, {"independent", "coupled", "conservative"});
   const std::string kernel = read_kernel(given);
-  return with_kernels(
-      given,
-      with_ghosts(euler::ghosts, euler_recipe({halo, kernel != "tuned", kernel != "lambda"})));
+  return with_kernels(given, with_ghosts(euler::ghosts, euler_recipe({halo, kernel != "tuned"})));
 }
 
 WorkloadRecipe read_step(Options& given) {

@@ -28,9 +28,11 @@ class ChainPhase : public Phase {
       chain_.shape.tile[march_axis()] = cells;
     }
 
+    // On a new plan, which has no tables yet.
     void build_table() override {
-      tasks_ = std::make_unique<ChainTasks<Chain>>(phase_.label_, phase_.cells_, chain_,
-                                                   ExchangeOfTasks::made_before);
+      tasks_ =
+          std::make_unique<ChainTasks<Chain>>(phase_.label_, phase_.cells_.with_strategy("fused"),
+                                              chain_, ExchangeOfTasks::made_before);
     }
     bool has_task_of_many_pieces() const override { return true; }
 

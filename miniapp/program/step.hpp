@@ -60,12 +60,6 @@ class Step {
         name, halo.cells(), mesh_.layout().dimensions(), make_chain(halo)));
   }
 
-  // Returns the program, to which the caller adds a phase with a task for each box.
-  Program& begin_tuned_kernel(const std::string& name, const Accesses& uses) {
-    graph_.add_kernel(name, ranges(Over::cells()), uses);
-    return program_;
-  }
-
   // As Halo::fill, for T = float or double.
   template <class T>
   void fill(const Field<T>& field, bool corners = false);

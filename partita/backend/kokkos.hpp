@@ -11,6 +11,10 @@
 #include "partita/backend/architecture.hpp"
 #include "partita/backend/instance.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cuda_pipeline_primitives.h>
+#endif
+
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #define PARTITA_GPU 1
 #endif
@@ -278,6 +282,25 @@ KOKKOS_FORCEINLINE_FUNCTION T* values_in_global_memory(T* values) {
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
+// Copies a value from a GPU's memory to its team's scratch. From Ampere on, the thread need not
+// wait for that until it calls end_copies_to_scratch(), so it can have many under way.
+template <class To, class From>
+KOKKOS_FORCEINLINE_FUNCTION void begin_copy_to_scratch(To& to, const From& from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<To, From> && alignof(To) == sizeof(To) && sizeof(To) >= 4)
+    __pipeline_memcpy_async(&to, &from, sizeof(To));
+  else
+#endif
+    to = from;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void end_copies_to_scratch() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
 #endif
 }
 

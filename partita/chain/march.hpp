@@ -39,8 +39,9 @@ struct TeamLoop {
   const Team& team;
 
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Tile& tile, const Block& block,
-                                            const Columns& columns, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_column(const Tile& tile, const Block& block,
+                                                   const Columns& columns,
+                                                   const Visit& visit) const {
     const int count = columns.count * (tile.march_axis_ == 1 ? block.end[1] - block.lo[1] : 1);
     int n = team.rank() - columns.first_thread;
     if (n < 0) n += team.size();
@@ -48,19 +49,44 @@ struct TeamLoop {
     PARTITA_KEEP_LOOP
     for (; n < count; n += team.size()) {
       const auto row = static_cast<int>(high_product(2 * n, columns.per_length));
-      PARTITA_KEEP_LOOP
-      for (int k = block.lo[2]; k < block.end[2]; ++k)
-        visit(block.lo[0] + n - row * columns.length, block.lo[1] + row, k);
+      visit(block.lo[0] + n - row * columns.length, block.lo[1] + row);
     }
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Tile& tile, const Block& block,
+                                            const Columns& columns, const Visit& visit) const {
+    for_each_column(tile, block, columns, [&](int i, int j) {
+      PARTITA_KEEP_LOOP
+      for (int k = block.lo[2]; k < block.end[2]; ++k) visit(i, j, k);
+    });
   }
 
   template <int MarchAxis, bool Independent, class Kernel, class... Value>
   KOKKOS_FORCEINLINE_FUNCTION void run(const Kernel& kernel, const Tile& tile, const Reach& reach,
                                        const Block& block, const Columns& columns,
                                        Value&... value) const {
-    for_each(tile, block, columns, [&](int i, int j, int k) {
-      kernel(tile.for_call(reach, i, j, k), i, j, k, value...);
+    if constexpr (is_gather<Kernel>)
+      gather(kernel, tile, reach, block, columns);
+    else
+      for_each(tile, block, columns, [&](int i, int j, int k) {
+        kernel(tile.for_call(reach, i, j, k), i, j, k, value...);
+      });
+  }
+
+  template <class Gather>
+  KOKKOS_FORCEINLINE_FUNCTION void gather(const Gather& link, const Tile& tile, const Reach& reach,
+                                          const Block& block, const Columns& columns) const {
+    for_each_column(tile, block, columns, [&](int i, int j) {
+      const auto read = [&](int first, int end, const auto& source) {
+        link.read(source, [&](const auto& visit, const auto&... /*cells*/) {
+          PARTITA_KEEP_LOOP
+          for (int k = first; k < end; ++k) visit(tile.for_call(reach, i, j, k), i, j, k);
+        });
+      };
+      link.lookup.for_each_stretch(tile.box_, i, j, block.lo[2], block.end[2], read);
     });
+    if constexpr (Gather::only_copies) end_copies_to_scratch();
   }
 };
 
@@ -80,11 +106,38 @@ struct HostLoop {
   static void run(const Kernel& kernel, const Tile& tile, const Reach& reach, const Block& block,
                   const Columns& /*columns*/, Partials&... partials) {
     if constexpr (is_gather<Kernel>)
-      kernel.lookup.for_each_source(tile.box_, block, [&](const Block& part, const auto& source) {
-        run_rows<MarchAxis, true>(typename Kernel::From{kernel, source}, tile, reach, part);
-      });
+      gather<MarchAxis>(kernel, tile, reach, block);
     else
       run_rows<MarchAxis, Independent>(kernel, tile, reach, block, partials...);
+  }
+
+  // The rows come from several boxes in turn, which a CPU cannot foresee. So it is told those of
+  // the next slab.
+  template <int MarchAxis, class Gather>
+  PARTITA_TILE_LOOP static void gather(const Gather& link, const Tile& given, const Reach& reach,
+                                       const Block& block) {
+    constexpr int shortest_vector = 4;
+    int ahead[3]{};
+    ahead[MarchAxis] = block.end[MarchAxis] - block.lo[MarchAxis];
+    Tile tile = given;
+    tile.keeping_ = keeping;
+    tile.march_axis_ = MarchAxis;
+    link.lookup.for_each_part(tile.box_, block, [&](const Block part, const auto source) {
+      link.read(source, [&](const auto& visit, const auto&... cells) {
+        const bool are_adjacent = (cells.are_adjacent() && ...);
+        const int first = part.lo[0], end = part.end[0];
+        for (int k = part.lo[2]; k < part.end[2]; ++k) {
+          for (int j = part.lo[1]; j < part.end[1]; ++j) {
+            const auto at = [&](int i) { visit(tile.for_call(reach, i, j, k), i, j, k); };
+            if (are_adjacent) (cells.prefetch_row(first, end, j + ahead[1], k + ahead[2]), ...);
+            if (are_adjacent && end - first >= shortest_vector)
+              along_row<true>(first, end, at);
+            else
+              for (int i = first; i < end; ++i) at(i), keep_loop_scalar();
+          }
+        }
+      });
+    });
   }
 
   // The Tile is made here, so that the compiler knows its constants.

@@ -3,6 +3,7 @@
 #include <limits>
 #include <map>
 
+#include "partita/detail/host_shares.hpp"
 #include "partita/detail/tilings.hpp"
 
 namespace partita::detail {
@@ -10,15 +11,19 @@ namespace {
 
 using Sides = std::array<int, 3>;
 
-// The commonest sizes of box, and how many have each.
-std::vector<std::pair<Sides, double>> sample_of(const std::vector<IntBox>& boxes) {
-  constexpr std::size_t most_boxes = 48;
+// Some sizes of box, and for how many boxes each stands. A box is drawn in proportion to its work,
+// since a few large ones may hold most cells.
+std::vector<std::pair<Sides, double>> sample_of(const std::vector<IntBox>& boxes, int draws) {
+  const auto work_of = [](const IntBox& box) {
+    return box.cells() > 0 ? static_cast<double>(box.cells() + chunk_overhead) : 0;
+  };
+  double step = 0;
+  for (const IntBox& box : boxes) step += work_of(box) / draws;
   std::map<Sides, double> counts;
-  const std::size_t step = boxes.size() / most_boxes + 1;
-  for (std::size_t b = 0; b < boxes.size(); b += step)
-    if (boxes[b].cells() > 0)
-      counts[{boxes[b].extent[0], boxes[b].extent[1], boxes[b].extent[2]}] +=
-          static_cast<double>(step);
+  double until_next = step / 2;
+  for (const IntBox& box : boxes)
+    for (until_next -= work_of(box); until_next < 0; until_next += step)
+      counts[{box.extent[0], box.extent[1], box.extent[2]}] += step / work_of(box);
   const IntBox largest = largest_box(boxes);
   counts.try_emplace({largest.extent[0], largest.extent[1], largest.extent[2]}, 1);
   return {counts.begin(), counts.end()};
@@ -27,8 +32,12 @@ std::vector<std::pair<Sides, double>> sample_of(const std::vector<IntBox>& boxes
 class ShapeSearch {
  public:
   ShapeSearch(const ChainStructure& chain, const std::vector<IntBox>& boxes,
-              const TileShape& wanted, const TileLimits& limits)
-      : chain_(chain), boxes_(boxes), wanted_(wanted), limits_(limits) {
+              const TileShape& wanted, const TileLimits& limits, int draws)
+      : chain_(chain),
+        boxes_(boxes),
+        wanted_(wanted),
+        limits_(limits),
+        sample_(sample_of(boxes, draws)) {
     for (const ChainStructure::Temporary& temporary : chain.temporaries)
       weights_[temporary.link] += temporary.components * temporary.value_bytes;
     weights_.back() = std::max(8.0, *std::max_element(weights_.begin(), weights_.end()));
@@ -37,12 +46,25 @@ class ShapeSearch {
         across_[axis] = std::max(across_[axis], reach.across(axis));
   }
 
-  std::optional<TileShape> best() const {
+  // The cheapest of the shapes that fit.
+  std::vector<TileShape> shortlist() const {
+    constexpr std::size_t most_shapes = 150;
+    std::multimap<double, TileShape> by_cost;
+    for (const TileShape& shape : candidates()) {
+      if (const std::optional<double> cost = cost_of(shape)) by_cost.emplace(*cost, shape);
+      if (by_cost.size() > most_shapes) by_cost.erase(std::prev(by_cost.end()));
+    }
+    std::vector<TileShape> shapes;
+    for (const auto& [cost, shape] : by_cost) shapes.push_back(shape);
+    return shapes;
+  }
+
+  std::optional<TileShape> best_of(const std::vector<TileShape>& shapes) const {
     std::optional<TileShape> best;
     double least = 0;
     double least_work = std::numeric_limits<double>::max();
-    for (const TileShape& shape : candidates()) {
-      const std::optional<double> cost = is_gpu() ? gpu_cost(shape) : host_cost(shape);
+    for (const TileShape& shape : shapes) {
+      const std::optional<double> cost = cost_of(shape);
       if (cost && (!best || *cost < least)) best = shape, least = *cost;
       if (cost && !is_gpu()) least_work = std::min(least_work, work(shape.tile));
     }
@@ -62,6 +84,9 @@ class ShapeSearch {
 
  private:
   bool is_gpu() const { return limits_.lanes > 1; }
+  std::optional<double> cost_of(const TileShape& shape) const {
+    return is_gpu() ? gpu_cost(shape) : host_cost(shape);
+  }
   Keeping keeping() const { return keeping_for(limits_.lanes); }
 
   // Each is the longest piece that some box is cut into, so that no ring is larger than it need be.
@@ -92,8 +117,10 @@ class ShapeSearch {
     const std::vector<int> along_j = sides_along(
         1, is_flat ? std::vector{16, 32, 64, 128, 256} : std::vector{4, 6, 8, 12, 16, 24, 32});
     const std::vector<int> along_k = sides_along(2, {8, 16, 32, 64});
-    const std::vector<int> slabs = given_or(
-        wanted_.slab, is_flat ? std::vector{1, 2, 3, 4, 6, 8, 16} : std::vector{1, 2, 3, 4});
+    std::vector<int> usual_slabs{1, 2, 3, 4};
+    if (is_flat || chain_.gathers != 0)
+      usual_slabs.insert(usual_slabs.end(), {6, is_flat ? 8 : 10, is_flat ? 16 : 18});
+    const std::vector<int> slabs = given_or(wanted_.slab, usual_slabs);
     const std::vector<int> teams =
         is_gpu() ? given_or(wanted_.threads, {64, 96, 128, 192, 256, 320, 384, 448, 512})
                  : std::vector{1};
@@ -170,7 +197,8 @@ class ShapeSearch {
                                  1, most_teams));
 
     // In the time that a warp takes to compute a double. The numbers were fitted on an H100.
-    constexpr double link_in_turn = 1, column = 1.7, call = 4.3, short_row = 27, cut_row = 10;
+    constexpr double link_in_turn = 1, column = 1.7, call = 4.3, short_row = 27, cut_row = 10,
+                     gather = 64;
     double time = 0;
     double busy_warps = 0;  // between barriers
     double held_warps = 0;
@@ -192,10 +220,12 @@ class ShapeSearch {
             const double warps = std::ceil(length * rows / limits_.lanes);
             const double planes = sides[march_] + link.reach.across(march_);
             const double calls = march_ == 1 ? planes / shape.slab : planes;
+            // A light gather has little else to do while it finds a column's source.
+            const double search = (chain_.gathers >> n & 1U) != 0 ? gather / weights_[n] : 0;
             since_barrier += warps;
             time += tiles *
                     (link_in_turn * turns * team +
-                     warps * (column * std::ceil(planes / shape.slab) +
+                     warps * ((column + search) * std::ceil(planes / shape.slab) +
                               calls * (call + short_row / length + weights_[n] / sizeof(double))));
           }
           meet();
@@ -215,8 +245,8 @@ class ShapeSearch {
   const std::vector<IntBox>& boxes_;
   TileShape wanted_;
   TileLimits limits_;
+  std::vector<std::pair<Sides, double>> sample_;
   int march_ = march_axis_of(chain_, boxes_);
-  std::vector<std::pair<Sides, double>> sample_ = sample_of(boxes_);
   std::vector<LinkSchedule> schedule_ = schedule_of(chain_);
   std::vector<double> weights_ = std::vector<double>(chain_.links.size());
   Sides across_{};
@@ -242,7 +272,9 @@ std::optional<TileShape> choose_shape(const ChainStructure& chain, const std::ve
         "partita::chain: a shape's numbers must not be negative, its slab is at most 64, and its "
         "threads are whole warps up to " +
         std::to_string(most_tile_threads));
-  return ShapeSearch(chain, boxes, wanted, limits).best();
+  // This runs after every regrid, so only the likely shapes are tried on many boxes.
+  const ShapeSearch rough(chain, boxes, wanted, limits, /*draws=*/12);
+  return ShapeSearch(chain, boxes, wanted, limits, /*draws=*/128).best_of(rough.shortlist());
 }
 
 }  // namespace partita::detail

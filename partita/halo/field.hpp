@@ -1,7 +1,6 @@
 // The fields of one call to a halo, as its kernels see them.
 #pragma once
 
-#include "partita/cell.hpp"
 #include "partita/detail/agreement.hpp"
 #include "partita/detail/tuple.hpp"
 #include "partita/fields.hpp"
@@ -131,14 +130,6 @@ struct HaloField : ExchangedField<typename View::non_const_value_type> {
     return {{values_in_global_memory(const_cast<T*>(view.data())) + this->first * stride(rank - 1),
              {stride(0), stride(1), stride(2)}},
             stride(rank - 1)};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Cell<T> cell(int b, int i, int j, int k) const {
-    const ComponentWindows<T> view = source(b);
-    const int* const strides = view.window.strides;
-    return {view.window.first + (ViewOffset{i} * strides[0] + ViewOffset{j} * strides[1] +
-                                 ViewOffset{k} * strides[2]),
-            view.stride, this->count};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<T> target(int b) const {

@@ -9,8 +9,54 @@
 
 namespace partita::detail {
 
+// The cells of a field that one source holds, by the indices of the box that gathers them.
+template <class T>
+struct SourceCells {
+  ComponentWindows<T> view;
+  const GatherSource& source;
+  int count;
+
+  KOKKOS_FORCEINLINE_FUNCTION Cell<T> operator()(int i, int j, int k) const {
+    const int* const strides = view.window.strides;
+    return {view.window.first + (ViewOffset{i + source.shift[0]} * strides[0] +
+                                 ViewOffset{j + source.shift[1]} * strides[1] +
+                                 ViewOffset{k + source.shift[2]} * strides[2]),
+            view.stride, count};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION SourceCells component(int c) const {
+    return {{view[c], 0}, source, 1};
+  }
+
+  bool are_adjacent() const { return view.window.strides[0] == 1; }
+
+  // Of adjacent cells.
+  void prefetch_row(int first, int end, int j, int k) const {
+    constexpr int line_cells = std::max<int>(1, host_line_bytes / sizeof(T));
+    const Cell<T> cell = (*this)(first, j, k);
+    for (int c = 0; c < count; ++c) {
+      for (int n = 0; n < end - 1 - first; n += line_cells) host_prefetch(&cell[c] + n);
+      host_prefetch(&cell[c] + (end - 1 - first));
+    }
+  }
+};
+
+// Stands for the kernel of a gather that has none. The fields' components follow each other in
+// `to`.
+template <class T>
+struct CopyCells {
+  Temporary<T> to;
+};
+
+template <class Kernel>
+constexpr bool is_copy = false;
+template <class T>
+constexpr bool is_copy<CopyCells<T>> = true;
+
 template <class Kernel, class... Fields>
 struct Gather {
+  static constexpr bool only_copies = is_copy<Kernel>;
+
   HaloFields<Fields...> fields;
   Kernel kernel;
   GatherLookup lookup;
@@ -18,29 +64,49 @@ struct Gather {
 
   // A gather that is a launch of its own follows a whole fill.
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Tile& tile, int i, int j, int k) const {
-    read(tile.keeping_ == Keeping::stored ? GatherSource{tile.box_, {}}
-                                          : lookup.source_of(tile.box_, i, j, k),
-         tile, i, j, k);
+    read(GatherSource{tile.box_, {}}, [&](const auto& visit, const auto&... /*cells*/)
+                                          PARTITA_INLINE_LAMBDA { visit(tile, i, j, k); });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void read(const GatherSource& source, const Tile& tile, int i, int j,
-                                        int k) const {
+  // for_each(visit, cells...) calls visit(tile, i, j, k) at indices that `source` holds, which
+  // reads those SourceCells.
+  template <class ForEach>
+  KOKKOS_FORCEINLINE_FUNCTION void read(const GatherSource& source, const ForEach& for_each) const {
     fields.all.apply([&](const Fields&... field) PARTITA_INLINE_LAMBDA {
-      kernel(tile, i, j, k,
-             field.cell(source.view, i + source.shift[0], j + source.shift[1],
-                        k + source.shift[2])...);
+      pass_on(kernel, for_each,
+              SourceCells<typename Fields::value_type>{field.source(source.view), source,
+                                                       field.count}...);
     });
   }
 
-  // The same kernel for cells that all have one source.
-  struct From {
-    const Gather& gather;
-    GatherSource source;
+  template <class Other, class ForEach, class... Cells>
+  KOKKOS_FORCEINLINE_FUNCTION static void pass_on(const Other& kernel, const ForEach& for_each,
+                                                  const Cells&... cells) {
+    const auto visit = [&](const Tile& b, int i, int j, int k)
+                           PARTITA_INLINE_LAMBDA { kernel(b, i, j, k, cells(i, j, k)...); };
+    for_each(visit, cells...);
+  }
 
-    KOKKOS_FORCEINLINE_FUNCTION void operator()(const Tile& tile, int i, int j, int k) const {
-      gather.read(source, tile, i, j, k);
-    }
-  };
+  // A component at a time, so that the inner loop is a plain one.
+  template <class T, class ForEach, class... Cells>
+  KOKKOS_FORCEINLINE_FUNCTION static void pass_on(const CopyCells<T>& copy, const ForEach& for_each,
+                                                  const Cells&... cells) {
+    int next = 0;
+    const auto copy_field = [&](const auto& field) PARTITA_INLINE_LAMBDA {
+      PARTITA_KEEP_LOOP
+      for (int c = 0; c < field.count; ++c, ++next) {
+        const auto from = field.component(c);
+        const auto visit = [&](const Tile& b, int i, int j, int k) PARTITA_INLINE_LAMBDA {
+          if (b.keeping_ == Keeping::shared_rings)
+            begin_copy_to_scratch(copy.to[b](i, j, k, next), from(i, j, k)[0]);
+          else
+            copy.to[b](i, j, k, next) = from(i, j, k)[0];
+        };
+        for_each(visit, from);
+      }
+    };
+    (copy_field(cells), ...);
+  }
 
   // With the halo's own buffer, unless it is given another.
   ExchangeLaunch<HaloFields<Fields...>> exchange(ExchangeBuffer* buffer = nullptr) const {
@@ -59,23 +125,8 @@ struct Gather {
 template <class Kernel, class... Fields>
 constexpr bool is_gather<Gather<Kernel, Fields...>> = true;
 
-// Without a kernel, the fields' components follow each other in one temporary.
-template <class T>
-struct CopyCells {
-  Temporary<T> to;
-
-  template <class... Cells>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Tile& b, int i, int j, int k,
-                                              const Cells&... cells) const {
-    int next = 0;
-    const auto copy = [&](const auto& cell) PARTITA_INLINE_LAMBDA {
-      to[b](i, j, k, next++) = cell[0];
-      PARTITA_KEEP_LOOP
-      for (int c = 1; c < cell.size(); ++c) to[b](i, j, k, next++) = cell[c];
-    };
-    (copy(cells), ...);
-  }
-};
+template <class T, class... Cells>
+constexpr bool takes_tile<CopyCells<T>, Cells...> = true;
 
 template <class Argument>
 constexpr bool is_temporary = false;

@@ -28,7 +28,17 @@ class ZoneLists {
     return known->second;
   }
 
+  std::vector<GatherZone> zones_with_ends() const {
+    std::vector<GatherZone> all(zones.size());
+    for (std::size_t n = all.size(); n-- > 0;) {
+      const bool goes_on = n + 1 < all.size() && indices[n + 1] > 0 && zones[n + 1] == zones[n];
+      all[n] = {zones[n], goes_on ? all[n + 1].end : indices[n] + 1};
+    }
+    return all;
+  }
+
   std::vector<int> zones;
+  std::vector<int> indices;  // that each of those belongs to
   std::vector<std::uint16_t> slots;
 
  private:
@@ -40,6 +50,7 @@ class ZoneLists {
       // Each index at which a zone starts is marked, and then the marks are summed up.
       first_zone[axis] = static_cast<int>(zones.size());
       zones.resize(zones.size() + frame[axis] + 1);
+      for (int index = 0; index <= frame[axis]; ++index) indices.push_back(index);
       const auto own = zones.begin() + first_zone[axis];
       for (std::size_t n = 3 + axis; n < frame.size(); n += 6)
         own[frame[n]] = own[frame[n] + frame[n + 3]] = count;
@@ -105,17 +116,13 @@ GatherTables::GatherTables(const Space& space, const HaloMesh& mesh, const HaloV
       cuts.insert(cuts.end(), {to[0], to[1], to[2], extent[0], extent[1], extent[2]});
     }
     const std::array<int, 3> first_zone = lists.first_zones_of(cuts);
-    for (int axis = 0; axis < 3; ++axis) {
-      frame.cells[axis] = extents[axis] - 2 * static_cast<int>(mesh.rules.widths[axis]);
-      frame.first_zone[axis] = first_zone[axis];
-    }
+    std::copy(first_zone.begin(), first_zone.end(), frame.first_zone);
   }
   frames_ = copy_to(space, "frames of a gather", frames);
-  zones_ = copy_to(space, "zones of a gather", lists.zones);
+  zones_ = copy_to(space, "zones of a gather", lists.zones_with_ends());
   slots_ = copy_to(space, "slots of a gather", lists.slots);
   sources_ = copy_to(space, "sources of a gather", sources);
-  lookup = {frames_.data(), zones_.data(), slots_.data(), sources_.data(), {}};
-  std::copy_n(mesh.rules.widths.begin(), 3, lookup.ghosts);
+  lookup = {frames_.data(), zones_.data(), slots_.data(), sources_.data()};
 }
 
 }  // namespace partita::detail

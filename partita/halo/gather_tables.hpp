@@ -15,53 +15,59 @@ struct alignas(16) GatherSource {
 };
 
 struct alignas(16) GatherFrame {
-  int cells[3];       // of the box itself
   int first_source;   // which is the box itself
   int first_zone[3];  // in the list of zones, along each axis
 };
 
+// Of one index along one axis.
+struct alignas(8) GatherZone {
+  int offset;  // the three of a cell add up to its place among the slots
+  int end;     // the index at which the next zone starts
+};
+
 struct GatherLookup {
   const GatherFrame* frames;
-  const int* zones;  // for each index; the three of a cell add up to its place among the slots
+  const GatherZone* zones;
   const std::uint16_t* slots;
   const GatherSource* sources;
-  int ghosts[3];
 
-  KOKKOS_FORCEINLINE_FUNCTION GatherSource source_of(int b, int i, int j, int k) const {
+  // Calls visit(first, end, source) for the stretches of a column that have one source.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_stretch(int b, int i, int j, int first, int end,
+                                                    const Visit& visit) const {
     const GatherFrame frame = in_global_memory(frames)[b];
-    const auto is_own = [&](int axis, int index) {
-      return static_cast<unsigned>(index - ghosts[axis]) < static_cast<unsigned>(frame.cells[axis]);
-    };
-    if (is_own(0, i) && is_own(1, j) && is_own(2, k)) return {b, {}};
-    const int* const zone = in_global_memory(zones);
-    const int slot =
-        in_global_memory(slots)[zone[frame.first_zone[0] + i] + zone[frame.first_zone[1] + j] +
-                                zone[frame.first_zone[2] + k]];
-    return in_global_memory(sources)[frame.first_source + slot];
+    const GatherZone* const zone = in_global_memory(zones);
+    const int column = zone[frame.first_zone[0] + i].offset + zone[frame.first_zone[1] + j].offset;
+    PARTITA_KEEP_LOOP
+    while (first < end) {
+      const GatherZone along_k = zone[frame.first_zone[2] + first];
+      const int slot = in_global_memory(slots)[column + along_k.offset];
+      const GatherSource source = in_global_memory(sources)[frame.first_source + slot];
+      const int next = lesser(along_k.end, end);
+      visit(first, next, source);
+      first = next;
+    }
   }
 
   // Calls visit(part, source) for parts that tile the block. Rows are as long as they can be.
   template <class Visit>
-  void for_each_source(int b, const Block& block, const Visit& visit) const {
+  void for_each_part(int b, const Block& block, const Visit& visit) const {
     const GatherFrame& frame = frames[b];
-    const int* const along_i = zones + frame.first_zone[0];
-    const auto end_of_zone = [&](int axis, int index) {
-      const int* const zone = zones + frame.first_zone[axis];
-      int end = index + 1;
-      while (end < block.end[axis] && zone[end] == zone[index]) ++end;
-      return end;
-    };
     Block part{};
+    const auto enter = [&](int axis, int index) {
+      const GatherZone& zone = zones[frame.first_zone[axis] + index];
+      part.end[axis] = std::min(zone.end, block.end[axis]);
+      return zone.offset;
+    };
     for (part.lo[2] = block.lo[2]; part.lo[2] < block.end[2]; part.lo[2] = part.end[2]) {
-      part.end[2] = end_of_zone(2, part.lo[2]);
+      const std::uint16_t* const plane = slots + enter(2, part.lo[2]);
       for (part.lo[1] = block.lo[1]; part.lo[1] < block.end[1]; part.lo[1] = part.end[1]) {
-        part.end[1] = end_of_zone(1, part.lo[1]);
-        const std::uint16_t* const row = slots + zones[frame.first_zone[1] + part.lo[1]] +
-                                         zones[frame.first_zone[2] + part.lo[2]];
+        const std::uint16_t* const row = plane + enter(1, part.lo[1]);
         for (part.lo[0] = block.lo[0]; part.lo[0] < block.end[0]; part.lo[0] = part.end[0]) {
-          const int slot = row[along_i[part.lo[0]]];
-          part.end[0] = part.lo[0] + 1;
-          while (part.end[0] < block.end[0] && row[along_i[part.end[0]]] == slot) ++part.end[0];
+          const int slot = row[enter(0, part.lo[0])];
+          while (part.end[0] < block.end[0] &&
+                 row[zones[frame.first_zone[0] + part.end[0]].offset] == slot)
+            enter(0, part.end[0]);
           visit(part, sources[frame.first_source + slot]);
         }
       }
@@ -83,7 +89,7 @@ class GatherTables {
 
  private:
   Array<GatherFrame> frames_;
-  Array<int> zones_;
+  Array<GatherZone> zones_;
   Array<std::uint16_t> slots_;
   Array<GatherSource> sources_;
 };

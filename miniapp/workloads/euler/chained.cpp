@@ -41,7 +41,12 @@ void add_stage(Step& step, const Fields& fields, double kept, const Field<double
 
 }  // namespace
 
-Program step_of_stages(Mesh& mesh, const Fields& fields, AddStage add_one_stage) {
+Program chained_step(Mesh& mesh, const Fields& fields) {
+  using AddStage =
+      void (*)(Step&, const Fields&, double, const Field<double>&, const Field<double>&);
+  constexpr std::array<AddStage, 3> by_dimensions{add_stage<0>, add_stage<0, 1>,
+                                                  add_stage<0, 1, 2>};
+  const auto add_one_stage = by_dimensions[mesh.layout().dimensions() - 1];
   Step step(mesh, KernelKind::tuned);
   find_time_step(step, fields);
   add_one_stage(step, fields, 0, fields.conserved, fields.midway);
@@ -49,12 +54,6 @@ Program step_of_stages(Mesh& mesh, const Fields& fields, AddStage add_one_stage)
   add_one_stage(step, fields, 0.5, fields.midway, fields.conserved);
   step.average_down(fields.conserved);
   return std::move(step).finish();
-}
-
-Program chained_step(Mesh& mesh, const Fields& fields) {
-  constexpr std::array<AddStage, 3> by_dimensions{add_stage<0>, add_stage<0, 1>,
-                                                  add_stage<0, 1, 2>};
-  return step_of_stages(mesh, fields, by_dimensions[mesh.layout().dimensions() - 1]);
 }
 
 }  // namespace partita::euler

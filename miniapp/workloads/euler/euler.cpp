@@ -1,6 +1,5 @@
 // The euler workload: its fields, start and check. The files beside this one hold the kernels.
 #include "miniapp/fields/mesh_passes.hpp"
-#include "miniapp/program/launchers.hpp"
 #include "miniapp/workloads/euler/physics.hpp"
 #include "miniapp/workloads/euler/reference.hpp"
 #include "miniapp/workloads/euler/steps.hpp"
@@ -79,9 +78,7 @@ struct SetStart {
 class Euler : public Workload {
  public:
   Euler(const Layout& layout, const Options& options)
-      : mesh_(layout, options.halo, Mesh::Purpose::running),
-        fields_(mesh_, options.with_lambda),
-        with_chain_(options.with_chain) {
+      : mesh_(layout, options.halo, Mesh::Purpose::running), fields_(mesh_, options.with_lambda) {
     program_ = chained_step(mesh_, fields_);
     if (options.with_lambda) {
       lambda_program_ = lambda_step(mesh_, fields_);
@@ -105,7 +102,7 @@ class Euler : public Workload {
     for (const Field<double>& flux : fields_.fluxes)
       Kokkos::deep_copy(flux.arena->values, not_a_number);
     if (fields_.primitives.arena) Kokkos::deep_copy(fields_.primitives.arena->values, not_a_number);
-    for (const Program* program : {&program_, &lambda_program_, &hand_written_}) program->reset();
+    for (const Program* program : {&program_, &lambda_program_}) program->reset();
   }
 
   void reseed() override {
@@ -119,24 +116,9 @@ class Euler : public Workload {
     return passes_.check(fields_.conserved, expected_, cell_tolerance);
   }
 
-  std::vector<Reference> references() override {
-    if (!with_chain_ || mesh_.is_conservative()) return {};
-    hand_written_ = hand_written_step(mesh_, fields_);
-    const auto launchers = std::make_shared<Launchers>(hand_written_, LaunchChoice{});
-    launchers->build_tables(Tables::all);
-    const auto phases = hand_written_.graph.phase_ranges();
-    const auto step = [this, launchers, phases] {
-      for (const auto& [first, last] : phases)
-        launchers->launch_fused(hand_written_.graph.tasks[first], last - first, 0);
-    };
-    return {{"hand-written", step, true, 0, static_cast<std::int64_t>(phases.size())}};
-  }
-
  private:
   Mesh mesh_;
   Fields fields_;
-  bool with_chain_;
-  Program hand_written_;
   MeshPasses passes_{mesh_};
   std::vector<std::vector<double>> expected_;
 };

@@ -11,7 +11,6 @@ constexpr int checked_steps = 2;
 struct Options {
   HaloOptions halo;
   bool with_lambda = true;  // whose primitives and fluxes need memory of their own
-  bool with_chain = true;
 };
 
 }  // namespace partita::euler

@@ -26,11 +26,5 @@ LevelWeights weights_of(const Mesh& mesh, const Fields& fields, double kept, int
 
 Program lambda_step(Mesh& mesh, const Fields& fields);
 Program chained_step(Mesh& mesh, const Fields& fields);
-Program hand_written_step(Mesh& mesh, const Fields& fields);
-
-// For the last two, whose stages each read one state and write the next.
-using AddStage = void (*)(Step& step, const Fields& fields, double kept, const Field<double>& from,
-                          const Field<double>& to);
-Program step_of_stages(Mesh& mesh, const Fields& fields, AddStage add_one_stage);
 
 }  // namespace partita::euler
