@@ -5,8 +5,7 @@
 //
 // Prints the boxes, the peak bytes for each while the first Halo is built, and the median seconds
 // of a regrid, of its Halo alone, of a later fill, of a FluxRegister and of a remap.
-#include <sys/resource.h>
-
+#include <fstream>
 #include <iostream>
 #include <random>
 
@@ -82,10 +81,14 @@ Problem problem_named(const std::string& name, std::int64_t size) {
   return problem;
 }
 
+// That of getrusage would start from the peak of the program that started this one.
 double peak_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  double kilobytes = 0;
+  status >> kilobytes;
+  return 1024 * kilobytes;
 }
 
 void measure(const Problem& problem) {

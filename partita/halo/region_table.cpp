@@ -32,50 +32,33 @@ struct ListChunks {
   }
 };
 
-// Where a chunk lies in its box. Ghost cells go with the cells beside them.
-Point place_in_box(const Region& region, const TiledShape& shape, const Chunk& chunk,
-                   const Box& own) {
-  Point place{};
-  if (region.to.block < 0) return place;
+// The index in its View of a chunk's first cell.
+Point first_index(const Region& region, const TiledShape& shape, const Chunk& chunk) {
+  Point index{};
+  if (region.to.block < 0) return index;
   int cell[3]{};
   int component = 0;
   shape.tiling.visit(chunk.index, FirstCell{cell, &component});
-  for (int n = 0; n < 3; ++n) {
-    const int axis = shape.axes[n];
-    const std::int64_t index = region.to.index[axis] + cell[n];
-    place[axis] = std::clamp(index, own.lo[axis], own.hi[axis]) - own.lo[axis];
-  }
-  return {0, place[1] - place[1] % SpatialOrder::tile_rows,
-          place[2] - place[2] % SpatialOrder::tile_planes};
+  for (int n = 0; n < 3; ++n) index[shape.axes[n]] = region.to.index[shape.axes[n]] + cell[n];
+  return index;
 }
 
 void sort_in_space(Chunk* chunks, const std::vector<std::int64_t>& first_chunk,
                    const std::vector<Region>& regions, const std::vector<TiledShape>& shapes,
                    const OwnedLayout& mesh) {
-  std::vector<Chunk> by_view(chunks, chunks + first_chunk.back());
-  std::vector<std::pair<Point, Chunk>> placed;
+  constexpr Point tile{1, SpatialOrder::tile_rows, SpatialOrder::tile_planes};
+  const std::vector<Chunk> by_view(chunks, chunks + first_chunk.back());
   SpatialOrder order;
   for (int p = 0; p < mesh.layout.size(); ++p) {
     if (!mesh.owns(p)) continue;
     const Holder& view = mesh.holders[p];
-    const Extents extents = Extents::of(mesh.layout[p].box, mesh.layout[p].level);
-    const std::int64_t first = first_chunk[view.block];
-    const std::int64_t count = first_chunk[view.block + 1] - first;
-    if (extents.j <= SpatialOrder::tile_rows && extents.k <= SpatialOrder::tile_planes) {
-      order.add(view.block, extents, {}, 0, count);
-      continue;
-    }
-    const Box own = shifted(mesh.layout[p].box, negated(view.corner));
-    placed.clear();
-    std::for_each_n(by_view.begin() + first, count, [&](const Chunk& chunk) {
-      const Region& region = regions[chunk.piece];
-      placed.emplace_back(place_in_box(region, shapes[region.shape], chunk, own), chunk);
-    });
-    std::stable_sort(placed.begin(), placed.end(),
-                     [](const auto& a, const auto& b) { return a.first < b.first; });
-    for (std::int64_t n = 0; n < count; ++n) {
-      by_view[first + n] = placed[n].second;
-      order.add(view.block, extents, placed[n].first, 0);
+    const Point origin = refined(coarsened({view.corner, view.corner}, tile), tile).lo;
+    const Extents extents = Extents::of({origin, origin}, mesh.layout[p].level);
+    for (auto n = first_chunk[view.block]; n < first_chunk[view.block + 1]; ++n) {
+      const Region& region = regions[by_view[n].piece];
+      Point place = first_index(region, shapes[region.shape], by_view[n]);
+      for (int axis = 0; axis < 3; ++axis) place[axis] += view.corner[axis] - origin[axis];
+      order.add(view.block, extents, place, 0);
     }
   }
   for (const SpatialOrder::Run& run : std::move(order).sorted())

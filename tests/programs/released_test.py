@@ -27,10 +27,13 @@ def fields_of(value, path=""):
     return own.union(*(fields_of(item, f"{path}.{key}") for key, item in value.items()))
 
 
+def is_tuned_euler(result):
+    return result["workload"] == "euler" and result.get("kernel") == "tuned"
+
+
 def is_retired(result):
     """Euler's tuned kernel became a chain, which has one policy."""
-    is_tuned_euler = result["workload"] == "euler" and result.get("kernel") == "tuned"
-    return is_tuned_euler and result.get("policy") in ("mdrange", "team")
+    return is_tuned_euler(result) and result.get("policy") in ("mdrange", "team")
 
 
 def columns_of(path):
@@ -51,8 +54,12 @@ class Released(InFolder):
             found = {result["id"]: result for result in new[part]}
             for before in old[part]:
                 after = found[before["id"]]
-                for key in ("workload", "label", "strategy", "policy", "verified", "launches"):
+                for key in ("workload", "label", "strategy", "policy", "verified"):
                     self.assertEqual(after.get(key), before.get(key), before["id"])
+                if is_tuned_euler(before):  # a gather saves the launches of a fill
+                    self.assertLessEqual(after["launches"], before["launches"], before["id"])
+                else:
+                    self.assertEqual(after.get("launches"), before.get("launches"), before["id"])
                 self.assertIn(after.get("kernel"), (before.get("kernel", "tuned"), None))
                 if before["verified"]:
                     self.assertTrue(math.isclose(after["answer"], before["answer"], rel_tol=1e-11))
