@@ -137,9 +137,12 @@ if(NOT PARTITA_BACKEND MATCHES "cuda|hip")
     PROPERTIES COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
 endif()
 
-# With the sanitizers' checks in its unrolled loops, optimising this file takes minutes.
+# With the sanitizers' checks in their unrolled loops, optimising these files takes minutes. The
+# chain runs too often to go without, so it drops some checks, which the library's own tests keep.
 if(PARTITA_SANITIZE)
   set_source_files_properties(workloads/step/step.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  set_property(SOURCE workloads/euler/chained.cpp APPEND PROPERTY COMPILE_OPTIONS
+    -fno-sanitize=null,alignment,pointer-overflow,object-size -fno-sanitize-address-use-after-scope)
 endif()
 
 # yaml-cpp's target has a namespace from version 0.8 on.
