@@ -15,7 +15,8 @@ class ChainTasks {
  public:
   using Node = Kokkos::Experimental::GraphNodeRef<Plan::execution_space>;
 
-  // Throws as parallel_for does, and std::invalid_argument for a gather on several ranks.
+  // Throws as parallel_for does, and std::invalid_argument for a gather on several ranks, or of
+  // what the chain writes.
   ChainTasks(const std::string& label, const Plan& plan, const Chain& chain)
       : ChainTasks(label, plan, chain, detail::ExchangeOfTasks::own) {}
 
@@ -26,6 +27,10 @@ class ChainTasks {
         chain_(chain),
         launch_(label, plan, chain, {}, memory_, plan.space(),
                 detail::tile_limits<Body>(plan.space())) {
+    if (Chain::gathers && chain.outline(label, detail::mesh_of(plan).has_axis).writes_gathered)
+      throw std::invalid_argument("partita::ChainTasks: '" + label +
+                                  "' writes a field that it gathers, so a task would read what "
+                                  "another has changed; write to a second field");
     chain_.for_each_gather([&](int link, const auto& gather) {
       exchanges_.try_emplace(link, *gather.halo, gather.fields.contents, exchange);
     });

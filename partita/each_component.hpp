@@ -14,7 +14,7 @@ struct EachComponent {
   // `Box` is an int, or a chain's Tile.
   template <class Box, class... Value>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Box& b, int i, int j, int k,
-                                              Value&... value) const {
+                                              Value&&... value) const {
     for (int c = 0; c < components; ++c) kernel(b, i, j, k, c, value...);
   }
 };

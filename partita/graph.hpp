@@ -163,7 +163,7 @@ class Graph {
       require_one_rank("parallel_for", *gather.halo);
       record_exchange(halo_fill_label, gather.halo->ghosts(), gather.fields,
                       &gather.local_stage(launch->fills_all(link)));
-      halos_.push_back(gathering_halo(plan, gather.halo));
+      halos_.push_back(gathering_halo(plan, gather.halo_number));
     });
     launch->for_each_stored_compute(
         [&](const Plan& own, const auto& kernel) { this->parallel_for(label, own, kernel); });

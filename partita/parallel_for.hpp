@@ -32,12 +32,24 @@ void parallel_for(const std::string& label, const Plan& plan, const Kernel& kern
 
 namespace detail {
 
+// If the chain gathers, other ranks are told of an exception.
+template <class Chain, class Work>
+void in_turn_of_halo(const Plan& plan, const Work& work) {
+  if (const auto halo = Chain::gathers ? mesh_of(plan).halo.lock() : nullptr)
+    halo->in_turn(work);
+  else
+    work();
+}
+
 // Makes all of a chain's launches but that of a last kernel which is not tiled, and then calls
 // finish(launch).
 template <class Chain, class Reduction, class Finish>
 void launch_chain(const std::string& label, const Plan& plan, const Chain& chain,
                   const Reduction& reduction, const Finish& finish) {
-  const auto launch_all = [&] {
+  in_turn_of_halo<Chain>(plan, [&] {
+    chain.for_each_gather([&](int /*link*/, const auto& gather) {
+      gather.announce(gathering_halo(plan, gather.halo_number));
+    });
     const Observer::Launching launching(chain);
     const PlanChainLaunch launch(label, plan, chain, reduction);
     launch.begin_gathers(plan.space());
@@ -45,11 +57,7 @@ void launch_chain(const std::string& label, const Plan& plan, const Chain& chain
         [&](const Plan& own, const auto& kernel) { partita::parallel_for(label, own, kernel); });
     if (launch.is_tiled()) launch.run_tiles(label, plan.space());
     finish(launch);
-  };
-  if (const auto halo = Chain::gathers ? mesh_of(plan).halo.lock() : nullptr)
-    halo->in_turn(launch_all);
-  else
-    launch_all();
+  });
 }
 
 }  // namespace detail

@@ -8,9 +8,9 @@
 
 namespace partita::detail {
 
-std::shared_ptr<HaloState> gathering_halo(const Plan& plan, const HaloState* gathering) {
+std::shared_ptr<HaloState> gathering_halo(const Plan& plan, std::uint64_t number) {
   std::shared_ptr<HaloState> halo = mesh_of(plan).halo.lock();
-  if (halo.get() != gathering)
+  if (!halo || halo->number != number)
     throw std::invalid_argument(
         "partita::Halo::gather: the chain must be launched on a plan of the same halo, such as its "
         "cells(), while that halo exists");

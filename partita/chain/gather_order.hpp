@@ -8,8 +8,8 @@ namespace partita::detail {
 
 struct TileTables;
 
-// The plan's own halo. Throws std::invalid_argument unless it is the one that gathers.
-std::shared_ptr<HaloState> gathering_halo(const Plan& plan, const HaloState* gathering);
+// The plan's own halo. Throws std::invalid_argument unless it has the gathering halo's number.
+std::shared_ptr<HaloState> gathering_halo(const Plan& plan, std::uint64_t number);
 
 // Throws std::invalid_argument if a gather with this reach would leave a View.
 void require_within_ghosts(const Plan& plan, const Reach& reach);

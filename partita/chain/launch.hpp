@@ -167,7 +167,7 @@ class ChainLaunch {
 
   static ChainOutline outline_of(const std::string& label, const Plan& plan, const Chain& given) {
     given.for_each_gather(
-        [&](int /*link*/, const auto& gather) { gathering_halo(plan, gather.halo); });
+        [&](int /*link*/, const auto& gather) { gathering_halo(plan, gather.halo_number); });
     if constexpr (reduces)
       return given.template outline<typename Reduction::Value>(label, mesh_of(plan).has_axis);
     else

@@ -55,7 +55,7 @@ void outline_link(OutlineBuilder& builder, const Compute<Kernel, Count>& link) {
                 "at an index; reduce in the chain's last kernel");
   if constexpr (is_gather<Kernel>) {
     builder.add_compute(link.temporaries, Count, Captures::of(link.kernel.kernel));
-    builder.add_gathered(Captures::of(link.kernel.fields).packs);
+    builder.add_gathered(link.kernel.gathered_fields());
   } else {
     builder.add_compute(link.temporaries, Count, Captures::of(link.kernel));
   }

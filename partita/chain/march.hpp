@@ -172,7 +172,16 @@ struct ProbingLoop : HostLoop {
   template <class Kernel>
   PARTITA_NOINLINE_ON_HOST static void run_once(const Kernel& kernel, const Tile& tile,
                                                 const Reach& reach, const Block& block) {
-    block.for_each([&](int i, int j, int k) { kernel(tile.for_call(reach, i, j, k), i, j, k); });
+    const auto call_in = [&](const Block& part, const auto& call) {
+      part.for_each([&](int i, int j, int k) { call(tile.for_call(reach, i, j, k), i, j, k); });
+    };
+    if constexpr (is_gather<Kernel>)
+      kernel.lookup.for_each_part(tile.box_, block, [&](const Block& part, const auto& source) {
+        kernel.read(source,
+                    [&](const auto& visit, const auto&... /*cells*/) { call_in(part, visit); });
+      });
+    else
+      call_in(block, kernel);
   }
 };
 

@@ -88,10 +88,20 @@ void OutlineBuilder::add_compute(const AnyTemporary::Facts* computed, std::size_
   with_ghosts_.insert(with_ghosts_.end(), captures.with_ghosts.begin(), captures.with_ghosts.end());
 }
 
-void OutlineBuilder::add_gathered(const std::vector<SharedPack>& packs) {
+// What lies beyond a wall passes through the field's own ghost cells, which hold only one sign.
+void OutlineBuilder::add_gathered(std::vector<GatheredField> fields) {
   outline_.structure.gathers |= 1U << link();
-  for (const SharedPack& pack : packs)
-    gathered_.push_back(outline_.packs.emplace_back(ChainOutline::PackInUse{pack, link()}));
+  for (GatheredField& field : fields) {
+    const std::vector<ViewMemory>& views = field.pack->views;
+    for (const GatheredField& other : gathered_)
+      if (!views.empty() && !other.pack->views.empty() && views[0].data != nullptr &&
+          views[0].data == other.pack->views[0].data && field.first < other.end &&
+          other.first < field.end && field.vectors != other.vectors)
+        refuse(link(), "gathers components a second time, but not with the same with_vector");
+    field.link = link();
+    outline_.packs.push_back({field.pack, link()});
+    gathered_.push_back(std::move(field));
+  }
 }
 
 void OutlineBuilder::add_record(const AnyTemporary::Facts& fluxes, int axis,
@@ -113,9 +123,12 @@ void OutlineBuilder::add_last(const Captures& captures) {
       if (output->overlaps(*read.pack))
         outline_.structure.split = std::max(outline_.structure.split, read.link + 1);
   with_ghosts_.insert(with_ghosts_.end(), captures.with_ghosts.begin(), captures.with_ghosts.end());
-  for (const ChainOutline::PackInUse& gathered : gathered_)
+  for (const GatheredField& gathered : gathered_) {
     for (const SharedPack& read : with_ghosts_)
       if (gathered.pack->overlaps(*read)) outline_.whole_fills |= 1U << gathered.link;
+    for (const SharedPack& output : captures.outputs)
+      outline_.writes_gathered = outline_.writes_gathered || gathered.pack->overlaps(*output);
+  }
   for (const auto* temporaries : {&captures.temporaries, &std::as_const(recorded_)})
     for (const AnyTemporary::Facts& read : *temporaries) add_reader(read);
 

@@ -60,6 +60,15 @@ struct ChainOutline {
   std::vector<PackInUse> packs;
   std::vector<SharedPack> outputs;
   std::uint32_t whole_fills = 0;  // a bit for each gather whose fields a kernel reads itself
+  bool writes_gathered = false;
+};
+
+struct GatheredField {
+  SharedPack pack;
+  int first;  // of its components
+  int end;
+  std::vector<int> vectors;
+  int link = 0;
 };
 
 class OutlineBuilder {
@@ -70,7 +79,7 @@ class OutlineBuilder {
   // These throw std::invalid_argument.
   void add_compute(const AnyTemporary::Facts* computed, std::size_t count,
                    const Captures& captures);
-  void add_gathered(const std::vector<SharedPack>& packs);  // by the compute just added
+  void add_gathered(std::vector<GatheredField> fields);  // by the compute just added
   void add_record(const AnyTemporary::Facts& fluxes, int axis, const FacesByView* faces);
   void add_last(const Captures& captures);
 
@@ -86,7 +95,7 @@ class OutlineBuilder {
   std::array<bool, 3> has_axis_;
   ChainOutline outline_;
   std::vector<AnyTemporary::Facts> recorded_;
-  std::vector<ChainOutline::PackInUse> gathered_;
+  std::vector<GatheredField> gathered_;
   std::vector<SharedPack> with_ghosts_;
 };
 

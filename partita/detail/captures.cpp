@@ -25,6 +25,12 @@ void Observer::announce(const std::shared_ptr<Communicator>& communicator) {
     one->found_ranks(communicator);
 }
 
+void Observer::announce(const std::vector<SharedPack>& gathered,
+                        const std::function<void()>& fill) {
+  for (Observer* one = innermost(); one != nullptr; one = one->outer_)
+    one->found_gather(gathered, fill);
+}
+
 void Captures::Collecting::found_pack(const SharedPack& pack, PackUse use) {
   (use == PackUse::output ? captures_.outputs : captures_.packs).push_back(pack);
   if (use == PackUse::any_cells) captures_.with_ghosts.push_back(pack);

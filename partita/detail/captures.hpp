@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -38,6 +39,10 @@ class Observer {
   static void announce(AnyTemporary& copy);
   static void announce(const std::shared_ptr<Communicator>& communicator);
 
+  // fill() sets those ghost cells of the packs that a gather may or may not have filled.
+  static void announce(const std::vector<SharedPack>& gathered, const std::function<void()>& fill);
+  static bool any() { return innermost() != nullptr; }
+
   // Announces a kernel's captures, and then lasts while the kernel runs. A host's kernel may copy
   // a pack that it holds by reference, and no observer could act on that in the middle of a launch.
   class Launching {
@@ -62,6 +67,8 @@ class Observer {
   virtual void found_pack(const SharedPack& /*pack*/, PackUse /*use*/) {}
   virtual void found_temporary(AnyTemporary& /*copy*/) {}
   virtual void found_ranks(const std::shared_ptr<Communicator>& /*communicator*/) {}
+  virtual void found_gather(const std::vector<SharedPack>& /*gathered*/,
+                            const std::function<void()>& /*fill*/) {}
 
   Observer* outer_;
 };

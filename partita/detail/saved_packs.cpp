@@ -178,8 +178,7 @@ void SavedPacks::add(const SharedPack& pack) {
 void SavedPacks::end_first_run() {
   in_first_run_ = false;
   const auto may_be_freed = [&](const std::unique_ptr<Saved>& one) {
-    return one->pack->number > first_new_pack_ && one->pack.use_count() == 1 &&
-           !one->pack->owns_memory;
+    return !lasts(*one->pack) && one->pack.use_count() == 1;
   };
   lost_a_pack_ = std::any_of(saved_.begin(), saved_.end(), may_be_freed);
   saved_.erase(std::remove_if(saved_.begin(), saved_.end(), may_be_freed), saved_.end());

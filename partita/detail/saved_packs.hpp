@@ -24,6 +24,11 @@ class SavedPacks {
   void end_first_run();
   bool in_first_run() const { return in_first_run_; }
 
+  // Whether its Views outlast the run that uses it, as long as the pack is kept.
+  bool lasts(const PackRecord& pack) const {
+    return pack.number < first_new_pack_ || pack.owns_memory;
+  }
+
   void restore() const;
 
   // Takes the present values as the right ones.

@@ -23,6 +23,19 @@ void Trial::found_ranks(const std::shared_ptr<Communicator>& communicator) {
     ranks_ = communicator;
 }
 
+void Trial::found_gather(const std::vector<SharedPack>& gathered, const Work& fill) {
+  const auto lasts = [&](const SharedPack& pack) { return packs_.lasts(*pack); };
+  if (packs_.in_first_run() && std::all_of(gathered.begin(), gathered.end(), lasts))
+    fills_.push_back(fill);
+}
+
+void Trial::launch_for_check(const Work& launch) const {
+  restore();
+  launch();
+  fence_all();
+  for (const Work& fill : fills_) fill();
+}
+
 void Trial::take_as_reference(const Work& launch) {
   together([&] {
     const std::shared_ptr<void> at_end(nullptr, [&](void* /*none*/) { packs_.end_first_run(); });
@@ -30,8 +43,7 @@ void Trial::take_as_reference(const Work& launch) {
     launch();
   });
   together([&] {
-    restore();
-    launch();
+    launch_for_check(launch);
     packs_.expect_present_values();
   });
   unrepeatable_ = difference_after(launch);
@@ -41,8 +53,7 @@ std::string Trial::difference_after(const Work& launch) {
   if (!unrepeatable_.empty()) return "";
   std::string view;
   together([&] {
-    restore();
-    launch();
+    launch_for_check(launch);
     view = packs_.difference();
   });
   if (!view.empty() && has_other_ranks()) view += " on rank " + std::to_string(ranks_->rank());

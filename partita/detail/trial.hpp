@@ -39,8 +39,13 @@ class Trial : private Observer {
   void found_pack(const SharedPack& pack, PackUse /*use*/) override { packs_.add(pack); }
   void found_temporary(AnyTemporary& /*copy*/) override { saw_temporaries_ = true; }
   void found_ranks(const std::shared_ptr<Communicator>& communicator) override;
+  void found_gather(const std::vector<SharedPack>& gathered, const Work& fill) override;
+
+  // Strategies differ in which ghost cells a gather fills, so a check first fills them all.
+  void launch_for_check(const Work& launch) const;
 
   Work reset_;
+  std::vector<Work> fills_;
   SavedPacks packs_;
   std::shared_ptr<Communicator> ranks_;
   bool seeks_ranks_;

@@ -10,6 +10,9 @@ struct Tuple {
   template <int Number = 0, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& /*visit*/) const {}
 
+  template <class Visit>
+  void on_host(const Visit& /*visit*/) const {}
+
   template <class Use, class... Earlier>
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Use& use, const Earlier&... earlier) const {
     use(earlier...);
@@ -28,6 +31,13 @@ struct Tuple<First, Rest...> {
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
     visit(std::integral_constant<int, Number>(), first);
     rest.template for_each<Number + 1>(visit);
+  }
+
+  // visit(element), which a GPU need not be able to call.
+  template <class Visit>
+  void on_host(const Visit& visit) const {
+    visit(first);
+    rest.on_host(visit);
   }
 
   // use(elements...)

@@ -60,7 +60,8 @@ struct Gather {
   HaloFields<Fields...> fields;
   Kernel kernel;
   GatherLookup lookup;
-  HaloState* halo;  // for the host. A launch first makes sure that its plan's halo is this one
+  HaloState* halo;  // for the host. A launch first makes sure that its plan's halo has this number
+  std::uint64_t halo_number;
 
   // A gather that is a launch of its own follows a whole fill.
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Tile& tile, int i, int j, int k) const {
@@ -114,6 +115,24 @@ struct Gather {
             buffer != nullptr
                 ? *buffer
                 : halo->ghosts().buffer_for(halo->space, fields.contents, halo->ranks)};
+  }
+
+  std::vector<GatheredField> gathered_fields() const {
+    std::vector<GatheredField> all;
+    const auto add = [&](const auto& field) {
+      for (const SharedPack& pack : Captures::of(field).packs)
+        all.push_back({pack, field.first, field.first + field.count,
+                       std::vector(field.vectors, field.vectors + field.vector_count)});
+    };
+    fields.all.on_host(add);
+    return all;
+  }
+
+  void announce(const std::shared_ptr<HaloState>& kept) const {
+    if (!Observer::any()) return;
+    Observer::announce(Captures::of(fields).packs, [kept, launch = exchange()] {
+      launch.emit_stage(kept->space, kept->ghosts().local, LaunchFor{halo_fill_label});
+    });
   }
 
   // What must be filled on this rank before the kernel runs.
@@ -179,7 +198,7 @@ struct GatherArguments {
                     "the kernel of partita::Halo::gather comes last, and takes (partita::Tile b, "
                     "int i, int j, int k) and a partita::Cell for each field");
       const Gather<Next, Fields...> gather{std::apply(list_of<Fields...>, fields), next,
-                                           halo.gather_tables().lookup, &halo};
+                                           halo.gather_tables().lookup, &halo, halo.number};
       const auto link = [&](const Temporaries&... each) {
         return Compute<Gather<Next, Fields...>, sizeof...(each)>{gather, {each.untyped().facts...}};
       };

@@ -58,6 +58,7 @@ class HaloState {
     return kept;
   }
 
+  std::uint64_t number = PackRecord::next_number();  // unlike an address, it is never reused
   Space space;
   ExchangeRanks ranks;  // its communicator is this halo's alone
   MeshOfPlan mesh_of_plans;

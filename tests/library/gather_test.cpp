@@ -227,6 +227,43 @@ TEST(Gather, OnOneLevelIsOneLaunchThatNeitherAllocatesNorWaits) {
   EXPECT_EQ(steady.fences, 0);
 }
 
+struct CountZeros {
+  Temporary<double> near;
+  Kokkos::View<int> zeros;
+
+  KOKKOS_FUNCTION void operator()(Tile b, int i, int j, int k, int c, Cell<double> u) const {
+    if (u[c] == 0) Kokkos::atomic_add(&zeros(), 1);
+    near[b](i, j, k, c) = u[c];
+  }
+};
+
+struct SetOne {
+  DoublePack u;
+
+  KOKKOS_FUNCTION void operator()(int b, int i, int j, int k, int c) const { u[b](i, j, k, c) = 1; }
+};
+
+TEST(Gather, NeverShowsAKernelAnUnfilledGhostCell) {
+  const Cube cube;
+  parallel_for("one", cube.halo.cells(), each_component(2, SetOne{cube.u}));
+  const Temporary<double> near(2, Over::grown(1));
+  const Kokkos::View<int> zeros("zeros");
+  parallel_for("step", cube.halo.cells(),
+               chain(cube.halo.gather(cube.u, near, each_component(2, CountZeros{near, zeros})),
+                     Digest<Temporary<double>>{near, 2, {}, cube.out.as_output()}));
+  EXPECT_EQ(on_host(zeros)(), 0);
+}
+
+TEST(Gather, PassesTheCheckOfCompareWithStaleGhostCells) {
+  const Cube cube;
+  parallel_for("one", cube.halo.cells(), each_component(2, SetOne{cube.u}));
+  const CompareResult result = compare("step", cube.halo.cells(), cube.step(2, 1));
+  ASSERT_FALSE(result.rows.empty());
+  for (const auto& row : result.rows)
+    EXPECT_THAT(row.skipped, testing::Not(testing::HasSubstr("View"))) << row.strategy;
+  EXPECT_EQ(on_host(cube.u.views()[0])(0, 1, 1, 0), 0);
+}
+
 TEST(Gather, RefusesWhatDoesNotFit) {
   const auto refused = [](const char* words) { return throws<std::invalid_argument>(words); };
   const Cube cube, other;
@@ -237,6 +274,16 @@ TEST(Gather, RefusesWhatDoesNotFit) {
   EXPECT_THAT([&] { parallel_for("", other.halo.cells(), cube.step(2, 1)); },
               refused("a plan of the same halo"));
   EXPECT_THAT([&] { cube.step(3, 1); }, refused("have 2 components, but the temporary has 3"));
+
+  const Temporary<double> near(2, Over::grown(1)), turned(3, Over::grown(1)),
+      plain(3, Over::grown(1));
+  const DoublePack velocity = cube.halo.allocate<double>("velocity", 3);
+  const auto in_place = chain(cube.halo.gather(cube.u, near),
+                              Digest<Temporary<double>>{near, 2, {}, cube.u.as_output()});
+  EXPECT_THAT([&] { ChainTasks("", cube.halo.cells(), in_place); }, refused("a second field"));
+  const auto twice = chain(cube.halo.gather(with_vector(velocity, 0), turned),
+                           cube.halo.gather(velocity, plain), in_place.last());
+  EXPECT_THAT([&] { twice.outline("", {true, true, true}); }, refused("the same with_vector"));
 }
 
 }  // namespace
