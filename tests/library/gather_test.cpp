@@ -255,13 +255,17 @@ TEST(Gather, NeverShowsAKernelAnUnfilledGhostCell) {
 }
 
 TEST(Gather, PassesTheCheckOfCompareWithStaleGhostCells) {
-  const Cube cube;
+  const Boxes boxes = chop(box_of_size({8, 8, 8}), {4, 4, 4});
+  std::vector<int> owners(boxes.size());
+  for (std::size_t b = 0; b < owners.size(); ++b)
+    owners[b] = static_cast<int>(b / 2) % rank_count();
+  const Cube cube{{Exec(), boxes, {{1, 1, 1}, true, {true, true, true}}, on_ranks(owners)}};
   parallel_for("one", cube.halo.cells(), each_component(2, SetOne{cube.u}));
   const CompareResult result = compare("step", cube.halo.cells(), cube.step(2, 1));
   ASSERT_FALSE(result.rows.empty());
   for (const auto& row : result.rows)
     EXPECT_THAT(row.skipped, testing::Not(testing::HasSubstr("View"))) << row.strategy;
-  EXPECT_EQ(on_host(cube.u.views()[0])(0, 1, 1, 0), 0);
+  for (const auto& view : cube.u.views()) EXPECT_EQ(on_host(view)(0, 1, 1, 0), 0);
 }
 
 TEST(Gather, RefusesWhatDoesNotFit) {
