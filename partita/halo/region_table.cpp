@@ -43,9 +43,10 @@ Point first_index(const Region& region, const TiledShape& shape, const Chunk& ch
   return index;
 }
 
-void sort_in_space(Chunk* chunks, const std::vector<std::int64_t>& first_chunk,
-                   const std::vector<Region>& regions, const std::vector<TiledShape>& shapes,
-                   const OwnedLayout& mesh) {
+[[maybe_unused]] void sort_in_space(Chunk* chunks, const std::vector<std::int64_t>& first_chunk,
+                                    const std::vector<Region>& regions,
+                                    const std::vector<TiledShape>& shapes,
+                                    const OwnedLayout& mesh) {
   constexpr Point tile{1, SpatialOrder::tile_rows, SpatialOrder::tile_planes};
   const std::vector<Chunk> by_view(chunks, chunks + first_chunk.back());
   SpatialOrder order;

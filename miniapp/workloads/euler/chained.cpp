@@ -7,7 +7,7 @@ namespace {
 
 using Scratch = Temporary<double>;
 
-void find_time_step(Step& step, const Fields& fields) {
+void find_time_step_of_state(Step& step, const Fields& fields) {
   const auto u = fields.conserved.pack;
   const CellSize* const sizes = fields.cell_sizes.data();
   step.parallel_reduce<Kokkos::Min>(
@@ -48,7 +48,7 @@ Program chained_step(Mesh& mesh, const Fields& fields) {
                                                   add_stage<0, 1, 2>};
   const auto add_one_stage = by_dimensions[mesh.layout().dimensions() - 1];
   Step step(mesh, KernelKind::tuned);
-  find_time_step(step, fields);
+  find_time_step_of_state(step, fields);
   add_one_stage(step, fields, 0, fields.conserved, fields.midway);
   step.average_down(fields.midway);
   add_one_stage(step, fields, 0.5, fields.midway, fields.conserved);
