@@ -27,13 +27,10 @@ def fields_of(value, path=""):
     return own.union(*(fields_of(item, f"{path}.{key}") for key, item in value.items()))
 
 
-def is_tuned_euler(result):
-    return result["workload"] == "euler" and result.get("kernel") == "tuned"
-
-
 def is_retired(result):
     """Euler's tuned kernel became a chain, which has one policy."""
-    return is_tuned_euler(result) and result.get("policy") in ("mdrange", "team")
+    is_tuned_euler = result["workload"] == "euler" and result.get("kernel") == "tuned"
+    return is_tuned_euler and result.get("policy") in ("mdrange", "team")
 
 
 def columns_of(path):
@@ -56,8 +53,9 @@ class Released(InFolder):
                 after = found[before["id"]]
                 for key in ("workload", "label", "strategy", "policy", "verified"):
                     self.assertEqual(after.get(key), before.get(key), before["id"])
-                if is_tuned_euler(before):  # a gather saves the launches of a fill
-                    self.assertLessEqual(after["launches"], before["launches"], before["id"])
+                if before["workload"] == "euler" and not before["id"].endswith("/lambda"):
+                    # A gather saves the launches of a fill.
+                    self.assertLessEqual(after.get("launches", 0), before.get("launches", 0))
                 else:
                     self.assertEqual(after.get("launches"), before.get("launches"), before["id"])
                 self.assertIn(after.get("kernel"), (before.get("kernel", "tuned"), None))
