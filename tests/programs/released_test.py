@@ -39,6 +39,18 @@ def columns_of(path):
 
 
 class Released(InFolder):
+    def expect_launches(self, before, after):
+        """Euler's chain gathers, which saves its fills. Between levels, parts of them remain."""
+        old, new, name = before.get("launches"), after.get("launches"), before["id"]
+        if old is None or before["workload"] != "euler" or name.endswith("/lambda"):
+            self.assertEqual(new, old, name)
+            return
+        without_fills = old - 2 * ((old - 1) // 5)  # of dt, two fills and two stages, and a join
+        if name.startswith("alone/"):
+            self.assertEqual(new, without_fills, name)
+        else:
+            self.assertIn(new, range(without_fills, old + 1), name)
+
     def expect_results(self, old, new):
         on_gpu = new["machine"]["backend"] in ("cuda", "hip")
         if on_gpu:
@@ -53,11 +65,7 @@ class Released(InFolder):
                 after = found[before["id"]]
                 for key in ("workload", "label", "strategy", "policy", "verified"):
                     self.assertEqual(after.get(key), before.get(key), before["id"])
-                if before["workload"] == "euler" and not before["id"].endswith("/lambda"):
-                    # A gather saves the launches of a fill.
-                    self.assertLessEqual(after.get("launches", 0), before.get("launches", 0))
-                else:
-                    self.assertEqual(after.get("launches"), before.get("launches"), before["id"])
+                self.expect_launches(before, after)
                 self.assertIn(after.get("kernel"), (before.get("kernel", "tuned"), None))
                 if before["verified"]:
                     self.assertTrue(math.isclose(after["answer"], before["answer"], rel_tol=1e-11))
