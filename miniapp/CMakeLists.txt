@@ -21,10 +21,10 @@ add_library(partita_kernels OBJECT
   workloads/sieve/host_sieve.cpp
   workloads/spread/spread.cpp
   workloads/stencil/direct.cpp
-  workloads/stencil/exchange.cpp
   workloads/stencil/ghosted.cpp
   workloads/stencil/lambda.cpp
   workloads/stencil/stencil.cpp
+  workloads/stencil/step.cpp
   workloads/step/step.cpp
   workloads/triad.cpp)
 

@@ -21,7 +21,7 @@ class Cell {
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return size_; }
 
  private:
-  const T* first_;
+  mutable const T* first_;  // for the reason that BoxView gives
   std::int64_t stride_;
   int size_;
 };

@@ -27,14 +27,14 @@ class ChainTasks {
         chain_(chain),
         launch_(label, plan, chain, {}, memory_, plan.space(),
                 detail::tile_limits<Body>(plan.space())) {
-    if (Chain::gathers && chain.outline(label, detail::mesh_of(plan).has_axis).writes_gathered)
+    if (launch_.writes_gathered())
       throw std::invalid_argument("partita::ChainTasks: '" + label +
                                   "' writes a field that it gathers, so a task would read what "
                                   "another has changed; write to a second field");
     chain_.for_each_gather([&](int link, const auto& gather) {
       exchanges_.try_emplace(link, *gather.halo, gather.fields.contents, exchange);
     });
-    detail::fence({nullptr, plan.space()});  // so that any instance may use that memory
+    prepare(launch_);
   }
 
   // One launch for boxes [first, end), unless the chain is split or unchained, or gathers across
@@ -55,7 +55,7 @@ class ChainTasks {
     if (!in_nodes_) {
       in_nodes_.emplace(label_, plan_, chain_, detail::NoReduction(), memory_, plan_.space(),
                         detail::node_limits(detail::tile_limits<Body>(plan_.space())));
-      detail::fence({nullptr, plan_.space()});
+      prepare(*in_nodes_);
     }
     detail::GraphNode last{node};
     const detail::AppendNode append{label_, last};
@@ -89,7 +89,7 @@ class ChainTasks {
     if (!launch_.is_tiled()) return;
     const std::vector<int>& first_tile = launch_.tables().tiled->first_tile;
     const int end_tile = is_only_tiles(b) ? first_tile[b] + end : first_tile[b + 1];
-    for (int tile = first_tile[b] + first; tile < end_tile; ++tile) launch_.body().on_host(tile);
+    launch_.run_on_this_thread(b, first_tile[b] + first, end_tile);
   }
 
   // What is used. It has zeros if the chain runs unchained.
@@ -100,6 +100,13 @@ class ChainTasks {
  private:
   using Launch = detail::ChainLaunch<Chain>;
   using Body = typename Launch::Body;
+
+  void prepare(const Launch& launch) {
+    chain_.for_each_gather([&](int link, const auto& gather) {
+      if (launch.fills_all(link)) exchanges_.at(link).prepare_to_fill_all(*gather.halo);
+    });
+    detail::fence({nullptr, plan_.space()});  // so that any instance may use its memory
+  }
 
   // Calls use(exchange, stage) for what each gather needs filled first.
   template <class Use>

@@ -26,15 +26,13 @@ BoxPlaces places_of(const detail::Space& space, const detail::HaloMesh& mesh) {
 
 Halo::Halo(const execution_space& exec, const std::vector<Box>& boxes, const HaloSpec& spec,
            const Distribution& distribution)
-    : state_(std::make_shared<detail::HaloState>(exec, boxes, spec, distribution)) {
-  state_->mesh_of_plans.halo = state_;
-}
+    : state_(detail::HaloState::registered(
+          std::make_shared<detail::HaloState>(exec, boxes, spec, distribution))) {}
 
 Halo::Halo(const execution_space& exec, const Layout& layout, const HaloSpec& spec,
            const Distribution& distribution)
-    : state_(std::make_shared<detail::HaloState>(exec, layout, spec, distribution)) {
-  state_->mesh_of_plans.halo = state_;
-}
+    : state_(detail::HaloState::registered(
+          std::make_shared<detail::HaloState>(exec, layout, spec, distribution))) {}
 
 void Halo::end() const {
   state_->in_turn([&] { state_->end(); });

@@ -58,11 +58,9 @@ class Halo {
   // the temporaries as a compute does. The chain must be launched on one of this halo's plans.
   template <class... Arguments>
   auto gather(const Arguments&... arguments) const {
-    std::optional<decltype(detail::GatherArguments<>{*state_, {}}.take(arguments...))> link;
-    state_->in_turn([&] {
-      link.emplace(detail::GatherArguments<>{*state_, {}}.take(arguments...));
+    return state_->in_turn([&] {
+      return detail::GatherArguments<>{*state_, {}}.take(arguments...);
     });
-    return *link;  // NOLINT(bugprone-unchecked-optional-access)
   }
 
   // On nested levels, gives each covered cell the mean of its children, finest level first.

@@ -32,13 +32,16 @@ void parallel_for(const std::string& label, const Plan& plan, const Kernel& kern
 
 namespace detail {
 
-// If the chain gathers, other ranks are told of an exception.
+// If the chain gathers, other ranks are told of an exception. Where its halo is not the plan's,
+// they may be waiting in either.
 template <class Chain, class Work>
-void in_turn_of_halo(const Plan& plan, const Work& work) {
-  if (const auto halo = Chain::gathers ? mesh_of(plan).halo.lock() : nullptr)
-    halo->in_turn(work);
-  else
-    work();
+auto in_turn_of_halo(const Plan& plan, const Chain& chain, const Work& work) {
+  std::shared_ptr<HaloState> own;
+  chain.for_each_gather(
+      [&](int /*link*/, const auto& gather) { own = HaloState::with_number(gather.halo_number); });
+  const std::shared_ptr<HaloState> of_plan = Chain::gathers ? mesh_of(plan).halo.lock() : nullptr;
+  const auto in_own_turn = [&] { return own && own != of_plan ? own->in_turn(work) : work(); };
+  return of_plan ? of_plan->in_turn(in_own_turn) : in_own_turn();
 }
 
 // Makes all of a chain's launches but that of a last kernel which is not tiled, and then calls
@@ -46,7 +49,7 @@ void in_turn_of_halo(const Plan& plan, const Work& work) {
 template <class Chain, class Reduction, class Finish>
 void launch_chain(const std::string& label, const Plan& plan, const Chain& chain,
                   const Reduction& reduction, const Finish& finish) {
-  in_turn_of_halo<Chain>(plan, [&] {
+  in_turn_of_halo(plan, chain, [&] {
     chain.for_each_gather([&](int /*link*/, const auto& gather) {
       gather.announce(gathering_halo(plan, gather.halo_number));
     });

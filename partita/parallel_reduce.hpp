@@ -87,8 +87,8 @@ template <class Reducer = void, class... Links, class Results>
 void parallel_reduce_by_box(const std::string& label, const Plan& plan,
                             const detail::Chain<Links...>& chain, const Results& results) {
   using namespace detail;
-  in_turn_of_halo<Chain<Links...>>(plan, [&] { operation_by_box<Reducer>(plan, results); });
-  auto operation = operation_by_box<Reducer>(plan, results);
+  auto operation =
+      in_turn_of_halo(plan, chain, [&] { return operation_by_box<Reducer>(plan, results); });
   using Operation = decltype(operation);
   const auto finish = [&](const auto& launch) {
     if (!launch.is_tiled())

@@ -7,6 +7,7 @@
 #include "partita/chain_tasks.hpp"
 #include "partita/compare.hpp"
 #include "partita/each_component.hpp"
+#include "partita/fill_tasks.hpp"
 #include "partita/flux_register.hpp"
 #include "partita/graph.hpp"
 #include "partita/halo.hpp"

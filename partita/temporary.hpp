@@ -31,6 +31,12 @@ class Temporary {
         T* const values = reinterpret_cast<T*>(place.values) + static_cast<std::int64_t>(box.first);
         return detail::values_in_global_memory(values)[box.offset(i, j, k, c)];
       }
+      if (tile_.keeping_ == detail::Keeping::in_place) {
+        const int* const strides = tile_.strides_;
+        return reinterpret_cast<T*>(
+            tile_.rings_)[i + std::ptrdiff_t{j} * strides[0] + std::ptrdiff_t{k} * strides[1] +
+                          std::ptrdiff_t{c} * strides[2]];
+      }
       if (tile_.keeping_ == detail::Keeping::shared_rings)
         return reinterpret_cast<T*>(place.ring.at(tile_, i, j, k))[c];
       T* const row = reinterpret_cast<T*>(place.ring.at(tile_, tile_.origin_[0], j, k));
@@ -40,7 +46,7 @@ class Temporary {
 
    private:
     const Temporary& temporary_;
-    Tile tile_;
+    mutable Tile tile_;  // for the reason that BoxView gives
   };
 
   // The label is for messages. Throws std::invalid_argument unless there is a component.

@@ -11,6 +11,7 @@ namespace detail {
 // leaves only one way to index them there.
 enum class Keeping {
   stored,        // in main memory, for whole boxes
+  in_place,      // in the View that a host has gathered
   host_rings,    // a few planes of a tile, with each component of a row apart
   probed_rings,  // the same, while each pack that is read tells the thread's observers
   shared_rings   // planes with the components of a cell together, so that they share one address
@@ -28,7 +29,8 @@ struct Tile {
   int box_;
   int march_axis_;
   int origin_[3];
-  std::byte* rings_;
+  std::byte* rings_;  // or that View's first value
+  int strides_[3]{};  // of that View, along j, k and its components
 
 #ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
   int index_[3]{};
@@ -39,8 +41,10 @@ struct Tile {
                                             [[maybe_unused]] int i, [[maybe_unused]] int j,
                                             [[maybe_unused]] int k) const {
 #ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
-    return {keeping_, box_,      march_axis_, {origin_[0], origin_[1], origin_[2]},
-            rings_,   {i, j, k}, reach};
+    Tile call = *this;
+    call.index_[0] = i, call.index_[1] = j, call.index_[2] = k;
+    call.reach_ = reach;
+    return call;
 #else
     return *this;
 #endif

@@ -18,7 +18,6 @@ add_library(partita_geometry OBJECT
   layout.cpp
   leaves.cpp
   overlaps.cpp
-  shared_halos.cpp
   space_filling_curve.cpp)
 # As one file, its small functions are inlined into the loops that plan a halo.
 set_target_properties(partita_geometry PROPERTIES
@@ -55,7 +54,6 @@ add_library(partitions STATIC
   readers/parameters.cpp
   readers/parm_parse.cpp
   schedule.cpp
-  stencil_graph.cpp
   task_graph.cpp
   text/rows.cpp
   text/scanner.cpp

@@ -1,65 +1,67 @@
 #include "partitions/halo_plan.hpp"
 
 #include "partitions/exchange/source_finder.hpp"
-#include "partitions/shared_halos.hpp"
 
 namespace partita {
 namespace {
 
-void add_ghosts(const Layout& layout, int partition, const detail::Sources& sources,
-                HaloPlan& plan) {
-  const Partition& reader = layout[partition];
-  for (const detail::SourceRegion& region : sources.regions) {
-    const int level = layout[region.source].level;
-    if (level > reader.level) {
-      plan.fine_ghosts[partition].push_back(
-          {region.cells, refined(region.image, layout.ratios_between(reader.level, level)),
-           region.source});
-    } else {
-      plan.ghosts[partition].push_back({region.cells,
-                                        shifted(region.image, negated(region.cells.lo)).lo,
-                                        layout.ratios_between(level, reader.level), region.source,
-                                        detail::axis_beyond(reader.box, region.cells)});
-    }
+class HaloPlanner {
+ public:
+  HaloPlanner(const Layout& own, const HaloRules& rules)
+      : own_(own), rules_(rules), numbers_(whole_.size(), on_another_rank) {
+    for (int p = 0; p < own.size(); ++p) numbers_[own.number_in_whole(p)] = p;
   }
-  for (const detail::SourcePart& part : sources.parts)
-    plan.fine_ghosts[partition].push_back(
-        {{part.cell, part.cell}, part.children, part.source, part.parts, part.child_volume});
-}
+
+  HaloPlan plan() && {
+    for (int p = 0; p < own_.size(); ++p) {
+      add_ghosts(own_.number_in_whole(p));
+      add_covered(own_[p]);
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  void add_ghosts(int partition) {
+    finder_.find_ghosts(partition, sources_);
+    const Partition& reader = whole_[partition];
+    std::vector<GhostRegion>& ghosts = plan_.ghosts.emplace_back();
+    std::vector<FineGhostRegion>& means = plan_.fine_ghosts.emplace_back();
+    for (const detail::SourceRegion& region : sources_.regions) {
+      const int level = whole_[region.source].level;
+      if (level > reader.level)
+        means.push_back({region.cells, numbers_[region.source]});
+      else
+        ghosts.push_back({region.cells, whole_.ratios_between(level, reader.level),
+                          numbers_[region.source], detail::axis_beyond(reader.box, region.cells)});
+    }
+    for (const detail::SourcePart& part : sources_.parts)
+      means.push_back({{part.cell, part.cell}, numbers_[part.source], part.parts});
+  }
+
+  void add_covered(const Partition& coarse) {
+    std::vector<CoveredRegion>& covered = plan_.covered.emplace_back();
+    const int finer = coarse.level + 1;
+    if (!rules_.coupled || finer == whole_.level_count()) return;
+    const Point ratios = whole_.ratios(finer);
+    for (const int fine : index_.meeting(finer, refined(coarse.box, ratios)))
+      covered.push_back(
+          {intersection(coarse.box, coarsened(whole_[fine].box, ratios)), numbers_[fine]});
+  }
+
+  const Layout& own_;
+  const Layout& whole_ = own_.whole();
+  const HaloRules& rules_;
+  std::vector<int> numbers_;  // among the own partitions
+  BoxIndex index_{whole_};
+  detail::SourceFinder finder_{whole_, index_, rules_};
+  detail::Sources sources_;
+  HaloPlan plan_;
+};
 
 }  // namespace
 
 HaloPlan plan_halos(const Layout& layout, const HaloRules& rules) {
-  const Layout& whole = layout.whole();
-  const Share* share = layout.share();
-  const BoxIndex index(whole);
-  detail::SourceFinder finder(whole, index, rules);
-
-  // A rank must know what its own boxes read, and what the other ranks' boxes read from them.
-  std::vector<bool> needed(whole.size(), share == nullptr);
-  for (int p = 0; share != nullptr && p < layout.size(); ++p) {
-    needed[share->own[p]] = true;
-    if (share->others_run) finder.mark_possible_readers(share->own[p], needed);
-  }
-
-  HaloPlan plan;
-  plan.ghosts.resize(whole.size());
-  plan.fine_ghosts.resize(whole.size());
-  plan.covered.resize(whole.size());
-  detail::Sources sources;
-  for (int p = 0; p < whole.size(); ++p) {
-    if (!needed[p]) continue;
-    finder.find_ghosts(p, sources);
-    add_ghosts(whole, p, sources, plan);
-    const int finer = whole[p].level + 1;
-    if (!rules.coupled || finer == whole.level_count()) continue;
-    const Point ratios = whole.ratios(finer);
-    for (const int fine : index.meeting(finer, refined(whole[p].box, ratios)))
-      plan.covered[p].push_back(
-          {intersection(whole[p].box, coarsened(whole[fine].box, ratios)), fine});
-  }
-  if (share == nullptr) return plan;
-  return share_of_plan(std::move(plan), *share, rules.coupled);
+  return HaloPlanner(layout, rules).plan();
 }
 
 std::optional<std::string> obstacle_to_refining(const Layout& layout) {

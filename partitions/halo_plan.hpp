@@ -6,7 +6,7 @@
 namespace partita {
 
 // A ghost cell comes from its own level if it can, then from a coarser one, then from finer ones.
-// Of a share, only its own boxes and their neighbours are looked at.
+// Of a share, it lists only its own boxes.
 HaloPlan plan_halos(const Layout& layout, const HaloRules& rules);
 
 // Why the boxes cannot be refined to the finest level, if they cannot.

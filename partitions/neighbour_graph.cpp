@@ -20,7 +20,7 @@ void merge_repeats(std::vector<Neighbour>& neighbours) {
 NeighbourGraph neighbour_graph(const HaloPlan& plan, double bytes_per_cell) {
   NeighbourGraph graph(plan.ghosts.size());
   const auto connect = [&](int one, int other, const Box& cells) {
-    if (one == other || other >= static_cast<int>(graph.size())) return;  // or a mirror
+    if (one == other || other == on_another_rank) return;
     const double bytes = bytes_per_cell * static_cast<double>(cells.cells());
     graph[one].push_back({other, bytes});
     graph[other].push_back({one, bytes});

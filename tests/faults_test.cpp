@@ -69,7 +69,7 @@ TEST(Faults, ASkippedTaskLeavesNaNs) {
 
 TEST(Faults, AMissedHalo) {
   expect_caught("stencil", "halo", 0, "differs");
-  expect_caught("{name: stencil, levels: coupled}", "coarse halo", 0, "differs");
+  expect_caught("{name: stencil, levels: coupled}", "halo", 0, "differs");
 }
 
 // The third box touches another only at a corner, which no update reads.

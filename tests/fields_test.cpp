@@ -11,7 +11,7 @@ namespace {
 TEST(Fields, LargeBlocksStartWhereAWarpsLoadDoes) {
   Random random(1);
   const Layout layout = uneven_grid({150, 130, 1}, 2, 33, 60, random, {});
-  const Storage storage(layout, 1);
+  const Storage storage(layout);
   const Array<double> field = make_field("aligned", storage, 2);
   ASSERT_EQ(static_cast<std::int64_t>(field.size()), 2 * storage.size());
   for (const double* component : {field.data(), field.data() + storage.size()})
@@ -25,7 +25,7 @@ TEST(Fields, AHostsLargeFieldsStartFarApartWithinAMegabyte) {
   constexpr std::uintptr_t megabyte = 1 << 20;
   for (const std::int64_t cells : {(5 << 20) - 512, 5 << 20}) {
     const Layout layout = even_grid({cells, 1, 1}, 1, {cells, 1, 1}, {});
-    const Storage storage(layout, 0);
+    const Storage storage(layout);
     const std::array fields{make_field("a", storage), make_field("b", storage),
                             make_field("c", storage)};
     const auto address = [&](int n) { return reinterpret_cast<std::uintptr_t>(fields[n].data()); };
@@ -44,7 +44,7 @@ TEST(Fields, SpareCellsSurroundEveryBox) {
     const int radius = 1 + seed % 4;
     const Layout layout = random_cut(
         box_of_size({40, dimensions > 1 ? 9 : 1, dimensions > 2 ? 9 : 1}), dimensions, seed);
-    const Storage storage(layout, 0, {}, radius);
+    const Storage storage(layout, radius);
     for (int p = 0; p < layout.size(); ++p) {
       const auto end_of = [&](int q) { return storage.first_cell(q) + layout[q].box.cells(); };
       const std::int64_t reach = radius * (dimensions == 3 ? layout[p].box.extent(0) : 1);
@@ -52,7 +52,7 @@ TEST(Fields, SpareCellsSurroundEveryBox) {
       EXPECT_LE(end_of(p) + reach,
                 p + 1 < layout.size() ? storage.first_cell(p + 1) : storage.size());
     }
-    EXPECT_LE(storage.size(), Storage::estimate(layout, 0, radius));
+    EXPECT_LE(storage.size(), Storage::estimate(layout, radius));
   }
 }
 

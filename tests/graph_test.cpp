@@ -1,9 +1,9 @@
 #include <bitset>
 #include <numeric>
 
+#include "miniapp/workloads/recipes.hpp"
 #include "partitions/readers/layout_file.hpp"
 #include "partitions/schedule.hpp"
-#include "partitions/stencil_graph.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
 
@@ -11,6 +11,10 @@ namespace partita::test {
 namespace {
 
 using testing::ElementsAre;
+
+TaskGraph stencil_graph(const Layout& layout, bool ghost_cells) {
+  return stencil_recipe({{}, ghost_cells}).outline(layout).graph;
+}
 
 TEST(TaskGraph, HasReadAfterWriteAndWriteAfterReadEdges) {
   TaskGraphBuilder builder;
@@ -29,32 +33,10 @@ TEST(TaskGraph, HasReadAfterWriteAndWriteAfterReadEdges) {
 
 TEST(TaskGraph, EdgesBetweenNeighboursHaveALagOfOneStep) {
   const Layout layout = consecutive_parts({4, 4, 4}, {});
-  const HaloPlan plan = plan_halos(layout, {});
-  const TaskGraph copy = stencil_graph(layout, plan, true);  // three halos, then three updates
+  const TaskGraph copy = stencil_graph(layout, true);  // three halos, then three updates
   EXPECT_THAT(copy.edges_into[0], ElementsAre(Edge{3, 1}, Edge{4, 1}));
   EXPECT_THAT(copy.edges_into[3], ElementsAre(Edge{0, 0}, Edge{1, 1}));
-  EXPECT_THAT(stencil_graph(layout, plan, false).edges_into[1],
-              ElementsAre(Edge{0, 1}, Edge{2, 1}));
-}
-
-// On a GPU, an update clears some of the ghost cells that its box's next exchange fills.
-TEST(TaskGraph, AnExchangeWaitsForItsOwnBoxsLastUpdate) {
-  Layout layout = consecutive_parts({4, 4}, {});
-  layout.add({{4, 0, 0}, {7, 0, 0}}, 1, {});
-  HaloRules rules;
-  rules.coupled = true;
-  const TaskGraph graph = stencil_graph(layout, plan_halos(layout, rules), true);
-  int exchanges = 0;
-  for (int task = 0; graph.phases[graph.tasks[task].phase] != stencil_phase::update; ++task) {
-    const auto is_own_update = [&](const Edge& edge) {
-      const Task& from = graph.tasks[edge.from];
-      return edge.lag == 1 && graph.phases[from.phase] == stencil_phase::update &&
-             from.partition == graph.tasks[task].partition;
-    };
-    EXPECT_THAT(graph.edges_into[task], testing::Contains(testing::Truly(is_own_update)));
-    ++exchanges;
-  }
-  EXPECT_EQ(exchanges, 3);
+  EXPECT_THAT(stencil_graph(layout, false).edges_into[1], ElementsAre(Edge{0, 1}, Edge{2, 1}));
 }
 
 // Runs the queues in a random interleaving, as far as their waits allow, and checks every edge.
@@ -81,7 +63,7 @@ TEST(Schedule, KeepsEveryEdgeAndNeverDeadlocks) {
   for (int seed = 0; seed < 30; ++seed) {
     Random random(seed);
     const Layout layout = random_cut({{}, {30, 30, 0}}, 2, seed, 10);
-    const TaskGraph graph = stencil_graph(layout, plan_halos(layout, {}), seed % 2 == 0);
+    const TaskGraph graph = stencil_graph(layout, seed % 2 == 0);
     Assignment assignment(layout.size());
     for (int& part : assignment) part = static_cast<int>(random.between(0, 3));
     for (const Join join : {Join::phase, Join::step, Join::edges})
@@ -126,7 +108,7 @@ TEST(Schedule, IndependentTasksWaitOnlyWhenJoined) {
 
 std::map<std::string, AssignmentQuality> qualities(const Layout& layout, int parts) {
   const HaloPlan plan = plan_halos(layout, {});
-  const TaskGraph graph = stencil_graph(layout, plan, true);
+  const TaskGraph graph = stencil_graph(layout, true);
   const NeighbourGraph neighbours = neighbour_graph(plan, 8);
   const AssignmentProblem problem{layout, neighbours,
                                   partition_costs(graph, graph.costs(), layout.size()), parts};

@@ -71,13 +71,21 @@ TEST(Lambda, PaddingIsSkippedBeyondTwentyTimesTheWork) {
               HasSubstr("21.0 times the work"));
 }
 
-TEST(Lambda, WhatHasNoLambdaSaysSo) {
-  const std::string start = small_grid + briefly + "strategies: fused\npolicies: range\n";
-  EXPECT_THAT(run_yaml(start + "workloads: {stencil: {halo: direct}}").out,
-              HasSubstr("the lambda is left out: halo: direct"));
+TEST(Lambda, OfHaloDirectIsAChainWithOnePolicyAndNoneOfTheUsualPatterns) {
+  const std::string start = small_grid + briefly + "strategies: [fused, team-per-row]\n";
+  const Exit both = run_yaml(start + "workloads: {stencil: {halo: direct}}");
+  EXPECT_THAT(both.out, HasSubstr("lambda kernel, a chain:"));
+  const auto answers = answers_of(both);
+  EXPECT_EQ(answers.count("stencil/fused/range/lambda"), 1U);
+  EXPECT_EQ(answers.count("stencil/fused/team/lambda"), 0U);
+  EXPECT_EQ(answers.count("stencil/fused/team"), 1U);
   EXPECT_THAT(by_id(run_yaml(start + "workloads: {stencil: {halo: direct, kernel: lambda}}"),
-                    "skipped", "reason")["stencil/fused/range/lambda"],
-              HasSubstr("needs ghost cells"));
+                    "skipped", "reason")["stencil/team-per-row/range/lambda"],
+              HasSubstr("and not a chain"));
+}
+
+TEST(Lambda, TakesNoShape) {
+  const std::string start = small_grid + briefly + "strategies: fused\npolicies: range\n";
   const Exit shaped = run_yaml(start + "workloads: {triad: {kernel: lambda, shape: {cells: 64}}}");
   EXPECT_EQ(shaped.status, 2);
   EXPECT_THAT(shaped.errors, HasSubstr("workloads.triad.shape is for the tuned kernel"));

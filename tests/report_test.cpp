@@ -165,6 +165,16 @@ TEST(Inspect, WritesBoxesThatReadBackAsTheSameLayout) {
             json::parse(first.json)["layout"]);
 }
 
+TEST(Inspect, ModelsBoxesThatAreTooLargeToRun) {
+  const TemporaryFolder folder;
+  const Exit exit =
+      partita({"inspect",
+               folder.write("case.yaml", "layout: {grid: {domain: [4096, 2048, 2048], box: 2048}}"),
+               "--parts", "2", "--ranks", "2"});
+  EXPECT_EQ(exit.status, 0) << exit.errors;
+  EXPECT_THAT(exit.out, HasSubstr("67.1 MB"));
+}
+
 TEST(Inspect, ComparesPartitionersAndWritesTheGraph) {
   const TemporaryFolder folder;
   const Exit exit = partita(
@@ -173,7 +183,7 @@ TEST(Inspect, ComparesPartitionersAndWritesTheGraph) {
   EXPECT_EQ(json::parse(exit.json)["graph"]["partitioners"].size(), 4U);
   EXPECT_THAT(
       folder.read("graph.dot"),
-      testing::AllOf(HasSubstr("average down 0"), HasSubstr("t0 -> t6;"), HasSubstr("dashed")));
+      testing::AllOf(HasSubstr("average down 0"), HasSubstr("t0 -> t4;"), HasSubstr("dashed")));
 }
 
 }  // namespace

@@ -49,11 +49,11 @@ workloads:
   expect_answer(exit, "direct", answers_of(exit).at("copy/separate/range"));
   EXPECT_THAT(exit.out, HasSubstr("stand-in buffer"));
 
-  // A lone box has no halo phase unless its neighbours on other ranks give it one.
+  // A lone box packs, posts, waits, unpacks and updates.
   const json alone =
       json::parse(run_with(four_parts + "workloads: stencil\n", "layout.share=4").json);
   EXPECT_EQ(alone["layout"]["partitions"], 1);
-  EXPECT_EQ(alone["results"][0]["launches"], 2);
+  EXPECT_EQ(alone["results"][0]["launches"], 5);
 }
 
 TEST(Selection, AShareOfEulerOrOfADescribedStepPacksAndUnpacksItsMessages) {

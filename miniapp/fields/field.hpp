@@ -2,8 +2,8 @@
 #pragma once
 
 #include "miniapp/backend/instance.hpp"
-#include "miniapp/backend/kokkos.hpp"
 #include "miniapp/fields/seed.hpp"
+#include "miniapp/fields/staggered.hpp"
 #include "partita/flux_register.hpp"
 
 namespace partita {
@@ -24,7 +24,7 @@ struct Arena {
       starts.push_back(size);
       size += ceil_div(frame.cells() * components, alignment) * alignment;
     }
-    values = allocate<T>(name, size);
+    values = allocate_staggered<T>(name, size);
     for (std::size_t b = 0; b < frames.size(); ++b)
       views.emplace_back(values.data() + starts[b], frames[b].extent(0), frames[b].extent(1),
                          frames[b].extent(2), components);

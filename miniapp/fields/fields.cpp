@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "miniapp/backend/library.hpp"
+#include "miniapp/fields/staggered.hpp"
 
 namespace partita {
 namespace {
@@ -27,13 +28,15 @@ struct SetTo {
 struct WeightedSum {
   const Cells::Run* runs;
   const double* values;
-  int component;  // whose seeds are the weights, or -1 for none
+  int component;
+  bool is_weighted;  // by the seeds
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread, double& total) const {
     double sum = 0;  // a partial sum keeps the rounding error far below the tolerance
-    runs[thread / lanes].for_each(static_cast<int>(thread % lanes), [&](const SeededCell& cell) {
-      sum += values[cell.stored] * (component < 0 ? 1 : seed(cell.i, cell.j, cell.k, component));
-    });
+    runs[thread / lanes].for_each(
+        static_cast<int>(thread % lanes), component, [&](const SeededCell& cell) {
+          sum += values[cell.stored] * (is_weighted ? seed(cell.i, cell.j, cell.k, component) : 1);
+        });
     total += sum;
   }
 };
@@ -46,32 +49,17 @@ double add_up(std::int64_t threads, const WeightedSum& terms) {
   return sum;
 }
 
-// In huge pages, a Xeon takes a load to depend on a recent store whose address is the same modulo
-// 1 MB. So each large field starts a further 388 KB into that period, whatever its size. A view's
-// data follows a header of Kokkos's, so even other fields need moving to be aligned.
-Array<double> allocate_staggered(const std::string& name, std::int64_t size) {
-  constexpr std::int64_t megabyte = (1 << 20) / sizeof(double);
-  constexpr std::int64_t stagger = (388 << 10) / sizeof(double);
-  static std::uintptr_t start = 0;
-  start += stagger;
-
-  const std::int64_t period = !on_gpu && size >= 2 * megabyte ? megabyte : Storage::alignment;
-  const Array<double> room = allocate<double>(name, size + period);
-  const auto address = reinterpret_cast<std::uintptr_t>(room.data()) / sizeof(double);
-  const auto first = static_cast<std::int64_t>((start - address) % period);
-  return Kokkos::subview(room, std::pair(first, first + size));
-}
-
-std::vector<Cells::Region> own_cells(const Storage& storage, int first_block, int last_block) {
+std::vector<Cells::Region> own_cells(const Layout& layout, const std::vector<StoredBlock>& blocks) {
   std::vector<Cells::Region> regions;
-  for (int p = first_block; p < last_block; ++p) regions.push_back({p, storage.box(p)});
+  regions.reserve(blocks.size());
+  for (int p = 0; p < layout.size(); ++p) regions.push_back({blocks[p], layout[p].box});
   return regions;
 }
 
 }  // namespace
 
 Array<double> make_field(const std::string& name, const Storage& storage, int components) {
-  Array<double> field = allocate_staggered(name, storage.size() * components);
+  Array<double> field = allocate_staggered<double>(name, storage.size() * components);
   Kokkos::parallel_for(
       "partita::first touch",
       Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, field.size()),
@@ -79,20 +67,21 @@ Array<double> make_field(const std::string& name, const Storage& storage, int co
   return field;
 }
 
-Cells::Cells(const Storage& storage, int first_block, int last_block)
-    : Cells(storage, own_cells(storage, first_block, last_block)) {}
+Cells::Cells(const Layout& layout, const std::vector<StoredBlock>& blocks, int components)
+    : Cells(own_cells(layout, blocks), components) {}
 
-Cells::Cells(const Storage& storage, const std::vector<Region>& regions) : arena_(storage.size()) {
+Cells::Cells(const std::vector<Region>& regions, int components) : components_(components) {
   std::vector<Run> runs;
-  for (const auto& [p, box] : regions) {
-    const Point strides = storage.strides(p);
+  for (const auto& [block, box] : regions) {
+    const Point strides = block.strides(3);
     for (std::int64_t first = 0; first < box.cells(); first += run_cells)
       runs.push_back({{box.lo[0], box.lo[1], box.lo[2]},
                       box.extent(0),
                       box.extent(1),
                       strides[1],
                       strides[2],
-                      storage.offset(p, box.lo),
+                      block.component_stride,
+                      block.offset(box.lo),
                       count_,
                       first,
                       std::min(first + run_cells, box.cells())});
@@ -102,24 +91,23 @@ Cells::Cells(const Storage& storage, const std::vector<Region>& regions) : arena
 }
 
 void Cells::seed_field(const Array<double>& field, int first_seed) const {
-  for (int c = 0; c < components_in(field); ++c)
-    for_each(SetToSeed{field.data() + c * arena_, first_seed + c});
+  for (int c = 0; c < components_; ++c) for_each(c, SetToSeed{field.data(), first_seed + c});
 }
 
 void Cells::poison(const Array<double>& field) const {
-  for (int c = 0; c < components_in(field); ++c)
-    for_each(SetTo{field.data() + c * arena_, std::numeric_limits<double>::quiet_NaN()});
+  for (int c = 0; c < components_; ++c)
+    for_each(c, SetTo{field.data(), std::numeric_limits<double>::quiet_NaN()});
 }
 
 double Cells::weighted_sum(const Array<double>& field) const {
   double total = 0;
-  for (int c = 0; c < components_in(field); ++c)
-    total += add_up(threads().end(), {runs_.data(), field.data() + c * arena_, c});
+  for (int c = 0; c < components_; ++c)
+    total += add_up(threads().end(), {runs_.data(), field.data(), c, true});
   return total;
 }
 
 double Cells::sum(const Array<double>& field) const {
-  return add_up(threads().end(), {runs_.data(), field.data(), -1});
+  return add_up(threads().end(), {runs_.data(), field.data(), 0, false});
 }
 
 Check Cells::judge(double answer, const Array<double>& errors) {

@@ -30,17 +30,17 @@ Array<double> make_field(const std::string& name, const Storage& storage, int co
 
 class Cells {
  public:
-  explicit Cells(const Storage& storage) : Cells(storage, 0, storage.layout().size()) {}
+  explicit Cells(const Storage& storage) : Cells(storage.layout(), storage.blocks(), 1) {}
 
-  // The cells of blocks [first_block, last_block).
-  Cells(const Storage& storage, int first_block, int last_block);
+  // The boxes' own cells, each in its block.
+  Cells(const Layout& layout, const std::vector<StoredBlock>& blocks, int components);
 
   // Any cells of blocks, such as their ghost cells.
   struct Region {
-    int block;
+    StoredBlock block;
     Box cells;
   };
-  Cells(const Storage& storage, const std::vector<Region>& regions);
+  Cells(const std::vector<Region>& regions, int components);
 
   // Sets field(cell) = seed(cell, first_seed + c) in each component c.
   void seed_field(const Array<double>& field, int first_seed) const;
@@ -55,30 +55,29 @@ class Cells {
   template <class Expected>
   Check check(const Array<double>& field, const Expected& expected,
               const Array<double>& errors) const {
-    const int components = components_in(field);
-    for (int c = 0; c < components; ++c)
-      for_each(
-          Subtract<Expected>{field.data() + c * arena_, expected, c, errors.data() + c * count_});
+    for (int c = 0; c < components_; ++c)
+      for_each(c, Subtract<Expected>{field.data(), expected, c, errors.data() + c * count_});
     return judge(weighted_sum(field), Kokkos::subview(errors, std::pair<std::int64_t, std::int64_t>(
-                                                                  0, components * count_)));
+                                                                  0, components_ * count_)));
   }
 
   // Consecutive cells of one box, for one thread or one warp.
   struct Run {
     std::int64_t lo[3];
-    std::int64_t length, rows, row_stride, plane_stride;
+    std::int64_t length, rows, row_stride, plane_stride, component_stride;
     std::int64_t stored, number;  // of the box's first cell
     std::int64_t first, last;
 
     template <class Visit>
-    KOKKOS_FUNCTION void for_each(int lane, const Visit& visit) const {
+    KOKKOS_FUNCTION void for_each(int lane, int component, const Visit& visit) const {
+      const std::int64_t corner = stored + component * component_stride;
       for (std::int64_t n = first + lane; n < last;) {
         const std::int64_t j = n / length % rows;
         const std::int64_t k = n / length / rows;
         const std::int64_t row = n - n % length;
         for (const std::int64_t end = lesser(row + length, last); n < end; n += lanes)
           visit(SeededCell{lo[0] + n - row, lo[1] + j, lo[2] + k,
-                           stored + n - row + j * row_stride + k * plane_stride, number + n});
+                           corner + n - row + j * row_stride + k * plane_stride, number + n});
       }
     }
   };
@@ -86,10 +85,11 @@ class Cells {
   template <class Visit>
   struct Pass {
     const Run* runs;
+    int component;
     Visit visit;
 
     KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-      Run(runs[thread / lanes]).for_each(thread % lanes, Visit(visit));
+      Run(runs[thread / lanes]).for_each(thread % lanes, component, Visit(visit));
     }
   };
 
@@ -110,18 +110,16 @@ class Cells {
                                       Kokkos::Schedule<Kokkos::Dynamic>>;
 
   Threads threads() const { return {0, static_cast<std::int64_t>(runs_.size()) * lanes}; }
-  int components_in(const Array<double>& field) const {
-    return static_cast<int>(field.size() / arena_);
-  }
   static Check judge(double answer, const Array<double>& errors);
 
   template <class Visit>
-  void for_each(const Visit& visit) const {
-    Kokkos::parallel_for("partita::each cell", threads(), Pass<Visit>{runs_.data(), visit});
+  void for_each(int component, const Visit& visit) const {
+    Kokkos::parallel_for("partita::each cell", threads(),
+                         Pass<Visit>{runs_.data(), component, visit});
   }
 
   Array<Run> runs_;
-  std::int64_t arena_;
+  int components_;
   std::int64_t count_ = 0;
 };
 

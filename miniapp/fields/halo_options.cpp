@@ -6,20 +6,17 @@
 namespace partita {
 namespace {
 
-// On any rank. A task's pieces run at once, so they cannot add up to one cell.
-bool has_split_ghost(const HaloPlan& plan) {
+// On any rank. The references take each mean from one box.
+bool has_split_ghost(const Layout& own, const HaloPlan& plan) {
   int longest_run = 1;
   for (const std::vector<FineGhostRegion>& regions : plan.fine_ghosts)
     for (const FineGhostRegion& region : regions)
       longest_run = std::max(longest_run, region.run_length);
-  return (plan.exchanges.empty() ? longest_run : ranks::largest(longest_run)) > 1;
+  const bool others_run = own.share() != nullptr && !own.stands_alone();
+  return (others_run ? ranks::largest(longest_run) : longest_run) > 1;
 }
 
 }  // namespace
-
-std::string staging_note(bool staged) {
-  return staged ? "messages are staged through the host" : "MPI is given the GPU's own buffers";
-}
 
 HaloPlan checked_halo_plan(const Layout& own, const HaloRules& rules) {
   const Layout& layout = own.whole();
@@ -31,7 +28,7 @@ HaloPlan checked_halo_plan(const Layout& own, const HaloRules& rules) {
     if (!(intersection(layout[p].box, domains[layout[p].level]) == layout[p].box))
       throw Unsupported(name_box(layout, p) + " lies outside the periodic domain");
   HaloPlan plan = plan_halos(own, rules);
-  if (has_split_ghost(plan))
+  if (has_split_ghost(own, plan))
     throw Unsupported(
         "the levels cannot be coupled at this radius: a ghost cell lies over several finer boxes");
   return plan;

@@ -10,8 +10,6 @@ struct HaloOptions {
   bool conservative = false;  // whether fluxes are corrected, and cells are as wide as their level
 };
 
-std::string staging_note(bool staged);
-
 // Throws Unsupported, on all ranks together, if the mini-app cannot exchange on this layout.
 HaloPlan checked_halo_plan(const Layout& own, const HaloRules& rules);
 

@@ -3,6 +3,7 @@
 #include "miniapp/backend/lone_rank.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/support/value.hpp"
+#include "partitions/exchange/fill.hpp"
 
 namespace partita {
 namespace {
@@ -13,14 +14,6 @@ Layout with_periodic_domain(Layout layout, const HaloRules& rules) {
   for (int level = 0; level < layout.level_count(); ++level)
     layout.level(level).domain = rules.wraps() ? std::optional(domains[level]) : std::nullopt;
   return layout;
-}
-
-// The same share, planned with the messages that it would send and receive.
-Layout among_its_ranks(const Layout& layout) {
-  if (!layout.stands_alone()) return layout;
-  Share share = *layout.share();
-  share.others_run = true;
-  return Layout(std::move(share));
 }
 
 Distribution distribution_of(const Layout& layout, bool staged) {
@@ -46,14 +39,14 @@ Mesh::Mesh(const Layout& layout, const HaloOptions& options, Purpose purpose)
         "cells that other ranks own come from a stand-in buffer, and keep their first values; "
         "messages are packed and unpacked, but not sent");
   else if (on_gpu && layout_.share() != nullptr)
-    notes_.push_back(staging_note(options.staged));
+    notes_.emplace_back(options.staged ? "messages are staged through the host"
+                                       : "MPI is given the GPU's own buffers");
 }
 
 const HaloPlan& Mesh::halo_plan(bool corners) {
   HaloRules wanted = rules();
   wanted.corners = corners;
-  if (halo_plans_.count(corners) == 0)
-    halo_plans_[corners] = checked_halo_plan(among_its_ranks(layout_), wanted);
+  if (halo_plans_.count(corners) == 0) halo_plans_[corners] = checked_halo_plan(layout_, wanted);
   return halo_plans_[corners];
 }
 
@@ -90,6 +83,13 @@ const HaloMesh& Mesh::halo_mesh(bool corners) {
   } catch (const std::logic_error& refusal) {
     throw Unsupported(refusal.what());
   }
+}
+
+const ExchangePlan& Mesh::fill_plan(bool corners) {
+  if (!is_outline()) return halo_state(halo(corners))->ghosts().plan;
+  const HaloMesh& boxes = halo_mesh(corners);
+  if (outlined_fills_.count(corners) == 0) outlined_fills_[corners] = plan_fill(boxes, boxes.rules);
+  return outlined_fills_[corners];
 }
 
 RegisterField Mesh::add_flux_register(int components) {

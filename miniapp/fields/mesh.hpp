@@ -31,6 +31,10 @@ class Mesh {
 
   // What that halo would do, which an outline can ask too.
   const HaloMesh& halo_mesh(bool corners);
+  const ExchangePlan& fill_plan(bool corners);
+
+  // What stands in a task graph for a field that is kept elsewhere.
+  int add_number() { return numbers_++; }
 
   // It does nothing unless the levels are conservative, and the mesh is running.
   RegisterField add_flux_register(int components);
@@ -72,6 +76,7 @@ class Mesh {
   std::map<bool, HaloPlan> halo_plans_;  // by whether they have corners
   std::map<bool, Halo> halos_;
   std::map<bool, HaloMesh> outlined_halos_;
+  std::map<bool, ExchangePlan> outlined_fills_;
   int numbers_ = 0;
 };
 

@@ -1,10 +1,25 @@
-// Where each partition's cells lie in a field: one arena of aligned blocks, i running fastest.
+// Where each partition's cells lie in a field that has no ghost cells: one arena of aligned blocks
+// for each component.
 #pragma once
 
-#include "miniapp/backend/machine.hpp"
-#include "partitions/halo_plan.hpp"
+#include "partitions/layout.hpp"
 
 namespace partita {
+
+// A box of cells in a field, with i running fastest.
+struct StoredBlock {
+  Box cells;
+  std::int64_t start;
+  std::int64_t component_stride;
+
+  std::int64_t offset(const Point& cell) const { return start + offset_in(cells, cell); }
+
+  // The distance between neighbours along each axis; 0 along an axis that the layout lacks.
+  Point strides(int dimensions) const {
+    const Point sides = cells.extents();
+    return {1, dimensions > 1 ? sides[0] : 0, dimensions > 2 ? sides[0] * sides[1] : 0};
+  }
+};
 
 class Storage {
  public:
@@ -15,85 +30,53 @@ class Storage {
   // starts halfway between two such bounds is 1.5% slower.
   static constexpr int alignment = 32;
 
-  // The cells that a GPU's memory writes at once.
-  static constexpr int sector = 4;
-
-  // Each block holds its box and `ghosts` layers of cells around it, as AMReX's do. The box's first
-  // own cell is aligned. Mirrors follow with no gaps, so that a message is one stretch of a field.
-  // Before and after each block, `overrun` rows (in 1-D and 2-D, cells) are spare, and stay 0.
-  Storage(const Layout& layout, int ghosts, std::vector<Mirror> mirrors = {}, int overrun = 0)
-      : layout_(layout), ghosts_(ghosts), mirrors_(std::move(mirrors)) {
+  // Before and after each box, `overrun` rows (in 1-D and 2-D, cells) are spare, and stay 0. The
+  // `further` blocks are numbered on from the partitions.
+  explicit Storage(const Layout& layout, int overrun = 0, std::vector<Box> further = {})
+      : layout_(layout), further_(std::move(further)) {
     std::int64_t spare_after = 0;
-    for (int p = 0; p < layout.size(); ++p) {
-      const std::int64_t cells = block(p).cells();
-      const std::int64_t lead = offset_in(block(p), layout[p].box.lo);
-      const std::int64_t spare = overrun * overrun_unit(block(p), layout.dimensions());
-      starts_.push_back(round_up(size_ + std::max(spare_after, spare) + lead, cells) - lead);
+    for (int p = 0; p < layout.size() + static_cast<int>(further_.size()); ++p) {
+      const std::int64_t cells = box(p).cells();
+      const std::int64_t spare = overrun * overrun_unit(box(p), layout.dimensions());
+      starts_.push_back(round_up(size_ + std::max(spare_after, spare), cells));
       size_ = starts_.back() + cells;
       spare_after = spare;
     }
-    size_ += spare_after;
-    for (const Mirror& mirror : mirrors_) {
-      starts_.push_back(size_);
-      size_ += mirror.cells.cells();
-    }
-    size_ = round_up(size_, size_);
+    size_ = round_up(size_ + spare_after, size_);
   }
 
-  // A GPU is slow to write part of a sector, so its long rows are padded to start on one.
-  static Box block_of(const Box& box, int ghosts, int dimensions) {
-    Box block = grown(box, ghosts, dimensions);
-    if (ghosts > 0 && block.extent(0) >= line && build().gpu)
-      block.hi[0] = block.lo[0] + ceil_div(block.extent(0), sector) * sector - 1;
-    return block;
-  }
-
-  // Whether, with one layer of ghosts, each row fills its sectors and one more lies between rows.
-  static bool has_whole_rows(const Box& box, int dimensions) {
-    return box.extent(0) % sector == 0 &&
-           block_of(box, 1, dimensions).extent(0) == box.extent(0) + sector;
-  }
-
-  // An upper bound on size() that cannot overflow.
-  static double estimate(const Layout& layout, int ghosts, int overrun = 0) {
+  // An upper bound on size() with no further blocks, which cannot overflow.
+  static double estimate(const Layout& layout, int overrun = 0) {
     double size = 2 * alignment;
     for (const Partition& partition : layout.partitions()) {
-      const Box block = block_of(partition.box, ghosts, layout.dimensions());
-      size += block.volume() + alignment_for(block.volume()) +
-              2.0 * overrun * static_cast<double>(overrun_unit(block, layout.dimensions()));
+      const Box& box = partition.box;
+      size += box.volume() + alignment_for(box.volume()) +
+              2.0 * overrun * static_cast<double>(overrun_unit(box, layout.dimensions()));
     }
     return size;
   }
 
   const Layout& layout() const { return layout_; }
   std::int64_t size() const { return size_; }
-  int block_count() const { return static_cast<int>(starts_.size()); }
 
-  // Here and below, a partition may be a mirror.
-  const Box& box(int partition) const {
-    return partition < layout_.size() ? layout_[partition].box
-                                      : mirrors_[partition - layout_.size()].cells;
+  const Box& box(int block) const {
+    return block < layout_.size() ? layout_[block].box : further_[block - layout_.size()];
   }
-  Box block(int partition) const {
-    return block_of(box(partition), partition < layout_.size() ? ghosts_ : 0, layout_.dimensions());
-  }
-  std::int64_t offset(int partition, const Point& cell) const {
-    return starts_[partition] + offset_in(block(partition), cell);
-  }
-  std::int64_t first_cell(int partition) const { return offset(partition, box(partition).lo); }
+  std::int64_t first_cell(int block) const { return starts_[block]; }
+  StoredBlock block(int number) const { return {box(number), starts_[number], size_}; }
 
-  // The distance between neighbours along each axis; 0 along an axis that the layout lacks.
-  Point strides(int partition) const {
-    const Point sides = block(partition).extents();
-    const int dimensions = layout_.dimensions();
-    return {1, dimensions > 1 ? sides[0] : 0, dimensions > 2 ? sides[0] * sides[1] : 0};
+  // Those of the partitions.
+  std::vector<StoredBlock> blocks() const {
+    std::vector<StoredBlock> all;
+    all.reserve(layout_.size());
+    for (int p = 0; p < layout_.size(); ++p) all.push_back(block(p));
+    return all;
   }
 
  private:
-  static constexpr int line = 16;  // in cells
-
   // A small block is aligned less strictly, so that padding stays a small share.
   static int alignment_for(double block_cells) {
+    constexpr int sector = 4, line = 16;  // of a GPU's memory, in cells
     return block_cells < 128 ? sector : block_cells < 1024 ? line : alignment;
   }
 
@@ -107,8 +90,7 @@ class Storage {
   }
 
   const Layout& layout_;
-  int ghosts_;
-  std::vector<Mirror> mirrors_;
+  std::vector<Box> further_;
   std::vector<std::int64_t> starts_;
   std::int64_t size_ = zero_cell + 1;
 };

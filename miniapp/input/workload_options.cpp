@@ -65,10 +65,6 @@ WorkloadRecipe read_triad(Options& given) {
   return with_kernels(given, triad_recipe(options));
 }
 
-bool read_coupled(Options& given) {
-  return given.choice("levels", {"independent", "coupled"}) == "coupled";
-}
-
 bool read_staged(Options& given) {
   const std::string buffers = given.choice("buffers", {"auto", "device", "staged"});
   return buffers == "auto" ? build().gpu && !ranks::takes_gpu_memory() : buffers == "staged";
@@ -119,18 +115,17 @@ Names take_stencil_defaults(Options& given, const Layout& layout) {
 WorkloadRecipe read_stencil(Options& given) {
   StencilOptions options;
   options.ghost_cells = given.choice("halo", {"copy", "direct"}) == "copy";
-  options.halo.coupled = read_coupled(given);
-  options.halo.widths.fill(given.integer("radius", 1, 1, widest_stencil_radius));
-  options.halo.corners = given.get("corners", Node::of(false)).flag();
-  if (options.halo.corners && !options.ghost_cells)
+  options.halo = read_halo_options(given, given.integer("radius", 1, 1, widest_stencil_radius),
+                                   {"independent", "coupled"});
+  options.halo.rules.corners = given.get("corners", Node::of(false)).flag();
+  if (options.halo.rules.corners && !options.ghost_cells)
     given.required("corners").fail("needs halo: copy, since halo: direct has no ghost cells");
   options.components = given.integer("components", 1, 1, 64);
   const int flops = given.integer("flops", 0, 0, 4096);
   if (flops % 2 != 0) given.required("flops").fail("must be even, since they are multiply-adds");
   options.multiply_adds = flops / 2;
-  options.staged = read_staged(given);
-  options.halo.periodic = read_periodic(given);
-  return with_kernels(given, with_ghosts(options.halo.widest(), stencil_recipe(options)));
+  options.with_lambda = read_kernel(given) != "tuned";
+  return with_kernels(given, with_ghosts(options.radius(), stencil_recipe(options)));
 }
 
 WorkloadRecipe read_euler(Options& given) {

@@ -202,8 +202,8 @@ class ComparisonRun {
   // The loop gives each chunk to one thread, as range does. The case's shape is for the strategies.
   void enter_box_loop(KernelKind kernel) {
     const std::string& name = name_of(Pattern::box_loop);
-    const StrategyChoice& loop =
-        box_loops_.emplace_back(StrategyChoice{name, name, box_loop_recipe(kernel)});
+    const StrategyChoice& loop = box_loops_.emplace_back(StrategyChoice{
+        name, name, box_loop_recipe(comparison_.workload->recipe.is_plain_lambda(kernel))});
     Variant variant = builder_.build({&loop, kernel, Policy::range});
     variant.result.kind = Result::Kind::box_loop;
     variant.result.id = result_id(comparison_.workload->label, name, kernel);

@@ -2,9 +2,9 @@
 
 #include <numeric>
 
+#include "miniapp/workloads/recipes.hpp"
 #include "partita/detail/stopwatch.hpp"
 #include "partitions/schedule.hpp"
-#include "partitions/stencil_graph.hpp"
 
 namespace partita {
 namespace {
@@ -12,9 +12,7 @@ namespace {
 std::pair<std::string, Program> outline_of(const Case& run, const Layout& layout) {
   for (const WorkloadChoice& workload : run.workloads)
     if (workload.recipe.outline) return {workload.label, workload.recipe.outline(layout)};
-  const HaloPlan plan = plan_halos(layout, {});
-  return {"stencil",
-          Program{stencil_graph(layout, plan, true), neighbour_graph(plan, sizeof(double)), {}}};
+  return {"stencil", stencil_recipe({}).outline(layout)};
 }
 
 }  // namespace

@@ -18,9 +18,11 @@ std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& worklo
     std::map<std::string, int> earlier;  // of each strategy
     for (const StrategyChoice& strategy : run.strategies) {
       const std::optional<Pattern>& pattern = strategy.recipe.pattern;
-      const bool left_to_the_lambda = kernel == KernelKind::tuned && kernels.size() > 1 &&
-                                      pattern && is_usual_single_launch(*pattern);
-      if (left_to_the_lambda) continue;
+      // With two kernels, at most one of them needs to run it, or to say why it cannot.
+      const KernelKind left_out =
+          workload.recipe.chain == KernelKind::lambda ? KernelKind::lambda : KernelKind::tuned;
+      if (kernel == left_out && kernels.size() > 1 && pattern && is_usual_single_launch(*pattern))
+        continue;
       for (const Policy policy : policies_for(run, workload, strategy, kernel))
         for (const LaunchShape& shape :
              workload.sweep.distinct(strategy.has_instances(), kernel, policy))

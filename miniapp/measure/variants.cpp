@@ -38,7 +38,7 @@ LaunchChoice launch_choice(const VariantChoice& choice) {
 
 std::vector<Policy> policies_for(const Case& run, const WorkloadChoice& workload,
                                  const StrategyChoice& strategy, KernelKind kernel) {
-  if (kernel == KernelKind::tuned && workload.recipe.tuned_is_chain) return {Policy::range};
+  if (workload.recipe.chain == kernel) return {Policy::range};
   const std::optional<Pattern>& pattern = strategy.recipe.pattern;
   if (!pattern || (kernel == KernelKind::tuned && !is_usual_single_launch(*pattern)))
     return run.policies;
@@ -69,9 +69,10 @@ void VariantBuilder::require_possible(const VariantChoice& choice) const {
     throw Unsupported(workload_.lambda_obstacle());
   const Program& program = workload_.program(choice.kernel);
   const LaunchChoice launch = launch_choice(choice);
-  if (program.kernel == KernelKind::tuned) {
+  if (!workload_choice_.recipe.is_plain_lambda(choice.kernel)) {
     if (is_usual_single_launch(launch.pattern))
-      throw Unsupported("this pattern takes a lambda over cells, and not the tuned kernel");
+      throw Unsupported(std::string("this pattern takes a lambda over cells, and not ") +
+                        (choice.kernel == KernelKind::tuned ? "the tuned kernel" : "a chain"));
     return;
   }
   const std::vector<Policy>& policies = policies_of(launch.pattern);

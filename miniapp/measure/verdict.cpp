@@ -124,8 +124,8 @@ Verdict verdict_of(const Comparison& comparison) {
   }
   verdict.text += "as a lambda, " + describe(lambda, comparison);
   if (tuned.best != nullptr)
-    verdict.text +=
-        what_tuning_adds(*tuned.best, *lambda.best, comparison.workload->recipe.tuned_is_chain);
+    verdict.text += what_tuning_adds(*tuned.best, *lambda.best,
+                                     comparison.workload->recipe.chain == KernelKind::tuned);
   return verdict;
 }
 

@@ -1,7 +1,9 @@
 // One stage of an exchange as a phase, with a task for each box whose cells it fills.
 #pragma once
 
-#include "miniapp/program/emitted_phase.hpp"
+#include "miniapp/backend/kokkos.hpp"
+#include "miniapp/program/phase.hpp"
+#include "partita/backend/graph_node.hpp"
 #include "partita/halo/launch.hpp"
 
 namespace partita {
@@ -9,9 +11,11 @@ namespace partita {
 template <class Fields>
 class HaloPhase : public Phase {
  public:
-  // The exchange must outlive the phase.
-  HaloPhase(std::string label, const ExchangeLaunch<Fields>& launch, const StageTables& stage)
-      : label_(std::move(label)), launch_(launch), stage_(stage) {
+  // The exchange and the buffer must outlive the phase. Odd steps take the second fields, if any.
+  HaloPhase(std::string label, const HaloExchange& exchange, const StageTables& stage,
+            const std::vector<Fields>& by_parity, ExchangeBuffer& buffer)
+      : label_(std::move(label)), exchange_(exchange), stage_(stage) {
+    for (const Fields& fields : by_parity) launches_.push_back({exchange, fields, buffer});
     for (int view = 0; view < stage.plan->views(); ++view)
       if (!stage.plan->is_empty(view)) views_.push_back(view);
   }
@@ -28,11 +32,11 @@ class HaloPhase : public Phase {
  private:
   class StageLauncher : public Launcher {
    public:
-    explicit StageLauncher(const HaloPhase& phase) : phase_(phase), launch_(phase.launch_) {}
+    explicit StageLauncher(const HaloPhase& phase) : phase_(phase) {}
 
     // The halo's own tables may mix the boxes, so the tasks have some that list them in turn.
     void build_table() override {
-      by_box_ = launch_.exchange.tables_of(main_instance().space, *phase_.stage_.plan);
+      by_box_ = phase_.exchange_.tables_of(main_instance().space, *phase_.stage_.plan);
     }
     bool has_task_of_many_pieces() const override { return true; }
 
@@ -41,17 +45,17 @@ class HaloPhase : public Phase {
     }
 
     void launch_fused(const Instance& instance, int first_slot, int last_slot,
-                      int /*parity*/) const override {
+                      int parity) const override {
       const LaunchFor launch{phase_.label_};
       if (last_slot - first_slot == static_cast<int>(phase_.views_.size()))
-        launch_.emit_stage(instance.space, phase_.stage_, launch);
+        launch_of(parity).emit_stage(instance.space, phase_.stage_, launch);
       else
-        launch_.emit_views(instance.space, by_box_, phase_.views_[first_slot],
-                           phase_.views_[last_slot - 1] + 1, launch);
+        launch_of(parity).emit_views(instance.space, by_box_, phase_.views_[first_slot],
+                                     phase_.views_[last_slot - 1] + 1, launch);
     }
 
-    void append_task(GraphNode& node, int slot, int /*parity*/) const override {
-      launch_.append_view(by_box_, phase_.views_[slot], AppendNode{phase_.label_, node});
+    void append_task(GraphNode& node, int slot, int parity) const override {
+      launch_of(parity).append_view(by_box_, phase_.views_[slot], AppendNode{phase_.label_, node});
     }
 
     // A task of several kernels cannot be cut.
@@ -63,26 +67,30 @@ class HaloPhase : public Phase {
     }
 
     void run_chunks([[maybe_unused]] int slot, [[maybe_unused]] int first,
-                    [[maybe_unused]] int last, int /*parity*/) const override {
+                    [[maybe_unused]] int last, [[maybe_unused]] int parity) const override {
       if constexpr (!on_gpu) {
         if (first == last) return;
         const int view = phase_.views_[slot];
         if (last - first == chunk_count(slot))
-          launch_.run_view(by_box_, view);
+          launch_of(parity).run_view(by_box_, view);
         else
-          launch_.run_view(by_box_, view, first, last);
+          launch_of(parity).run_view(by_box_, view, first, last);
       }
     }
 
    private:
+    const ExchangeLaunch<Fields>& launch_of(int parity) const {
+      return phase_.launches_[parity % phase_.launches_.size()];
+    }
+
     const HaloPhase& phase_;
-    const ExchangeLaunch<Fields>& launch_;
     StageTables by_box_;
   };
 
   std::string label_;
-  ExchangeLaunch<Fields> launch_;
+  const HaloExchange& exchange_;
   const StageTables& stage_;
+  std::vector<ExchangeLaunch<Fields>> launches_;
   std::vector<int> views_;  // of the tasks
 };
 

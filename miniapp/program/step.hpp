@@ -2,19 +2,36 @@
 // and writes, from which the task graph follows, so that every strategy can run the step.
 #pragma once
 
+#include <numeric>
+
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/fields/mesh.hpp"
 #include "miniapp/program/chain_phase.hpp"
+#include "miniapp/program/exchange_phases.hpp"
 #include "miniapp/program/reduction.hpp"
 #include "miniapp/program/step_graph.hpp"
 #include "partita/over.hpp"
 
 namespace partita {
 
+// The ghost cells that a fill stores.
+enum class Ghosts {
+  faces,
+  with_corners,
+  beside_gather  // only those that a gather cannot read in place
+};
+
 class Step {
  public:
-  Step(Mesh& mesh, KernelKind kernel) : mesh_(mesh), graph_(mesh.layout()) {
+  // Costs are in cells of a kernel, which in a solver moves about five values for each.
+  Step(Mesh& mesh, KernelKind kernel, double cost_of_ghost_value = 0.2)
+      : mesh_(mesh), graph_(mesh.layout(), cost_of_ghost_value) {
     program_.kernel = kernel;
+  }
+
+  // The two fields trade places after every step.
+  void alternate(const Exchanged& one, const Exchanged& other) {
+    graph_.alternate(one.number, other.number);
   }
 
   const Mesh& mesh() const { return mesh_; }
@@ -48,25 +65,39 @@ class Step {
                       [reducer](double& value, double other) { reducer.join(value, other); });
   }
 
+  // A kernel over the cells of these boxes. Unless this is an outline, add_phase(program) adds it.
+  // If it gathers, that is from the field of the last fill.
+  void add_kernel(const std::string& name, const std::vector<int>& boxes, const Accesses& uses,
+                  const std::function<void(Program&)>& add_phase);
+
   // make_chain(halo) gives a chain that gathers `gathered`. Its temporaries are no fields, so
   // `uses` leaves them out.
   template <class MakeChain>
-  void gather(const std::string& name, const Field<double>& gathered, const Accesses& uses,
+  void gather(const std::string& name, const Field<double>& gathered, Accesses uses,
               const MakeChain& make_chain) {
-    exchange_beside_gather(name, gathered, uses);
-    if (mesh_.is_outline()) return;
-    const Halo& halo = mesh_.halo(/*corners=*/false);
-    program_.phases.push_back(std::make_shared<ChainPhase<decltype(make_chain(halo))>>(
-        name, halo.cells(), mesh_.layout().dimensions(), make_chain(halo)));
+    fill(gathered, Ghosts::beside_gather);
+    std::vector<int> all(mesh_.layout().size());
+    std::iota(all.begin(), all.end(), 0);
+    add_kernel(name, all, uses.gathering(gathered), [&](Program& program) {
+      add_chain_phase(program, name, mesh_, std::vector{make_chain(mesh_.halo(/*corners=*/false))});
+    });
   }
 
   // As Halo::fill, for T = float or double.
   template <class T>
-  void fill(const Field<T>& field, bool corners = false);
+  void fill(const Field<T>& field, Ghosts ghosts = Ghosts::faces) {
+    begin_fill(exchanged<T>({field}), ghosts);
+    end_fill();
+  }
+
+  // As Halo::begin and Halo::end.
+  void begin_fill(const Exchanged& field, Ghosts ghosts);
+  bool waits_for_message(int box) const;
+  void end_fill();
 
   // As Halo::average_down, if the levels are coupled.
-  template <class T>
-  void average_down(const Field<T>& field);
+  void average_down(const Exchanged& field);
+  void average_down(const Field<double>& field) { average_down(exchanged<double>({field})); }
 
   // As FluxRegister::add and reflux, if the levels are conservative.
   void add_fluxes(const RegisterField& sums, int axis, const Field<double>& fluxes,
@@ -76,23 +107,21 @@ class Step {
   Program finish() &&;
 
  private:
-  void exchange_beside_gather(const std::string& name, const Field<double>& gathered,
-                              const Accesses& uses);
+  struct BegunFill {
+    const ExchangePlan* plan = nullptr;
+    int field = 0;
+    int components = 0;
+    std::vector<std::shared_ptr<Phase>> left;
+  };
 
-  template <class T>
-  void add_round(const HaloState& halo, HaloExchange& exchange, const StageTables& local,
-                 const std::string& label, const Field<T>& field);
-
-  // `unpacking` may have a buffer of its own.
-  template <class Fields>
-  void add_stages(const std::string& label, const StageTables& local,
-                  const ExchangeLaunch<Fields>& launch, const ExchangeLaunch<Fields>& unpacking,
-                  std::shared_ptr<void> kept = {});
+  void append(const std::vector<std::shared_ptr<Phase>>& phases);
+  void append(const ExchangePhases& round);
   void add_join_of_ranks(const ReducedValue& result, ranks::Join join);
 
   Mesh& mesh_;
   StepGraphBuilder graph_;
   Program program_;
+  BegunFill fill_;
   double exchanged_bytes_ = 0;  // for each ghost cell, in a step
 };
 

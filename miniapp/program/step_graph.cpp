@@ -24,10 +24,12 @@ void add_fields(std::vector<Datum>& data, const std::vector<int>& fields, int bo
     data.insert(data.end(), {{cells_of(field), box}, {ghosts_of(field), box}});
 }
 
-// In cells of a kernel, which moves about this many values for each.
-double cost_of_filling(double cells, int components) { return cells * components / 5; }
-
 }  // namespace
+
+void StepGraphBuilder::alternate(int field, int other) {
+  builder_.double_buffer(cells_of(field), cells_of(other));
+  builder_.double_buffer(ghosts_of(field), ghosts_of(other));
+}
 
 void StepGraphBuilder::add_kernel(const std::string& name, const std::vector<Box>& ranges,
                                   const Accesses& uses, std::optional<int> result) {
@@ -39,17 +41,18 @@ void StepGraphBuilder::add_kernel(const std::string& name, const std::vector<Box
   }
 }
 
-// A chain that cannot be tiled fills its box's ghost cells itself.
-void StepGraphBuilder::add_gathering_kernel(const std::string& name, const std::vector<Box>& ranges,
-                                            const Accesses& uses, const detail::ExchangePlan& fill,
-                                            int field) {
+void StepGraphBuilder::add_kernel_on(const std::string& name, const std::vector<int>& boxes,
+                                     const Accesses& uses, const detail::ExchangePlan* fill) {
   builder_.begin_phase(name);
-  for (int b = 0; b < layout_.size(); ++b) {
-    std::vector<Datum> reads;
-    fill.for_each_read(fill.local, b, [&](int source, double /*cells*/) {
-      reads.push_back({cells_of(field), source});
-    });
-    add_task(b, ranges[b].volume(), uses, std::move(reads), {{ghosts_of(field), b}});
+  for (const int b : boxes) {
+    std::vector<Datum> reads, writes;
+    if (const std::optional<int> field = uses.gathered) {
+      fill->for_each_read(fill->local, b, [&](int source, double /*cells*/) {
+        reads.push_back({cells_of(*field), source});
+      });
+      writes.push_back({ghosts_of(*field), b});  // a chain that cannot be tiled fills them itself
+    }
+    add_task(b, layout_[b].box.volume(), uses, std::move(reads), std::move(writes));
   }
 }
 
@@ -73,25 +76,33 @@ void StepGraphBuilder::add_reduction(const std::string& name, const std::vector<
   builder_.add_host_task({}, {value_of(result), wire});
 }
 
-void StepGraphBuilder::add_exchange(const detail::ExchangePlan& plan,
-                                    const detail::ExchangeStage& local, int field, int components) {
-  add_round(
-      "halo", plan, local,
-      [&](int b) {
-        return std::vector<Datum>{{cells_of(field), b}};
-      },
-      [&](int b) {
-        std::vector<Datum> data{{ghosts_of(field), b}};
-        if (plan.prolongation != Prolongation::constant) data.push_back(patches_of(b));
-        return data;
-      },
-      components);
+StepGraphBuilder::Round StepGraphBuilder::fill_round(const detail::ExchangePlan& plan, int field,
+                                                     int components) {
+  const DataOf cells = [field](int b) { return std::vector<Datum>{{cells_of(field), b}}; };
+  const DataOf ghosts = [&plan, field](int b) {
+    std::vector<Datum> data{{ghosts_of(field), b}};
+    if (plan.prolongation != Prolongation::constant) data.push_back(patches_of(b));
+    return data;
+  };
+  return {"halo", plan, cells, ghosts, components};
+}
+
+void StepGraphBuilder::begin_exchange(const detail::ExchangePlan& plan,
+                                      const detail::ExchangeStage& local, int field,
+                                      int components) {
+  begin_round(fill_round(plan, field, components), local);
+}
+
+void StepGraphBuilder::end_exchange(const detail::ExchangePlan& plan, int field, int components) {
+  end_round(fill_round(plan, field, components));
 }
 
 void StepGraphBuilder::add_average_down(const detail::ExchangePlan& plan, int field,
                                         int components) {
   const DataOf cells = [&](int b) { return std::vector<Datum>{{cells_of(field), b}}; };
-  add_round("average down", plan, plan.local, cells, cells, components);
+  const Round round{"average down", plan, cells, cells, components};
+  begin_round(round, plan.local);
+  end_round(round);
 }
 
 std::vector<Datum> StepGraphBuilder::in_all_boxes(const std::vector<int>& fields) const {
@@ -111,46 +122,52 @@ void StepGraphBuilder::add_reflux(const detail::ExchangePlan& plan, int fluxes, 
                                   int components) {
   const DataOf nothing = [](int /*face*/) { return std::vector<Datum>(); };
   const DataOf sums = [&](int /*view*/) { return in_all_boxes({fluxes}); };
-  add_round("reflux", plan, plan.local, nothing, sums, components);
+  const Round round{"reflux", plan, nothing, sums, components};
+  begin_round(round, plan.local);
+  end_round(round);
   add_fluxes("reflux", {{}, {fluxes, field}, {}});
 }
 
-void StepGraphBuilder::add_round(const std::string& name, const detail::ExchangePlan& plan,
-                                 const detail::ExchangeStage& local, const DataOf& read,
-                                 const DataOf& written, int components) {
-  if (layout_.share() == nullptr) return add_stage(name, plan, local, read, written, components);
-  const auto add_message_call = [&] {
-    builder_.begin_phase("messages");
-    builder_.add_host_task({}, {messages, wire});
-  };
-  const DataOf packed = [&](int view) {
-    std::vector<Datum> data = plan.fills_views ? std::vector<Datum>() : written(view);
-    data.push_back(messages);
-    return data;
-  };
-  add_stage("pack", plan, plan.pack, read, packed, components);
-  add_message_call();
-  add_stage(name, plan, local, read, written, components);
-  add_message_call();
-  add_stage(name, plan, plan.unpack, read, written, components);
+void StepGraphBuilder::begin_round(const Round& round, const detail::ExchangeStage& local) {
+  if (layout_.share() != nullptr) {
+    const DataOf packed = [&](int view) {
+      std::vector<Datum> data = round.plan.fills_views ? std::vector<Datum>() : round.written(view);
+      data.push_back(messages);
+      return data;
+    };
+    add_stage({"pack", round.plan, round.read, packed, round.components}, round.plan.pack);
+    add_message_call();
+  }
+  add_stage(round, local);
 }
 
-void StepGraphBuilder::add_stage(const std::string& name, const detail::ExchangePlan& plan,
-                                 const detail::ExchangeStage& stage, const DataOf& read,
-                                 const DataOf& written, int components) {
-  builder_.begin_phase(name);
+void StepGraphBuilder::end_round(const Round& round) {
+  if (layout_.share() == nullptr) return;
+  add_message_call();
+  add_stage(round, round.plan.unpack);
+}
+
+void StepGraphBuilder::add_message_call() {
+  builder_.begin_phase("messages");
+  builder_.add_host_task({}, {messages, wire});
+}
+
+void StepGraphBuilder::add_stage(const Round& round, const detail::ExchangeStage& stage) {
+  const detail::ExchangePlan& plan = round.plan;
+  builder_.begin_phase(round.name);
   for (int view = 0; view < stage.views(); ++view) {
     if (stage.is_empty(view)) continue;
     std::vector<Datum> reads;
     double cells = 0;
     plan.for_each_read(stage, view, [&](int block, double count) {
-      for (const Datum& datum : block < 0 ? std::vector{messages} : read(block))
+      for (const Datum& datum : block < 0 ? std::vector{messages} : round.read(block))
         reads.push_back(datum);
       cells += count;
     });
     const bool is_one_box = plan.fills_views && &stage != &plan.pack;
-    builder_.add_task(is_one_box ? view : no_partition, cost_of_filling(cells, components),
-                      std::move(reads), written(view));
+    builder_.add_task(is_one_box ? view : no_partition,
+                      cells * round.components * cost_of_ghost_value_, std::move(reads),
+                      round.written(view));
   }
 }
 

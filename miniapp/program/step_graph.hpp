@@ -14,11 +14,18 @@ namespace partita {
 struct Accesses {
   std::vector<int> reads;
   std::vector<int> writes;
-  std::vector<int> reduced_values;  // that are read
+  std::vector<int> reduced_values;   // that are read
+  std::optional<int> gathered = {};  // a field that is read in the neighbouring boxes too
 
   template <class Field>
   Accesses& writing(const Field& field) {
     writes.push_back(field.number);
+    return *this;
+  }
+
+  template <class Field>
+  Accesses& gathering(const Field& field) {
+    gathered = field.number;
     return *this;
   }
 
@@ -36,24 +43,29 @@ Accesses reading(const Fields&... fields) {
 
 class StepGraphBuilder {
  public:
-  explicit StepGraphBuilder(const Layout& layout) : layout_(layout) {}
+  StepGraphBuilder(const Layout& layout, double cost_of_ghost_value)
+      : layout_(layout), cost_of_ghost_value_(cost_of_ghost_value) {}
+
+  // The two fields trade places after every step.
+  void alternate(int field, int other);
 
   // One phase, with a task for each box. Its cost is that of `ranges[box]`. With a `result`, it
   // also writes its box's slot of that.
   void add_kernel(const std::string& name, const std::vector<Box>& ranges, const Accesses& uses,
                   std::optional<int> result = {});
 
-  // Likewise, where each task also reads its neighbours' cells of a field.
-  void add_gathering_kernel(const std::string& name, const std::vector<Box>& ranges,
-                            const Accesses& uses, const detail::ExchangePlan& fill, int field);
+  // Likewise for the cells of these boxes. A gather finds its neighbours in `fill`.
+  void add_kernel_on(const std::string& name, const std::vector<int>& boxes, const Accesses& uses,
+                     const detail::ExchangePlan* fill);
 
   // Two phases: for each box, and to join. With several ranks, a third joins theirs.
   void add_reduction(const std::string& name, const std::vector<Box>& ranges, const Accesses& uses,
                      int result);
 
-  // One phase. With several ranks, five: pack, post, the local cells, wait and unpack.
-  void add_exchange(const detail::ExchangePlan& plan, const detail::ExchangeStage& local, int field,
-                    int components);
+  // One phase. With several ranks, five: pack, post and the local cells, and then wait and unpack.
+  void begin_exchange(const detail::ExchangePlan& plan, const detail::ExchangeStage& local,
+                      int field, int components);
+  void end_exchange(const detail::ExchangePlan& plan, int field, int components);
   void add_average_down(const detail::ExchangePlan& plan, int field, int components);
 
   // One phase, with one task.
@@ -68,17 +80,25 @@ class StepGraphBuilder {
   // data_of(view) is what a View of the exchange stands for.
   using DataOf = std::function<std::vector<Datum>(int view)>;
 
-  void add_round(const std::string& name, const detail::ExchangePlan& plan,
-                 const detail::ExchangeStage& local, const DataOf& read, const DataOf& written,
-                 int components);
-  void add_stage(const std::string& name, const detail::ExchangePlan& plan,
-                 const detail::ExchangeStage& stage, const DataOf& read, const DataOf& written,
-                 int components);
+  struct Round {
+    std::string name;
+    const detail::ExchangePlan& plan;
+    DataOf read;
+    DataOf written;
+    int components;
+  };
+
+  static Round fill_round(const detail::ExchangePlan& plan, int field, int components);
+  void begin_round(const Round& round, const detail::ExchangeStage& local);
+  void end_round(const Round& round);
+  void add_message_call();
+  void add_stage(const Round& round, const detail::ExchangeStage& stage);
   void add_task(int box, double cost, const Accesses& uses, std::vector<Datum> reads,
                 std::vector<Datum> writes);
   std::vector<Datum> in_all_boxes(const std::vector<int>& fields) const;
 
   const Layout& layout_;
+  double cost_of_ghost_value_;
   TaskGraphBuilder builder_;
 };
 

@@ -93,9 +93,7 @@ class TunedLauncher : public Launcher {
   void run_chunks([[maybe_unused]] int slot, [[maybe_unused]] int first, [[maybe_unused]] int last,
                   [[maybe_unused]] int parity) const override {
     if constexpr (!on_gpu) {
-      // To the end of the phase, since a chunk may look ahead into the next task's.
-      const ChunkRange rest = chunks_of(slot, work_.tasks());
-      const Table source{pieces(parity), rest.chunks, rest.count};
+      const Table source = table_of_task(slot, parity);
       for (int chunk = first; chunk < last; ++chunk) run_lane(source, chunk, 0);
     }
   }

@@ -89,7 +89,7 @@ std::vector<KernelKind> kernels_in(const Comparison& comparison) {
 }
 
 std::string heading_of(KernelKind kernel, const Comparison& comparison) {
-  const bool is_chain = kernel == KernelKind::tuned && comparison.workload->recipe.tuned_is_chain;
+  const bool is_chain = comparison.workload->recipe.chain == kernel;
   return fmt::format("{} kernel{}:", name_of(kernel), is_chain ? ", a chain" : "");
 }
 

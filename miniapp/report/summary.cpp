@@ -37,7 +37,7 @@ std::string next_to_try(const Result& best, const Comparison& comparison, const 
   const bool has_small_boxes =
       run.all_boxes().cells() < std::int64_t{32768} * run.all_boxes().size();
   if (best.samples.size() < 2) return "--set measure.samples=6, for a verdict";
-  if (tuned != nullptr && comparison.workload->recipe.tuned_is_chain &&
+  if (tuned != nullptr && comparison.workload->recipe.chain == KernelKind::tuned &&
       clearly_faster(tuned->samples, best.samples))
     return "make your own step's kernels a partita::chain, and time it with partita::compare";
   if (gain && is_clear_gain(*gain) && best.kernel == KernelKind::lambda)

@@ -39,8 +39,8 @@ class BoxLoop : public Strategy {
 
 }  // namespace
 
-StrategyRecipe box_loop_recipe(KernelKind kernel) {
-  if (kernel == KernelKind::lambda) return pattern_recipe(Pattern::box_loop);
+StrategyRecipe box_loop_recipe(bool is_plain_lambda) {
+  if (is_plain_lambda) return pattern_recipe(Pattern::box_loop);
   return {Tables::all,
           {factory<BoxLoop>(Dealing::in_blocks), factory<BoxLoop>(Dealing::on_demand)}};
 }

@@ -57,6 +57,6 @@ StrategyRecipe pattern_recipe(Pattern pattern, int batch = FusedOptions::whole_p
 
 // What AMR codes do on a CPU: for each phase, one parallel loop in which a thread takes whole
 // boxes. Host reports show it as a reference.
-StrategyRecipe box_loop_recipe(KernelKind kernel);
+StrategyRecipe box_loop_recipe(bool is_plain_lambda);
 
 }  // namespace partita

@@ -112,7 +112,7 @@ std::vector<double> reference_means(const Layout& layout) {
 
 class Average : public Workload {
  public:
-  Average(const Layout& layout, const AverageOptions& options) : storage_(layout, 0) {
+  Average(const Layout& layout, const AverageOptions& options) : storage_(layout) {
     if (options.staged) {
       require_room_for_tiles();
       auto& phase = add_tuned_phase<StagedMean>(program_, "average");
@@ -177,11 +177,11 @@ class Average : public Workload {
 }  // namespace
 
 WorkloadRecipe average_recipe(const AverageOptions& options) {
-  return {[](const Layout& layout) {
-            return Footprint{sizeof(double) * Storage::estimate(layout, 0), 0, 0,
-                             100.0 * layout.size()};
-          },
-          [options](const Layout& layout) { return std::make_unique<Average>(layout, options); }};
+  return {
+      [](const Layout& layout) {
+        return Footprint{sizeof(double) * Storage::estimate(layout), 0, 0, 100.0 * layout.size()};
+      },
+      [options](const Layout& layout) { return std::make_unique<Average>(layout, options); }};
 }
 
 }  // namespace partita

@@ -1,10 +1,7 @@
 // a = b + 0.4 c on every cell.
-#include <numeric>
-
 #include "miniapp/backend/library.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/fields/fields.hpp"
-#include "miniapp/fields/views.hpp"
 #include "miniapp/program/lambda_phase.hpp"
 #include "miniapp/program/tuned_phase.hpp"
 #include "miniapp/workloads/pointwise.hpp"
@@ -16,14 +13,32 @@ namespace {
 constexpr double triad_scale = 0.4;
 constexpr double triad_cell_bytes = 3 * sizeof(double);
 
+// An ordinary View for each box, on the memory that the tuned kernel uses.
+auto pack_field(double* field, const Storage& storage) {
+  std::vector<Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::MemoryUnmanaged>> views;
+  views.reserve(storage.layout().size());
+  for (const auto& [box, start, component_stride] : storage.blocks())
+    views.emplace_back(field + start, box.extent(0), box.extent(1), box.extent(2));
+  return pack(main_instance().space, views);
+}
+
+// Why the library cannot index these boxes, on some rank; empty if it can.
+std::string obstacle_to_views(const Layout& layout) {
+  for (const Partition& partition : layout.whole().partitions())
+    if (partition.box.volume() >= std::numeric_limits<int>::max())
+      return "a box has more cells than an int can count; layout.max_box chops it";
+  return "";
+}
+
 void add_lambda_triad(Program& program, const Storage& storage, double* a_field, double* b_field,
                       double* c_field) {
-  std::vector<int> all(storage.layout().size());
-  std::iota(all.begin(), all.end(), 0);
-  const auto a = pack_field(a_field, storage, all);
-  const auto b = pack_field(b_field, storage, all);
-  const auto c = pack_field(c_field, storage, all);
-  add_lambda_phase(program, "triad", local_boxes(storage, all))
+  std::vector<Box> boxes;
+  for (const Partition& partition : storage.layout().partitions())
+    boxes.push_back(box_of_size(partition.box.extents()));
+  const auto a = pack_field(a_field, storage);
+  const auto b = pack_field(b_field, storage);
+  const auto c = pack_field(c_field, storage);
+  add_lambda_phase(program, "triad", boxes)
       .add_kernel(independent(KOKKOS_LAMBDA(int box, int i, int j, int k) {
         a[box](i, j, k) = b[box](i, j, k) + triad_scale * c[box](i, j, k);
       }));
@@ -53,7 +68,7 @@ struct ExpectedTriad {
 class Triad : public Workload {
  public:
   Triad(const Layout& layout, const TriadOptions& options)
-      : storage_(layout, 0), study_(options.study) {
+      : storage_(layout), study_(options.study) {
     if (options.indexing == TriadOptions::Indexing::flat) {
       auto& phase = add_tuned_phase<TriadBody>(program_, "triad");
       for (const TriadPart& part : parts()) {
@@ -65,7 +80,7 @@ class Triad : public Workload {
                           options.indexing == TriadOptions::Indexing::rows);
     }
     set_independent_tasks(program_, layout, "triad");
-    lambda_obstacle_ = obstacle_to_views(layout, 0);
+    lambda_obstacle_ = obstacle_to_views(layout);
     if (lambda_obstacle_.empty())
       add_lambda_triad(begin_lambda_program(), storage_, a_.data(), b_.data(), c_.data());
 
@@ -126,7 +141,7 @@ class Triad : public Workload {
 WorkloadRecipe triad_recipe(const TriadOptions& options) {
   return {
       [](const Layout& layout) {
-        const double field = sizeof(double) * Storage::estimate(layout, 0);
+        const double field = sizeof(double) * Storage::estimate(layout);
         return Footprint{3 * field, field, 0, 64.0 * layout.size() + (on_gpu ? field / 128 : 0)};
       },
       [options](const Layout& layout) { return std::make_unique<Triad>(layout, options); }};

@@ -123,7 +123,12 @@ struct WorkloadRecipe {
   std::vector<KernelKind> kernels{KernelKind::tuned};  // that are compared
   std::vector<std::string> outputs = {};               // the files that write_outputs() writes
   int ghosts = 0;
-  bool tuned_is_chain = false;  // of the lambdas, which has one policy
+  std::optional<KernelKind> chain = {};  // the kernel that is one, and so has one policy
+
+  // Whether that kernel can run under the usual patterns.
+  bool is_plain_lambda(KernelKind kernel) const {
+    return kernel == KernelKind::lambda && chain != kernel;
+  }
 
   bool runs(KernelKind kernel) const {
     return std::count(kernels.begin(), kernels.end(), kernel) > 0;

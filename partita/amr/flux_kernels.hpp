@@ -18,7 +18,7 @@ struct AddFluxes {
     const FaceEntry& face = faces[n];
     const auto view = fluxes.source(face.view);
     sums.add(face, axis, weights[face.level] * face.width, i, j, k,
-             [&](int x, int y, int z, int c) { return view[c](0, x, y, z); });
+             [&](int x, int y, int z, int c) { return view[c](x, y, z); });
   }
 };
 
@@ -50,7 +50,7 @@ struct Reflux {
     for (int c = 0; c < sums.components; ++c) {
       const std::int64_t place = face.place(i, j, k) + c * sums.stride;
       const double too_much = sums.values[place] - fine_means[place];
-      view[c](0, i, j, k) += face.side == 1 ? too_much : -too_much;
+      view[c](i, j, k) += face.side == 1 ? too_much : -too_much;
     }
   }
 };

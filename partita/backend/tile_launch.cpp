@@ -37,20 +37,28 @@ TileKernel::TileKernel(const Space& space, const void* with_few_registers, const
 #ifdef KOKKOS_ENABLE_CUDA
   const auto bytes = static_cast<int>(device.sharedMemPerMultiprocessor);
   const auto for_a_tile = static_cast<int>(device.sharedMemPerBlockOptin);
+  constexpr bool shares_with_cache = true;
   gpu::check(
       cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, for_a_tile));
 #else
   const auto bytes = static_cast<int>(device.sharedMemPerBlock);
   const int for_a_tile = bytes;
+  constexpr bool shares_with_cache = false;
 #endif
   constexpr int team = 128;  // a warp for each of a multiprocessor's four schedulers
   int teams = 0;
   gpu::check(GPU_API(OccupancyMaxActiveBlocksPerMultiprocessor)(&teams, kernel_, team, 0));
-  limits_ = {lanes, device.multiProcessorCount, bytes, for_a_tile, teams * team};
+  limits_ = {lanes, device.multiProcessorCount, bytes, for_a_tile, teams * team, shares_with_cache};
 }
 
 void TileKernel::launch(const std::string& label, const Space& space, int tiles, int threads,
-                        int bytes, void* body) const {
+                        int bytes, [[maybe_unused]] int left_for_cache, void* body) const {
+#ifdef KOKKOS_ENABLE_CUDA
+  // CUDA rounds the percentage up to a size that the device has.
+  if (left_for_cache_.exchange(left_for_cache) != left_for_cache)
+    gpu::check(cudaFuncSetAttribute(kernel_, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                    100 * (limits_.bytes - left_for_cache) / limits_.bytes));
+#endif
   std::uint64_t number = 0;
   if (Kokkos::Tools::profileLibraryLoaded())
     Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(space), &number);

@@ -2,6 +2,8 @@
 // which is too little for a solver's tile, so on a GPU the library makes this launch itself.
 #pragma once
 
+#include <atomic>
+
 #include "partita/backend/gpu_api.hpp"
 #include "partita/detail/team.hpp"
 
@@ -16,6 +18,8 @@ struct TileLimits {
   int bytes;  // of shared memory, or of cache
   int bytes_for_a_tile;
   int threads;  // that the kernel's registers allow
+  bool shares_with_cache =
+      false;  // whether the first-level cache gets what a launch leaves of `bytes`
 };
 
 TileLimits host_tile_limits(const Space& space);
@@ -25,6 +29,7 @@ std::byte* host_tile_scratch(std::size_t bytes);
 
 // A node of a Kokkos graph must be a launch of Kokkos' own.
 inline TileLimits node_limits(TileLimits limits) {
+  limits.shares_with_cache = false;
   if (on_gpu) limits.bytes_for_a_tile = most_scratch_bytes - static_cast<int>(scratch_alignment);
   return limits;
 }
@@ -91,11 +96,12 @@ class TileKernel {
 
   // Calls body(team, tile, scratch) for each tile. Kokkos Tools see it as a parallel_for.
   void launch(const std::string& label, const Space& space, int tiles, int threads, int bytes,
-              void* body) const;
+              int left_for_cache, void* body) const;
 
  private:
   const void* kernel_;
   TileLimits limits_{};
+  mutable std::atomic<int> left_for_cache_{-1};  // as the kernel is now set
 };
 
 template <class Body>

@@ -1,6 +1,7 @@
 // Launches a chain: the links before any split one by one, and the rest as one launch of tiles.
 #pragma once
 
+#include "partita/chain/in_place.hpp"
 #include "partita/chain/march.hpp"
 #include "partita/detail/reduce.hpp"
 #include "partita/detail/reduce_parts.hpp"
@@ -50,6 +51,7 @@ class ChainLaunch {
 
   const ChainTables& tables() const { return tables_; }
   bool is_tiled() const { return tables_.tiled.has_value(); }
+  bool writes_gathered() const { return writes_gathered_; }
   const Body& body() const { return body_; }
   const Array<std::byte>& memory() const { return memory_; }
 
@@ -86,6 +88,7 @@ class ChainLaunch {
   }
 
   void run_tiles(const std::string& label, const Space& space) const {
+    fill_cut_boxes(space, 0, tables_.tile_count());
     if (!overlaps_messages())
       return run_in_order(label, space, nullptr, 0, tables_.tile_count(), true);
     const TileOrder& order = *tables_.order;
@@ -100,7 +103,16 @@ class ChainLaunch {
   // Those of boxes [first, end).
   void run_tiles(const std::string& label, const Space& space, int first, int end) const {
     const std::vector<int>& first_tile = tables_.tiled->first_tile;
+    fill_cut_boxes(space, first_tile[first], first_tile[end]);
     run_in_order(label, space, nullptr, first_tile[first], first_tile[end], false);
+  }
+
+  // Tiles [first, end) of box b, on a host's calling thread.
+  void run_on_this_thread(int b, int first, int end) const {
+    const std::vector<int>& first_tile = tables_.tiled->first_tile;
+    const bool are_all = first == first_tile[b] && end == first_tile[b + 1];
+    for (int tile = first; are_all && tile < end; ++tile) fill_if_cut(tile);
+    for (int tile = first; tile < end; ++tile) run_on_host(tile, are_all);
   }
 
   // The tiles of box b as a launch of Kokkos' own, which needs the limits of a node.
@@ -115,7 +127,8 @@ class ChainLaunch {
       emit(tile_teams(space, count, tiled.shape.threads, own.scratch_bytes), TileOfTeam<Body>{own});
     else
       emit(IntRange(space, 0, count).set_chunk_size(1),
-           std::function([own](int tile) { own.on_host(own.first_tile + tile); }));
+           std::function(
+               [this, first = own.first_tile](int tile) { run_on_host(first + tile, false); }));
   }
 
  private:
@@ -135,6 +148,32 @@ class ChainLaunch {
   // A kernel that reads ghost cells itself may reach any of them.
   bool overlaps_messages() const { return tables_.order && whole_fills_ == 0; }
 
+  InPlace<Chain> in_place() const {
+    return {body_.march.chain, *tables_.tiled, outputs_.empty() ? nullptr : outputs_[0].get()};
+  }
+
+  void fill_cut_boxes([[maybe_unused]] const Space& space, [[maybe_unused]] int first,
+                      [[maybe_unused]] int end) const {
+    if constexpr (Chain::can_run_in_place)
+      if (!tables_.tiled->sides.empty() && tables_.tiled->cuts_boxes)
+        Kokkos::parallel_for(halo_fill_label, IntRange(space, first, end),
+                             [&](int tile) { fill_if_cut(tile); });
+  }
+
+  void fill_if_cut([[maybe_unused]] int tile) const {
+    if constexpr (Chain::can_run_in_place) {
+      const std::vector<TileSides>& sides = tables_.tiled->sides;
+      if (!sides.empty() && !sides[tile].is_whole_box()) in_place().fill(tile);
+    }
+  }
+
+  void run_on_host(int tile, [[maybe_unused]] bool are_cut_boxes_filled) const {
+    if constexpr (Chain::can_run_in_place)
+      if (!tables_.tiled->sides.empty() && in_place().can_run(tile, are_cut_boxes_filled))
+        return body_.on_host(tile, [&](auto&... partials) { in_place().run(tile, partials...); });
+    body_.on_host(tile);
+  }
+
   void run_in_order(const std::string& label, const Space& space, const TileOrder* order, int first,
                     int end, [[maybe_unused]] bool probes) const {
     if (first == end) return;
@@ -145,7 +184,7 @@ class ChainLaunch {
     own.first_tile = first;
     own.order = tiles;
     TileKernel::of<Body>(space).launch(label, space, end - first, tiled.shape.threads,
-                                       own.scratch_bytes, &own);
+                                       own.scratch_bytes, tiled.left_for_cache, &own);
 #else
     const auto tile_at = [&](int place) {
       return tiles != nullptr ? tiles[first + place] : first + place;
@@ -158,10 +197,10 @@ class ChainLaunch {
     HostShares shares(space.concurrency(),
                       &(order != nullptr ? order->cost_before : tiled.cost_before)[first],
                       end - first);
-    Kokkos::parallel_for(label, IntRange(space, 0, space.concurrency()).set_chunk_size(1),
-                         [&](int thread) {
-                           shares.work(thread, [&](int place) { body_.on_host(tile_at(place)); });
-                         });
+    Kokkos::parallel_for(
+        label, IntRange(space, 0, space.concurrency()).set_chunk_size(1), [&](int thread) {
+          shares.work(thread, [&](int place) { run_on_host(tile_at(place), true); });
+        });
 #endif
   }
 
@@ -182,6 +221,7 @@ class ChainLaunch {
         body_{{placed(given, outline)}, reduction},
         outputs_(outline.outputs),
         whole_fills_(outline.whole_fills),
+        writes_gathered_(outline.writes_gathered),
         halo_(Chain::gathers ? mesh_of(plan).halo.lock() : nullptr) {
     if (!is_tiled()) return;
     const TileTables& tiled = *tables_.tiled;
@@ -235,6 +275,7 @@ class ChainLaunch {
   Body body_;
   std::vector<SharedPack> outputs_;
   std::uint32_t whole_fills_;
+  bool writes_gathered_;
   std::shared_ptr<HaloState> halo_;  // that gathers
 };
 

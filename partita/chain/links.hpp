@@ -34,6 +34,10 @@ constexpr bool is_gather_link = false;
 template <class Kernel, int Count>
 constexpr bool is_gather_link<Compute<Kernel, Count>> = is_gather<Kernel>;
 
+// A gather that only copies one field, to a temporary of the same type.
+template <class Link>
+constexpr bool is_plain_gather = false;
+
 // It becomes a Tile, but not, as a Tile does, an int.
 struct OnlyTile {
   KOKKOS_FUNCTION operator Tile() const;
@@ -80,6 +84,8 @@ struct Chain {
 
   static constexpr bool gathers = (is_gather_link<Links> || ...);
 
+  static constexpr bool can_run_in_place = !on_gpu && size == 2 && (is_plain_gather<Links> || ...);
+
   Tuple<Links...> links;
   TileShape shape = {};
 
@@ -122,7 +128,11 @@ struct Chain {
     OutlineBuilder builder(label, has_axis);
     outline_links(builder, std::make_index_sequence<size - 1>());
     builder.add_last(Captures::of(last()));
-    return std::move(builder).finish();
+    ChainOutline outline = std::move(builder).finish();
+    if constexpr (can_run_in_place)
+      outline.structure.runs_in_place = outline.structure.split == 0 && outline.whole_fills == 0 &&
+                                        links.first.kernel.fields.all.first.has_adjacent_cells();
+    return outline;
   }
 
   template <std::size_t... Number>

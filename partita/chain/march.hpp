@@ -67,24 +67,32 @@ struct TeamLoop {
                                        const Block& block, const Columns& columns,
                                        Value&... value) const {
     if constexpr (is_gather<Kernel>)
-      gather(kernel, tile, reach, block, columns);
+      gather<MarchAxis>(kernel, tile, reach, block, columns);
     else
       for_each(tile, block, columns, [&](int i, int j, int k) {
         kernel(tile.for_call(reach, i, j, k), i, j, k, value...);
       });
   }
 
-  template <class Gather>
+  // A copy takes less time than finding its source, so on a 2-D mesh too it goes by columns.
+  template <int MarchAxis, class Gather>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const Gather& link, const Tile& tile, const Reach& reach,
                                           const Block& block, const Columns& columns) const {
-    for_each_column(tile, block, columns, [&](int i, int j) {
+    constexpr int axis = Gather::only_copies ? MarchAxis : 2;
+    Block tops = block;
+    if (axis == 1) tops.end[1] = lesser(block.end[1], block.lo[1] + 1);
+    for_each_column(tile, tops, columns, [&](int i, int row) {
       const auto read = [&](int first, int end, const auto& source) {
         link.read(source, [&](const auto& visit, const auto&... /*cells*/) {
           PARTITA_KEEP_LOOP
-          for (int k = first; k < end; ++k) visit(tile.for_call(reach, i, j, k), i, j, k);
+          for (int n = first; n < end; ++n) {
+            const int j = axis == 1 ? n : row, k = axis == 1 ? block.lo[2] : n;
+            visit(tile.for_call(reach, i, j, k), i, j, k);
+          }
         });
       };
-      link.lookup.for_each_stretch(tile.box_, i, j, block.lo[2], block.end[2], read);
+      link.lookup.template for_each_stretch<axis>(tile.box_, i, axis == 1 ? block.lo[2] : row,
+                                                  block.lo[axis], block.end[axis], read);
     });
     if constexpr (Gather::only_copies) end_copies_to_scratch();
   }
@@ -329,17 +337,23 @@ struct TileBody {
     }
   }
 
-  void on_host(int number) const {
-    std::byte* const scratch = host_tile_scratch(scratch_bytes);
-    const HostLoop loop;
+  // run(partials...) runs the tile.
+  template <class Run>
+  void on_host(int number, const Run& run) const {
     if constexpr (std::is_same_v<Reduction, NoReduction>) {
-      march.run(loop, number, scratch);
+      run();
     } else {
       LanePartials partials(reduction.operation);
-      march.run(loop, number, scratch, partials);
+      run(partials);
       reduction.operation.init(reduction.partials[number]);
       partials.join_into(reduction.partials[number]);
     }
+  }
+
+  void on_host(int number) const {
+    on_host(number, [&](auto&... partials) {
+      march.run(HostLoop(), number, host_tile_scratch(scratch_bytes), partials...);
+    });
   }
 };
 

@@ -45,7 +45,7 @@ bool ChainStructure::computes(int link) const {
 
 std::vector<int> ChainStructure::key() const {
   std::vector<int> numbers{last(), split, static_cast<int>(temporaries.size()),
-                           static_cast<int>(gathers)};
+                           static_cast<int>(gathers), runs_in_place ? 1 : 0};
   numbers.reserve(16 + 6 * links.size() + 4 * temporaries.size());
   for (const Reach& reach : links) {
     numbers.insert(numbers.end(), reach.below, reach.below + 3);

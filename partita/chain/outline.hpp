@@ -44,6 +44,8 @@ struct ChainStructure {
   // they read.
   int split = 0;
 
+  bool runs_in_place = false;  // see in_place.hpp
+
   int last() const { return static_cast<int>(links.size()) - 1; }
   bool computes(int link) const;
   std::vector<int> key() const;

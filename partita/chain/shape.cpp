@@ -3,7 +3,6 @@
 #include <limits>
 #include <map>
 
-#include "partita/detail/host_shares.hpp"
 #include "partita/detail/tilings.hpp"
 
 namespace partita::detail {
@@ -12,10 +11,11 @@ namespace {
 using Sides = std::array<int, 3>;
 
 // Some sizes of box, and for how many boxes each stands. A box is drawn in proportion to its work,
-// since a few large ones may hold most cells.
+// since a few large ones may hold most cells. A tiny one still holds up a whole team.
 std::vector<std::pair<Sides, double>> sample_of(const std::vector<IntBox>& boxes, int draws) {
   const auto work_of = [](const IntBox& box) {
-    return box.cells() > 0 ? static_cast<double>(box.cells() + chunk_overhead) : 0;
+    constexpr double cells_of_a_start = 2048;
+    return box.cells() > 0 ? box.cells() + cells_of_a_start : 0;
   };
   double step = 0;
   for (const IntBox& box : boxes) step += work_of(box) / draws;
@@ -59,7 +59,7 @@ class ShapeSearch {
     return shapes;
   }
 
-  std::optional<TileShape> best_of(const std::vector<TileShape>& shapes) const {
+  std::optional<ChosenTiles> best_of(const std::vector<TileShape>& shapes) const {
     std::optional<TileShape> best;
     double least = 0;
     double least_work = std::numeric_limits<double>::max();
@@ -74,18 +74,27 @@ class ShapeSearch {
       throw std::invalid_argument(
           "partita::chain: its temporaries do not fit in the shape that it was given; ask for a "
           "smaller tile or slab");
-    if (!best || is_given) return best;
+    if (!best) return std::nullopt;
+    const ChosenTiles chosen{*best,
+                             is_gpu() ? gpu_cost(*best).value_or(GpuCost{}).left_for_cache : 0};
+    if (is_given || chain_.runs_in_place) return chosen;
     // A host may prefer smaller tiles to keep its threads busy, which is no reason to give up.
     constexpr Sides whole_boxes{1 << 30, 1 << 30, 1 << 30};
     const double repeated = (is_gpu() ? work(best->tile) : least_work) / work(whole_boxes);
-    if (repeated > (is_gpu() ? 1.5 : 1.2)) best.reset();
-    return best;
+    return repeated > (is_gpu() ? 1.5 : 1.2) ? std::nullopt : std::optional(chosen);
   }
 
  private:
+  struct GpuCost {
+    double time;
+    int left_for_cache;
+  };
+
   bool is_gpu() const { return limits_.lanes > 1; }
   std::optional<double> cost_of(const TileShape& shape) const {
-    return is_gpu() ? gpu_cost(shape) : host_cost(shape);
+    if (!is_gpu()) return host_cost(shape);
+    const std::optional<GpuCost> cost = gpu_cost(shape);
+    return cost ? std::optional(cost->time) : std::nullopt;
   }
   Keeping keeping() const { return keeping_for(limits_.lanes); }
 
@@ -114,12 +123,16 @@ class ShapeSearch {
     const std::vector<int> along_i = sides_along(0, !is_gpu() ? std::vector{16, 32, 64}
                                                     : is_flat ? std::vector{32, 64, 128, 256, 512}
                                                               : std::vector{8, 12, 16, 24, 32, 64});
-    const std::vector<int> along_j = sides_along(
-        1, is_flat ? std::vector{16, 32, 64, 128, 256} : std::vector{4, 6, 8, 12, 16, 24, 32});
+    const std::vector<int> along_j =
+        sides_along(1, is_flat                ? std::vector{16, 32, 64, 128, 256}
+                       : chain_.runs_in_place ? std::vector{8, 16, 32, 64}
+                                              : std::vector{4, 6, 8, 12, 16, 24, 32});
     const std::vector<int> along_k = sides_along(2, {8, 16, 32, 64});
     std::vector<int> usual_slabs{1, 2, 3, 4};
-    if (is_flat || chain_.gathers != 0)
-      usual_slabs.insert(usual_slabs.end(), {6, is_flat ? 8 : 10, is_flat ? 16 : 18});
+    if (is_flat)
+      usual_slabs.insert(usual_slabs.end(), {6, 8, 16});
+    else if (chain_.gathers != 0)
+      usual_slabs.insert(usual_slabs.end(), {6, 9, 10, 18});
     const std::vector<int> slabs = given_or(wanted_.slab, usual_slabs);
     const std::vector<int> teams =
         is_gpu() ? given_or(wanted_.threads, {64, 96, 128, 192, 256, 320, 384, 448, 512})
@@ -169,36 +182,31 @@ class ShapeSearch {
   }
 
   std::optional<double> host_cost(const TileShape& shape) const {
-    // Only the start of each row of a ring is touched.
     const auto bytes =
         static_cast<double>(RingLayout(chain_, schedule_, shape, march_, keeping()).bytes);
-    const double touched =
-        bytes * std::min(1.0, (shape.tile[0] + across_[0] + 8.0) / host_ring_pitch);
-    const bool is_given = wanted_.tile != Sides{};
-    if (bytes > RingLayout::most_bytes || (!is_given && touched > limits_.bytes))
-      return std::nullopt;
+    if (bytes > RingLayout::most_bytes) return std::nullopt;
     constexpr double row_overhead = 16;
-    constexpr double rows_of_a_call = 0.3;
-    const double rows = shape.slab * (march_ == 1 ? 1 : shape.tile[1]);
     const double idle =
         limits_.processors > 1 ? 0.5 * limits_.processors / tiles_of(shape.tile) : 0;
-    return work(shape.tile, row_overhead) * (1 + idle) *
-           (1 + rows_of_a_call / rows + 0.08 * touched / limits_.bytes);
+    const double time = work(shape.tile, row_overhead) * (1 + idle);
+    if (chain_.runs_in_place) return time;
+
+    // Only the start of each row of a ring is touched.
+    const double touched =
+        bytes * std::min(1.0, (shape.tile[0] + across_[0] + 8.0) / host_ring_pitch);
+    if (wanted_.tile == Sides{} && touched > limits_.bytes) return std::nullopt;
+    constexpr double rows_of_a_call = 0.3;
+    const double rows = shape.slab * (march_ == 1 ? 1 : shape.tile[1]);
+    return time * (1 + rows_of_a_call / rows + 0.08 * touched / limits_.bytes);
   }
 
-  std::optional<double> gpu_cost(const TileShape& shape) const {
-    constexpr int reserved_bytes = 1024;  // for each team
-    constexpr int most_teams = 32;
+  std::optional<GpuCost> gpu_cost(const TileShape& shape) const {
     const std::int64_t bytes = RingLayout(chain_, schedule_, shape, march_, keeping()).bytes;
     if (bytes > limits_.bytes_for_a_tile || shape.threads % limits_.lanes != 0) return std::nullopt;
-    const auto teams = static_cast<double>(
-        std::clamp<std::int64_t>(std::min<std::int64_t>(limits_.bytes / (bytes + reserved_bytes),
-                                                        limits_.threads / shape.threads),
-                                 1, most_teams));
 
     // In the time that a warp takes to compute a double. The numbers were fitted on an H100.
-    constexpr double link_in_turn = 1, column = 1.7, call = 4.3, short_row = 27, cut_row = 10,
-                     gather = 64;
+    constexpr double link_in_turn = 0.8, column = 1.25, call = 2.1, short_row = 13.5, cut_row = 7.8,
+                     gather = 60;
     double time = 0;
     double busy_warps = 0;  // between barriers
     double held_warps = 0;
@@ -234,11 +242,31 @@ class ShapeSearch {
             time += tiles * cut_row * weights_.back() / sizeof(double) * sides[1] * sides[2] /
                     limits_.lanes;
         });
-    constexpr double warps_that_hide_latency = 9.4;
-    const double waiting =
-        warps_that_hide_latency / (teams * team * busy_warps / held_warps) + 1 / teams;
-    const double tail = 0.23 * teams * limits_.processors / tiles_of(shape.tile);
-    return time * (1 + waiting) * (1 + tail);
+    return best_use_of_memory(shape, bytes, time, team * busy_warps / held_warps);
+  }
+
+  // More teams hide more latency, but they take their shared memory from the first-level cache.
+  GpuCost best_use_of_memory(const TileShape& shape, std::int64_t bytes, double time,
+                             double busy_warps) const {
+    constexpr int reserved_bytes = 1024;  // for each team
+    constexpr int most_teams = 32;
+    constexpr int least_cache = 28 << 10, cache_step = 32 << 10, most_left = 4 * cache_step;
+    constexpr double warps_that_hide_latency = 12;
+    const double missing = chain_.gathers != 0 ? 0.36 : 0.22;  // the cost of the least cache
+    const double tiles = tiles_of(shape.tile);
+    GpuCost best{std::numeric_limits<double>::max(), 0};
+    for (int left = 0; left <= (limits_.shares_with_cache ? most_left : 0); left += cache_step) {
+      const std::int64_t fitting = (limits_.bytes - left) / (bytes + reserved_bytes);
+      if (left > 0 && fitting < 1) break;
+      const auto teams = static_cast<double>(std::clamp<std::int64_t>(
+          std::min<std::int64_t>(fitting, limits_.threads / shape.threads), 1, most_teams));
+      const double waiting = (warps_that_hide_latency / busy_warps + 0.67) / teams;
+      const double tail = 0.25 * teams * limits_.processors / tiles;
+      const double all =
+          time * (1 + waiting) * (1 + tail) * (1 + missing * least_cache / (least_cache + left));
+      if (all < best.time) best = {all, left};
+    }
+    return best;
   }
 
   const ChainStructure& chain_;
@@ -262,8 +290,9 @@ int march_axis_of(const ChainStructure& chain, const std::vector<IntBox>& boxes)
   return is_flat ? 1 : 2;
 }
 
-std::optional<TileShape> choose_shape(const ChainStructure& chain, const std::vector<IntBox>& boxes,
-                                      const TileShape& wanted, const TileLimits& limits) {
+std::optional<ChosenTiles> choose_shape(const ChainStructure& chain,
+                                        const std::vector<IntBox>& boxes, const TileShape& wanted,
+                                        const TileLimits& limits) {
   constexpr int most_slab = 64;
   if (std::min({wanted.tile[0], wanted.tile[1], wanted.tile[2], wanted.slab, wanted.threads}) < 0 ||
       wanted.slab > most_slab || wanted.threads > most_tile_threads ||

@@ -7,12 +7,18 @@
 
 namespace partita::detail {
 
+struct ChosenTiles {
+  TileShape shape;
+  int left_for_cache = 0;  // in bytes of a GPU's shared memory
+};
+
 // k, unless the boxes and the chain are flat along it.
 int march_axis_of(const ChainStructure& chain, const std::vector<IntBox>& boxes);
 
 // Nothing if the chain should run unchained, since no tile that fits would repay what it computes
 // twice. Throws std::invalid_argument if `wanted` is impossible.
-std::optional<TileShape> choose_shape(const ChainStructure& chain, const std::vector<IntBox>& boxes,
-                                      const TileShape& wanted, const TileLimits& limits);
+std::optional<ChosenTiles> choose_shape(const ChainStructure& chain,
+                                        const std::vector<IntBox>& boxes, const TileShape& wanted,
+                                        const TileLimits& limits);
 
 }  // namespace partita::detail

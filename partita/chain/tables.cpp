@@ -14,8 +14,10 @@ std::vector<Box> each_extended(std::vector<Box> boxes, const Reach& reach) {
 
 std::string describe(const TileTables& tiled) {
   const TileShape& shape = tiled.shape;
-  return "tile=" + tile_text({shape.tile.begin(), shape.tile.begin() + tiled.march_axis + 1}) +
-         (shape.threads > 1 ? ", threads=" + std::to_string(shape.threads) : "") +
+  const std::string tile =
+      "tile=" + tile_text({shape.tile.begin(), shape.tile.begin() + tiled.march_axis + 1});
+  if (!tiled.sides.empty()) return tile + ", read in place";
+  return tile + (shape.threads > 1 ? ", threads=" + std::to_string(shape.threads) : "") +
          ", slab=" + std::to_string(shape.slab) + ", " +
          scaled(static_cast<double>(tiled.layout.bytes), {"B", "kB", "MB"});
 }
@@ -39,6 +41,22 @@ void add_columns(const TileTables& tiled, const int* extent, int lanes, std::vec
   }
 }
 
+TileSides sides_of(const Box& tile, const Box& box) {
+  TileSides sides{};
+  for (int axis = 0; axis < 3; ++axis) {
+    sides.is_first[axis] = tile.lo[axis] == box.lo[axis];
+    sides.is_last[axis] = tile.hi[axis] == box.hi[axis];
+  }
+  return sides;
+}
+
+// Two regions of one box would both fill some of its ghost cells.
+bool has_box_of_several_regions(const PlanTables& plan) {
+  for (int box = 0; box < plan.whole_boxes(); ++box)
+    if (plan.first_entry(box + 1) - plan.first_entry(box) > 1) return true;
+  return false;
+}
+
 std::vector<StoredTemporary> loaded_temporaries(const ChainStructure& chain,
                                                 const ChainTables& tables) {
   std::vector<StoredTemporary> loaded;
@@ -52,11 +70,12 @@ std::vector<StoredTemporary> loaded_temporaries(const ChainStructure& chain,
   return loaded;
 }
 
-ChainTables chain_tables(const Plan& plan, const ChainStructure& chain, const TileShape& wanted,
+ChainTables chain_tables(const Plan& plan, ChainStructure chain, const TileShape& wanted,
                          const TileLimits& limits) {
   const PlanTables& own = tables_of(plan);
   for (const Reach& reach : chain.links)
     int_boxes(each_extended(plan.boxes(), reach));  // may throw
+  if (has_box_of_several_regions(own)) chain.runs_in_place = false;
   std::optional<int> last_gather;
   for (int link = 0; link < chain.last(); ++link) {
     if ((chain.gathers >> link & 1U) == 0) continue;
@@ -68,7 +87,7 @@ ChainTables chain_tables(const Plan& plan, const ChainStructure& chain, const Ti
   tables.reaches = chain.links;
   const bool has_links_to_fuse =
       chain.temporaries.empty() || chain.temporaries.back().link >= chain.split;
-  std::optional<TileShape> shape;
+  std::optional<ChosenTiles> shape;
   if (is_fused && has_links_to_fuse) shape = choose_shape(chain, own.boxes, wanted, limits);
   tables.stored_links = shape ? chain.split : chain.last() + 1;
   if (tables.stored_links > 0) tables.stored.emplace(plan, chain, tables.stored_links);
@@ -95,9 +114,10 @@ ChainTables chain_tables(const Plan& plan, const ChainStructure& chain, const Ti
 
 }  // namespace
 
-TileTables::TileTables(const Plan& plan, const ChainStructure& chain, const TileShape& shape,
+TileTables::TileTables(const Plan& plan, const ChainStructure& chain, const ChosenTiles& chosen,
                        int lanes)
-    : shape(shape),
+    : shape(chosen.shape),
+      left_for_cache(chosen.left_for_cache),
       march_axis(march_axis_of(chain, tables_of(plan).boxes)),
       schedule(schedule_of(chain)),
       layout(chain, schedule, shape, march_axis, keeping_for(lanes)) {
@@ -122,6 +142,8 @@ TileTables::TileTables(const Plan& plan, const ChainStructure& chain, const Tile
                          {lo[0], lo[1], lo[2]},
                          {extent[0], extent[1], extent[2]},
                          known->second});
+      if (chain.runs_in_place) sides.push_back(sides_of(tile, plan.boxes()[entry]));
+      cuts_boxes = cuts_boxes || !(tile == plan.boxes()[entry]);
       cost_before.push_back(cost_before.back() + chunk_overhead +
                             extended(tile, chain.links[0]).volume());
     }

@@ -8,6 +8,7 @@
 #include "partita/chain/gather_order.hpp"
 #include "partita/chain/record_tables.hpp"
 #include "partita/chain/shape.hpp"
+#include "partita/detail/cells.hpp"
 
 namespace partita::detail {
 
@@ -16,6 +17,20 @@ struct alignas(16) TileEntry {
   int lo[3];
   int extent[3];
   int first_columns;  // its first link's
+
+  Block block() const {
+    return {{lo[0], lo[1], lo[2]}, {lo[0] + extent[0], lo[1] + extent[1], lo[2] + extent[2]}, 0};
+  }
+};
+
+// Where a tile lies in its box.
+struct TileSides {
+  bool is_first[3];
+  bool is_last[3];
+
+  bool is_whole_box() const {
+    return is_first[0] && is_first[1] && is_first[2] && is_last[0] && is_last[1] && is_last[2];
+  }
 };
 
 // A link's indices in one plane of a tile, as a GPU's team deals them out. Tiles of one size share
@@ -32,11 +47,12 @@ struct alignas(16) Columns {
 
 // For the links that run in one launch.
 struct TileTables {
-  TileTables(const Plan& plan, const ChainStructure& chain, const TileShape& shape, int lanes);
+  TileTables(const Plan& plan, const ChainStructure& chain, const ChosenTiles& chosen, int lanes);
 
   Point longest() const { return {shape.tile[0], shape.tile[1], shape.tile[2]}; }
 
   TileShape shape;
+  int left_for_cache;
   int march_axis;
   int lead = 0;  // the planes that the first turns compute before the last link has any
   std::vector<LinkSchedule> schedule;
@@ -48,6 +64,8 @@ struct TileTables {
   Array<int> first_tile_on_device;
   std::vector<double> cost_before{0};
   Array<Columns> columns;
+  std::vector<TileSides> sides;  // of each tile, if a host runs the chain in place
+  bool cuts_boxes = false;
 };
 
 // For the links that are launches of their own, whose temporaries are stored in main memory.

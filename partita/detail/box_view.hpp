@@ -72,7 +72,9 @@ class alignas(16) BoxView {
     return ((static_cast<ViewOffset>(index) * stride_int(Axis)) + ...);
   }
 
-  T* data_ = nullptr;
+  // GCC keeps a const copy of a class on the stack unless it has a mutable member. A kernel that
+  // starts with `const auto own = u[b]` would then not be vectorised.
+  mutable T* data_ = nullptr;
   Stride strides_[Rank]{};
   Stride extents_[Rank]{};
 };

@@ -18,12 +18,13 @@ template <class Body>
 constexpr bool needs_team =
     has_segments<Body> || std::is_same_v<typename Body::Tiling, TeamIndexTiling>;
 
-// On a host, a body may be shown its cells some chunks before their turn.
-template <class Body, class = void>
+// On a host, a table's pieces may be told of one some chunks before its turn.
+template <class Pieces, class = void>
 constexpr bool prefetches_on_host = false;
 
-template <class Body>
-constexpr bool prefetches_on_host<Body, std::void_t<decltype(&Body::prefetch_on_host)>> = !on_gpu;
+template <class Pieces>
+constexpr bool prefetches_on_host<Pieces, std::void_t<decltype(&Pieces::prefetch_on_host)>> =
+    !on_gpu;
 
 // A GPU reserves a private array for every thread that it could run.
 template <class Body>
@@ -83,19 +84,13 @@ struct PieceTable {
       constexpr std::uint32_t ahead = 512;
       if (chunk + ahead < chunk_count) prefetch(chunks + chunk + ahead);
     }
-    if constexpr (prefetches_on_host<Body>) {
+    if constexpr (prefetches_on_host<Pieces>) {
       constexpr std::uint32_t ahead = 6;  // the faces of a box
-      if (chunk + ahead < chunk_count) prefetch_on_host(chunks[chunk + ahead]);
+      if (chunk + ahead < chunk_count) pieces.prefetch_on_host(chunks[chunk + ahead].piece);
     }
     // A GPU takes a copy, which no store can alias.
     const std::conditional_t<on_gpu, Piece<Body>, const Piece<Body>&> piece = pieces[entry.piece];
     visit_chunk(piece, entry.index);
-  }
-
-  void prefetch_on_host(const Chunk& chunk) const {
-    const Piece<Body>& piece = pieces[chunk.piece];
-    piece.tiling.visit(chunk.index,
-                       [&](const Block& cells) { piece.body.prefetch_on_host(cells); });
   }
 };
 

@@ -11,15 +11,25 @@ namespace partita::detail {
 
 constexpr int host_line_bytes = 64;
 
+template <class T>
+constexpr int cells_in_line = std::max<int>(1, host_line_bytes / sizeof(T));
+
 // Cells of an array, counted from one of them.
 template <class T>
 struct Window {
   T* first;
   int strides[3];
 
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(std::int64_t component, std::int64_t i, std::int64_t j,
-                                            std::int64_t k) const {
-    return first[component + i * strides[0] + j * strides[1] + k * strides[2]];
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
+    return first[i * strides[0] + j * strides[1] + k * strides[2]];
+  }
+
+  // The cells from the first up to `extent`.
+  void prefetch_on_host(const std::array<int, 3>& extent) const {
+    const int skip = strides[0] == 1 ? cells_in_line<T> : 1;
+    for (int k = 0; k < extent[2]; ++k)
+      for (int j = 0; j < extent[1]; ++j)
+        for (int i = 0; i < extent[0]; i += skip) host_prefetch(&(*this)(i, j, k));
   }
 };
 
@@ -43,15 +53,12 @@ struct HaloCopy {
 
   const T* from;
   T* to;
-  std::int64_t component_stride;
   int from_strides[3];
   int to_strides[3];
 
-  KOKKOS_FORCEINLINE_FUNCTION static HaloCopy between(const Window<T>& from, const Window<T>& to,
-                                                      std::int64_t component_stride) {
+  KOKKOS_FORCEINLINE_FUNCTION static HaloCopy between(const Window<T>& from, const Window<T>& to) {
     return {from.first,
             to.first,
-            component_stride,
             {from.strides[0], from.strides[1], from.strides[2]},
             {to.strides[0], to.strides[1], to.strides[2]}};
   }
@@ -63,10 +70,9 @@ struct HaloCopy {
 
   template <int Depth>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Column<Depth>& cells) const {
-    const std::int64_t c = cells.component * component_stride;
-    const StridedPointer<const T> source(from + c + offset(from_strides, cells.i, cells.j, cells.k),
+    const StridedPointer<const T> source(from + offset(from_strides, cells.i, cells.j, cells.k),
                                          from_strides[2]);
-    const StridedPointer<T> target(to + c + offset(to_strides, cells.i, cells.j, cells.k),
+    const StridedPointer<T> target(to + offset(to_strides, cells.i, cells.j, cells.k),
                                    to_strides[2]);
     // A store to part of a sector is slow unless the rest is in cache.
     PARTITA_UNROLL
@@ -93,30 +99,13 @@ struct HaloCopy {
     }
   }
 
-  // A small face would be done before its rows could be foreseen, so they are asked for while
-  // earlier ones are copied. Those of a larger one take over from there.
-  void prefetch_on_host(const Block& cells) const {
-    const std::int64_t c = cells.component * component_stride;
-    const int skip = from_strides[0] == 1 && to_strides[0] == 1 ? line_cells : 1;
-    const int last = std::min(cells.end[0], cells.lo[0] + 16 * skip) - 1;
-    for (int k = cells.lo[2]; k < std::min(cells.end[2], cells.lo[2] + rows_ahead); ++k) {
-      const auto fetch = [&](int i) {
-        host_prefetch(from + c + offset(from_strides, i, cells.lo[1], k));
-        host_prefetch(to + c + offset(to_strides, i, cells.lo[1], k));
-      };
-      for (int i = cells.lo[0]; i < last; i += skip) fetch(i);
-      fetch(last);
-    }
-  }
-
   static constexpr int rows_ahead = 4;
-  static constexpr int line_cells = sizeof(T) < host_line_bytes ? host_line_bytes / sizeof(T) : 1;
+  static constexpr int line_cells = cells_in_line<T>;
 
   static bool is_flat(const Block& cells) { return cells.end[1] - cells.lo[1] == 1; }
 
   template <int Length>
   void copy_short_rows(const Block& cells) const {
-    const std::int64_t c = cells.component * component_stride;
     const std::int64_t from_step = from_strides[0];
     const std::int64_t to_step = to_strides[0];
     const int middle = is_flat(cells) ? 2 : 1;  // the axis of the inner loop
@@ -124,8 +113,8 @@ struct HaloCopy {
     const std::int64_t from_row = from_strides[middle];
     const std::int64_t to_row = to_strides[middle];
     const int rows = cells.end[middle] - cells.lo[middle];
-    const T* source = from + c + offset(from_strides, cells.lo[0], cells.lo[1], cells.lo[2]);
-    T* target = to + c + offset(to_strides, cells.lo[0], cells.lo[1], cells.lo[2]);
+    const T* source = from + offset(from_strides, cells.lo[0], cells.lo[1], cells.lo[2]);
+    T* target = to + offset(to_strides, cells.lo[0], cells.lo[1], cells.lo[2]);
     for (int layer = cells.lo[outer]; layer < cells.end[outer]; ++layer) {
       if (from_step == 1 && to_step == 1) {
         for (int row = 0; row < rows; ++row)
@@ -145,14 +134,13 @@ struct HaloCopy {
 
   // A face's rows lie too far apart for a CPU to foresee them, so it is told a few rows ahead.
   void copy_long_rows(const Block& cells) const {
-    const std::int64_t c = cells.component * component_stride;
     const std::int64_t count = cells.end[0] - cells.lo[0];
     const std::int64_t from_step = from_strides[0];
     const std::int64_t to_step = to_strides[0];
     for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
       for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
-        const T* source = from + c + offset(from_strides, cells.lo[0], j, k);
-        T* target = to + c + offset(to_strides, cells.lo[0], j, k);
+        const T* source = from + offset(from_strides, cells.lo[0], j, k);
+        T* target = to + offset(to_strides, cells.lo[0], j, k);
         const auto fetch = [&](std::int64_t n) {
           host_prefetch(source + n * from_step + std::int64_t{rows_ahead} * from_strides[2]);
           host_prefetch(target + n * to_step + std::int64_t{rows_ahead} * to_strides[2]);
@@ -206,29 +194,26 @@ struct ParentCopy {
 
   Window<T> coarse;
   Window<T> fine;
-  std::int64_t component_stride;
   Refinement refinement;
 
   template <class Region>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
-    const std::int64_t c = cells.component * component_stride;
-    cells.assign([&](int i, int j, int k) -> T& { return fine(c, i, j, k); },
+    cells.assign([&](int i, int j, int k) -> T& { return fine(i, j, k); },
                  [&](int i, int j, int k) {
-                   return coarse(c, refinement.parent(0, i), refinement.parent(1, j),
+                   return coarse(refinement.parent(0, i), refinement.parent(1, j),
                                  refinement.parent(2, k));
                  });
   }
 
   // Only rows along i are long enough to vectorise, and a ghost layer has few of those.
   void operator()(const Block& cells) const {
-    const std::int64_t c = cells.component * component_stride;
     const std::int64_t from_step = coarse.strides[0];
     const std::int64_t to_step = fine.strides[0];
     for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
-      const T* plane = &coarse(c, 0, 0, refinement.parent(2, k));
+      const T* plane = &coarse(0, 0, refinement.parent(2, k));
       for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
         const T* parents = plane + std::int64_t{refinement.parent(1, j)} * coarse.strides[1];
-        T* row = &fine(c, 0, j, k);
+        T* row = &fine(0, j, k);
         for (int i = cells.lo[0]; i < cells.end[0]; ++i) {
           keep_loop_scalar();
           row[i * to_step] = parents[refinement.parent(0, i) * from_step];
@@ -263,13 +248,12 @@ struct Restriction {
 
   Window<T> fine;
   Window<T> coarse;
-  std::int64_t component_stride;
   int ratio[3];  // 1 along a missing axis
 
   KOKKOS_FORCEINLINE_FUNCTION double children() const { return ratio[0] * ratio[1] * ratio[2]; }
 
-  KOKKOS_FORCEINLINE_FUNCTION MeanOf<T> sum_of_children(std::int64_t c, std::int64_t i,
-                                                        std::int64_t j, std::int64_t k) const {
+  KOKKOS_FORCEINLINE_FUNCTION MeanOf<T> sum_of_children(std::int64_t i, std::int64_t j,
+                                                        std::int64_t k) const {
     MeanOf<T> sum{};
     // Ratios are too small to gain from unrolling, which would spill a GPU thread's registers.
     PARTITA_KEEP_LOOP
@@ -278,7 +262,7 @@ struct Restriction {
       for (int across = 0; across < ratio[1]; ++across) {
         PARTITA_KEEP_LOOP
         for (int along = 0; along < ratio[0]; ++along)
-          sum += fine(c, i * ratio[0] + along, j * ratio[1] + across, k * ratio[2] + up);
+          sum += fine(i * ratio[0] + along, j * ratio[1] + across, k * ratio[2] + up);
       }
     }
     return sum;
@@ -286,13 +270,13 @@ struct Restriction {
 
   // The usual ratio, written out: a GPU then has all its loads in flight at once, and a host has no
   // loops that cost more than their sums. The order is the same.
-  KOKKOS_FORCEINLINE_FUNCTION MeanOf<T> sum_of_eight(std::int64_t c, std::int64_t i, std::int64_t j,
+  KOKKOS_FORCEINLINE_FUNCTION MeanOf<T> sum_of_eight(std::int64_t i, std::int64_t j,
                                                      std::int64_t k) const {
-    const Window<T> own{&fine(c, 2 * i, 2 * j, 2 * k),
+    const Window<T> own{&fine(2 * i, 2 * j, 2 * k),
                         {fine.strides[0], fine.strides[1], fine.strides[2]}};
     MeanOf<T> sum{};
     PARTITA_UNROLL
-    for (int child = 0; child < 8; ++child) sum += own(0, child % 2, child / 2 % 2, child / 4);
+    for (int child = 0; child < 8; ++child) sum += own(child % 2, child / 2 % 2, child / 4);
     return sum;
   }
 
@@ -302,24 +286,22 @@ struct Restriction {
 
   template <class Region>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
-    const std::int64_t c = cells.component * component_stride;
-    cells.assign([&](int i, int j, int k) -> T& { return coarse(c, i, j, k); },
+    cells.assign([&](int i, int j, int k) -> T& { return coarse(i, j, k); },
                  [&](int i, int j, int k) {
                    return static_cast<T>(has_eight_children()
-                                             ? sum_of_eight(c, i, j, k) / 8.0
-                                             : sum_of_children(c, i, j, k) / children());
+                                             ? sum_of_eight(i, j, k) / 8.0
+                                             : sum_of_children(i, j, k) / children());
                  });
   }
 
   void operator()(const Block& cells) const {
     if (!has_eight_children()) return operator()<Block>(cells);
-    const std::int64_t c = cells.component * component_stride;
     const Restriction own = *this;  // which no store can alias
     for (std::int64_t k = cells.lo[2]; k < cells.end[2]; ++k) {
       for (std::int64_t j = cells.lo[1]; j < cells.end[1]; ++j) {
         for (std::int64_t i = cells.lo[0]; i < cells.end[0]; ++i) {
           keep_loop_scalar();
-          own.coarse(c, i, j, k) = static_cast<T>(own.sum_of_eight(c, i, j, k) / 8.0);
+          own.coarse(i, j, k) = static_cast<T>(own.sum_of_eight(i, j, k) / 8.0);
         }
       }
     }

@@ -11,6 +11,8 @@ namespace partita::detail {
 
 template <class T>
 struct ComponentWindows {
+  using value_type = T;
+
   Window<T> window;  // on the first component
   std::int64_t stride;
 
@@ -22,7 +24,7 @@ struct ComponentWindows {
 
   KOKKOS_FORCEINLINE_FUNCTION ComponentWindows from(const int (&index)[3]) const {
     ComponentWindows moved = *this;
-    moved.window.first = &window(0, index[0], index[1], index[2]);
+    moved.window.first = &window(index[0], index[1], index[2]);
     return moved;
   }
 
@@ -130,6 +132,16 @@ struct HaloField : ExchangedField<typename View::non_const_value_type> {
     return {{values_in_global_memory(const_cast<T*>(view.data())) + this->first * stride(rank - 1),
              {stride(0), stride(1), stride(2)}},
             stride(rank - 1)};
+  }
+
+  // Along i, in every View. For a host backend only.
+  bool has_adjacent_cells() const {
+    using Layout = typename View::array_layout;
+    if constexpr (!std::is_same_v<Layout, Kokkos::LayoutStride>)
+      return rank == 1 || i_first == std::is_same_v<Layout, Kokkos::LayoutLeft>;
+    for (int b = 0; b < pack.size(); ++b)
+      if (source(b).window.strides[0] != 1) return false;
+    return true;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<T> target(int b) const {

@@ -32,10 +32,9 @@ struct SourceCells {
 
   // Of adjacent cells.
   void prefetch_row(int first, int end, int j, int k) const {
-    constexpr int line_cells = std::max<int>(1, host_line_bytes / sizeof(T));
     const Cell<T> cell = (*this)(first, j, k);
     for (int c = 0; c < count; ++c) {
-      for (int n = 0; n < end - 1 - first; n += line_cells) host_prefetch(&cell[c] + n);
+      for (int n = 0; n < end - 1 - first; n += cells_in_line<T>) host_prefetch(&cell[c] + n);
       host_prefetch(&cell[c] + (end - 1 - first));
     }
   }
@@ -143,6 +142,10 @@ struct Gather {
 
 template <class Kernel, class... Fields>
 constexpr bool is_gather<Gather<Kernel, Fields...>> = true;
+
+template <class T, class Field>
+constexpr bool is_plain_gather<Compute<Gather<CopyCells<T>, Field>, 1>> =
+    std::is_same_v<T, typename Field::value_type>;
 
 template <class T, class... Cells>
 constexpr bool takes_tile<CopyCells<T>, Cells...> = true;

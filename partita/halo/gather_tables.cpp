@@ -5,18 +5,13 @@
 namespace partita::detail {
 namespace {
 
-bool is_plain_copy(const ExchangePlan& fill, const Region& region) {
-  const RegionShape& shape = fill.shapes[region.shape];
-  return shape.kind == RegionShape::Kind::copy && shape.mirrored == 0 && region.to.block >= 0;
-}
-
-// The zones of a box with more neighbours could outweigh its cells, so it keeps its ghost cells.
+// A box with more neighbours would have a zone for nearly each cell, so it keeps its ghost cells.
 bool reads_in_place(const ExchangePlan& fill, int view) {
-  constexpr int most_regions = 96;
+  constexpr int most_regions = 1024;
   const ListByView<Region>& list = fill.local.regions;
   return std::count_if(list.items.begin() + list.first[view],
                        list.items.begin() + list.first[view + 1],
-                       [&](const Region& one) { return is_plain_copy(fill, one); }) <= most_regions;
+                       [&](const Region& one) { return fill.is_plain_copy(one); }) <= most_regions;
 }
 
 class ZoneLists {
@@ -84,7 +79,7 @@ ExchangeStage stage_beside_gather(const ExchangePlan& fill) {
     const bool is_in_place = reads_in_place(fill, view);
     std::copy_if(all.items.begin() + all.first[view], all.items.begin() + all.first[view + 1],
                  std::back_inserter(rest.regions.items),
-                 [&](const Region& one) { return !is_in_place || !is_plain_copy(fill, one); });
+                 [&](const Region& one) { return !is_in_place || !fill.is_plain_copy(one); });
     rest.regions.first.push_back(static_cast<int>(rest.regions.items.size()));
   }
   return rest;
@@ -109,7 +104,7 @@ GatherTables::GatherTables(const Space& space, const HaloMesh& mesh, const HaloV
     const int end = reads_in_place(fill.plan, view) ? all.first[view + 1] : 0;
     for (int n = all.first[view]; n < end; ++n) {
       const Region& region = all.items[n];
-      if (!is_plain_copy(fill.plan, region)) continue;
+      if (!fill.plan.is_plain_copy(region)) continue;
       const auto &from = region.from.index, &to = region.to.index;
       const std::array<int, 3>& extent = fill.plan.shapes[region.shape].extent;
       sources.push_back({region.from.block, {from[0] - to[0], from[1] - to[1], from[2] - to[2]}});

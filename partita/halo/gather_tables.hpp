@@ -31,19 +31,21 @@ struct GatherLookup {
   const std::uint16_t* slots;
   const GatherSource* sources;
 
-  // Calls visit(first, end, source) for the stretches of a column that have one source.
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_stretch(int b, int i, int j, int first, int end,
+  // Calls visit(first, end, source) for the stretches of a column that have one source. It runs
+  // along j or k, and `across` is its index along the other of those.
+  template <int Axis, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_stretch(int b, int i, int across, int first, int end,
                                                     const Visit& visit) const {
     const GatherFrame frame = in_global_memory(frames)[b];
     const GatherZone* const zone = in_global_memory(zones);
-    const int column = zone[frame.first_zone[0] + i].offset + zone[frame.first_zone[1] + j].offset;
+    const int column =
+        zone[frame.first_zone[0] + i].offset + zone[frame.first_zone[3 - Axis] + across].offset;
     PARTITA_KEEP_LOOP
     while (first < end) {
-      const GatherZone along_k = zone[frame.first_zone[2] + first];
-      const int slot = in_global_memory(slots)[column + along_k.offset];
+      const GatherZone along = zone[frame.first_zone[Axis] + first];
+      const int slot = in_global_memory(slots)[column + along.offset];
       const GatherSource source = in_global_memory(sources)[frame.first_source + slot];
-      const int next = lesser(along_k.end, end);
+      const int next = lesser(along.end, end);
       visit(first, next, source);
       first = next;
     }

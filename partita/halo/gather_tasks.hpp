@@ -13,8 +13,7 @@ enum class ExchangeOfTasks {
 
 class GatherOfTasks {
  public:
-  GatherOfTasks(HaloState& halo, const Contents& contents, ExchangeOfTasks exchange)
-      : all_(halo.ghosts().tables_of(halo.space, halo.ghosts().plan.local)) {
+  GatherOfTasks(HaloState& halo, const Contents& contents, ExchangeOfTasks exchange) {
     if (exchange == ExchangeOfTasks::own && halo.has_other_ranks())
       throw std::invalid_argument(
           "partita::ChainTasks: a task cannot hold the messages of a gather; with several ranks, "
@@ -25,15 +24,20 @@ class GatherOfTasks {
                                               halo.ranks);
   }
 
+  void prepare_to_fill_all(const HaloState& halo) {
+    if (!all_) all_ = halo.ghosts().tables_of(halo.space, halo.ghosts().plan.local);
+  }
+
   // What a task must fill first, if anything.
   const StageTables* stage(bool fills_all) const {
-    return fills_all ? &all_ : rest_ ? &*rest_ : nullptr;
+    const std::optional<StageTables>& tables = fills_all ? all_ : rest_;
+    return tables ? &*tables : nullptr;
   }
 
   std::unique_ptr<ExchangeBuffer> buffer;
 
  private:
-  StageTables all_;
+  std::optional<StageTables> all_;
   std::optional<StageTables> rest_;
 };
 

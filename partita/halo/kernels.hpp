@@ -52,8 +52,7 @@ struct RegionPieces {
     KOKKOS_FORCEINLINE_FUNCTION const std::uint8_t* mask_of(const Window<T>& patch) const {
       if (Work != RegionWork::slopes || region.first_mask < 0) return nullptr;
       const int* const index = region.from.index;
-      return all.masks + region.first_mask +
-             (&patch(0, index[0], index[1], index[2]) - patch.first);
+      return all.masks + region.first_mask + (&patch(index[0], index[1], index[2]) - patch.first);
     }
 
     template <class T, class Cells>
@@ -63,17 +62,16 @@ struct RegionPieces {
                                           [[maybe_unused]] bool changes_sign) const {
       using Kind = RegionShape::Kind;
       if constexpr (Work == RegionWork::copies) {
-        HaloCopy<T>::between(from, to, 0)(cells);
+        HaloCopy<T>::between(from, to)(cells);
       } else if constexpr (Work == RegionWork::all_but_slopes) {
-        if (shape.kind == Kind::copy) HaloCopy<T>::between(from, to, 0)(cells);
-        if (shape.kind == Kind::parents) ParentCopy<T>{from, to, 0, shape.refinement}(cells);
+        if (shape.kind == Kind::copy) HaloCopy<T>::between(from, to)(cells);
+        if (shape.kind == Kind::parents) ParentCopy<T>{from, to, shape.refinement}(cells);
         if constexpr (has_mean<T>) {
           const Divisor* ratio = shape.refinement.ratio;
           if (shape.kind == Kind::means)
-            Restriction<T>{
-                from, to, 0, {ratio[0].value(), ratio[1].value(), ratio[2].value()}}(cells);
+            Restriction<T>{from, to, {ratio[0].value(), ratio[1].value(), ratio[2].value()}}(cells);
           if (changes_sign)
-            cells.for_each([&](int i, int j, int k) { to(0, i, j, k) = opposite(to(0, i, j, k)); });
+            cells.for_each([&](int i, int j, int k) { to(i, j, k) = opposite(to(i, j, k)); });
         }
       } else if constexpr (has_slopes<T>) {
         SlopedProlongation<T>{from,
@@ -92,6 +90,22 @@ struct RegionPieces {
     const Region region = regions[number];
     const TiledShape& shape = in_global_memory(shapes)[region.shape];
     return {{*this, region, shape}, {shape.tiling}};
+  }
+
+  // A very small face would be done before a CPU could foresee its rows.
+  void prefetch_on_host(int number) const {
+    constexpr int most_cells = 32;
+    const Region& region = regions[number];
+    const TiledShape& shape = shapes[region.shape];
+    if (shape.cells > most_cells || shape.kind != RegionShape::Kind::copy) return;
+    std::array<int, 3> extent{};
+    for (int n = 0; n < 3; ++n) extent[shape.axes[n]] = shape.extent[n];
+    fields.all.on_host([&](const auto& field) {
+      for (int c = 0; c < field.count; ++c) {
+        source_at(field, region.from, buffer)[c].prefetch_on_host(extent);
+        target_at(field, region.to, buffer)[c].prefetch_on_host(extent);
+      }
+    });
   }
 };
 
@@ -117,9 +131,8 @@ struct FillSplitCells {
           const SplitCell::Part& part = parts[n];
           const Restriction<T> children{source_at(field, part.from, buffer)[c],
                                         {},
-                                        0,
                                         {part.extent[0], part.extent[1], part.extent[2]}};
-          sum += children.sum_of_children(0, 0, 0, 0) * part.cell_volume;
+          sum += children.sum_of_children(0, 0, 0) * part.cell_volume;
         }
         const auto mean = static_cast<T>(sum / cell.volume);
         *target_at(field, cell.to, buffer)[c].first =

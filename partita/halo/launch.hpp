@@ -86,9 +86,13 @@ struct ExchangeLaunch {
   }
 
   void begin(const Space& space, const std::string& label, const StageTables& local) const {
+    send(space);
+    emit_stage(space, local, LaunchFor{label});
+  }
+
+  void send(const Space& space) const {
     emit_stage(space, exchange.pack, LaunchFor{halo_pack_label});
     buffer.post({nullptr, space}, fields.contents);
-    emit_stage(space, local, LaunchFor{label});
   }
 
   void end(const Space& space) const {

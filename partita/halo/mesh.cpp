@@ -68,6 +68,11 @@ std::vector<SharedInput> inputs_without_mesh(const HaloSpec& spec, const std::ve
   return inputs;
 }
 
+[[noreturn]] void refuse_large_box(int number, const Box& box) {
+  throw std::length_error("partita::Halo: " + named(number, box) +
+                          " has more cells than an int can count; chop it into smaller boxes");
+}
+
 }  // namespace
 
 std::vector<SharedInput> shared_inputs(const std::vector<Box>& boxes, const HaloSpec& spec,
@@ -130,10 +135,16 @@ HaloMesh::HaloMesh(const Layout& given, const HaloSpec& spec, const std::optiona
 void HaloMesh::add(const Box& box, int level, int number) {
   layout.add(box, level, halo_origin);
   layout.level(level).source.clear();  // so that later messages give the box's number
-  if (grown(box, rules.widths).volume() > std::numeric_limits<int>::max())
-    throw std::length_error("partita::Halo: " + named(number, box) +
-                            " has more cells than an int can count; chop it into smaller boxes");
+  const Point sides = grown(box, rules.widths).extents();
+  if (*std::max_element(sides.begin(), sides.end()) > std::numeric_limits<int>::max())
+    refuse_large_box(number, box);
   numbers.push_back(number);
+}
+
+void HaloMesh::require_int_cells() const {
+  for (int p = 0; p < layout.size(); ++p)
+    if (grown(layout[p].box, rules.widths).volume() > std::numeric_limits<int>::max())
+      refuse_large_box(numbers[p], layout[p].box);
 }
 
 // On a mesh of leaves no level need fill the domain, so the bounding box is that of all levels.

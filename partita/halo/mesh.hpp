@@ -20,6 +20,9 @@ struct HaloMesh : OwnedLayout {
            const std::optional<Owners>& owners = {});
   HaloMesh(const Layout& given, const HaloSpec& spec, const std::optional<Owners>& owners = {});
 
+  // Kernels need that, but a plan of the exchange does not. Throws std::length_error.
+  void require_int_cells() const;
+
   int dimensions() const { return has_axis[2] ? 3 : has_axis[1] ? 2 : 1; }
 
   std::vector<int> numbers;    // of the partitions, in the user's list

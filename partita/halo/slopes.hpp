@@ -28,7 +28,7 @@ struct SlopedProlongation {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prolong(int i, int j, int k) const {
-    const std::int64_t own = &coarse(0, i, j, k) - coarse.first;
+    const std::int64_t own = &coarse(i, j, k) - coarse.first;
     const double centre = coarse.first[own];
     const int steps[3]{has_axis[0] * coarse.strides[0], has_axis[1] * coarse.strides[1],
                        has_axis[2] * coarse.strides[2]};
@@ -89,7 +89,7 @@ struct SlopedProlongation {
         PARTITA_KEEP_LOOP
         for (int i = lo[0]; i < end[0]; ++i) {
           if constexpr (!on_gpu) keep_loop_scalar();
-          fine(0, i, j, k) =
+          fine(i, j, k) =
               static_cast<T>(sign * (centre + (change(2, k) + change(1, j) + change(0, i))));
         }
       }

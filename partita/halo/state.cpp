@@ -6,6 +6,12 @@
 #include "partitions/halo_plan.hpp"
 
 namespace partita::detail {
+namespace {
+
+std::mutex registering;
+std::map<std::uint64_t, std::weak_ptr<HaloState>> halos_by_number;
+
+}  // namespace
 
 template <class Boxes>
 HaloState::HaloState(const Space& exec, const Boxes& boxes, const HaloSpec& spec,
@@ -42,6 +48,7 @@ HaloState::~HaloState() {
 
 void HaloState::build(const HaloSpec& spec, Buffers buffers) {
   const HaloMesh& mesh = *mesh_;
+  mesh.require_int_cells();
   mesh_of_plans = {mesh.has_axis, ranks.communicator, std::make_shared<ChainMemory>()};
   ranks.staged = buffers == Buffers::automatic
                      ? on_gpu && ranks.communicator && !ranks.communicator->takes_gpu_memory()
@@ -57,6 +64,20 @@ void HaloState::build(const HaloSpec& spec, Buffers buffers) {
                                  : "this halo was built with spec.between_levels = false";
   for (int level = levels - 2; level >= 0 && !obstacle_to_averaging_; --level)
     ranks.add_neighbours(covered_.emplace_back(space, plan_average_down(mesh, level), &mesh).plan);
+}
+
+std::shared_ptr<HaloState> HaloState::with_number(std::uint64_t number) {
+  const std::lock_guard one_thread(registering);
+  const auto found = halos_by_number.find(number);
+  return found != halos_by_number.end() ? found->second.lock() : nullptr;
+}
+
+std::shared_ptr<HaloState> HaloState::registered(std::shared_ptr<HaloState> state) {
+  const std::lock_guard one_thread(registering);
+  for (auto one = halos_by_number.begin(); one != halos_by_number.end();)
+    one = one->second.expired() ? halos_by_number.erase(one) : std::next(one);
+  halos_by_number[state->number] = state->mesh_of_plans.halo = state;
+  return state;
 }
 
 std::deque<HaloExchange>& HaloState::covered() {

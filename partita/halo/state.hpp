@@ -25,6 +25,12 @@ class HaloState {
   HaloState& operator=(const HaloState&) = delete;
   ~HaloState();
 
+  // A gather cannot keep its halo alive, so it knows only its number. Null if that halo is gone.
+  static std::shared_ptr<HaloState> with_number(std::uint64_t number);
+
+  // `state` then knows itself, and can be found by its number.
+  static std::shared_ptr<HaloState> registered(std::shared_ptr<HaloState> state);
+
   const HaloMesh& mesh() const { return *mesh_; }
   const HaloViews& views() const { return *views_; }
   HaloExchange& ghosts() const { return *ghosts_; }
@@ -42,8 +48,14 @@ class HaloState {
 
   // Host threads take turns. If `work` throws, the other ranks are told.
   template <class Work>
-  void in_turn(const Work& work) {
-    take_turn(std::cref(work));  // which std::function holds without allocating
+  auto in_turn(const Work& work) {
+    if constexpr (std::is_void_v<decltype(work())>) {
+      take_turn(std::cref(work));  // which std::function holds without allocating
+    } else {
+      std::optional<decltype(work())> result;
+      in_turn([&] { result.emplace(work()); });
+      return *result;  // NOLINT(bugprone-unchecked-optional-access)
+    }
   }
 
   void require_ended() const;

@@ -120,6 +120,12 @@ struct ExchangePlan {
 
   bool has_messages() const { return !sent.empty() || !received.empty(); }
 
+  // Whether a region of the local stage gives a View the cells of another as they are.
+  bool is_plain_copy(const Region& region) const {
+    const RegionShape& shape = shapes[region.shape];
+    return shape.kind == RegionShape::Kind::copy && shape.mirrored == 0 && region.to.block >= 0;
+  }
+
   // Calls visit(view, cells) for the cells of Views that wait for a message.
   template <class Visit>
   void for_each_late_region(const Visit& visit) const {

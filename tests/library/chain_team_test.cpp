@@ -95,6 +95,32 @@ TEST(ChainTeams, GiveWhatPlainLoopsDoInEitherOrder) {
   }
 }
 
+TEST(ChainTeams, GatherWhatAFillWouldGiveInTwoAndThreeDimensions) {
+  for (const int dk : {0, 1}) {
+    const Halo halo(Exec(), chop(box_of_size({11, 9, 1 + 6 * dk}), {4, 5, 3}),
+                    {{1, 1, dk}, true, {true, true, dk == 1}});
+    const auto u = halo.allocate<Word>("u", 1);
+    parallel_for("start", halo.cells(), [=](int b, int i, int j, int k) {
+      u[b](i, j, k, 0) = 1 + b + 10 * i * j + 1000 * k;
+    });
+    const auto product = [dk](const auto& near, int i, int j, int k) {
+      return near(i - 1, j + 1, k + dk, 0) * near(i + 1, j - 1, k - dk, 0);
+    };
+    const Temporary<Word> near(1, Over::grown(1, 1, dk));
+    const auto step = chain(halo.gather(u, near), [=](Tile b, int i, int j, int k, Word& sum) {
+      sum += product(near[b], i, j, k);
+    });
+    const Word gathered =
+        sum_as_a_gpu_would(halo.cells(), step.with_shape({{3, 4, 2}, 2 * warp, 3}), false);
+    halo.fill(u);
+    Word filled = 0;
+    parallel_reduce(
+        "filled", halo.cells(),
+        [=](int b, int i, int j, int k, Word& sum) { sum += product(u[b], i, j, k); }, filled);
+    EXPECT_EQ(gathered, filled) << 2 + dk << "-D";
+  }
+}
+
 // Primitives over some ghosts, three fluxes and an update.
 detail::ChainStructure solver(int components, int ghosts) {
   detail::ChainStructure chain;
@@ -120,7 +146,7 @@ TEST(ChainTeams, AGasFitsInTheSharedMemoryOfEachGpuButAWideChainDoesNot) {
   for (const auto& [lanes, bytes] : {std::pair{32, 64 << 10}, {64, 64 << 10}, {32, 227 << 10}}) {
     const detail::TileLimits limits{lanes, 40, bytes, bytes, 768};
     const TileShape shape =
-        detail::choose_shape(solver(5, 2), boxes, {}, limits).value_or(TileShape{});
+        detail::choose_shape(solver(5, 2), boxes, {}, limits).value_or(detail::ChosenTiles{}).shape;
     EXPECT_GT(shape.threads, 0);
     EXPECT_EQ(shape.threads % lanes, 0);
     EXPECT_LE(detail::RingLayout(solver(5, 2), detail::schedule_of(solver(5, 2)), shape, 2,

@@ -1,4 +1,5 @@
 // A gather is checked against a fill and a plain kernel, which other tests check.
+#include "partita/backend/kernel_graph.hpp"
 #include "tests/library/mesh_fields.hpp"
 #include "tests/library/ranks.hpp"
 
@@ -191,7 +192,7 @@ TEST(Gather, WorksInAGraphAndAsTasks) {
   for (int seed = 500; seed < 524; ++seed) {
     const Gathering test(seed);
     const std::vector<double> wanted = test.after_fill();
-    const auto step = test.step(test.out);
+    const auto step = test.step(test.out).with_shape(seed % 4 < 2 ? test.shape : TileShape{});
     if (seed % 2 == 0) {
       Graph graph{Exec()};
       graph.parallel_for("gather", test.halo.cells(), step);
@@ -204,6 +205,92 @@ TEST(Gather, WorksInAGraphAndAsTasks) {
     }
     EXPECT_EQ(own_values(test.out), wanted) << "seed " << seed;
   }
+}
+
+struct SetOne {
+  DoublePack u;
+
+  KOKKOS_FUNCTION void operator()(int b, int i, int j, int k, int c) const { u[b](i, j, k, c) = 1; }
+};
+
+struct SumOfNeighbours {
+  Temporary<double> near;
+
+  KOKKOS_FUNCTION void operator()(Tile b, int i, int j, int k, double& sum) const {
+    sum += near[b](i - 1, j, k) + near[b](i, j + 1, k) + near[b](i + 1, j - 1, k + 1);
+  }
+};
+
+struct SetToPlace {
+  Pack<Kokkos::View<double***, Kokkos::LayoutStride>> u;
+
+  KOKKOS_FUNCTION void operator()(int b, int i, int j, int k) const {
+    u[b](i, j, k) = b + i * j + 7 * k;
+  }
+};
+
+// On a periodic mesh, each cell is some cell's neighbour in each direction.
+TEST(Gather, ReducesOverViewsWhoseCellsAreAdjacentOrApart) {
+  const Halo halo(Exec(), chop(box_of_size({12, 8, 8}), {6, 4, 8}),
+                  {{1, 1, 1}, true, {true, true, true}});
+  for (const int apart : {1, 2}) {
+    std::vector<Kokkos::View<double***, Kokkos::LayoutStride>> views;
+    for (int b = 0; b < 4; ++b)
+      views.emplace_back("u", Kokkos::LayoutStride(8, apart, 6, 8 * apart, 10, 48 * apart));
+    const auto u = pack(Exec(), views);
+    parallel_for("start", halo.cells(), SetToPlace{u});
+    const double all = 6 * 6 * 4 * 8 + 4 * (21 * 10 * 8 + 7 * 36 * 24);
+    const Temporary<double> near(1, Over::grown(1));
+    for (const TileShape& shape : {TileShape{{4, 3, 5}}, TileShape{{6, 4, 8}}}) {
+      double sum = 0;
+      parallel_reduce("sum", halo.cells(),
+                      chain(halo.gather(u, near), SumOfNeighbours{near}).with_shape(shape), sum);
+      EXPECT_EQ(sum, 3 * all) << "cells " << apart << " apart";
+    }
+  }
+}
+
+TEST(Gather, ServesABoxWithThousandsOfNeighbours) {
+  for (const int side : {20, 40}) {
+    Boxes boxes = chop(box_of_size({1, side, side}), {1, 1, 1});
+    boxes.push_back({{1, 0, 0}, {2, side - 1, side - 1}});
+    const Halo halo(Exec(), boxes, {{1, 1, 1}, true, {true, true, true}});
+    const auto u = halo.allocate<double>("u", 1);
+    parallel_for("one", halo.cells(), each_component(1, SetOne{u}));
+    const Temporary<double> near(1, Over::grown(1));
+    double sum = 0;
+    parallel_reduce("sum", halo.cells(), chain(halo.gather(u, near), SumOfNeighbours{near}), sum);
+    EXPECT_EQ(sum, 3 * 3 * side * side);
+  }
+}
+
+TEST(FillTasks, GiveWhatAFillWouldInAnyOrder) {
+  for (int seed = 600; seed < 630; ++seed) {
+    const Gathering test(seed);
+    const std::vector<double> wanted = test.after_fill();
+    const FillTasks tasks(test.halo, test.u);
+    tasks.begin();
+    if (seed % 2 == 0) {
+      for (int b = test.u.size() - 1; b >= 0; --b) tasks.launch(Exec(), b);
+    } else {
+      const detail::KernelGraph graph(
+          {nullptr, Exec()}, std::vector<std::vector<int>>(test.u.size()),
+          [&](int b, detail::GraphNode& node) { node.ref = tasks.then(node.ref, b); });
+      graph.submit();
+      Kokkos::fence();
+    }
+    tasks.end();
+    parallel_for("digest", test.halo.cells(), test.digest(test.u, 2, test.out));
+    EXPECT_EQ(own_values(test.out), wanted) << "seed " << seed;
+  }
+}
+
+TEST(FillTasks, NameTheBoxesThatTheyRead) {
+  const Halo halo(Exec(), chop(box_of_size({16, 4, 4}), {4, 4, 4}), {});
+  const FillTasks tasks(halo, halo.allocate<float>("u", 1));
+  EXPECT_THAT(tasks.sources(0), testing::ElementsAre(1));
+  EXPECT_THAT(tasks.sources(2), testing::ElementsAre(1, 3));
+  EXPECT_FALSE(tasks.waits_for_end(2));
 }
 
 struct Cube {
@@ -235,12 +322,6 @@ struct CountZeros {
     if (u[c] == 0) Kokkos::atomic_add(&zeros(), 1);
     near[b](i, j, k, c) = u[c];
   }
-};
-
-struct SetOne {
-  DoublePack u;
-
-  KOKKOS_FUNCTION void operator()(int b, int i, int j, int k, int c) const { u[b](i, j, k, c) = 1; }
 };
 
 TEST(Gather, NeverShowsAKernelAnUnfilledGhostCell) {

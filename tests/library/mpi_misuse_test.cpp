@@ -97,6 +97,22 @@ TEST_F(RanksInALine, AllThrowIfOneRefusesAField) {
   EXPECT_EQ(ghost_of(views), is_last() ? rank - 1 : rank + 1);
 }
 
+struct ReadsNothing {
+  Temporary<double> near;
+
+  KOKKOS_FUNCTION void operator()(Tile /*b*/, int /*i*/, int /*j*/, int /*k*/) const {}
+};
+
+TEST_F(RanksInALine, AllThrowIfOneGathersOnAnotherPlan) {
+  const Halo line = halo();
+  const auto u = pack(Exec(), field(1));
+  const Temporary<double> near(1, Over::grown(1, 0, 0));
+  const Plan plan = is_last() ? Plan(Exec(), line.cells().boxes()) : line.cells();
+  EXPECT_THAT(error_in_fills(
+                  [&] { parallel_for("", plan, chain(line.gather(u, near), ReadsNothing{near})); }),
+              HasSubstr("a plan of the same halo"));
+}
+
 TEST_F(RanksInALine, AllThrowIfOneFailsBeforeAnAllgather) {
   const Halo line = halo();
   EXPECT_THAT([&] { line.allgather(std::vector<int>(is_last() ? 2 : 1)); },

@@ -27,6 +27,10 @@ def fields_of(value, path=""):
     return own.union(*(fields_of(item, f"{path}.{key}") for key, item in value.items()))
 
 
+# On a Halo, one task fills a box from all levels (the first two), and a share packs and unpacks.
+STENCIL_LAUNCHES = {448: 349, 4: 3, 30: 46, 2: 7}
+
+
 def is_retired(result):
     """Euler's tuned kernel became a chain, which has one policy."""
     is_tuned_euler = result["workload"] == "euler" and result.get("kernel") == "tuned"
@@ -39,9 +43,11 @@ def columns_of(path):
 
 
 class Released(InFolder):
-    def expect_launches(self, before, after):
+    def expect_launches(self, before, after, has_new_exchange):
         """Euler's chain gathers, which saves its fills. Between levels, parts of them remain."""
         old, new, name = before.get("launches"), after.get("launches"), before["id"]
+        if has_new_exchange:
+            old = STENCIL_LAUNCHES.get(old, old)
         if old is None or before["workload"] != "euler" or name.endswith("/lambda"):
             self.assertEqual(new, old, name)
             return
@@ -65,7 +71,10 @@ class Released(InFolder):
                 after = found[before["id"]]
                 for key in ("workload", "label", "strategy", "policy", "verified"):
                     self.assertEqual(after.get(key), before.get(key), before["id"])
-                self.expect_launches(before, after)
+                has_new_exchange = before["id"].startswith("ghosts/") or (
+                    before["workload"] == "stencil" and "share" in old["case"]["layout"]
+                )
+                self.expect_launches(before, after, has_new_exchange)
                 self.assertIn(after.get("kernel"), (before.get("kernel", "tuned"), None))
                 if before["verified"]:
                     self.assertTrue(math.isclose(after["answer"], before["answer"], rel_tol=1e-11))

@@ -148,7 +148,7 @@ WorkloadRecipe euler_recipe(const euler::Options& options) {
       [options](const Layout& layout) { return euler::footprint_of(layout, options); },
       [options](const Layout& layout) { return std::make_unique<euler::Euler>(layout, options); },
       [options](const Layout& layout) { return euler::outline_of(layout, options); }, true};
-  recipe.tuned_is_chain = true;
+  recipe.chain = KernelKind::tuned;
   return recipe;
 }
 

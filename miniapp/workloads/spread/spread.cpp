@@ -50,7 +50,7 @@ struct Binning {
 
 class Spread : public Workload {
  public:
-  Spread(const Layout& layout, const Options& options) : options_(options), storage_(layout, 0) {
+  Spread(const Layout& layout, const Options& options) : options_(options), storage_(layout) {
     const ParticleLists lists = make_particles(layout, options);
     particles_ = upload("particles", lists.all);
     add_clear_phase(program_, field_);
@@ -158,7 +158,7 @@ Footprint footprint(const Layout& layout, const Options& options) {
   for (const Partition& partition : layout.partitions())
     particles +=
         grown(partition.box, options.width / 2, layout.dimensions()).volume() * options.per_cell;
-  const double field = sizeof(double) * Storage::estimate(layout, 0);
+  const double field = sizeof(double) * Storage::estimate(layout);
   const double list = sizeof(Particle) * particles;
   return {field + list * (options.tiled ? 2.125 : 1), 2 * field, field + 2 * list,
           (200.0 + 12 * Bins::parts) * layout.size() + list / 64};

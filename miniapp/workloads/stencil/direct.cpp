@@ -1,120 +1,49 @@
-// halo: direct. There is no exchange: the update reads across faces through links.
-#include <set>
+#include "miniapp/workloads/stencil/direct.hpp"
 
-#include "miniapp/backend/ranks.hpp"
-#include "miniapp/workloads/stencil/buffers.hpp"
+#include "miniapp/fields/fields.hpp"
 #include "miniapp/workloads/stencil/host_tables.hpp"
+#include "miniapp/workloads/stencil/links.hpp"
 
 namespace partita {
 namespace {
 
-using LinkTables = SharedTables<Link>;
+// What the halo's kernels take in place of a pack.
+struct CompactField : ExchangedField<double> {
+  double* values;
+  std::int64_t component_stride;
+  const DirectFields::ViewPlace* sources;
+  const DirectFields::ViewPlace* targets;
 
-struct Slab {
-  Box cells;
-  Box whole;  // the piece that it was cut from
-  std::size_t sides;
-  std::size_t below;
-  std::size_t above;
+  KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<double> at(
+      const DirectFields::ViewPlace& place) const {
+    return {{values + place.offset, {place.strides[0], place.strides[1], place.strides[2]}},
+            component_stride};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<double> source(int b) const {
+    return at(sources[b]);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<double> target(int b) const {
+    return at(targets[b]);
+  }
 };
 
-class BoxLinker {
- public:
-  BoxLinker(const StencilBuffers& buffers, int partition, LinkTables& tables)
-      : buffers_(buffers),
-        partition_(partition),
-        tables_(tables),
-        regions_(buffers.plan.ghosts[partition]) {
-    regions_.push_back({buffers.layout()[partition].box,
-                        {},
-                        {1, 1, 1},
-                        partition,
-                        march_});  // for a box of several pieces
-    const std::vector<FineGhostRegion>& means = buffers.plan.fine_ghosts[partition];
-    for (std::size_t n = 0; n < means.size(); ++n)
-      regions_.push_back({means[n].cells, {}, {1, 1, 1}, buffers.means.block_of(partition, n), 0});
+// The regions of one box's fill that are copies from a box of this rank.
+void append_regions_in_place(const Mesh& mesh, const ExchangePlan& fill, const Storage& storage,
+                             int box, std::vector<LinkedRegion>& found) {
+  const auto on_level = [&](const BlockCell& cell) {
+    const Point index{cell.index[0], cell.index[1], cell.index[2]};
+    return shifted({index, index}, mesh.frames()[cell.block].lo);
+  };
+  const ListByView<Region>& all = fill.local.regions;
+  for (int n = all.first[box]; n < all.first[box + 1]; ++n) {
+    const Region& region = all.items[n];
+    if (!fill.is_plain_copy(region)) continue;
+    const auto [i, j, k] = fill.shapes[region.shape].extent;
+    const Point first = on_level(region.to).lo;
+    found.push_back({shifted(box_of_size({i, j, k}), first), storage.block(region.from.block),
+                     shifted(on_level(region.from), negated(first)).lo});
   }
-
-  std::vector<Slab> slabs() const {
-    std::vector<Slab> found;
-    for (const Box& whole : buffers_.pieces(buffers_.layout()[partition_].box)) {
-      const std::size_t below = tables_.add(end_links(whole, -1));
-      const std::size_t above = tables_.add(end_links(whole, +1));
-      Box cells = whole;
-      for (const std::int64_t end : slab_ends(whole)) {
-        cells.hi[march_] = end - 1;
-        found.push_back({cells, whole, tables_.add(side_links(cells)), below, above});
-        cells.lo[march_] = end;
-      }
-    }
-    return found;
-  }
-
- private:
-  // A slab ends wherever a neighbour to its side starts or ends, as each coarse cell does.
-  std::set<std::int64_t> slab_ends(const Box& whole) const {
-    std::set<std::int64_t> ends{whole.hi[march_] + 1};
-    const auto end_at = [&](std::int64_t end) {
-      if (end > whole.lo[march_] && end <= whole.hi[march_]) ends.insert(end);
-    };
-    for (const GhostRegion& region : regions_) {
-      if (region.axis == march_) continue;
-      const std::int64_t first = region.cells.lo[march_];
-      const std::int64_t last = region.cells.hi[march_];
-      end_at(first);
-      end_at(last + 1);
-      const std::int64_t ratio = region.ratios[march_];
-      if (region.is_coarser())
-        for (auto coarse = ceil_div(first, ratio); coarse * ratio <= last; ++coarse)
-          end_at(coarse * ratio);
-    }
-    return ends;
-  }
-
-  std::vector<Link> side_links(Box slab) const {
-    slab.hi[march_] = slab.lo[march_];
-    std::vector<Link> table{Link::to(0, buffers_.storage.strides(partition_)[march_])};
-    for (int layer = 0; layer < buffers_.options.halo.widest(); ++layer)
-      for (int axis = 0; axis < std::max(1, dimensions_ - 1); ++axis)
-        for (const int side : {-1, +1}) append_layer(slab, axis, side, layer, table);
-    return table;
-  }
-
-  std::vector<Link> end_links(const Box& whole, int side) const {
-    std::vector<Link> table;
-    for (int layer = 0; layer < buffers_.options.halo.widest() && dimensions_ > 1; ++layer)
-      append_layer(whole, march_, side, layer, table);
-    return table;
-  }
-
-  void append_layer(const Box& box, int axis, int side, int layer, std::vector<Link>& table) const {
-    const Storage& storage = buffers_.storage;
-    Point outward{};
-    outward[axis] = std::int64_t{side} * layer;
-    const Box cells = shifted(beyond_face(box, axis, side, 1), outward);
-    const std::size_t start = table.size();
-    for_each_point(cells, [&](const Point& cell) {
-      table.push_back(Link::to(Storage::zero_cell - storage.offset(partition_, cell), 0));
-    });
-    for (const GhostRegion& region : regions_) {
-      if (!intersects(cells, region.cells)) continue;
-      const int source = !region.is_coarser() ? buffers_.block_to_read(region) : region.source;
-      const std::int64_t step = !region.is_coarser() ? storage.strides(source)[march_] : 0;
-      for_each_point(intersection(cells, region.cells), [&](const Point& cell) {
-        const std::int64_t shift =
-            storage.offset(source, region.source_cell(cell)) - storage.offset(partition_, cell);
-        table[start + offset_in(cells, cell)] = Link::to(shift, step);
-      });
-    }
-  }
-
-  const StencilBuffers& buffers_;
-  int partition_;
-  LinkTables& tables_;
-  std::vector<GhostRegion> regions_;
-  int dimensions_ = buffers_.layout().dimensions();
-  int march_ = dimensions_ == 2 ? 1 : 2;
-};
+}
 
 using DirectBox = std::conditional_t<on_gpu, LinkedBox, HostLinkedBox>;
 
@@ -123,45 +52,106 @@ struct DirectTables {
   HostTables host;
 };
 
+LinkedBox linked_box(const StencilBuffers& buffers, int partition, const Slab& slab,
+                     const Link* links) {
+  const std::array<int, 3> strides = buffers.kernel_strides(partition);
+  const Point extents = buffers.kernel_axes(slab.cells.extents());
+  // A 1-D box has no ends along k.
+  const Box whole = buffers.layout.dimensions() == 1
+                        ? grown(slab.whole, buffers.options.radius(), 3)
+                        : slab.whole;
+  const std::int64_t k = buffers.kernel_axes(slab.cells.lo)[2];
+  return {links + slab.sides,
+          links + slab.below,
+          links + slab.above,
+          strides[1],
+          strides[2],
+          static_cast<int>(extents[0]),
+          static_cast<int>(extents[1]),
+          static_cast<int>(buffers.kernel_axes(whole.lo)[2] - k),
+          static_cast<int>(buffers.kernel_axes(whole.hi)[2] + 1 - k)};
+}
+
 }  // namespace
 
-std::shared_ptr<void> add_direct_update(Program& program, const StencilBuffers& buffers,
-                                        const std::vector<int>& partitions) {
-  if (ranks::largest(buffers.storage.size()) >= Link::most_shift / 2)
+DirectFields::DirectFields(Mesh& mesh, const StencilOptions& options)
+    : mesh_(mesh),
+      fill_(mesh.fill_plan(/*corners=*/false)),
+      storage_(mesh.layout(), overrun(options), number_frames()),
+      buffers_{options, mesh.layout(), storage_.blocks(), {}} {
+  if (ranks::largest(storage_.size()) >= Link::most_shift / 2)
     throw Unsupported("halo: direct takes fields of at most 2^35 cells");
-  LinkTables tables;
+  buffers_.fields = {make_field("stencil even", storage_, options.components),
+                     make_field("stencil odd", storage_, options.components)};
+}
+
+std::vector<Box> DirectFields::number_frames() {
+  const ExchangeStage stored = stage_beside_gather(fill_);
+  const int boxes = mesh_.layout().size();
+  std::vector<Box> frames;
+  frames_.assign(boxes, no_frame);
+  for (int b = 0; b < boxes; ++b) {
+    if (stored.is_empty(b) && fill_.unpack.is_empty(b)) continue;
+    frames_[b] = boxes + static_cast<int>(frames.size());
+    frames.push_back(mesh_.frames()[b]);
+  }
+  return frames;
+}
+
+Array<DirectFields::ViewPlace> DirectFields::places_of_views(bool in_frames) const {
+  std::vector<ViewPlace> places(frames_.size());
+  for (int b = 0; b < mesh_.layout().size(); ++b) {
+    if (in_frames && frames_[b] == no_frame) continue;
+    const StoredBlock block = storage_.block(in_frames ? frames_[b] : b);
+    const Point strides = block.strides(mesh_.layout().dimensions());
+    places[b] = {block.offset(mesh_.frames()[b].lo),
+                 {1, static_cast<int>(strides[1]), static_cast<int>(strides[2])}};
+  }
+  return upload("places of Views", places);
+}
+
+Exchanged DirectFields::exchanged(int even_field, const Array<ViewPlace>& targets) const {
+  const int components = buffers_.options.components;
+  std::vector<HaloFields<CompactField>> by_parity;
+  for (const int field : {even_field, 1 - even_field})
+    by_parity.push_back(list_of(CompactField{{0, components},
+                                             buffers_.fields[field].data(),
+                                             storage_.size(),
+                                             in_boxes_.data(),
+                                             targets.data()}));
+  return {numbers_[even_field], components, sizeof(double),
+          [by_parity](const ExchangeRound& round) {
+            return exchange_phases(round, by_parity, seed_at);
+          }};
+}
+
+// The field that a step reads is filled, and the one that it writes is averaged down.
+StencilUpdate DirectFields::update() {
+  return {KernelKind::tuned, exchanged(0, in_frames_), exchanged(1, in_boxes_),
+          [this](Program& program, const std::vector<int>& boxes) { add_phase(program, boxes); }};
+}
+
+void DirectFields::add_phase(Program& program, const std::vector<int>& boxes) {
+  SharedTables<Link> links;
   std::vector<std::vector<Slab>> slabs;
-  slabs.reserve(partitions.size());
-  for (const int p : partitions) slabs.push_back(BoxLinker(buffers, p, tables).slabs());
-  const auto owned = std::make_shared<DirectTables>();
-  owned->links = upload("stencil links", tables.all());
-  const Link* links = owned->links.data();
+  slabs.reserve(boxes.size());
+  for (const int b : boxes) {
+    std::vector<LinkedRegion> regions;
+    if (frames_[b] != no_frame) regions.push_back({mesh_.frames()[b], storage_.block(frames_[b])});
+    append_regions_in_place(mesh_, fill_, storage_, b, regions);
+    slabs.push_back(BoxLinker(buffers_, b, std::move(regions), links).slabs());
+  }
+  const auto tables = std::make_shared<DirectTables>();
+  tables_.push_back(tables);
+  tables->links = upload("stencil links", links.all());
 
   std::vector<UpdatePiece<DirectBox>> pieces;
-  for (std::size_t task = 0; task < partitions.size(); ++task) {
-    const std::array<int, 3> strides = buffers.kernel_strides(partitions[task]);
-    for (const Slab& slab : slabs[task]) {
-      const Point extents = buffers.kernel_axes(slab.cells.extents());
-      // A 1-D box has no ends along k.
-      const Box whole = buffers.layout().dimensions() == 1
-                            ? grown(slab.whole, buffers.options.halo.widest(), 3)
-                            : slab.whole;
-      const std::int64_t k = buffers.kernel_axes(slab.cells.lo)[2];
-      const LinkedBox box{links + slab.sides,
-                          links + slab.below,
-                          links + slab.above,
-                          strides[1],
-                          strides[2],
-                          static_cast<int>(extents[0]),
-                          static_cast<int>(extents[1]),
-                          static_cast<int>(buffers.kernel_axes(whole.lo)[2] - k),
-                          static_cast<int>(buffers.kernel_axes(whole.hi)[2] + 1 - k)};
-      pieces.push_back({partitions[task], slab.cells, DirectBox{box}});
-    }
-  }
-  describe_for_host(buffers, pieces, owned->host);
-  add_update(program, buffers, partitions, pieces);
-  return owned;
+  for (std::size_t task = 0; task < boxes.size(); ++task)
+    for (const Slab& slab : slabs[task])
+      pieces.push_back({boxes[task], slab.cells,
+                        DirectBox{linked_box(buffers_, boxes[task], slab, tables->links.data())}});
+  describe_for_host(buffers_, pieces, tables->host);
+  add_update(program, buffers_, boxes, pieces);
 }
 
 }  // namespace partita

@@ -28,8 +28,24 @@ struct GhostedBox {
   }
 };
 
+// A GPU must read a sector before it can write part of it. So at radius 1, the last thread of a row
+// also sets the two ghost cells before the next row to 0. They are the boundary's zeros, or else
+// the next exchange fills them.
+struct GpuGhostedBox : GhostedBox {
+  int last_of_row;  // or -1 in a piece that does not end its rows
+
+  static GpuGhostedBox of(const GhostedBox& strides, const Box& box, const Box& piece) {
+    const bool ends_rows = strides.plane != 0 && piece.hi[0] == box.hi[0];
+    return {strides, ends_rows ? static_cast<int>(piece.extent(0)) - 1 : -1};
+  }
+};
+
 struct HostGhostedBox : GhostedBox {
   Lookahead lookahead = {};
+
+  static HostGhostedBox of(const GhostedBox& strides, const Box& /*box*/, const Box& /*piece*/) {
+    return {strides};
+  }
 };
 
 }  // namespace partita

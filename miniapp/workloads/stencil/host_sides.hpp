@@ -54,12 +54,6 @@ struct HostSides {
     });
   }
 
-  void write_face_copies(int layers) const {
-    if (box.face_copies[0] == 0) return;
-    copy_face(0, layers, to + box.face_copies[0]);
-    copy_face(box.length - layers, layers, to + box.face_copies[1]);
-  }
-
   // The part of a strip that lies in `cells`.
   struct Patch {
     std::int64_t first;
@@ -92,14 +86,6 @@ struct HostSides {
                   from + strip.neighbour + (first - strip.first) * strip.spacing + k * strip.step,
                   strip.spacing, strip.step});
     }
-  }
-
-  // The face is `layers` thick, from i = `first` on.
-  void copy_face(int first, int layers, double* copy) const {
-    for (int i = std::max(cells.lo[0], first); i < std::min(cells.end[0], first + layers); ++i)
-      for (std::int64_t k = cells.lo[2]; k < cells.end[2]; ++k)
-        for (std::int64_t j = cells.lo[1]; j < cells.end[1]; ++j)
-          copy[i - first + layers * (j + box.rows * k)] = to[i + j * box.row + k * box.plane];
   }
 };
 

@@ -35,7 +35,6 @@ struct HostSweep {
           sides.mend(weight);
         }
         add_arithmetic(batch, multiply_adds);
-        sides.write_face_copies(radius);
       }
     }
   }

@@ -15,15 +15,16 @@ using HostSlab = UpdatePiece<HostLinkedBox>;
 
 // A list repays its 24 bytes for each cell only in place of very small slabs.
 inline bool lists_neighbours(const StencilBuffers& buffers, const HostSlab& first_slab) {
-  return buffers.options.halo.widest() == 1 && first_slab.cells.cells() <= 64 &&
-         buffers.layout()[first_slab.partition].box.cells() <= 256 &&
-         buffers.storage.size() <= std::numeric_limits<std::int32_t>::max();
+  return buffers.options.radius() == 1 && first_slab.cells.cells() <= 64 &&
+         buffers.layout[first_slab.partition].box.cells() <= 256 &&
+         buffers.blocks[0].component_stride <= std::numeric_limits<std::int32_t>::max();
 }
 
 inline void append_listed_neighbours(const StencilBuffers& buffers, const HostSlab& slab,
                                      std::vector<ListedNeighbours>& list) {
   const LinkedBox& box = slab.surroundings;
-  const double* first = buffers.fields[0] + buffers.storage.offset(slab.partition, slab.cells.lo);
+  const double* first =
+      buffers.fields[0].data() + buffers.blocks[slab.partition].offset(slab.cells.lo);
   for_each_point(box_of_size(buffers.kernel_axes(slab.cells.extents())), [&](const Point& cell) {
     const Site site{first + cell[0] + cell[1] * box.row + cell[2] * box.plane,
                     static_cast<int>(cell[0]), static_cast<int>(cell[1]),
@@ -45,18 +46,17 @@ inline void describe_for_host(const StencilBuffers& buffers, std::vector<HostSla
   for (auto slab = slabs.begin(); slab != slabs.end();) {
     HostSlab& piece = described.emplace_back(*slab);
     HostLinkedBox& box = piece.surroundings;
-    box.face_copies = buffers.distances_to_face_copies(piece.partition, piece.cells);
     const bool is_first = slab == slabs.begin() || slab[-1].partition != piece.partition;
     if (is_first && lists_neighbours(buffers, piece)) {
       std::vector<ListedNeighbours> list;
       for (; slab != slabs.end() && slab->partition == piece.partition; ++slab)
         append_listed_neighbours(buffers, *slab, list);
-      piece.cells = buffers.layout()[piece.partition].box;
+      piece.cells = buffers.layout[piece.partition].box;
       starts.push_back(tables.lists.add(list));
     } else {
       starts.push_back(tables.strips.size());
-      append_side_strips<0>(box, buffers.options.halo.widest(), tables.strips);
-      if (box.row != 0) append_side_strips<1>(box, buffers.options.halo.widest(), tables.strips);
+      append_side_strips<0>(box, buffers.options.radius(), tables.strips);
+      if (box.row != 0) append_side_strips<1>(box, buffers.options.radius(), tables.strips);
       box.strip_count = tables.strips.size() - starts.back();
       ++slab;
     }

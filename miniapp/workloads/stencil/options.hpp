@@ -1,23 +1,17 @@
 #pragma once
 
-#include "miniapp/backend/machine.hpp"
-#include "partitions/halo_plan.hpp"
+#include "miniapp/fields/halo_options.hpp"
 
 namespace partita {
 
 struct StencilOptions {
-  HaloRules halo;
+  HaloOptions halo;
   bool ghost_cells = true;  // halo: copy
   int components = 1;
   int multiply_adds = 0;  // of extra arithmetic for each cell
-  bool staged = false;    // whether messages between ranks go through buffers on the host
+  bool with_lambda = true;
 
-  int ghost_width() const { return ghost_cells ? halo.widest() : 0; }
-
-  // Whether the kernels of row_ends.hpp and both_faces.hpp apply.
-  bool writes_whole_sectors(int dimensions) const {
-    return build().gpu && ghost_width() == 1 && dimensions > 1;
-  }
+  int radius() const { return halo.rules.widest(); }
 };
 
 constexpr int checked_stencil_steps = 3;

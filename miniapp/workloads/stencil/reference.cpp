@@ -8,8 +8,11 @@ namespace {
 class DenseStencil {
  public:
   DenseStencil(const Layout& own, const StencilOptions& options)
-      : layout_(own.whole()), options_(options), canvases_(own, options.halo), spare_(size()) {
-    for (int p = 0; p < own.size() && options.halo.corners; ++p) {
+      : layout_(own.whole()),
+        options_(options),
+        canvases_(own, options.halo.rules),
+        spare_(size()) {
+    for (int p = 0; p < own.size() && options.halo.rules.corners; ++p) {
       first_ghosts_[own.number_in_whole(p)] = ghost_count_;
       ghost_count_ += canvases_.frame_of(own[p].box).cells() - own[p].box.cells();
     }
@@ -33,7 +36,7 @@ class DenseStencil {
       canvases_.for_each_tile([&](const CanvasTile& tile) {
         std::vector<double> canvas(canvases_.frame_of(tile.cells).cells());
         canvases_.paint(tile, from, canvas.data());
-        if (options_.halo.corners && step + 1 == checked_stencil_steps)
+        if (options_.halo.rules.corners && step + 1 == checked_stencil_steps)
           keep_ghosts(tile, canvas, ghosts);
         update(tile, canvas, to);
       });
@@ -53,7 +56,7 @@ class DenseStencil {
       if (nearest.hi[axis] == box.hi[axis]) nearest.hi[axis] = frame.hi[axis];
     }
     ghosts += first_ghosts_.at(tile.partition);
-    for (const Box& part : ghost_shell(box, options_.halo.widest(), layout_.dimensions())) {
+    for (const Box& part : ghost_shell(box, options_.radius(), layout_.dimensions())) {
       for_each_point(intersection(part, nearest), [&](const Point& cell) {
         ghosts[offset_in(part, cell)] = canvas[offset_in(frame, cell)];
       });
@@ -62,7 +65,7 @@ class DenseStencil {
   }
 
   void update(const CanvasTile& tile, const std::vector<double>& canvas, double* to) const {
-    const int radius = options_.halo.widest();
+    const int radius = options_.radius();
     const int dimensions = layout_.dimensions();
     const Box frame = canvases_.frame_of(tile.cells);
     const Point strides{1, frame.extent(0), frame.extent(0) * frame.extent(1)};

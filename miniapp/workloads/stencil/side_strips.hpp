@@ -62,8 +62,6 @@ struct HostLinkedBox : LinkedBox {
   const ListedNeighbours* listed = nullptr;  // for each cell; then it has no strips
   const SideStrip* strips = nullptr;
   std::size_t strip_count = 0;
-  // From this slab's first cell to its place in the low and high FaceCopies; 0 if there are none.
-  std::array<std::int64_t, 2> face_copies{};
 
   // The neighbours along k of `count` consecutive cells, as one array. They are gathered into
   // `buffer` only if they are not consecutive cells of one box.

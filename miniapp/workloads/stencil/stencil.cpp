@@ -1,15 +1,11 @@
-// The stencil workload: its options, fields and check. The files beside this one hold the kernels.
-#include "miniapp/backend/ranks.hpp"
+// The stencil workload: its fields and check. The files beside this one hold the kernels.
+#include <cmath>
+
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/fields/fields.hpp"
-#include "miniapp/fields/halo_options.hpp"
-#include "miniapp/fields/views.hpp"
-#include "miniapp/program/host_phase.hpp"
 #include "miniapp/workloads/recipes.hpp"
-#include "miniapp/workloads/stencil/buffers.hpp"
+#include "miniapp/workloads/stencil/direct.hpp"
 #include "miniapp/workloads/stencil/reference.hpp"
-#include "partita/halo/transfer.hpp"
-#include "partitions/stencil_graph.hpp"
 
 namespace partita {
 namespace {
@@ -17,45 +13,47 @@ namespace {
 // A lone cell loses three quarters of its value in a step, and denormals are slow.
 constexpr int most_stencil_steps = 256;
 
-// A host's sweep reads past the ends of a box with no ghost cells, where another's might be
-// changing.
-int overrun(const StencilOptions& options) {
-  return on_gpu || options.ghost_cells ? 0 : options.halo.widest();
-}
-
 // The whole layout is checked, so that all ranks refuse it together.
-HaloPlan checked_plan(const Layout& own, const StencilOptions& options) {
+Mesh stencil_mesh(const Layout& own, const StencilOptions& options, Mesh::Purpose purpose) {
   const Layout& layout = own.whole();
   for (int p = 0; p < layout.size(); ++p) {
-    const Box block = Storage::block_of(layout[p].box, options.ghost_width(), layout.dimensions());
-    if (block.volume() / static_cast<double>(block.extent(layout.dimensions() - 1)) >
+    const Box frame = grown(layout[p].box, options.radius(), layout.dimensions());
+    if (frame.volume() / static_cast<double>(frame.extent(layout.dimensions() - 1)) >
         most_stencil_stride)
       throw Unsupported(name_box(layout, p) + " has a cross-section of 2^27 cells or more");
   }
-  return checked_halo_plan(own, options.halo);
+  return {own, options.halo, purpose};
 }
 
-Program stencil_outline(TaskGraph graph, const HaloPlan& plan, const StencilOptions& options) {
-  return {std::move(graph), neighbour_graph(plan, 8.0 * options.components), {}};
+StencilFields add_stencil_fields(Mesh& mesh, const StencilOptions& options) {
+  return {mesh.add_field<double>("stencil even", options.components),
+          mesh.add_field<double>("stencil odd", options.components)};
 }
+
+// The tuned kernel of halo: direct has fields of its own.
+bool has_ghosted_fields(const StencilOptions& options) {
+  return options.ghost_cells || options.with_lambda;
+}
+
+// Two fields that a step may work on.
+struct CheckedBuffers {
+  explicit CheckedBuffers(const StencilBuffers& buffers)
+      : fields(buffers.fields), cells(buffers.layout, buffers.blocks, buffers.options.components) {}
+
+  std::array<Array<double>, 2> fields;
+  Cells cells;
+};
 
 class Stencil : public Workload {
  public:
-  Stencil(const Layout& layout, const StencilOptions& options, const HaloPlan& plan)
-      : options_(options),
-        face_copies_(layout, plan, options),
-        means_(plan, options, face_copies_.blocks()),
-        storage_(layout, options.ghost_width(), means_.blocks(), overrun(options)),
-        first_face_copy_(layout.size() + static_cast<int>(plan.mirrors.size())) {
-    StencilStep step = stencil_step(layout, plan, options.ghost_cells);
-    program_ = stencil_outline(std::move(step.graph), plan, options);
-    lambda_obstacle_ =
-        options.ghost_cells
-            ? obstacle_to_views(layout, options.ghost_width())
-            : "halo: direct has only a tuned kernel, since a lambda needs ghost cells";
-    add_phases(
-        {options_, storage_, plan, face_copies_, means_, {fields_[0].data(), fields_[1].data()}},
-        step.phases);
+  Stencil(const Layout& layout, const StencilOptions& options)
+      : options_(options), mesh_(stencil_mesh(layout, options, Mesh::Purpose::running)) {
+    if (has_ghosted_fields(options)) add_ghosted_programs();
+    if (!options.ghost_cells) {
+      DirectFields& direct = direct_.emplace(mesh_, options_);
+      program_ = stencil_step(mesh_, options_, direct.update());
+      buffers_.emplace_back(direct.buffers());
+    }
 
     traits_.checked_steps = checked_stencil_steps;
     traits_.most_steps = traits_.steps_between_reseeding = most_stencil_steps;
@@ -63,199 +61,134 @@ class Stencil : public Workload {
     traits_.bytes = 2 * sizeof(double) * traits_.items;
     traits_.time_each_phase = true;
     traits_.checks = {"every cell after 3 steps against a dense reference on the host"};
-    if (options.halo.corners)
+    if (mesh_.rules().corners)
       traits_.checks.emplace_back("every ghost cell that the last step filled");
-    if (layout.stands_alone())
-      traits_.notes.emplace_back(
-          "cells that other ranks own are read from a stand-in buffer, and keep their first "
-          "values; nothing is packed or sent");
-    if (on_gpu && !plan.exchanges.empty()) traits_.notes.push_back(staging_note(options.staged));
+    traits_.notes = mesh_.notes();
   }
 
   // Ghost cells that no box fills are the boundary condition, 0.
   void poison() override {
-    for (const Array<double>& field : fields_) Kokkos::deep_copy(field, 0.0);
-    cells_.poison(fields_[1]);
-    faces_.poison(fields_[1]);
-    for (const Array<double>& field : fields_) mirrors_.poison(field);
+    for (const auto& [fields, cells] : buffers_) {
+      for (const Array<double>& field : fields) Kokkos::deep_copy(field, 0.0);
+      cells.poison(fields[1]);
+    }
     reseed();
   }
 
   void reseed() override {
-    cells_.seed_field(fields_[0], 0);
-    faces_.seed_field(fields_[0], 0);
-    if (storage_.layout().stands_alone())
-      for (const Array<double>& field : fields_) mirrors_.seed_field(field, 0);
+    for (const auto& [fields, cells] : buffers_) cells.seed_field(fields[0], 0);
   }
 
   Check check() override {
     if (!expected_) {
-      const ReferenceStencil reference = reference_stencil(storage_.layout(), options_);
+      const ReferenceStencil reference = reference_stencil(mesh_.layout(), options_);
       expected_ = upload("stencil reference", reference.cells);
       expected_ghosts_ = upload("stencil reference's ghosts", reference.ghosts);
     }
-    const std::string ghost_fault = options_.halo.corners ? check_ghosts() : "";
-    Check result = cells_.check(
-        fields_[1], ExpectedValues{expected_->data(), storage_.layout().cells()}, fields_[0]);
+    const auto& [fields, cells] = written_buffers();
+    const std::string ghost_fault = mesh_.rules().corners ? check_ghosts(fields[0]) : "";
+    Check result = cells.check(fields[1], ExpectedValues{expected_->data(), mesh_.layout().cells()},
+                               fields[0]);
     if (result.fault.empty()) result.fault = ghost_fault;
-    Kokkos::deep_copy(fields_[0], 0.0);  // it held the errors
-    reseed();
+    Kokkos::deep_copy(fields[0], 0.0);  // it held the errors
+    cells.seed_field(fields[0], 0);
     return result;
   }
 
   std::vector<Reference> references() override {
-    const auto cells = static_cast<std::int64_t>(traits_.items);
-    return {{"unpartitioned-copy",
-             [this, cells] { plain_scale(fields_[1].data(), 0.5, fields_[0].data(), cells); },
-             false, traits_.bytes}};
+    const auto copy = [&fields = buffers_.back().fields,
+                       cells = static_cast<std::int64_t>(traits_.items)] {
+      plain_scale(fields[1].data(), 0.5, fields[0].data(), cells);
+    };
+    return {{"unpartitioned-copy", copy, false, traits_.bytes}};
   }
 
  private:
-  using Transfers = std::array<std::shared_ptr<Transfer>, 2>;  // by parity
+  void add_ghosted_programs() {
+    fields_ = add_stencil_fields(mesh_, options_);
+    const Arena<double>& arena = *fields_[0].arena;
+    for (int b = 0; b < mesh_.layout().size(); ++b)
+      blocks_.push_back({mesh_.frames()[b], arena.starts[b], mesh_.frames()[b].cells()});
+    const StencilBuffers buffers{
+        options_, mesh_.layout(), blocks_, {arena.values, fields_[1].arena->values}};
+    buffers_.emplace_back(buffers);
+    if (options_.ghost_cells)
+      program_ = stencil_step(mesh_, options_, ghosted_update(buffers, fields_));
+    if (!options_.with_lambda) return;
+    lambda_program_ = stencil_step(mesh_, options_, lambda_update(mesh_, options_, fields_));
+    lambda_obstacle_.clear();
+  }
+
+  // Those of a kernel that has not run are still poisoned.
+  const CheckedBuffers& written_buffers() const {
+    const CheckedBuffers& first = buffers_.front();
+    return buffers_.size() == 1 || !std::isnan(first.cells.sum(first.fields[1])) ? first
+                                                                                 : buffers_.back();
+  }
 
   // No update reads an edge or a corner, so the answer cannot vouch for them.
-  std::string check_ghosts() const {
-    const Layout& layout = storage_.layout();
+  std::string check_ghosts(const Array<double>& field) const {
+    const Layout& layout = mesh_.layout();
     std::vector<Cells::Region> shells;
     for (int p = 0; p < layout.size(); ++p)
-      for (const Box& cells :
-           ghost_shell(layout[p].box, options_.halo.widest(), layout.dimensions()))
-        shells.push_back({p, cells});
+      for (const Box& cells : ghost_shell(layout[p].box, options_.radius(), layout.dimensions()))
+        shells.push_back({blocks_[p], cells});
     const auto values = static_cast<std::int64_t>(expected_ghosts_.size());
     const Check ghosts =
-        Cells(storage_, shells)
-            .check(fields_[0],
-                   ExpectedValues{expected_ghosts_.data(), values / options_.components},
+        Cells(shells, options_.components)
+            .check(field, ExpectedValues{expected_ghosts_.data(), values / options_.components},
                    allocate<double>("ghost errors", values));
     return ghosts.fault.empty() ? "" : "among the ghost cells, " + ghosts.fault;
   }
 
-  void add_phases(const StencilBuffers& buffers, const std::vector<StencilStep::Phase>& phases) {
-    using Kind = StencilStep::Phase;
-    std::vector<std::vector<int>> partitions(phases.size());
-    for (const Task& task : program_.graph.tasks) partitions[task.phase].push_back(task.partition);
-    std::size_t exchanges_made = 0;
-    Transfers transfers;
-    for (std::size_t phase = 0; phase < phases.size(); ++phase) {
-      switch (phases[phase]) {
-        case Kind::pack:
-          transfers = add_exchange(buffers, exchanges_made++);
-          break;
-        case Kind::post:
-          add_host_call(transfers, [](Transfer& one, const Instance& on) { one.post(on, {}); });
-          break;
-        case Kind::wait:
-          add_host_call(transfers, [](Transfer& one, const Instance& on) { one.wait(on); });
-          break;
-        case Kind::halo:
-          add_halo_copy(program_, buffers, partitions[phase], KernelKind::tuned);
-          break;
-        case Kind::coarse_halo:
-          add_coarse_halo(program_, buffers, partitions[phase]);
-          break;
-        case Kind::fine_halo:
-          add_fine_halo(program_, buffers, partitions[phase]);
-          break;
-        case Kind::average:
-          add_average_down(program_, buffers, partitions[phase]);
-          break;
-        case Kind::update:
-          if (options_.ghost_cells)
-            add_ghosted_update(program_, buffers, partitions[phase]);
-          else
-            links_.push_back(add_direct_update(program_, buffers, partitions[phase]));
-      }
-    }
-    if (!lambda_obstacle_.empty()) return;
-
-    // The lambda takes the place of the update. It writes no face copies for the exchange to read.
-    Program& lambda = begin_lambda_program();
-    for (std::size_t phase = 0; phase < phases.size(); ++phase) {
-      if (phases[phase] == Kind::update)
-        add_lambda_update(lambda, buffers, partitions[phase]);
-      else if (phases[phase] == Kind::halo && first_face_copy_ < storage_.block_count())
-        add_halo_copy(lambda, buffers, partitions[phase], KernelKind::lambda);
-      else
-        lambda.phases.push_back(program_.phases[phase]);
-    }
-  }
-
-  // Adds the phase that packs. The ghost cells' exchange comes first, and then those of covered
-  // cells, finest first.
-  Transfers add_exchange(const StencilBuffers& buffers, std::size_t earlier) {
-    const bool updated = earlier > 0;
-    const std::vector<Exchange>& all = buffers.plan.exchanges;
-    const Exchange& exchange = all[updated ? all.size() - earlier : 0];
-    const auto transfer = [&](int parity) {
-      double* field = buffers.fields[updated ? 1 - parity : parity];
-      return std::make_shared<Transfer>(*ranks::communicator(), buffers_of(exchange.sent, field),
-                                        buffers_of(exchange.received, field), options_.staged);
-    };
-    add_pack(program_, buffers, exchange, updated);
-    return {transfer(0), transfer(1)};
-  }
-
-  void add_host_call(const Transfers& transfers, void (*call)(Transfer&, const Instance&)) {
-    program_.phases.push_back(std::make_shared<HostPhase>(
-        [=](const Instance& instance, int parity) { call(*transfers[parity], instance); }));
-  }
-
-  std::vector<MessageBuffer> buffers_of(const std::vector<Message>& messages, double* field) const {
-    std::vector<MessageBuffer> found;
-    for (const Message& message : messages) {
-      const std::int64_t first = storage_.first_cell(message.first);
-      const std::int64_t end =
-          storage_.first_cell(message.last - 1) + storage_.box(message.last - 1).cells();
-      found.push_back({message.rank, reinterpret_cast<std::byte*>(field + first),
-                       (end - first) * sizeof(double), options_.components,
-                       storage_.size() * sizeof(double)});
-    }
-    return found;
-  }
-
   StencilOptions options_;
-  FaceCopies face_copies_;
-  MeanBlocks means_;
-  Storage storage_;
-  int first_face_copy_;
-  Cells cells_{storage_};
-  Cells mirrors_{storage_, storage_.layout().size(), first_face_copy_};
-  Cells faces_{storage_, first_face_copy_, storage_.block_count()};
-  std::array<Array<double>, 2> fields_{make_field("stencil even", storage_, options_.components),
-                                       make_field("stencil odd", storage_, options_.components)};
+  Mesh mesh_;
+  StencilFields fields_{};
+  std::vector<StoredBlock> blocks_;  // of those
+  std::optional<DirectFields> direct_;
+  std::vector<CheckedBuffers> buffers_;
   std::optional<Array<double>> expected_;
   Array<double> expected_ghosts_;
-  std::vector<std::shared_ptr<void>> links_;
 };
 
 Footprint stencil_footprint(const Layout& layout, const StencilOptions& options) {
-  const double cells = sizeof(double) * static_cast<double>(layout.cells());
-  const double shells = sizeof(double) * Storage::estimate(layout, options.halo.widest()) - cells;
-  const double mirrors = layout.share() != nullptr ? shells : 0;
-  const double field = mirrors + sizeof(double) * (Storage::estimate(layout, options.ghost_width(),
-                                                                     overrun(options)) +
-                                                   FaceCopies::estimate(layout, options));
-  // A box has about ten neighbours, each a piece for both parities; a link stands for a ghost cell
-  // at most.
-  const double links = options.ghost_cells ? 0 : shells / 4;
-  const double checked_ghosts = options.halo.corners ? shells * options.components : 0;
-  return {2 * field * options.components, cells * options.components + 2 * checked_ghosts,
-          cells * (options.components + 1) + checked_ghosts,
-          3000.0 * layout.size() + links + (on_gpu ? field / 32 : 0)};
+  const double own = sizeof(double) * static_cast<double>(layout.cells());
+  const double cells = own * options.components;
+  const double ghosted =
+      sizeof(double) * Mesh::field_size(layout, options.radius(), options.components);
+  const double shells = ghosted - cells;
+  double data = layout.share() != nullptr ? 2 * shells : 0;  // the messages
+  // A box has about ten neighbours, and the tuned kernel has a piece of it for both parities.
+  double tables = 3000.0 * layout.size() + (on_gpu ? own / 32 : 0);
+  if (has_ghosted_fields(options)) data += 2 * ghosted;
+  if (!options.ghost_cells) {
+    const bool has_frames = options.halo.rules.coupled || layout.share() != nullptr;
+    data += 2 * (sizeof(double) * options.components *
+                     Storage::estimate(layout, DirectFields::overrun(options)) +
+                 (has_frames ? ghosted : 0));
+    // A wide chain may run unchained, and then stores its temporary for each parity.
+    if (options.with_lambda && options.components * options.radius() > 1) data += 2 * ghosted;
+    tables += shells / options.components / 4;  // a link stands for a ghost cell at most
+  }
+  const double checked_ghosts = options.halo.rules.corners ? shells : 0;
+  return {data, cells + 2 * checked_ghosts, cells + own + checked_ghosts, tables};
+}
+
+Program stencil_outline(const Layout& layout, const StencilOptions& options) {
+  Mesh mesh = stencil_mesh(layout, options, Mesh::Purpose::outline);
+  return stencil_step(mesh, options,
+                      update_of(KernelKind::tuned, add_stencil_fields(mesh, options)));
 }
 
 }  // namespace
 
 WorkloadRecipe stencil_recipe(const StencilOptions& options) {
-  return {[options](const Layout& layout) { return stencil_footprint(layout, options); },
-          [options](const Layout& layout) {
-            return std::make_unique<Stencil>(layout, options, checked_plan(layout, options));
-          },
-          [options](const Layout& layout) {
-            const HaloPlan plan = checked_plan(layout, options);
-            return stencil_outline(stencil_graph(layout, plan, options.ghost_cells), plan, options);
-          },
-          true};
+  WorkloadRecipe recipe{
+      [options](const Layout& layout) { return stencil_footprint(layout, options); },
+      [options](const Layout& layout) { return std::make_unique<Stencil>(layout, options); },
+      [options](const Layout& layout) { return stencil_outline(layout, options); }, true};
+  if (!options.ghost_cells) recipe.chain = KernelKind::lambda;
+  return recipe;
 }
 
 }  // namespace partita

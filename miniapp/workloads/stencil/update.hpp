@@ -29,11 +29,11 @@ struct Update {
       column.assign([&](int, int, int k) -> double& { return result[k - base.k]; },
                     [&](int, int, int k) { return wide_update(above(base, k - base.k)); });
     } else if constexpr (Surroundings::has_ghosts) {
-      const auto row_end =
-          box.row_ends.at(to + column.component * component_stride, column.i, column.j, column.k);
+      const bool ends_row = column.i == box.last_of_row;
       march(base, column.count - 1, [&](int n, double value) {
-        result[n] = value;
-        row_end.store_beside(n, &result[n], value);
+        double* const cell = &result[n];
+        cell[0] = value;
+        if (ends_row) cell[1] = cell[2] = 0;
       });
     } else {
       march(base, column.count - 1, [&](int n, double value) { result[n] = value; });

@@ -34,7 +34,8 @@ class Recorder {
   Program record() {
     Step step(mesh_, KernelKind::lambda);
     for (const Operation& operation : description_.operations) {
-      for (const int field : operation.exchanged) step.fill(fields_[field], operation.corners);
+      for (const int field : operation.exchanged)
+        step.fill(fields_[field], operation.corners ? Ghosts::with_corners : Ghosts::faces);
       if (!operation.is_exchange()) add_kernel(step, operation);
     }
     return std::move(step).finish();

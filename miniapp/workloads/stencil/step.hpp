@@ -1,0 +1,35 @@
+// The stencil's step, whichever kernel updates it: an exchange, the update, and averaging down.
+#pragma once
+
+#include "miniapp/program/step.hpp"
+#include "miniapp/workloads/stencil/buffers.hpp"
+
+namespace partita {
+
+struct StencilUpdate {
+  KernelKind kernel;
+  Exchanged read;  // on odd steps, these two trade places
+  Exchanged written;
+
+  // Appends the phase that has a task for each of these boxes.
+  std::function<void(Program&, const std::vector<int>& boxes)> add_phase;
+};
+
+// For a mesh that runs, or for an outline.
+Program stencil_step(Mesh& mesh, const StencilOptions& options, const StencilUpdate& update);
+
+// A step of parity n reads field n.
+using StencilFields = std::array<Field<double>, 2>;
+
+StencilUpdate lambda_update(Mesh& mesh, const StencilOptions& options, const StencilFields& fields);
+
+// The tuned one under halo: copy. The buffers are those of the fields.
+StencilUpdate ghosted_update(const StencilBuffers& buffers, const StencilFields& fields);
+
+// With no phase yet.
+inline StencilUpdate update_of(KernelKind kernel, const StencilFields& fields) {
+  const auto& [even, odd] = fields;
+  return {kernel, exchanged<double>({even, odd}), exchanged<double>({odd, even}), {}};
+}
+
+}  // namespace partita
