@@ -49,7 +49,8 @@
 // Every strategy calls the user's kernel, so a host compiler would not inline a long one by itself.
 // A host's loop over a tile is also kept out of its caller, to leave it all the registers.
 // GCC stops flattening at a function that it has cloned, so neither the loop nor a lambda between
-// it and the kernel may be left for it to clone.
+// it and the kernel may be left for it to clone. It clones the kernel itself unless it has
+// already inlined it, for which it must compile the loop after the kernel. `used` gives that order.
 #ifdef PARTITA_GPU
 #define PARTITA_INLINE_KERNEL KOKKOS_FORCEINLINE_FUNCTION
 #define PARTITA_INLINE_LAMBDA
@@ -58,7 +59,7 @@
 #define PARTITA_INLINE_KERNEL __attribute__((flatten))
 #define PARTITA_INLINE_LAMBDA __attribute__((always_inline))
 #if __has_attribute(noclone)
-#define PARTITA_TILE_LOOP __attribute__((flatten, noinline, noclone))
+#define PARTITA_TILE_LOOP __attribute__((flatten, noinline, noclone, used))
 #else
 #define PARTITA_TILE_LOOP __attribute__((flatten, noinline))
 #endif

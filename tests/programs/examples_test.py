@@ -26,6 +26,20 @@ class Examples(InFolder):
                 {result["strategy"] for result in results},
             )
 
+    def test_a_hosts_loops_call_no_kernel(self):
+        """A kernel that is left out of line is five times as slow."""
+        folder = Path(PARTITA).parent
+        if "CMAKE_BUILD_TYPE:STRING=Release" not in (folder / "CMakeCache.txt").read_text("utf-8"):
+            self.skipTest("only an optimised build inlines")
+        if os.environ["BACKEND"] in ("cuda", "hip"):
+            self.skipTest("a GPU has no such loops")
+        for program in ("partita-gather-benchmark", "euler"):
+            code = self.call("objdump", "--disassemble", "--demangle", folder / program).stdout
+            loops = [one for one in code.split("\n\n") if "::run_rows<" in one.partition("\n")[0]]
+            self.assertGreater(len(loops), 0, program)
+            calls = [line for loop in loops for line in loop.splitlines() if "\tcall" in line]
+            self.assertEqual([call for call in calls if "@plt>" not in call], [], program)
+
     def test_the_archive_works_outside_the_checkout(self):
         self.call(
             os.environ["CPACK"],
