@@ -15,7 +15,7 @@ void parallel_for(const std::string& label, const Plan& plan, const Kernel& kern
   const PlanTables& tables = tables_of(plan);
   const Observer::Launching launching(kernel);
   const std::lock_guard one_thread(tables.launching);
-  if constexpr (has_native_graphs) {
+  if constexpr (has_native_graphs && compiles_patterns) {
     // The kernel may differ from call to call, so only partita::Graph can keep a graph.
     if (tables.strategy.pattern == Pattern::graph) {
       Recording once(tables.space);
@@ -24,10 +24,9 @@ void parallel_for(const std::string& label, const Plan& plan, const Kernel& kern
       return once.submit();
     }
   }
-  if (tables.streams)
-    launch_on_streams(label, tables, kernel);
-  else
-    emit_launches(tables.space, tables, kernel, LaunchFor{label});
+  if constexpr (compiles_patterns)
+    if (tables.streams) return launch_on_streams(label, tables, kernel);
+  emit_launches(tables.space, tables, kernel, LaunchFor{label});
 }
 
 namespace detail {

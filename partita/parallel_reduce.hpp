@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "partita/detail/several_reducers.hpp"
 #include "partita/parallel_for.hpp"
 
 namespace partita {
@@ -34,6 +35,34 @@ void parallel_reduce(const std::string& label, const Plan& plan,
   };
   launch_chain(label, plan, chain_for(chain, reducer),
                TileReduction<decltype(reducer)>{reducer, nullptr}, finish);
+}
+
+namespace detail {
+
+template <class... Links, class... Reducers>
+auto kernel_for_several(const Chain<Links...>& chain, const SeveralReducers<Reducers...>& all) {
+  return chain.with_last([&](const auto& last) { return kernel_for_several(last, all); });
+}
+
+template <class Kernel, class... Reducers>
+void reduce_several(const std::string& label, const Plan& plan, const Kernel& kernel,
+                    const Reducers&... reducers) {
+  typename SeveralReducers<Reducers...>::value_type values{};
+  const SeveralReducers<Reducers...> all(values, reducers...);
+  partita::parallel_reduce(label, plan, kernel_for_several(kernel, all), all);
+  all.hand_out(plan.space());
+}
+
+}  // namespace detail
+
+// Several results in one pass. The kernel, or a chain's last one, takes a value for each. It waits.
+template <class Kernel, class First, class Second, class... Rest>
+void parallel_reduce(const std::string& label, const Plan& plan, const Kernel& kernel,
+                     First&& first, Second&& second, Rest&&... rest) {
+  using detail::reducer_for;
+  detail::reduce_several(label, plan, kernel, reducer_for(std::forward<First>(first)),
+                         reducer_for(std::forward<Second>(second)),
+                         reducer_for(std::forward<Rest>(rest))...);
 }
 
 namespace detail {

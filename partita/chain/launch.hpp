@@ -156,8 +156,16 @@ class ChainLaunch {
                       [[maybe_unused]] int end) const {
     if constexpr (Chain::can_run_in_place)
       if (!tables_.tiled->sides.empty() && tables_.tiled->cuts_boxes)
-        Kokkos::parallel_for(halo_fill_label, IntRange(space, first, end),
-                             [&](int tile) { fill_if_cut(tile); });
+        deal_to_threads(halo_fill_label, space, &tables_.tiled->cost_before[first], end - first,
+                        [&](int place) { fill_if_cut(first + place); });
+  }
+
+  template <class Work>
+  static void deal_to_threads(const std::string& label, const Space& space,
+                              const double* cost_before, int count, const Work& work) {
+    HostShares shares(space.concurrency(), cost_before, count);
+    Kokkos::parallel_for(label, IntRange(space, 0, space.concurrency()).set_chunk_size(1),
+                         [&](int thread) { shares.work(thread, work); });
   }
 
   void fill_if_cut([[maybe_unused]] int tile) const {
@@ -194,13 +202,9 @@ class ChainLaunch {
                                 body_.march.run(ProbingLoop(), tile_at(0),
                                                 host_tile_scratch(body_.scratch_bytes));
                               }));
-    HostShares shares(space.concurrency(),
-                      &(order != nullptr ? order->cost_before : tiled.cost_before)[first],
-                      end - first);
-    Kokkos::parallel_for(
-        label, IntRange(space, 0, space.concurrency()).set_chunk_size(1), [&](int thread) {
-          shares.work(thread, [&](int place) { run_on_host(tile_at(place), true); });
-        });
+    deal_to_threads(label, space,
+                    &(order != nullptr ? order->cost_before : tiled.cost_before)[first],
+                    end - first, [&](int place) { run_on_host(tile_at(place), true); });
 #endif
   }
 

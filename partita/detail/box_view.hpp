@@ -12,6 +12,14 @@ enum class Stride : int {};
 // 32 bits save a GPU thread several registers.
 using ViewOffset = std::conditional_t<on_gpu, int, std::ptrdiff_t>;
 
+// T with a star for each axis.
+template <class T, int Rank>
+struct WithAxes : WithAxes<T*, Rank - 1> {};
+template <class T>
+struct WithAxes<T, 0> {
+  using type = T;
+};
+
 // One box's View as a kernel gets it from a pack: a pointer, strides and extents, with no owner.
 template <class T, int Rank, class Layout>
 class alignas(16) BoxView {
@@ -47,7 +55,21 @@ class alignas(16) BoxView {
     return size;
   }
 
+  // The same values as a Kokkos::View that owns nothing, as Kokkos::subview needs.
+  KOKKOS_FORCEINLINE_FUNCTION auto view() const { return view_of(data_); }
+
  protected:
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION auto view_of(Value* values) const {
+    Kokkos::LayoutStride layout;
+    for (int axis = 0; axis < Rank; ++axis) {
+      layout.dimension[axis] = extent(axis);
+      layout.stride[axis] = stride(axis);
+    }
+    return Kokkos::View<typename WithAxes<Value, Rank>::type, Kokkos::LayoutStride,
+                        Kokkos::MemoryUnmanaged>(values, layout);
+  }
+
   static constexpr int unit_axis = std::is_same_v<Layout, Kokkos::LayoutLeft>    ? 0
                                    : std::is_same_v<Layout, Kokkos::LayoutRight> ? Rank - 1
                                                                                  : -1;
@@ -92,6 +114,7 @@ class ReadOnlyUnless_as_output : public Base {
     return Base::operator()(index...);
   }
   KOKKOS_FORCEINLINE_FUNCTION const T* data() const { return Base::data(); }
+  KOKKOS_FORCEINLINE_FUNCTION auto view() const { return Base::view_of(data()); }
 };
 
 // Between ghost cells, a row's first and last stores fill only part of a sector. An NVIDIA GPU
@@ -130,3 +153,15 @@ class OutputView : public Base {
 };
 
 }  // namespace partita::detail
+
+namespace Kokkos {
+
+// It only replaces pages of errors by one line.
+template <class T, int Rank, class Layout, class... Ranges>
+KOKKOS_FUNCTION int subview(const partita::detail::BoxView<T, Rank, Layout>& /*box*/,
+                            Ranges... /*ranges*/) {
+  static_assert(Rank < 0, "a pack's u[b] is no Kokkos::View; write subview(u[b].view(), ...)");
+  return 0;
+}
+
+}  // namespace Kokkos

@@ -8,6 +8,19 @@
 
 namespace partita::detail {
 
+// A program that defines PARTITA_ONLY_FUSED compiles each kernel once, for the chunk table.
+#ifdef PARTITA_ONLY_FUSED
+constexpr bool compiles_patterns = false;
+#else
+constexpr bool compiles_patterns = true;
+#endif
+
+[[noreturn]] inline void refuse_pattern(const PlanTables& plan) {
+  throw std::invalid_argument(
+      "partita: this program defines PARTITA_ONLY_FUSED, so it cannot launch under '" +
+      plan.strategy.name() + "'; build it without that to use or compare other strategies");
+}
+
 template <class Kernel>
 void require_cell_kernel() {
   static_assert(std::is_invocable_v<const Kernel&, int, int, int, int>,
@@ -58,8 +71,10 @@ void emit_launches(const Space& space, const PlanTables& plan, const Kernel& ker
   if (plan.cells == 0) return;
   if (plan.uses_chunks())
     emit_chunks(space, plan, plan.chunks.all(), kernel, emit);
-  else
+  else if constexpr (compiles_patterns)
     emit_pattern(space, plan, 0, plan.box_count(), kernel, emit, emit);
+  else
+    refuse_pattern(plan);
 }
 
 template <class Kernel>

@@ -176,8 +176,10 @@ void reduce(const std::string& label, const PlanTables& plan, const Kernel& kern
   // With no cells, the table's launch still gives the identity.
   if (plan.uses_chunks() || plan.cells == 0)
     reduce_chunks(label, plan, plan.chunks.all(), kernel, reducer);
-  else
+  else if constexpr (compiles_patterns)
     reduce_pattern(label, plan, 0, plan.box_count(), kernel, reducer);
+  else
+    refuse_pattern(plan);
 }
 
 }  // namespace partita::detail

@@ -179,6 +179,15 @@ HaloField<View> checked_field(const FieldCheck& check, const Components<View>& f
   return checked_field(check, field.pack, field.first, field.count);
 }
 
+template <class View>
+HaloField<View> checked_field(const FieldCheck& /*check*/, const std::vector<View>& /*views*/) {
+  static_assert(
+      sizeof(View) == 0,
+      "Partita takes a field as a pack, which you keep until the next regrid: const auto u "
+      "= partita::pack(exec, views)");
+  return {};
+}
+
 template <class Field>
 auto checked_field(const FieldCheck& check, const WithVector<Field>& given) {
   auto field = checked_field(check, given.field);

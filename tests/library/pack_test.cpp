@@ -18,7 +18,9 @@ struct CountMismatches {
     int index[sizeof...(Axis)];
     for (unsigned axis = 0; axis < sizeof...(Axis); n /= view.extent_int(axis++))
       index[axis] = n % view.extent_int(axis);
-    return &pack[b](index[Axis]...) == &view(index[Axis]...) && pack[b].size() == view.size() &&
+    const auto one = Kokkos::subview(pack[b].view(), index[Axis]...);
+    return &pack[b](index[Axis]...) == &view(index[Axis]...) &&
+           one.data() == &view(index[Axis]...) && pack[b].size() == view.size() &&
            ((pack[b].extent(Axis) == view.extent(Axis)) && ...) &&
            ((pack[b].stride(Axis) == view.stride(Axis)) && ...);
   }

@@ -37,6 +37,52 @@ struct FindLeast {
   }
 };
 
+struct CountAndRaise {
+  template <class Box>
+  KOKKOS_FUNCTION void operator()(Box b, int i, int j, int k, int c, std::int64_t& count,
+                                  float& most) const {
+    count += c;
+    if (const auto value = static_cast<float>(value_at(b, i, j, k)); value > most) most = value;
+  }
+};
+
+// All values are equal, so that only the rule for ties decides.
+struct AddAndTie {
+  KOKKOS_FUNCTION void operator()(int b, int i, int j, int k, double& sum,
+                                  MinLoc::value_type& least) const {
+    sum += value_at(b, i, j, k);
+    if (least.val > 1) least.val = 1, least.loc = -b;
+  }
+};
+
+TEST(Reduce, SeveralResultsComeFromOnePass) {
+  const Boxes boxes = ragged_boxes(2);
+  int last_box = 0;
+  for_each_index(boxes, [&](int b, double /*value*/) { last_box = b; });
+  for (const std::string& strategy : every_strategy()) {
+    const Kokkos::View<double> sum("sum");
+    MinLoc::value_type least;
+    parallel_reduce("both", Plan(Exec(), boxes, strategy), AddAndTie{}, sum, MinLoc(least));
+    EXPECT_NEAR(on_host(sum)(), sum_of(boxes), 1e-12 * sum_of(boxes)) << strategy;
+    EXPECT_EQ(least.loc, -last_box) << strategy;
+  }
+}
+
+TEST(Reduce, SeveralResultsComeFromAChainsMarkedLastKernel) {
+  const Boxes boxes = ragged_boxes(3);
+  std::int64_t cells = 0, count = -1;
+  float largest = 0, most = -1;
+  for_each_index(boxes, [&](int /*b*/, double value) {
+    ++cells;
+    largest = std::max(largest, static_cast<float>(value));
+  });
+  parallel_reduce("both", Plan(Exec(), boxes),
+                  chain(independent(each_component(3, CountAndRaise{}))), count,
+                  Kokkos::Max<float>(most));
+  EXPECT_EQ(count, (0 + 1 + 2) * cells);
+  EXPECT_EQ(most, largest);
+}
+
 TEST(Reduce, ASumIntoAScalarOrAViewIsTheSameInEveryRun) {
   const Boxes boxes = ragged_boxes(1);
   for (const std::string& strategy : every_strategy()) {

@@ -123,6 +123,8 @@ class Library(InFolder):
             f'parallel_for("", plan, partita::chain(partita::compute(w, {sums_tiles}), Last()))': (
                 "it cannot reduce"
             ),
+            "Halo(exec, plan.boxes(), {}).fill(std::vector<Kokkos::View<int*>>())": "as a pack",
+            f'parallel_reduce("", plan, {sums_ints}, sum, sum)': "takes a value for each",
             "chain(Last(), Last())": "and then one last kernel",
             f'parallel_for("", plan, {outside_its_chain})': "has values only in its chain",
         }
@@ -134,6 +136,7 @@ class Library(InFolder):
             "  KOKKOS_FUNCTION void operator()(int, int, int, int, double&) const {} };\n"
             "struct Last { void operator()(partita::Tile, int, int, int) const {} };\n"
             "void write(partita::Pack<Kokkos::View<int*>> u, partita::Tile b) { u[b](0) = 1; }\n"
+            "void slice(partita::Pack<Kokkos::View<int*>> u) { Kokkos::subview(u[0], 1); }\n"
             "void misuse(Kokkos::DefaultExecutionSpace exec, partita::Plan plan, double sum) {\n"
             "partita::Temporary<double> w(1, partita::Over::cells());\n"
             f"{calls}}}\n",
@@ -150,6 +153,7 @@ class Library(InFolder):
             target_compile_definitions(out_of_reach PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
             target_link_libraries(out_of_reach PRIVATE Partita::launch)
             add_library(misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
+            target_compile_definitions(heat PRIVATE PARTITA_ONLY_FUSED)
             target_link_libraries(heat PRIVATE Partita::launch)
             target_link_libraries(misuse PRIVATE Partita::launch)
             """,
@@ -162,12 +166,14 @@ class Library(InFolder):
         self.assertAlmostEqual(
             float(self.call("build/heat").stdout.split()[-1]), coldest_cell(), 11
         )
+        refused = self.call("build/heat", "padded", status=-signal.SIGABRT)
+        self.assertIn("defines PARTITA_ONLY_FUSED", refused.stderr)
         for strategy in ("fused", "unchained", "separate"):
             self.call("build/out_of_reach", strategy, -1)
             if os.environ["BACKEND"] not in ("cuda", "hip"):
                 aborted = self.call("build/out_of_reach", strategy, 1, status=-signal.SIGABRT)
                 self.assertIn("the temporary 'pressure' does not reach", aborted.stderr)
         errors = self.call(CMAKE, "--build", "build", "--target", "misuse", status=1).stdout
-        for words in misuses.values():
+        for words in (*misuses.values(), "write subview(u[b].view()"):
             self.assertRegex(errors, f"static.assert.*{re.escape(words)}")
         self.assertRegex(errors, "error: .*ReadOnlyUnless_as_output")
