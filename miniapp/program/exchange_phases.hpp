@@ -49,8 +49,8 @@ std::shared_ptr<ExchangeBuffer> stand_in_for(const ExchangeRound& round,
       });
     }
   }
-  const auto buffer = std::make_shared<ExchangeBuffer>(round.halo.space, round.exchange,
-                                                       field.count * sizeof(T), round.halo.ranks);
+  auto buffer = std::make_shared<ExchangeBuffer>(round.halo.space, round.exchange,
+                                                 field.count * sizeof(T), round.halo.ranks);
   copy_bytes(main_instance(), buffer->bytes().bytes, reinterpret_cast<std::byte*>(values.data()),
              values.size() * sizeof(T));
   fence(main_instance());

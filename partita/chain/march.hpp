@@ -78,7 +78,7 @@ struct TeamLoop {
   template <int MarchAxis, class Gather>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const Gather& link, const Tile& tile, const Reach& reach,
                                           const Block& block, const Columns& columns) const {
-    constexpr int axis = Gather::only_copies ? MarchAxis : 2;
+    constexpr int axis = Gather::only_copies && MarchAxis == 1 ? 1 : 2;
     Block tops = block;
     if (axis == 1) tops.end[1] = lesser(block.end[1], block.lo[1] + 1);
     for_each_column(tile, tops, columns, [&](int i, int row) {

@@ -235,6 +235,7 @@ TEST(Gather, ReducesOverViewsWhoseCellsAreAdjacentOrApart) {
                   {{1, 1, 1}, true, {true, true, true}});
   for (const int apart : {1, 2}) {
     std::vector<Kokkos::View<double***, Kokkos::LayoutStride>> views;
+    views.reserve(4);
     for (int b = 0; b < 4; ++b)
       views.emplace_back("u", Kokkos::LayoutStride(8, apart, 6, 8 * apart, 10, 48 * apart));
     const auto u = pack(Exec(), views);
