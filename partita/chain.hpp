@@ -10,7 +10,8 @@ namespace partita {
 // more than once there, and must have no other effect.
 template <class T, class Kernel>
 auto compute(const Temporary<T>& temporary, const Kernel& kernel) {
-  return detail::Compute<Kernel, 1>{kernel, {temporary.untyped().facts}};
+  return detail::Compute<detail::InLoopOrder<Kernel>, 1>{detail::in_loop_order(kernel),
+                                                         {temporary.untyped().facts}};
 }
 
 template <class T, class Second, class Next, class... Rest>
@@ -22,8 +23,12 @@ auto compute(const Temporary<T>& first, const Temporary<Second>& second, const N
 // Any number of computes, and then a last kernel that takes a Tile too, and may write or reduce.
 // It means a launch for each, but the `fused` strategy runs it in one, tile by tile.
 template <class... Links>
-detail::Chain<Links...> chain(const Links&... links) {
-  return {detail::Tuple<Links...>(links...)};
+auto chain(const Links&... links) {
+  const detail::Chain<Links...> given{detail::Tuple<Links...>(links...)};
+  if constexpr (detail::fastest_axis == 0)
+    return given;
+  else
+    return given.with_last([](const auto& last) { return detail::in_loop_order(last); });
 }
 
 // As a chain is a kernel, this marks its last one.

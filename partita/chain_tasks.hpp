@@ -84,7 +84,7 @@ class ChainTasks {
       const detail::PlanTables& own = detail::tables_of(plan);
       for (int entry = own.first_entry(b); entry < own.first_entry(b + 1); ++entry)
         detail::CellBody<std::decay_t<decltype(kernel)>>{
-            kernel, own.number_of(entry)}(block_of(own.boxes[entry]));
+            kernel, own.number_of(entry)}(own.boxes[entry].block());
     });
     if (!launch_.is_tiled()) return;
     const std::vector<int>& first_tile = launch_.tables().tiled->first_tile;
@@ -94,7 +94,9 @@ class ChainTasks {
 
   // What is used. It has zeros if the chain runs unchained.
   TileShape shape() const {
-    return launch_.is_tiled() ? launch_.tables().tiled->shape : TileShape{};
+    TileShape used = launch_.is_tiled() ? launch_.tables().tiled->shape : TileShape{};
+    used.tile = detail::loop_order.of(used.tile);
+    return used;
   }
 
  private:
@@ -134,11 +136,6 @@ class ChainTasks {
       for (int entry = own.first_entry(first); entry < own.first_entry(end); ++entry)
         detail::emit_box_range(space, own.number_of(entry), own.boxes[entry], kernel, emit);
     });
-  }
-
-  static detail::Block block_of(const detail::IntBox& box) {
-    const auto [lo, extent] = box;
-    return {{lo[0], lo[1], lo[2]}, {lo[0] + extent[0], lo[1] + extent[1], lo[2] + extent[2]}, 0};
   }
 
   std::string label_;

@@ -33,7 +33,7 @@ std::string shape_text(const ChosenShape& shape);
 
 template <class Kernel>
 std::string shape_text(const std::string& /*label*/, const Plan& plan, const Kernel& kernel) {
-  return shape_text(chosen_shape(tables_of(plan), kernel));
+  return shape_text(chosen_shape(tables_of(plan), in_loop_order(kernel)));
 }
 
 template <class... Links>

@@ -46,7 +46,8 @@ class FluxRegister {
     static_assert(std::is_arithmetic_v<T>, "partita::FluxRegister needs fluxes that are numbers");
     if (!state_) return {fluxes, {}, weights, axis, nullptr};
     state_->require_fluxes("partita::FluxRegister::record", axis, fluxes.components(), weights);
-    return {fluxes, state_->sums(), weights, axis, &state_->tables().by_view};
+    return {fluxes, state_->sums(), weights, detail::loop_order.axis(axis),
+            &state_->tables().by_view};
   }
 
   // Corrects the uncovered coarse cells beside finer ones, and clears the sums. On one rank it does

@@ -20,8 +20,9 @@ class Graph {
   explicit Graph(const Plan::execution_space& exec) : space_(exec) {}
 
   template <class Kernel>
-  void parallel_for(const std::string& label, const Plan& plan, const Kernel& kernel) {
+  void parallel_for(const std::string& label, const Plan& plan, const Kernel& given) {
     detail::require_cell_kernel<Kernel>();
+    const auto kernel = detail::in_order_of(plan, given);
     const detail::PlanTables* tables = keep(plan);
     record(label, tables->strategy.pattern, [tables, kernel](const auto& space, const auto& emit) {
       detail::emit_launches(space, *tables, kernel, emit);
@@ -35,7 +36,7 @@ class Graph {
     using namespace detail;
     auto reducer = recordable(reducer_for(std::forward<Result>(result)));
     require_reduction_kernel<Kernel, decltype(reducer)>();
-    record_reduction(label, plan, kernel_for(kernel, reducer), reducer);
+    record_reduction(label, plan, kernel_for(in_order_of(plan, kernel), reducer), reducer);
   }
 
   template <class... Links>

@@ -16,8 +16,8 @@ BoxPlaces places_of(const detail::Space& space, const detail::HaloMesh& mesh) {
     if (!mesh.owns(p)) continue;
     BoxPlace& place = places[mesh.holders[p].block];
     place.level = mesh.layout[p].level;
-    std::copy_n(mesh.layout[p].box.lo.begin(), 3, place.lo);
-    std::copy_n(mesh.holders[p].corner.begin(), 3, place.corner);
+    std::copy_n(mesh.order.of(mesh.layout[p].box.lo).begin(), 3, place.lo);
+    std::copy_n(mesh.order.of(mesh.holders[p].corner).begin(), 3, place.corner);
   }
   return BoxPlaces(detail::copy_to(space, "places of boxes", places));
 }
@@ -25,14 +25,14 @@ BoxPlaces places_of(const detail::Space& space, const detail::HaloMesh& mesh) {
 }  // namespace
 
 Halo::Halo(const execution_space& exec, const std::vector<Box>& boxes, const HaloSpec& spec,
-           const Distribution& distribution)
+           const Distribution& distribution, detail::LoopOrder order)
     : state_(detail::HaloState::registered(
-          std::make_shared<detail::HaloState>(exec, boxes, spec, distribution))) {}
+          std::make_shared<detail::HaloState>(exec, boxes, spec, distribution, order))) {}
 
 Halo::Halo(const execution_space& exec, const Layout& layout, const HaloSpec& spec,
-           const Distribution& distribution)
+           const Distribution& distribution, detail::LoopOrder order)
     : state_(detail::HaloState::registered(
-          std::make_shared<detail::HaloState>(exec, layout, spec, distribution))) {}
+          std::make_shared<detail::HaloState>(exec, layout, spec, distribution, order))) {}
 
 void Halo::end() const {
   state_->in_turn([&] { state_->end(); });
@@ -91,7 +91,7 @@ Plan Halo::outside(int axis, int side) const {
     throw std::invalid_argument(
         "partita::Halo::outside: the axis must be 0, 1 or 2, and the side -1 or +1");
   return kept_plan(*state_, state_->walls[axis][side > 0 ? 1 : 0],
-                   [&] { return state_->views().outside(axis, side); });
+                   [&] { return state_->views().outside(state_->mesh().order.axis(axis), side); });
 }
 
 }  // namespace partita

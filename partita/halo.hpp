@@ -8,7 +8,25 @@ class Halo;
 
 namespace detail {
 const std::shared_ptr<HaloState>& halo_state(const Halo& halo);
+
+template <class T>
+using AllocatedView =
+    Kokkos::View<T****,
+                 std::conditional_t<fastest_axis == 0, Kokkos::LayoutLeft, Kokkos::LayoutStride>>;
+
+// The extents are in the loop's order, and so are the values.
+template <class T>
+AllocatedView<T> view_on(T* values, const std::array<int, 3>& extents, int components) {
+  const auto [i, j, k] = loop_order.of(extents);
+  if constexpr (fastest_axis == 0) {
+    return AllocatedView<T>(values, i, j, k, components);
+  } else {
+    const int order[]{swapped_axis(0), swapped_axis(1), swapped_axis(2), 3};
+    const int sizes[]{i, j, k, components};
+    return AllocatedView<T>(values, Kokkos::LayoutStride::order_dimensions(4, order, sizes));
+  }
 }
+}  // namespace detail
 
 // Fills the ghost cells of a View for each box. Like a Plan it holds geometry and no data, so it
 // serves every field on those boxes until the next regrid. Copies share their tables.
@@ -23,11 +41,16 @@ class Halo {
 
   // Boxes are in global indices. Throws std::invalid_argument if two of one level overlap, one
   // leaves the domain or the ranks disagree, and std::length_error for one that it cannot index
-  // with an int.
+  // with an int. Leave the last argument out.
   Halo(const execution_space& exec, const std::vector<Box>& boxes, const HaloSpec& spec,
-       const Distribution& distribution = {});
+       const Distribution& distribution = {}, detail::LoopOrder order = detail::loop_order);
   Halo(const execution_space& exec, const Layout& layout, const HaloSpec& spec,
-       const Distribution& distribution = {});
+       const Distribution& distribution = {}, detail::LoopOrder order = detail::loop_order);
+
+  // The halo of Views that have one more index along an axis; calls combine, for edges and nodes.
+  // It is built on the first call, which all ranks make, and kept. Throws std::invalid_argument if
+  // this halo fills between levels, lacks the axis, or is already on those faces.
+  Halo faces(int axis) const { return Halo(state_->faces(axis)); }
 
   // A field is a pack, or components() or with_vector() of one. On one rank this does not wait.
   // Throws std::invalid_argument, before it writes anything, if a View does not fit its box.
@@ -82,15 +105,15 @@ class Halo {
 
   // A field of zeros, with a View indexed (i, j, k, c) for each of this rank's boxes. They lie in
   // one allocation, which is much cheaper than one for each, and which lasts as long as the pack.
+  // They have LayoutLeft, or LayoutStride if PARTITA_IJK_VIEW has another axis than i fastest.
   template <class T>
-  Pack<Kokkos::View<T****, Kokkos::LayoutLeft>> allocate(const std::string& label,
-                                                         int components) const {
+  Pack<detail::AllocatedView<T>> allocate(const std::string& label, int components) const {
     const std::vector<std::size_t> starts = state_->views().starts_in_one_array(components);
     const detail::Array<T> memory(Kokkos::view_alloc(state_->space, label), starts.back());
-    std::vector<Kokkos::View<T****, Kokkos::LayoutLeft>> views;
+    std::vector<detail::AllocatedView<T>> views;
     views.reserve(starts.size());
-    for (const auto& [i, j, k] : state_->views().extents())
-      views.emplace_back(memory.data() + starts[views.size()], i, j, k, components);
+    for (const std::array<int, 3>& extents : state_->views().extents())
+      views.push_back(detail::view_on(memory.data() + starts[views.size()], extents, components));
     return {state_->space, views, memory};
   }
 
@@ -124,6 +147,8 @@ class Halo {
 
  private:
   friend const std::shared_ptr<detail::HaloState>& detail::halo_state(const Halo& halo);
+
+  explicit Halo(std::shared_ptr<detail::HaloState> state) : state_(std::move(state)) {}
 
   template <class... Fields>
   auto launch_of(detail::HaloExchange& exchange, const detail::FieldCheck& check,

@@ -38,4 +38,22 @@ auto independent(const detail::EachComponent<Kernel>& each) {
   return each_component(each.components, independent(each.kernel));
 }
 
+namespace detail {
+
+// wrap(kernel), under the marks that the kernel has.
+template <class Kernel, class Wrap>
+auto inside_marks(const Kernel& kernel, const Wrap& wrap) {
+  return wrap(kernel);
+}
+template <class Kernel, class Wrap>
+auto inside_marks(const Independent<Kernel>& marked, const Wrap& wrap) {
+  return independent(inside_marks(marked.kernel, wrap));
+}
+template <class Kernel, class Wrap>
+auto inside_marks(const EachComponent<Kernel>& each, const Wrap& wrap) {
+  return each_component(each.components, inside_marks(each.kernel, wrap));
+}
+
+}  // namespace detail
+
 }  // namespace partita

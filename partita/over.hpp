@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "partitions/box.hpp"
+#include "partitions/exchange/loop_order.hpp"
 
 namespace partita {
 
@@ -54,6 +54,13 @@ class Over {
       all.above[axis] += has_axis[axis] ? on_own_axes_ : 0;
     }
     return all;
+  }
+
+  Over in_order(detail::LoopOrder order) const {
+    Over swapped = *this;
+    std::swap(swapped.reach_.below[0], swapped.reach_.below[order.fastest]);
+    std::swap(swapped.reach_.above[0], swapped.reach_.above[order.fastest]);
+    return swapped;
   }
 
  private:

@@ -9,9 +9,10 @@ namespace partita {
 // Calls kernel(b, i, j, k) once for each index of each box, where b is the box's position in the
 // plan. As in Kokkos::parallel_for, the calls run in any order, and it does not wait for them.
 template <class Kernel>
-void parallel_for(const std::string& label, const Plan& plan, const Kernel& kernel) {
+void parallel_for(const std::string& label, const Plan& plan, const Kernel& given) {
   using namespace detail;
   require_cell_kernel<Kernel>();
+  const auto& kernel = in_order_of(plan, given);
   const PlanTables& tables = tables_of(plan);
   const Observer::Launching launching(kernel);
   const std::lock_guard one_thread(tables.launching);

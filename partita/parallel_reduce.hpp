@@ -17,7 +17,8 @@ void parallel_reduce(const std::string& label, const Plan& plan, const Kernel& k
   const detail::PlanTables& tables = detail::tables_of(plan);
   const detail::Observer::Launching launching(kernel);
   const std::lock_guard one_thread(tables.launching);
-  detail::reduce(label, tables, detail::kernel_for(kernel, reducer), reducer);
+  detail::reduce(label, tables, detail::kernel_for(detail::in_order_of(plan, kernel), reducer),
+                 reducer);
 }
 
 // A chain's last kernel reduces, and may also write.
@@ -109,7 +110,8 @@ void parallel_reduce_by_box(const std::string& label, const Plan& plan, const Ke
   auto operation = operation_by_box<Reducer>(plan, results);
   require_reduction_kernel<Kernel, decltype(operation)>();
   const Observer::Launching launching(kernel);
-  reduce_by_box(label, tables_of(plan), kernel_for(kernel, operation), operation, results);
+  reduce_by_box(label, tables_of(plan), kernel_for(in_order_of(plan, kernel), operation), operation,
+                results);
 }
 
 template <class Reducer = void, class... Links, class Results>

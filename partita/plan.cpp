@@ -28,21 +28,32 @@ void make_disjoint(std::vector<Box>& all, detail::RegionsByBox& by_box) {
   by_box = std::move(counted);
 }
 
+// They are checked here, so that a message shows a box as it was given.
+std::optional<std::vector<Box>> checked_in_own_order(const std::vector<Box>& boxes,
+                                                     detail::LoopOrder order) {
+  if (order.fastest == 0) return std::nullopt;
+  std::vector<Box> given = order.of(boxes);
+  detail::int_boxes(given);
+  return given;
+}
+
 }  // namespace
 
 struct Plan::State {
   State(const execution_space& exec, const std::vector<Box>& boxes, const std::string& strategy,
-        detail::MeshOfPlan mesh = {}, const std::optional<detail::RegionsByBox>& regions = {})
+        detail::MeshOfPlan mesh, const std::optional<detail::RegionsByBox>& regions = {})
       : boxes(boxes),
         strategy(strategy),
         mesh(std::move(mesh)),
+        given(checked_in_own_order(boxes, this->mesh.order)),
         tables(exec, boxes, detail::PatternAndPolicy::named(strategy), regions) {
     if (!this->mesh.chain_memory) this->mesh.chain_memory = std::make_shared<detail::ChainMemory>();
   }
 
-  std::vector<Box> boxes;
+  std::vector<Box> boxes;  // in the loop's order
   std::string strategy;
   detail::MeshOfPlan mesh;
+  std::optional<std::vector<Box>> given;  // in the program's order, if that is another
   detail::PlanTables tables;
   detail::ChainCache chains;
 
@@ -50,15 +61,19 @@ struct Plan::State {
   std::map<std::pair<Widths, Widths>, Plan> derived;  // by how far they are grown
 };
 
-Plan::Plan(const execution_space& exec, const std::vector<Box>& boxes, const std::string& strategy)
-    : state_(std::make_shared<State>(exec, boxes, strategy)) {}
+Plan::Plan(const execution_space& exec, const std::vector<Box>& boxes, const std::string& strategy,
+           detail::LoopOrder order)
+    : state_(std::make_shared<State>(exec, order.of(boxes), strategy, detail::MeshOfPlan{order})) {}
 
 const Plan::execution_space& Plan::space() const { return state_->tables.space; }
-const std::vector<Box>& Plan::boxes() const { return state_->boxes; }
+const std::vector<Box>& Plan::boxes() const {
+  const std::optional<std::vector<Box>>& given = state_->given;
+  return given ? *given : state_->boxes;
+}
 const std::string& Plan::strategy() const { return state_->strategy; }
 
 Plan Plan::grown(int width) const {
-  const auto [i, j, k] = state_->mesh.has_axis;
+  const auto [i, j, k] = state_->mesh.order.of(state_->mesh.has_axis);
   return grown(i ? width : 0, j ? width : 0, k ? width : 0);
 }
 
@@ -76,8 +91,8 @@ Plan Plan::faces(int axis) const {
 }
 
 Plan Plan::with_strategy(const std::string& strategy) const {
-  return Plan(
-      std::make_shared<State>(space(), boxes(), strategy, state_->mesh, state_->tables.regions));
+  return Plan(std::make_shared<State>(space(), state_->boxes, strategy, state_->mesh,
+                                      state_->tables.regions));
 }
 
 Plan Plan::grown(const std::array<int, 3>& below, const std::array<int, 3>& above) const {
@@ -86,7 +101,7 @@ Plan Plan::grown(const std::array<int, 3>& below, const std::array<int, 3>& abov
   if (const auto known = state_->derived.find({below, above}); known != state_->derived.end())
     return known->second;
   std::vector<Box> moved = boxes();
-  for (Box& box : moved) box = extended(box, reach);
+  for (Box& box : moved) box = state_->mesh.order.of(extended(box, reach));
   std::optional<detail::RegionsByBox> regions = state_->tables.regions;
   if (regions) make_disjoint(moved, *regions);
   const Plan plan(std::make_shared<State>(space(), moved, strategy(), state_->mesh, regions));
@@ -94,11 +109,19 @@ Plan Plan::grown(const std::array<int, 3>& below, const std::array<int, 3>& abov
 }
 
 const detail::PlanTables& detail::tables_of(const Plan& plan) { return plan.state_->tables; }
+const std::vector<Box>& detail::loop_boxes(const Plan& plan) { return plan.state_->boxes; }
 detail::ChainCache& detail::chains_of(const Plan& plan) { return plan.state_->chains; }
 detail::ChainMemory& detail::chain_memory_of(const Plan& plan) {
   return *mesh_of(plan).chain_memory;
 }
 const detail::MeshOfPlan& detail::mesh_of(const Plan& plan) { return plan.state_->mesh; }
+
+void detail::require_one_order(LoopOrder of_plan, LoopOrder of_caller) {
+  if (of_plan.fastest != of_caller.fastest)
+    throw std::invalid_argument(
+        "partita: this plan or halo was made in a file with another PARTITA_IJK_VIEW; define it "
+        "alike for all of the program's files");
+}
 
 Plan detail::plan_on_mesh(const Space& exec, const MeshOfPlan& mesh,
                           const std::vector<Box>& boxes) {

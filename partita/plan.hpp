@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "partita/backend/kokkos.hpp"
-#include "partitions/box.hpp"
+#include "partita/detail/loop_order.hpp"
 
 namespace partita {
 
@@ -21,18 +20,27 @@ struct RegionsByBox;
 
 // What a plan hands on to those that are derived from it. A halo's plans know its mesh.
 struct MeshOfPlan {
-  std::array<bool, 3> has_axis{true, true, true};
-  std::shared_ptr<Communicator> ranks;
+  LoopOrder order;
+  std::array<bool, 3> has_axis{true, true, true};  // in that order
+  std::shared_ptr<Communicator> ranks = {};
   std::shared_ptr<ChainMemory> chain_memory = {};  // a plan makes one if this is null
   std::weak_ptr<HaloState> halo = {};              // which keeps its plans
 };
 
 const PlanTables& tables_of(const Plan& plan);
 const MeshOfPlan& mesh_of(const Plan& plan);
+const std::vector<Box>& loop_boxes(const Plan& plan);  // with their axes in the loop's order
 ChainCache& chains_of(const Plan& plan);
 ChainMemory& chain_memory_of(const Plan& plan);
 
-// Fused plans. The kernels of the second get `b` for each of regions[b], which must be disjoint.
+template <class Kernel>
+decltype(auto) in_order_of(const Plan& plan, const Kernel& kernel) {
+  require_one_order(mesh_of(plan).order, loop_order);
+  return in_loop_order(kernel);
+}
+
+// Fused plans, of boxes in the loop's order. The kernels of the second get `b` for each of
+// regions[b], which must be disjoint.
 Plan plan_on_mesh(const Space& exec, const MeshOfPlan& mesh, const std::vector<Box>& boxes);
 Plan plan_on_mesh(const Space& exec, const MeshOfPlan& mesh,
                   const std::vector<std::vector<Box>>& regions);
@@ -48,9 +56,9 @@ class Plan {
 
   // Boxes are inclusive index ranges, and may be empty, negative or overlapping. Launches go to
   // `exec`. Throws std::invalid_argument for an unknown strategy, and std::length_error for boxes
-  // that it cannot index with an int.
+  // that it cannot index with an int. Leave the last argument out.
   Plan(const execution_space& exec, const std::vector<Box>& boxes,
-       const std::string& strategy = "fused");
+       const std::string& strategy = "fused", detail::LoopOrder order = detail::loop_order);
 
   template <class Other, class = std::enable_if_t<Kokkos::is_execution_space<Other>::value>>
   Plan(const Other& /*exec*/, const std::vector<Box>& /*boxes*/,
@@ -82,6 +90,7 @@ class Plan {
 
  private:
   friend const detail::PlanTables& detail::tables_of(const Plan& plan);
+  friend const std::vector<Box>& detail::loop_boxes(const Plan& plan);
   friend detail::ChainCache& detail::chains_of(const Plan& plan);
   friend detail::ChainMemory& detail::chain_memory_of(const Plan& plan);
   friend const detail::MeshOfPlan& detail::mesh_of(const Plan& plan);

@@ -28,6 +28,8 @@ void Remapping::prepare(const std::function<void(const FieldCheck&, const FieldC
     const FieldCheck new_check{remap_call, to_.views()};
     if (rank_and_size(from_) != rank_and_size(to_))
       new_check.refuse("the two halos must be on the same ranks, in the same order");
+    if (from_.mesh().rules.is_staggered() || to_.mesh().rules.is_staggered())
+      new_check.refuse("it moves only fields on cells, so neither halo may be one of faces()");
     ExchangePlan plan = plan_remap(from_.mesh(), to_.mesh(), from_.mesh().rules);
     const bool takes_slopes = !plan.local.slopes.items.empty() || !plan.unpack.slopes.items.empty();
     check({remap_call, from_.views(), plan.takes_means, takes_slopes}, new_check);

@@ -24,6 +24,13 @@ class Temporary {
         : temporary_(temporary), tile_(tile) {}
 
     KOKKOS_FORCEINLINE_FUNCTION T& operator()(int i, int j, int k, int c = 0) const {
+      using detail::swapped_axis;
+      const int index[3]{i, j, k};
+      return in_loop(index[swapped_axis(0)], index[swapped_axis(1)], index[swapped_axis(2)], c);
+    }
+
+    // For the library, whose axes are in the loop's order.
+    KOKKOS_FORCEINLINE_FUNCTION T& in_loop(int i, int j, int k, int c) const {
       temporary_.check(tile_, i, j, k, c);
       const detail::TemporaryPlace& place = temporary_.any_.place;
       if (tile_.keeping_ == detail::Keeping::stored) {
@@ -49,9 +56,33 @@ class Temporary {
     mutable Tile tile_;  // for the reason that BoxView gives
   };
 
+  // The same, for helpers that index their arrays the other way round.
+  struct ckji_type {
+    using value_type = T;
+
+    view_type values;
+
+    KOKKOS_FORCEINLINE_FUNCTION T& operator()(int c, int k, int j, int i) const {
+      return values(i, j, k, c);
+    }
+    KOKKOS_FORCEINLINE_FUNCTION T& operator()(int k, int j, int i) const { return values(i, j, k); }
+  };
+
+  // Likewise for one array of all boxes. It holds one box, so it ignores the first index.
+  struct bckji_type {
+    using value_type = T;
+
+    ckji_type values;
+
+    template <class... Index>
+    KOKKOS_FORCEINLINE_FUNCTION T& operator()(int /*b*/, Index... index) const {
+      return values(index...);
+    }
+  };
+
   // The label is for messages. Throws std::invalid_argument unless there is a component.
   Temporary(const std::string& label, int components, const Over& over)
-      : any_(label, sizeof(T), components, over) {
+      : any_(label, sizeof(T), components, over.in_order(detail::loop_order)) {
 #ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
     const std::string text = "partita: the temporary '" +
                              std::string(any_.facts.label).substr(0, 40) +
@@ -64,6 +95,11 @@ class Temporary {
   KOKKOS_FORCEINLINE_FUNCTION int components() const { return any_.facts.components; }
 
   KOKKOS_FORCEINLINE_FUNCTION view_type operator[](const Tile& tile) const { return {*this, tile}; }
+
+  KOKKOS_FORCEINLINE_FUNCTION ckji_type as_ckji(const Tile& tile) const { return {(*this)[tile]}; }
+  KOKKOS_FORCEINLINE_FUNCTION bckji_type as_bckji(const Tile& tile) const {
+    return {as_ckji(tile)};
+  }
 
   template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
   KOKKOS_FUNCTION view_type operator[](Number /*box*/) const {

@@ -13,6 +13,7 @@ add_library(partita_geometry OBJECT
   exchange/images.cpp
   exchange/remap.cpp
   exchange/source_finder.cpp
+  exchange/staggered_fill.cpp
   exchange/value_planner.cpp
   halo_plan.cpp
   layout.cpp

@@ -24,8 +24,11 @@ struct HaloRules {
   bool corners = false;  // whether edges and corners are filled, or only faces
   Prolongation prolongation = Prolongation::constant;
   Walls walls{};
+  Point staggered{};  // 1 along each axis on whose faces the values lie
 
   int widest() const { return static_cast<int>(*std::max_element(widths.begin(), widths.end())); }
+  bool is_staggered() const { return staggered != Point{}; }
+  Box indices_of(const Box& cells) const { return {cells.lo, shifted(cells, staggered).hi}; }
   bool wraps() const { return periodic[0] || periodic[1] || periodic[2]; }
 };
 

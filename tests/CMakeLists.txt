@@ -26,7 +26,7 @@ target_link_libraries(library_tests PRIVATE Partita::launch GTest::gmock)
 
 # These run on one rank in the suite, and on several under MPI.
 add_library(rank_tests OBJECT library/flux_register_test.cpp library/gather_test.cpp
-  library/remap_test.cpp)
+  library/remap_test.cpp library/staggered_test.cpp)
 target_link_libraries(rank_tests PRIVATE Partita::launch GTest::gmock)
 
 add_library(kernel_tests OBJECT
@@ -112,6 +112,18 @@ if(PARTITA_BACKEND STREQUAL "openmp" AND NOT PARTITA_SANITIZE)
   target_link_libraries(thread_tests PRIVATE partitions GTest::gtest_main Threads::Threads)
   add_test(NAME Threads.UnderThreadSanitizer COMMAND setarch -R $<TARGET_FILE:thread_tests>)
   set_tests_properties(Threads.UnderThreadSanitizer PROPERTIES SKIP_REGULAR_EXPRESSION "failed to set personality")
+endif()
+
+# The loops' order is fixed for a whole program, so each has one of its own.
+if(PARTITA_BACKEND STREQUAL "openmp")
+  foreach(stars ** ***)
+    string(LENGTH ${stars} rank)
+    add_executable(ijk_view_${rank}d_tests library/ijk_view_test.cpp)
+    target_compile_definitions(ijk_view_${rank}d_tests PRIVATE PARTITA_ONLY_FUSED "PARTITA_IJK_VIEW=Kokkos::View<double${stars}>")
+    target_compile_options(ijk_view_${rank}d_tests PRIVATE -O0)
+    target_link_libraries(ijk_view_${rank}d_tests PRIVATE Partita::launch GTest::gmock)
+    add_test(NAME IjkView.OfRank${rank} COMMAND ijk_view_${rank}d_tests)
+  endforeach()
 endif()
 
 add_executable(dense_sums dense_sums.cpp)

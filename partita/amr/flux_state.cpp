@@ -11,6 +11,9 @@ namespace {
 
 std::shared_ptr<FluxTables> flux_tables_of(const HaloState& halo) {
   const HaloMesh& mesh = halo.mesh();
+  if (mesh.rules.is_staggered())
+    refuse_fluxes("partita::FluxRegister",
+                  "it needs the halo of the cells, not one of its faces()");
   if (const auto obstacle = obstacle_to_coupling(mesh.layout))
     refuse_fluxes("partita::FluxRegister",
                   "the faces between levels do not align with the ratio: " + *obstacle);

@@ -34,8 +34,8 @@ class FluxState : public PackRecord, public std::enable_shared_from_this<FluxSta
     constexpr const char* call = "partita::FluxRegister::add";
     require_fluxes(call, axis, std::nullopt, weights);
     const auto field = checked(call, fluxes, axis);
-    const AddFluxes<std::decay_t<decltype(field)>> kernel{sums(), field, weights, axis,
-                                                          tables().in_groups.data()};
+    const AddFluxes<std::decay_t<decltype(field)>> kernel{
+        sums(), field, weights, loop_order.axis(axis), tables().in_groups.data()};
     return [kernel, &all = tables()](const Space& space, const auto& emit) {
       const Observer::Launching launching(kernel);
       const int first = kernel.axis * FluxTables::groups_of_an_axis;

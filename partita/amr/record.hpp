@@ -25,7 +25,8 @@ struct Record {
   KOKKOS_FORCEINLINE_FUNCTION void add(const FaceEntry& face, const Tile& tile, int i, int j,
                                        int k) const {
     const auto values = fluxes[tile.for_call({}, i, j, k)];
-    sums.add(face, axis, weights[face.level] * face.width, i, j, k, values);
+    sums.add(face, axis, weights[face.level] * face.width, i, j, k,
+             [&](int x, int y, int z, int c) { return values.in_loop(x, y, z, c); });
   }
 
   // For those cells of tile `number` that are in `turn`.
@@ -66,6 +67,9 @@ struct RecordStored {
     record.add(faces[n], Tile{Keeping::stored, faces[n].view, 0, {}, nullptr}, i, j, k);
   }
 };
+
+template <class T>
+constexpr bool takes_loop_indices<RecordStored<T>> = true;
 
 template <class Link>
 constexpr bool is_record = false;

@@ -20,15 +20,16 @@ std::shared_ptr<HaloState> gathering_halo(const Plan& plan, std::uint64_t number
 void require_within_ghosts(const Plan& plan, const Reach& reach) {
   const std::shared_ptr<HaloState> halo = mesh_of(plan).halo.lock();
   const PlanTables& own = tables_of(plan);
+  const LoopOrder order = mesh_of(plan).order;
   for (int entry = 0; entry < own.box_count(); ++entry) {
     const auto [i, j, k] = halo->views().extents()[own.number_of(entry)];
     const Box frame = box_of_size({i, j, k});
-    const Box gathered = extended(plan.boxes()[entry], reach);
+    const Box gathered = extended(loop_boxes(plan)[entry], reach);
     if (!gathered.empty() && !(hull(gathered, frame) == frame))
       throw std::invalid_argument(
           "partita::Halo::gather: the temporary is wider than the ghosts: in box " +
           std::to_string(halo->mesh().own_boxes[own.number_of(entry)]) + " it has " +
-          to_string(gathered, 3) + ", but the View has " + to_string(frame, 3));
+          to_string(order.of(gathered), 3) + ", but the View has " + to_string(order.of(frame), 3));
   }
 }
 
@@ -40,9 +41,9 @@ TileOrder::TileOrder(const Plan& plan, const TileTables& tiled, const Reach& rea
   std::vector<bool> is_late(tiled.first_tile.back());
   halo->ghosts().plan.for_each_late_region([&](int view, const Box& ghosts) {
     for (int entry = own.first_entry(view); entry < own.first_entry(view + 1); ++entry) {
-      const Box readers = intersection(extended(ghosts, mirrored), plan.boxes()[entry]);
+      const Box readers = intersection(extended(ghosts, mirrored), loop_boxes(plan)[entry]);
       if (readers.empty()) continue;
-      const Chopping pieces(plan.boxes()[entry], tiled.longest());
+      const Chopping pieces(loop_boxes(plan)[entry], tiled.longest());
       for_each_point(pieces.meeting(readers), [&](const Point& tile) {
         is_late[tiled.first_tile_of_entry[entry] + offset_in(pieces.grid(), tile)] = true;
       });

@@ -24,16 +24,13 @@ struct OnStored {
 };
 
 template <class Kernel>
-OnStored<Kernel> on_stored(const Kernel& kernel, const Reach& reach) {
-  return {kernel, reach};
-}
+constexpr bool takes_loop_indices<OnStored<Kernel>> = true;
+
 template <class Kernel>
-auto on_stored(const Independent<Kernel>& marked, const Reach& reach) {
-  return independent(on_stored(marked.kernel, reach));
-}
-template <class Kernel>
-auto on_stored(const EachComponent<Kernel>& each, const Reach& reach) {
-  return each_component(each.components, on_stored(each.kernel, reach));
+auto on_stored(const Kernel& kernel, const Reach& reach) {
+  return inside_marks(kernel, [&](const auto& plain) {
+    return OnStored<std::decay_t<decltype(plain)>>{plain, reach};
+  });
 }
 
 // One call's chain, with its temporaries in their places.
@@ -209,12 +206,13 @@ class ChainLaunch {
   }
 
   static ChainOutline outline_of(const std::string& label, const Plan& plan, const Chain& given) {
+    require_one_order(mesh_of(plan).order, loop_order);
     given.for_each_gather(
         [&](int /*link*/, const auto& gather) { gathering_halo(plan, gather.halo_number); });
     if constexpr (reduces)
-      return given.template outline<typename Reduction::Value>(label, mesh_of(plan).has_axis);
+      return given.template outline<typename Reduction::Value>(label, mesh_of(plan));
     else
-      return given.outline(label, mesh_of(plan).has_axis);
+      return given.outline(label, mesh_of(plan));
   }
 
   ChainLaunch(const Plan& plan, const Chain& given, const Reduction& reduction, ChainMemory& memory,

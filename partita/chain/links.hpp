@@ -4,7 +4,7 @@
 #include "partita/amr/record.hpp"
 #include "partita/chain/outline.hpp"
 #include "partita/detail/tuple.hpp"
-#include "partita/independent.hpp"
+#include "partita/plan.hpp"
 #include "partita/temporary.hpp"
 
 namespace partita::detail {
@@ -47,6 +47,8 @@ template <class Kernel, class... Value>
 constexpr bool takes_tile = std::is_invocable_v<const Kernel&, OnlyTile, int, int, int, Value...>;
 template <class Kernel, class... Value>
 constexpr bool takes_tile<Independent<Kernel>, Value...> = takes_tile<Kernel, Value...>;
+template <class Kernel, class... Value>
+constexpr bool takes_tile<Swapped<Kernel>, Value...> = takes_tile<Kernel, Value...>;
 template <class Kernel, class... Value>
 constexpr bool takes_tile<EachComponent<Kernel>, Value...> = takes_tile<Kernel, int, Value...>;
 
@@ -106,7 +108,9 @@ struct Chain {
   }
 
   // The same chain, with this in place of the library's choice.
-  Chain with_shape(const TileShape& wanted) const { return {links, wanted}; }
+  Chain with_shape(const TileShape& wanted) const {
+    return {links, {loop_order.of(wanted.tile), wanted.threads, wanted.slab}};
+  }
 
   template <class Change>
   auto with_last(const Change& change) const {
@@ -121,11 +125,11 @@ struct Chain {
 
   // Throws std::invalid_argument, naming the kernel, for a chain that cannot be right.
   template <class... Value>
-  ChainOutline outline(const std::string& label, const std::array<bool, 3>& has_axis) const {
+  ChainOutline outline(const std::string& label, const MeshOfPlan& mesh) const {
     static_assert(takes_tile<std::decay_t<decltype(last())>, Value&...>,
                   "a chain's last kernel takes (partita::Tile b, int i, int j, int k), and in a "
                   "reduction the value too. It cannot take an int for b");
-    OutlineBuilder builder(label, has_axis);
+    OutlineBuilder builder(label, mesh.has_axis, mesh.order);
     outline_links(builder, std::make_index_sequence<size - 1>());
     builder.add_last(Captures::of(last()));
     ChainOutline outline = std::move(builder).finish();

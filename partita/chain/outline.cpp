@@ -111,7 +111,8 @@ void OutlineBuilder::add_record(const AnyTemporary::Facts& fluxes, int axis,
   structure.records.push_back({link(), axis, faces});
   if (faces != nullptr && structure.links[computed(fluxes).link].above[axis] < 1)
     refuse(link(), "records " + name_of(fluxes) + ", which lacks the last face along " +
-                       "ijk"[axis] + "; give it Over::faces(" + std::to_string(axis) + ")");
+                       "ijk"[order_.axis(axis)] + "; give it Over::faces(" +
+                       std::to_string(order_.axis(axis)) + ")");
   recorded_.push_back(fluxes);
 }
 

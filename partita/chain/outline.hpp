@@ -75,8 +75,8 @@ struct GatheredField {
 
 class OutlineBuilder {
  public:
-  OutlineBuilder(const std::string& label, const std::array<bool, 3>& has_axis)
-      : label_(label), has_axis_(has_axis) {}
+  OutlineBuilder(const std::string& label, const std::array<bool, 3>& has_axis, LoopOrder order)
+      : label_(label), has_axis_(has_axis), order_(order) {}
 
   // These throw std::invalid_argument.
   void add_compute(const AnyTemporary::Facts* computed, std::size_t count,
@@ -95,6 +95,7 @@ class OutlineBuilder {
 
   const std::string& label_;
   std::array<bool, 3> has_axis_;
+  LoopOrder order_;
   ChainOutline outline_;
   std::vector<AnyTemporary::Facts> recorded_;
   std::vector<GatheredField> gathered_;

@@ -10,7 +10,7 @@ RecordTables::RecordTables(const Plan& given, const ChainStructure::Record& reco
                            const TileTables* tiled) {
   const PlanTables& own = tables_of(given);
   const HaloState& halo = *record.faces->halo;
-  if (mesh_of(given).halo.lock().get() != &halo && given.boxes() != halo.views().cells())
+  if (mesh_of(given).halo.lock().get() != &halo && loop_boxes(given) != halo.views().cells())
     throw std::invalid_argument(
         "partita::FluxRegister::record: the chain must be launched on a plan of the register's "
         "halo, such as its cells()");
@@ -18,7 +18,7 @@ RecordTables::RecordTables(const Plan& given, const ChainStructure::Record& reco
   std::vector<std::vector<FaceEntry>> groups(tiled != nullptr ? tiled->first_tile.back()
                                                               : own.whole_boxes());
   for (int entry = 0; entry < own.box_count(); ++entry) {
-    const Box& box = given.boxes()[entry];
+    const Box& box = loop_boxes(given)[entry];
     for (const FaceEntry& face : record.faces->faces[record.axis][own.number_of(entry)]) {
       const Box visited = intersection(face.cells.widened(), box);
       if (visited.empty()) continue;

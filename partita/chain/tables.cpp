@@ -12,10 +12,12 @@ std::vector<Box> each_extended(std::vector<Box> boxes, const Reach& reach) {
   return boxes;
 }
 
-std::string describe(const TileTables& tiled) {
+std::string describe(const TileTables& tiled, LoopOrder order) {
   const TileShape& shape = tiled.shape;
+  const std::array<int, 3> sides = order.of(shape.tile);
   const std::string tile =
-      "tile=" + tile_text({shape.tile.begin(), shape.tile.begin() + tiled.march_axis + 1});
+      "tile=" +
+      tile_text({sides.begin(), sides.begin() + std::max(tiled.march_axis, order.fastest) + 1});
   if (!tiled.sides.empty()) return tile + ", read in place";
   return tile + (shape.threads > 1 ? ", threads=" + std::to_string(shape.threads) : "") +
          ", slab=" + std::to_string(shape.slab) + ", " +
@@ -74,7 +76,7 @@ ChainTables chain_tables(const Plan& plan, ChainStructure chain, const TileShape
                          const TileLimits& limits) {
   const PlanTables& own = tables_of(plan);
   for (const Reach& reach : chain.links)
-    int_boxes(each_extended(plan.boxes(), reach));  // may throw
+    int_boxes(each_extended(loop_boxes(plan), reach));  // may throw
   if (has_box_of_several_regions(own)) chain.runs_in_place = false;
   std::optional<int> last_gather;
   for (int link = 0; link < chain.last(); ++link) {
@@ -93,7 +95,7 @@ ChainTables chain_tables(const Plan& plan, ChainStructure chain, const TileShape
   if (tables.stored_links > 0) tables.stored.emplace(plan, chain, tables.stored_links);
   if (shape) {
     tables.tiled.emplace(plan, chain, *shape, limits.lanes);
-    tables.description = describe(*tables.tiled);
+    tables.description = describe(*tables.tiled, mesh_of(plan).order);
     if (last_gather && chain.split == 0 && mesh_of(plan).halo.lock()->ghosts().plan.has_messages())
       tables.order.emplace(plan, *tables.tiled, chain.links[*last_gather]);
     if (chain.split > 0)
@@ -132,8 +134,8 @@ TileTables::TileTables(const Plan& plan, const ChainStructure& chain, const Chos
   for (int entry = 0; entry < own.box_count(); ++entry) {
     first_tile.resize(own.number_of(entry) + 1, static_cast<int>(entries.size()));
     first_tile_of_entry.push_back(static_cast<int>(entries.size()));
-    if (plan.boxes()[entry].empty()) continue;
-    for (const Box& tile : chop(plan.boxes()[entry], longest())) {
+    if (loop_boxes(plan)[entry].empty()) continue;
+    for (const Box& tile : chop(loop_boxes(plan)[entry], longest())) {
       const auto [lo, extent] = IntBox::of(tile);
       const auto [known, is_new] = first_columns.try_emplace(
           {extent[0], march_axis == 1 ? 1 : extent[1]}, all_columns.size());
@@ -142,8 +144,8 @@ TileTables::TileTables(const Plan& plan, const ChainStructure& chain, const Chos
                          {lo[0], lo[1], lo[2]},
                          {extent[0], extent[1], extent[2]},
                          known->second});
-      if (chain.runs_in_place) sides.push_back(sides_of(tile, plan.boxes()[entry]));
-      cuts_boxes = cuts_boxes || !(tile == plan.boxes()[entry]);
+      if (chain.runs_in_place) sides.push_back(sides_of(tile, loop_boxes(plan)[entry]));
+      cuts_boxes = cuts_boxes || !(tile == loop_boxes(plan)[entry]);
       cost_before.push_back(cost_before.back() + chunk_overhead +
                             extended(tile, chain.links[0]).volume());
     }
@@ -158,15 +160,16 @@ StoredTables::StoredTables(const Plan& plan, const ChainStructure& chain, int li
   const PlanTables& own = tables_of(plan);
   for (int link = 0; link < links; ++link) {
     const auto [below, above] = chain.links[link];
+    const LoopOrder order = mesh_of(plan).order;
     if (chain.computes(link))
-      plans.emplace(link,
-                    plan.grown({below[0], below[1], below[2]}, {above[0], above[1], above[2]}));
+      plans.emplace(link, plan.grown(order.of(std::array{below[0], below[1], below[2]}),
+                                     order.of(std::array{above[0], above[1], above[2]})));
   }
 
   // A box may have several regions, and they share their values.
   std::vector<Box> hulls(own.whole_boxes(), box_of_size({0, 0, 0}));
   for (int entry = 0; entry < own.box_count(); ++entry) {
-    const Box& region = plan.boxes()[entry];
+    const Box& region = loop_boxes(plan)[entry];
     Box& all = hulls[own.number_of(entry)];
     if (!region.empty()) all = all.empty() ? region : hull(all, region);
   }

@@ -4,6 +4,7 @@
 
 #include "partita/detail/box_view.hpp"
 #include "partita/detail/captures.hpp"
+#include "partita/detail/loop_order.hpp"
 #include "partita/tile.hpp"
 
 namespace partita::detail {

@@ -3,7 +3,7 @@
 
 #include "partita/detail/cell_tiling.hpp"
 #include "partita/detail/chunk_kernels.hpp"
-#include "partita/independent.hpp"
+#include "partita/detail/loop_order.hpp"
 
 namespace partita::detail {
 
@@ -51,18 +51,18 @@ class LanePartials {
     for (Value& partial : partials_) reducer.init(partial);
   }
 
+  // What a row has beyond whole vectors is taken in strips of its own, since a loop of unknown
+  // length would cost more than a short row.
   template <bool Independent = false, class Visit>
-  void accumulate(const Block& cells, const Visit& visit) {
-    for (int k = cells.lo[2]; k < cells.end[2]; ++k) {
-      for (int j = cells.lo[1]; j < cells.end[1]; ++j) {
-        int i = cells.lo[0];
-        for (; cells.end[0] - i >= width; i += width)
-          along_row<Independent>(0, width, [&](int lane) PARTITA_INLINE_LAMBDA {
-            visit(i + lane, j, k, partials_[lane]);
-          });
-        for (int lane = 0; lane < width && i < cells.end[0]; ++lane)
-          visit(i++, j, k, partials_[lane]);
-      }
+  void accumulate(const Block cells, const Visit& visit) {
+    const int length = cells.end[0] - cells.lo[0];
+    if (length <= 0 || cells.end[1] <= cells.lo[1] || cells.end[2] <= cells.lo[2]) return;
+    const int rest = cells.end[0] - length % width;
+    if (length >= width) add_strip<width, Independent>(cells, cells.lo[0], length / width, visit);
+    if constexpr (width > 1) {
+      if ((length & 4) != 0) add_strip<4, Independent>(cells, rest, 1, visit);
+      if ((length & 2) != 0) add_strip<2, Independent>(cells, rest + (length & 4), 1, visit);
+      if ((length & 1) != 0) add_strip<1, Independent>(cells, rest + (length & 6), 1, visit);
     }
   }
 
@@ -72,6 +72,28 @@ class LanePartials {
 
  private:
   static constexpr int width = joins_in_any_order<Value> ? 8 : 1;
+
+  // So many vectors of each row, from `first` on. As the loops surely run, the compiler loads what
+  // the kernel needs of its packs once, and keeps the partials in registers.
+  template <int Lanes, bool Independent, class Visit>
+  void add_strip(const Block& cells, int first, int vectors, const Visit& visit) {
+    Value own[Lanes];
+    std::copy_n(partials_, Lanes, own);
+    int k = cells.lo[2];
+    do {
+      int j = cells.lo[1];
+      do {
+        int n = 0;
+        do {
+          if constexpr (Lanes < width) keep_loop_scalar();
+          along_row<Independent>(0, Lanes, [&](int lane) PARTITA_INLINE_LAMBDA {
+            visit(first + n * Lanes + lane, j, k, own[lane]);
+          });
+        } while (++n < vectors);
+      } while (++j < cells.end[1]);
+    } while (++k < cells.end[2]);
+    std::copy_n(own, Lanes, partials_);
+  }
 
   const Reducer& reducer_;
   Value partials_[width];

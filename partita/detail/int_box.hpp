@@ -1,6 +1,6 @@
 #pragma once
 
-#include "partita/backend/kokkos.hpp"
+#include "partita/detail/cells.hpp"
 #include "partita/detail/policy.hpp"
 #include "partitions/box.hpp"
 
@@ -22,6 +22,10 @@ struct IntBox {
 
   Box widened() const {
     return shifted(box_of_size({extent[0], extent[1], extent[2]}), {lo[0], lo[1], lo[2]});
+  }
+
+  Block block() const {
+    return {{lo[0], lo[1], lo[2]}, {lo[0] + extent[0], lo[1] + extent[1], lo[2] + extent[2]}, 0};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int rows() const { return extent[1] * extent[2]; }

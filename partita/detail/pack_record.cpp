@@ -15,7 +15,7 @@ std::int64_t ViewMemory::span() const {
 
 std::uint64_t PackRecord::next_number() {
   static std::atomic<std::uint64_t> packs{0};
-  return packs++;
+  return ++packs;
 }
 
 bool PackRecord::overlaps(const PackRecord& other) const {

@@ -1,14 +1,15 @@
 // What the host knows of a pack's Views without knowing their type. It is gathered once, so that a
-// fill can check thousands of them with one comparison.
+// fill need not look at them.
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <limits>
 #include <map>
 #include <mutex>
 #include <optional>
 
-#include "partita/backend/kokkos.hpp"
+#include "partita/detail/loop_order.hpp"
 
 namespace partita {
 
@@ -73,7 +74,8 @@ struct FieldShape {
 
 class PackRecord {
  public:
-  // Without a stated order, it follows from the layout, or under LayoutStride from the strides.
+  // If neither the pack nor the program states an order, it follows from the layout, or under
+  // LayoutStride from the strides.
   template <class View>
   PackRecord(const std::vector<View>& given, std::optional<IndexOrder> stated)
       : rank(View::rank),
@@ -82,6 +84,7 @@ class PackRecord {
     using Layout = typename View::array_layout;
     views.reserve(given.size());
     for (const View& view : given) add(view);
+    if (!stated && views_are_ijk) stated = IndexOrder::ijk;
     if (!stated && !std::is_same_v<Layout, Kokkos::LayoutStride>)
       stated = std::is_same_v<Layout, Kokkos::LayoutLeft> ? IndexOrder::ijk : IndexOrder::kji;
     settle(stated);
@@ -104,6 +107,10 @@ class PackRecord {
   IndexOrder order = IndexOrder::ijk;
   std::string mixed_orders;  // which Views have strides that contradict each other, if any do
   std::uint64_t number = next_number();  // later packs have higher ones
+
+  // The number of the last HaloViews that it fitted, as the faces across each axis and as cells.
+  // Checking thousands of Views can take longer than filling them.
+  mutable std::array<std::atomic<std::uint64_t>, 4> last_fitted{};
 
   static std::uint64_t next_number();
 

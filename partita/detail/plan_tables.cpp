@@ -82,6 +82,12 @@ void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
           parts.push_back({IntBox::of(part), b, slots++});
     split.push_back({b, first_slot, slots});
   }
+  // A vector needs no barrier to join its values, but it takes more parts to fill the device.
+  const auto most_for_vector = std::clamp<std::int64_t>(plan.cells / 16384, 64, 1024);
+  const auto is_large = [&](const BoxPart& part) { return part.cells.cells() > most_for_vector; };
+  if (on_gpu)
+    plan.large_parts = static_cast<int>(
+        std::stable_partition(parts.begin(), parts.end(), is_large) - parts.begin());
   for (const BoxPart& part : parts)
     plan.cost_before_part.push_back(plan.cost_before_part.back() + chunk_overhead +
                                     part.cells.cells());

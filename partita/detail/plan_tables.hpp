@@ -11,11 +11,13 @@
 
 namespace partita::detail {
 
-// Part of a box, which one team or host thread reduces. Only a large box has several.
+// Part of a box, which one team, vector or host thread reduces. Only a large box has several.
 struct BoxPart {
   IntBox cells;
   int b;
   int slot;  // for its partial result; -1 if it is the whole box
+  Divisor length = Divisor(std::max(cells.extent[0], 1));
+  Divisor rows = Divisor(std::max(cells.extent[1], 1));
 };
 
 struct SplitBox {
@@ -71,6 +73,7 @@ struct PlanTables {
 
   // For reductions.
   Array<BoxPart> parts;
+  int large_parts = 0;  // which come first on a GPU
   std::vector<double> cost_before_part{0};
   Array<SplitBox> split_boxes;
   Array<std::byte> partials;

@@ -30,6 +30,8 @@ template <class Kernel, class Value>
 constexpr bool has_own_reduction<EachComponent<Kernel>, Value> = has_own_reduction<Kernel, Value>;
 template <class Kernel, class Value>
 constexpr bool has_own_reduction<Independent<Kernel>, Value> = has_own_reduction<Kernel, Value>;
+template <class Kernel, class Value>
+constexpr bool has_own_reduction<Swapped<Kernel>, Value> = has_own_reduction<Kernel, Value>;
 
 template <class Kernel, class Value>
 void require_reducible() {

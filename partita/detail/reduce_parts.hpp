@@ -8,6 +8,9 @@
 namespace partita::detail {
 
 constexpr int part_team = on_gpu ? 256 : 1;
+// A small part takes only a few lanes, so that a warp waits for the tables of several at once.
+constexpr int part_lanes = on_gpu ? 8 : 1;
+constexpr int part_vectors = part_team / part_lanes;
 using PartTeams = Kokkos::TeamPolicy<Space, Bounds<256, 256>, LightWeight>;
 
 // store(part's number, part, value) keeps a part's result.
@@ -19,26 +22,39 @@ struct ReduceParts {
   Reducer operation;
   Store store;
   const BoxPart* parts;
+  int large;  // how many of the first parts get a whole team; each of the others gets one vector
+  int count;
 
   template <class Member>
   KOKKOS_FUNCTION void operator()(const Member& team) const {
-    const BoxPart part = parts[team.league_rank()];
+    const int n = team.league_rank();
+    if (n < large)
+      reduce<part_team>(n, Kokkos::TeamVectorRange(team, int{part_team}), team.team_rank() == 0);
+    else if (const int own = large + (n - large) * part_vectors + team.team_rank(); own < count)
+      reduce<part_lanes>(own, Kokkos::ThreadVectorRange(team, int{part_lanes}), true);
+  }
+
+  template <unsigned Lanes, class Range>
+  KOKKOS_FORCEINLINE_FUNCTION void reduce(int number, const Range& lanes, bool stores) const {
+    const BoxPart part = parts[number];
     const BoxAndKernel<Kernel> box{kernel, part.b, part.cells};
+    const auto add_cells = [&](int lane, Value& partial) {
+      const auto count = static_cast<int>((part.cells.cells() - lane + Lanes - 1) / Lanes);
+      PARTITA_UNROLL_FOUR
+      for (int n = 0; n < count; ++n) {
+        std::uint32_t cell = n * Lanes + lane;
+        const int i = part.length.split(cell), j = part.rows.split(cell);
+        box.cell(i, j, static_cast<int>(cell), partial);
+      }
+    };
     Value value;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, part.cells.cells()),
-        [&](int n, Value& partial) { box.flat(n, partial); },
-        ReduceInto<Reducer>(operation, &value));
-    if (team.team_rank() == 0) store(team.league_rank(), part, value);
+    Kokkos::parallel_reduce(lanes, add_cells, ReduceInto<Reducer>(operation, &value));
+    if (stores && vector_lane() == 0) store(number, part, value);
   }
 
   PARTITA_INLINE_KERNEL void on_host(int number) const {
-    const BoxPart part = parts[number];
-    Block cells{};
-    for (int axis = 0; axis < 3; ++axis) {
-      cells.lo[axis] = part.cells.lo[axis];
-      cells.end[axis] = part.cells.lo[axis] + part.cells.extent[axis];
-    }
+    const BoxPart& part = parts[number];
+    const Block cells = part.cells.block();
     LanePartials<Reducer> partials(operation);
     CellBody<Kernel>{kernel, part.b}.accumulate(cells, partials);
     Value value;
@@ -51,11 +67,13 @@ struct ReduceParts {
 template <class Kernel, class Reducer, class Store, class Emit>
 void emit_part_reductions(const Space& space, const PlanTables& plan, const Kernel& kernel,
                           const Reducer& operation, const Store& store, const Emit& emit) {
-  const ReduceParts<Kernel, Reducer, Store> each{kernel, operation, store, plan.parts.data()};
-  const int count = plan.parts.extent_int(0);
+  const int count = plan.parts.extent_int(0), large = plan.large_parts;
+  const ReduceParts<Kernel, Reducer, Store> each{kernel, operation, store, plan.parts.data(),
+                                                 large,  count};
   if (count == 0) return;
   if constexpr (on_gpu) {
-    emit(PartTeams(space, count, part_team), each);
+    const auto league = static_cast<int>(large + ceil_div(count - large, part_vectors));
+    emit(PartTeams(space, league, part_vectors, part_lanes), each);
   } else {
     HostShares shares(space.concurrency(), plan.cost_before_part.data(), count);
     emit(IntRange(space, 0, space.concurrency()).set_chunk_size(1), [each, &shares](int thread) {

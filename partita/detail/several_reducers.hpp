@@ -120,24 +120,13 @@ struct WithSeveralValues {
   }
 };
 
-// The kernel keeps its marks.
-template <class... Types, class Kernel>
-WithSeveralValues<Kernel, Types...> with_values(const Kernel& kernel) {
-  return {kernel};
-}
-template <class... Types, class Kernel>
-auto with_values(const Independent<Kernel>& marked) {
-  return independent(with_values<Types...>(marked.kernel));
-}
-template <class... Types, class Kernel>
-auto with_values(const EachComponent<Kernel>& each) {
-  return each_component(each.components, with_values<Types...>(each.kernel));
-}
-
 // The kernel that goes with several reducers.
 template <class Kernel, class... Reducers>
 auto kernel_for_several(const Kernel& kernel, const SeveralReducers<Reducers...>& all) {
-  const auto whole = with_values<typename Reducers::value_type...>(kernel);
+  const auto whole = inside_marks(kernel, [](const auto& plain) {
+    return WithSeveralValues<std::decay_t<decltype(plain)>, typename Reducers::value_type...>{
+        plain};
+  });
   if constexpr ((fixes_ties<Reducers> || ...))
     return JoinEachCall<std::decay_t<decltype(whole)>, SeveralReducers<Reducers...>>{whole, all};
   else

@@ -268,40 +268,50 @@ struct Restriction {
     return sum;
   }
 
-  // The usual ratio, written out: a GPU then has all its loads in flight at once, and a host has no
-  // loops that cost more than their sums. The order is the same.
-  KOKKOS_FORCEINLINE_FUNCTION MeanOf<T> sum_of_eight(std::int64_t i, std::int64_t j,
-                                                     std::int64_t k) const {
-    const Window<T> own{&fine(2 * i, 2 * j, 2 * k),
+  // The usual ratios, written out: a GPU then has all its loads in flight at once, and a host has
+  // no loops that cost more than their sums. The order is the same. copy_axes() puts the axis that
+  // a 2-D mesh lacks in the middle.
+  template <int Across, int Up>
+  KOKKOS_FORCEINLINE_FUNCTION T mean_of_pairs(std::int64_t i, std::int64_t j,
+                                              std::int64_t k) const {
+    const Window<T> own{&fine(2 * i, Across * j, Up * k),
                         {fine.strides[0], fine.strides[1], fine.strides[2]}};
     MeanOf<T> sum{};
     PARTITA_UNROLL
-    for (int child = 0; child < 8; ++child) sum += own(child % 2, child / 2 % 2, child / 4);
-    return sum;
+    for (int child = 0; child < 2 * Across * Up; ++child)
+      sum += own(child % 2, child / 2 % Across, child / 2 / Across);
+    return static_cast<T>(sum / (2.0 * Across * Up));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool has_eight_children() const {
-    return ratio[0] == 2 && ratio[1] == 2 && ratio[2] == 2;
+  KOKKOS_FORCEINLINE_FUNCTION bool has_ratios(int across, int up) const {
+    return ratio[0] == 2 && ratio[1] == across && ratio[2] == up;
   }
 
   template <class Region>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Region& cells) const {
     cells.assign([&](int i, int j, int k) -> T& { return coarse(i, j, k); },
                  [&](int i, int j, int k) {
-                   return static_cast<T>(has_eight_children()
-                                             ? sum_of_eight(i, j, k) / 8.0
-                                             : sum_of_children(i, j, k) / children());
+                   if (has_ratios(2, 2)) return mean_of_pairs<2, 2>(i, j, k);
+                   if (has_ratios(1, 2)) return mean_of_pairs<1, 2>(i, j, k);
+                   return static_cast<T>(sum_of_children(i, j, k) / children());
                  });
   }
 
   void operator()(const Block& cells) const {
-    if (!has_eight_children()) return operator()<Block>(cells);
+    if (has_ratios(2, 2)) return fill_from_pairs<2, 2>(cells);
+    if (has_ratios(1, 2)) return fill_from_pairs<1, 2>(cells);
+    if (has_ratios(1, 1)) return fill_from_pairs<1, 1>(cells);
+    operator()<Block>(cells);
+  }
+
+  template <int Across, int Up>
+  void fill_from_pairs(const Block& cells) const {
     const Restriction own = *this;  // which no store can alias
     for (std::int64_t k = cells.lo[2]; k < cells.end[2]; ++k) {
       for (std::int64_t j = cells.lo[1]; j < cells.end[1]; ++j) {
         for (std::int64_t i = cells.lo[0]; i < cells.end[0]; ++i) {
           keep_loop_scalar();
-          own.coarse(i, j, k) = static_cast<T>(own.sum_of_eight(i, j, k) / 8.0);
+          own.coarse(i, j, k) = own.template mean_of_pairs<Across, Up>(i, j, k);
         }
       }
     }

@@ -80,7 +80,8 @@ struct ExchangedField {
     PARTITA_UNROLL
     for (int n = 0; n < most_vectors; ++n) {
       const auto axis = static_cast<unsigned>(first + c - vectors[n]);
-      changes = changes || (n < vector_count && axis < 3 && (mirrored >> axis & 1) != 0);
+      changes = changes || (n < vector_count && axis < 3 &&
+                            (mirrored >> swapped_axis(static_cast<int>(axis)) & 1) != 0);
     }
     return changes;
   }
@@ -111,10 +112,11 @@ struct HaloField : ExchangedField<typename View::non_const_value_type> {
   static_assert(rank <= 4,
                 "partita::Halo takes Views indexed (i, j, k, c) or (c, k, j, i), of rank 4 at "
                 "most; pack one array for all boxes as it is, not in a std::vector");
-  static_assert(rank == 1 || names_its_layout<View>,
+  static_assert(rank == 1 || views_are_ijk || names_its_layout<View>,
                 "partita::Halo cannot tell the order of this View's indices, since its default "
                 "layout differs between backends; name LayoutLeft for (i, j, k) or LayoutRight for "
-                "(k, j, i), or call partita::pack(exec, views, partita::IndexOrder::ijk) or ::kji");
+                "(k, j, i), define PARTITA_IJK_VIEW, or call partita::pack(exec, views, "
+                "partita::IndexOrder::ijk) or ::kji");
   static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= buffer_alignment,
                 "partita::Halo needs values that are trivially copyable, and aligned to 16 bytes "
                 "at most");
@@ -130,15 +132,16 @@ struct HaloField : ExchangedField<typename View::non_const_value_type> {
     };
     // If there are several components, they are the last of (i, j, k, c), (i, j, c) or (i, c).
     return {{values_in_global_memory(const_cast<T*>(view.data())) + this->first * stride(rank - 1),
-             {stride(0), stride(1), stride(2)}},
+             {stride(swapped_axis(0)), stride(swapped_axis(1)), stride(swapped_axis(2))}},
             stride(rank - 1)};
   }
 
-  // Along i, in every View. For a host backend only.
+  // Along the fastest axis, in every View. For a host backend only.
   bool has_adjacent_cells() const {
     using Layout = typename View::array_layout;
     if constexpr (!std::is_same_v<Layout, Kokkos::LayoutStride>)
-      return rank == 1 || i_first == std::is_same_v<Layout, Kokkos::LayoutLeft>;
+      return (i_first ? fastest_axis : rank - 1 - fastest_axis) ==
+             (std::is_same_v<Layout, Kokkos::LayoutLeft> ? 0 : rank - 1);
     for (int b = 0; b < pack.size(); ++b)
       if (source(b).window.strides[0] != 1) return false;
     return true;
@@ -170,6 +173,7 @@ HaloField<View> checked_field(const FieldCheck& check, const Pack<View>& pack, i
                               std::optional<int> count = {}) {
   using T = typename View::non_const_value_type;
   const PackRecord& record = PackAccess::record_of(pack);
+  require_one_order(check.views.order(), loop_order);
   check.require_arithmetic(has_mean<T>, has_slopes<T>);
   return {{first, check.components(record, first, count)}, pack, record.order == IndexOrder::ijk};
 }

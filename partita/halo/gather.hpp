@@ -51,6 +51,8 @@ template <class Kernel>
 constexpr bool is_copy = false;
 template <class T>
 constexpr bool is_copy<CopyCells<T>> = true;
+template <class T>
+constexpr bool takes_loop_indices<CopyCells<T>> = true;
 
 template <class Kernel, class... Fields>
 struct Gather {
@@ -98,9 +100,9 @@ struct Gather {
         const auto from = field.component(c);
         const auto visit = [&](const Tile& b, int i, int j, int k) PARTITA_INLINE_LAMBDA {
           if (b.keeping_ == Keeping::shared_rings)
-            begin_copy_to_scratch(copy.to[b](i, j, k, next), from(i, j, k)[0]);
+            begin_copy_to_scratch(copy.to[b].in_loop(i, j, k, next), from(i, j, k)[0]);
           else
-            copy.to[b](i, j, k, next) = from(i, j, k)[0];
+            copy.to[b].in_loop(i, j, k, next) = from(i, j, k)[0];
         };
         for_each(visit, from);
       }
@@ -200,10 +202,11 @@ struct GatherArguments {
       static_assert(sizeof...(Rest) == 0 && takes_tile<Next, Cell<typename Fields::value_type>...>,
                     "the kernel of partita::Halo::gather comes last, and takes (partita::Tile b, "
                     "int i, int j, int k) and a partita::Cell for each field");
-      const Gather<Next, Fields...> gather{std::apply(list_of<Fields...>, fields), next,
-                                           halo.gather_tables().lookup, &halo, halo.number};
+      using Link = Gather<InLoopOrder<Next>, Fields...>;
+      const Link gather{std::apply(list_of<Fields...>, fields), in_loop_order(next),
+                        halo.gather_tables().lookup, &halo, halo.number};
       const auto link = [&](const Temporaries&... each) {
-        return Compute<Gather<Next, Fields...>, sizeof...(each)>{gather, {each.untyped().facts...}};
+        return Compute<Link, sizeof...(each)>{gather, {each.untyped().facts...}};
       };
       return std::apply(link, temporaries);
     }

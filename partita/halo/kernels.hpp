@@ -19,6 +19,7 @@ struct RegionPieces {
   BufferBytes buffer;
   const std::uint8_t* masks;
   Prolongation prolongation;
+  bool is_in_cache;  // of a host
 
   struct Body {
     struct Tiling : TiledShape::Tiling {
@@ -95,6 +96,7 @@ struct RegionPieces {
   // A very small face would be done before a CPU could foresee its rows.
   void prefetch_on_host(int number) const {
     constexpr int most_cells = 32;
+    if (is_in_cache) return;
     const Region& region = regions[number];
     const TiledShape& shape = shapes[region.shape];
     if (shape.cells > most_cells || shape.kind != RegionShape::Kind::copy) return;

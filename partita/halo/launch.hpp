@@ -4,7 +4,7 @@
 #include "partita/detail/dispatch.hpp"
 #include "partita/detail/patterns.hpp"
 #include "partita/halo/exchange.hpp"
-#include "partita/halo/kernels.hpp"
+#include "partita/halo/small_copies.hpp"
 
 namespace partita::detail {
 
@@ -45,6 +45,13 @@ struct ExchangeLaunch {
     for_each_kernel(
         stage, first, end,
         [&](const auto& pieces, const ChunkRange& chunks) {
+          using Copies = RegionPieces<Fields, RegionWork::copies>;
+          if constexpr (on_gpu && std::is_same_v<decltype(pieces), const Copies&>) {
+            if (stage.regions.leaves_lanes_idle(fields.contents.bytes_per_cell)) {
+              const SmallCopies<Fields> copies{{pieces, chunks.chunks, chunks.count}};
+              return emit(copies.policy(space), copies);
+            }
+          }
           with_fused_source(space, chunks, pieces,
                             [&](const auto& source) { Dispatch::range(space, source, emit); });
         },
@@ -102,8 +109,13 @@ struct ExchangeLaunch {
 
   template <RegionWork Work>
   RegionPieces<Fields, Work> pieces_of(const RegionTable& table) const {
-    return {fields,         table.regions(),       exchange.shapes.on_device.data(),
-            buffer.bytes(), exchange.masks.data(), exchange.plan.prolongation};
+    return {fields,
+            table.regions(),
+            exchange.shapes.on_device.data(),
+            buffer.bytes(),
+            exchange.masks.data(),
+            exchange.plan.prolongation,
+            table.is_in_host_cache(fields.contents.bytes_per_cell)};
   }
 };
 

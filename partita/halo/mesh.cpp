@@ -141,10 +141,49 @@ void HaloMesh::add(const Box& box, int level, int number) {
   numbers.push_back(number);
 }
 
+void HaloMesh::put_in_order(LoopOrder wanted) {
+  order = wanted;
+  if (order.fastest == 0) return;
+  // An axis that the layout lacks may come to lie before one that it has.
+  Layout swapped(std::max(layout.dimensions(), order.fastest + 1));
+  for (int axis = layout.dimensions(); axis < 3; ++axis) {
+    rules.periodic[axis] = false;
+    rules.walls[axis] = {};
+  }
+  for (const Partition& one : layout.partitions()) swapped.add(order.of(one.box), one.level);
+  const std::vector<Box> domains = layout.domains();
+  for (int level = 0; level < layout.level_count(); ++level) {
+    swapped.level(level).domain = order.of(domains[level]);
+    if (level > 0) swapped.set_ratios(level, order.of(layout.ratios(level)));
+  }
+  layout = std::move(swapped);
+  index = BoxIndex(layout);
+  for (Holder& holder : holders) holder.corner = order.of(holder.corner);
+  rules.widths = order.of(rules.widths);
+  rules.periodic = order.of(rules.periodic);
+  rules.walls = order.of(rules.walls);
+}
+
+HaloMesh HaloMesh::faces(int axis) const {
+  const auto refuse = [](const std::string& cause) {
+    throw std::invalid_argument("partita::Halo::faces: " + cause);
+  };
+  if (!has_axis[axis]) refuse("the mesh has no axis " + std::to_string(axis));
+  if (rules.staggered[order.axis(axis)] != 0)
+    refuse("this halo is already on the faces across axis " + std::to_string(axis));
+  if (rules.coupled)
+    refuse(
+        "staggered fields cannot be filled between levels; to fill each level from its own boxes, "
+        "set spec.between_levels to false");
+  HaloMesh staggered = *this;
+  staggered.rules.staggered[order.axis(axis)] = 1;
+  return staggered;
+}
+
 void HaloMesh::require_int_cells() const {
   for (int p = 0; p < layout.size(); ++p)
-    if (grown(layout[p].box, rules.widths).volume() > std::numeric_limits<int>::max())
-      refuse_large_box(numbers[p], layout[p].box);
+    if (grown(indices(p), rules.widths).volume() > std::numeric_limits<int>::max())
+      refuse_large_box(numbers[p], order.of(layout[p].box));
 }
 
 // On a mesh of leaves no level need fill the domain, so the bounding box is that of all levels.

@@ -102,6 +102,7 @@ RegionTable::RegionTable(const Space& space, const ListByView<Region>& list,
     for (int n = list.first[view - 1]; n < list.first[view]; ++n) {
       const TiledShape& shape = shapes.on_host[list.items[n].shape];
       count += shape.chunks;
+      cells_ += shape.cells;
       has_only_copies_ &= shape.kind == RegionShape::Kind::copy && shape.mirrored == 0;
     }
     first_chunk_[view] = count;
@@ -115,8 +116,11 @@ RegionTable::RegionTable(const Space& space, const ListByView<Region>& list,
   } else {
     std::int64_t before = 0;
     for (int n = 0; n < regions_.extent_int(0); ++n) list_chunks(n, before, /*is_final=*/true);
-    if (mesh != nullptr)
+    if (mesh != nullptr) {
       sort_in_space(chunks_.data(), first_chunk_, list.items, shapes.on_host, *mesh);
+      cells_of_a_thread_ =
+          mesh->layout.cells() / mesh->layout.size() * mesh->views / space.concurrency();
+    }
     cost_before_.resize(chunks_.size() + 1);
     for (std::size_t n = 0; n < chunks_.size(); ++n) {
       const TiledShape& shape = shapes.on_host[list.items[chunks_(n).piece].shape];

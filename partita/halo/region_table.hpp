@@ -47,6 +47,17 @@ class RegionTable {
   const Region* regions() const { return regions_.data(); }
   bool has_only_copies() const { return has_only_copies_; }
 
+  // Whether a GPU does better with SmallCopies. A thread that has several components to copy waits
+  // for the tables less of its time.
+  bool leaves_lanes_idle(std::int64_t bytes_per_cell) const {
+    return static_cast<double>(cells_) <
+           (bytes_per_cell <= 8 ? 0.85 : 0.6) * lanes * static_cast<double>(first_chunk_.back());
+  }
+
+  bool is_in_host_cache(std::int64_t bytes_per_cell) const {
+    return cells_of_a_thread_ > 0 && cells_of_a_thread_ * bytes_per_cell <= 1 << 20;
+  }
+
   ChunkRange all() const { return of_views(0, static_cast<int>(first_chunk_.size()) - 1); }
   ChunkRange of_views(int first, int end) const {
     const std::int64_t start = first_chunk_[first];
@@ -59,6 +70,8 @@ class RegionTable {
   Array<Chunk> chunks_;
   std::vector<std::int64_t> first_chunk_{0};  // of each View, and the end
   std::vector<double> cost_before_{0};
+  std::int64_t cells_ = 0;              // of the regions
+  std::int64_t cells_of_a_thread_ = 0;  // of the Views; 0 if they are not known
   bool has_only_copies_ = true;
 };
 

@@ -15,11 +15,17 @@ std::map<std::uint64_t, std::weak_ptr<HaloState>> halos_by_number;
 
 template <class Boxes>
 HaloState::HaloState(const Space& exec, const Boxes& boxes, const HaloSpec& spec,
-                     const Distribution& distribution)
+                     const Distribution& distribution, LoopOrder order)
     : space(exec) {
+  const auto build_on = [&](const std::optional<HaloMesh::Owners>& owners) {
+    mesh_.emplace(boxes, spec, owners).put_in_order(order);
+    ranks.staged = distribution.buffers_ == Buffers::automatic
+                       ? on_gpu && ranks.communicator && !ranks.communicator->takes_gpu_memory()
+                       : distribution.buffers_ == Buffers::staged;
+    build();
+  };
   if (!distribution.communicator_) {
-    mesh_.emplace(boxes, spec);
-    build(spec, distribution.buffers_);
+    build_on(std::nullopt);
     return;
   }
   ranks.communicator = distribution.communicator_->duplicate();
@@ -30,14 +36,28 @@ HaloState::HaloState(const Space& exec, const Boxes& boxes, const HaloSpec& spec
         "partita::Halo: the ranks disagree: " + differs +
         "; every rank must give all the boxes, and the same owners and spec");
   fail_together(all, [&] {
-    mesh_.emplace(boxes, spec, HaloMesh::Owners{distribution.ranks_, all.rank(), all.size()});
-    build(spec, distribution.buffers_);
+    build_on(HaloMesh::Owners{distribution.ranks_, all.rank(), all.size()});
   });
 }
 
 template HaloState::HaloState(const Space&, const std::vector<Box>&, const HaloSpec&,
-                              const Distribution&);
-template HaloState::HaloState(const Space&, const Layout&, const HaloSpec&, const Distribution&);
+                              const Distribution&, LoopOrder);
+template HaloState::HaloState(const Space&, const Layout&, const HaloSpec&, const Distribution&,
+                              LoopOrder);
+
+HaloState::HaloState(HaloState& whole, HaloMesh faces)
+    : space(whole.space), mesh_(std::move(faces)) {
+  ranks.staged = whole.ranks.staged;
+  if (!whole.ranks.communicator) {
+    build();
+    return;
+  }
+  whole.in_turn([&] {
+    whole.ranks.communicator->await_all();
+    ranks.communicator = whole.ranks.communicator->duplicate();
+  });
+  fail_together(*ranks.communicator, [&] { build(); });
+}
 
 HaloState::~HaloState() {
   if (has_other_ranks() && std::uncaught_exceptions() > exceptions_at_first_)
@@ -46,20 +66,19 @@ HaloState::~HaloState() {
                                 " destroyed this halo");
 }
 
-void HaloState::build(const HaloSpec& spec, Buffers buffers) {
+void HaloState::build() {
   const HaloMesh& mesh = *mesh_;
   mesh.require_int_cells();
-  mesh_of_plans = {mesh.has_axis, ranks.communicator, std::make_shared<ChainMemory>()};
-  ranks.staged = buffers == Buffers::automatic
-                     ? on_gpu && ranks.communicator && !ranks.communicator->takes_gpu_memory()
-                     : buffers == Buffers::staged;
+  mesh_of_plans = {mesh.order, mesh.order.of(mesh.has_axis), ranks.communicator,
+                   std::make_shared<ChainMemory>()};
   views_.emplace(mesh);
-  ghosts_ = std::make_unique<HaloExchange>(space, plan_fill(mesh, mesh.rules), &mesh);
+  const auto plan = mesh.rules.is_staggered() ? plan_staggered_fill : plan_fill;
+  ghosts_ = std::make_unique<HaloExchange>(space, plan(mesh, mesh.rules), &mesh);
   ranks.add_neighbours(ghosts_->plan);
 
   const int levels = mesh.layout.level_count();
   if (levels > 1)
-    obstacle_to_averaging_ = spec.between_levels
+    obstacle_to_averaging_ = mesh.rules.coupled
                                  ? obstacle_to_coupling(mesh.layout)
                                  : "this halo was built with spec.between_levels = false";
   for (int level = levels - 2; level >= 0 && !obstacle_to_averaging_; --level)
@@ -89,6 +108,16 @@ std::deque<HaloExchange>& HaloState::covered() {
 const GatherTables& HaloState::gather_tables() {
   return *once(gather_tables_,
                [&] { return std::make_shared<GatherTables>(space, mesh(), views(), ghosts()); });
+}
+
+std::shared_ptr<HaloState> HaloState::faces(int axis) {
+  if (axis < 0 || axis > 2)
+    throw std::invalid_argument("partita::Halo::faces: the axis must be 0, 1 or 2, not " +
+                                std::to_string(axis));
+  const std::lock_guard one_thread(building_faces_);
+  if (!faces_[axis])
+    faces_[axis] = registered(std::make_shared<HaloState>(*this, mesh().faces(axis)));
+  return faces_[axis];
 }
 
 FieldCheck HaloState::check_for_fill(const char* call) const {

@@ -20,7 +20,8 @@ class HaloState {
   // `Boxes` is a list of them, or a Layout.
   template <class Boxes>
   HaloState(const Space& exec, const Boxes& boxes, const HaloSpec& spec,
-            const Distribution& distribution);
+            const Distribution& distribution, LoopOrder order);
+  HaloState(HaloState& whole, HaloMesh faces);
   HaloState(const HaloState&) = delete;
   HaloState& operator=(const HaloState&) = delete;
   ~HaloState();
@@ -40,6 +41,7 @@ class HaloState {
   std::deque<HaloExchange>& covered();
 
   const GatherTables& gather_tables();
+  std::shared_ptr<HaloState> faces(int axis);
 
   FieldCheck check_for_fill(const char* call = "partita::Halo::fill") const;
   FieldCheck check_for_averaging() const {
@@ -81,7 +83,7 @@ class HaloState {
   std::shared_ptr<FluxTables> flux_tables;
 
  private:
-  void build(const HaloSpec& spec, Buffers buffers);
+  void build();
   void take_turn(const std::function<void()>& work);
 
   int exceptions_at_first_ = std::uncaught_exceptions();
@@ -90,12 +92,14 @@ class HaloState {
   std::unique_ptr<HaloExchange> ghosts_;
   std::deque<HaloExchange> covered_;
   std::shared_ptr<const GatherTables> gather_tables_;
+  std::array<std::shared_ptr<HaloState>, 3> faces_;
   std::optional<std::string> obstacle_to_averaging_;
 
   std::mutex exchanging_;
   bool begun_ = false;
   std::function<void()> left_for_end_;
   std::mutex building_;
+  std::mutex building_faces_;  // which takes a turn, while a turn may build the others
 };
 
 }  // namespace partita::detail

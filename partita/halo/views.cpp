@@ -1,6 +1,5 @@
 #include "partita/halo/views.hpp"
 
-#include <cstring>
 #include <limits>
 
 #include "partitions/exchange/source_finder.hpp"
@@ -20,13 +19,22 @@ HaloViews::HaloViews(const HaloMesh& mesh)
   for (int p = 0; p < mesh.layout.size(); ++p) {
     if (!mesh.owns(p)) continue;
     partitions_.push_back(p);
-    const Box whole = grown(mesh.layout[p].box, mesh.rules.widths);
+    const Box whole = grown(mesh.indices(p), mesh.rules.widths);
     for (int axis = 0; axis < 3; ++axis)
       extents_[mesh.holders[p].block][axis] = static_cast<int>(whole.extent(axis));
   }
+  for (Box& domain : domains_) domain = mesh.rules.indices_of(domain);
 }
 
 std::string HaloViews::misfit(const PackRecord& pack, std::optional<int> face_axis) const {
+  std::atomic<std::uint64_t>& last_fitted = pack.last_fitted[face_axis.value_or(3)];
+  if (last_fitted == number_) return "";
+  std::string cause = find_misfit(pack, face_axis);
+  if (cause.empty()) last_fitted = number_;
+  return cause;
+}
+
+std::string HaloViews::find_misfit(const PackRecord& pack, std::optional<int> face_axis) const {
   if (!pack.mixed_orders.empty())
     return pack.mixed_orders + "; state one order for all, as the third argument of partita::pack";
   if (const int last = pack.rank - 1; last < 3 && mesh_.may_lack_axis[last])
@@ -45,26 +53,25 @@ std::string HaloViews::misfit(const PackRecord& pack, std::optional<int> face_ax
   if (shape.cells.size() != extents_.size())
     return "this rank has " + std::to_string(extents_.size()) + " boxes, but the pack has " +
            std::to_string(shape.cells.size()) + " Views";
+  const Point widths = mesh_.order.of(mesh_.rules.widths);
   const auto fits = [&](std::size_t b) {
     if (extents_[b][0] == 0) return true;
     for (int axis = 0; axis < 3; ++axis) {
-      const int more = shape.cells[b][axis] - extents_[b][axis];
-      const bool needs_one = face_axis == axis && mesh_.rules.widths[axis] == 0;
+      const int more = shape.cells[b][axis] - extents_[b][mesh_.order.axis(axis)];
+      const bool needs_one = face_axis == axis && widths[axis] == 0;
       if (more < (needs_one ? 1 : 0) || more > (face_axis ? 1 : 0)) return false;
     }
     return true;
   };
-  const std::size_t bytes = extents_.size() * sizeof(FieldShape::Cells);
-  if ((face_axis && mesh_.rules.widths[*face_axis] == 0) ||
-      (bytes > 0 && std::memcmp(shape.cells.data(), extents_.data(), bytes) != 0))
-    for (std::size_t b = 0; b < extents_.size(); ++b)
-      if (!fits(b))
-        return view_name(b) + " has " + sides_text(shape.cells[b]) +
-               " cells along i, j and k, but the box with its ghosts has " +
-               sides_text(extents_[b]) +
-               (face_axis ? ", and its last face needs a ghost cell or one more index" : "") +
-               "; this pack is indexed " +
-               (pack.order == IndexOrder::ijk ? "(i, j, k, c)" : "(c, k, j, i)");
+  for (std::size_t b = 0; b < extents_.size(); ++b)
+    if (!fits(b))
+      return view_name(b) + " has " + sides_text(shape.cells[b]) +
+             " cells along i, j and k, but the box with its ghosts " +
+             (mesh_.rules.is_staggered() ? "and last faces " : "") + "has " +
+             sides_text(mesh_.order.of(extents_[b])) +
+             (face_axis ? ", and its last face needs a ghost cell or one more index" : "") +
+             "; this pack is indexed " +
+             (pack.order == IndexOrder::ijk ? "(i, j, k, c)" : "(c, k, j, i)");
   for (std::size_t b = 0; b < extents_.size() && !shape.has_even_components; ++b)
     if (extents_[b][0] > 0 && shape.components[b] != components(pack))
       return view_name(b) + " does not have the " + std::to_string(components(pack).value_or(0)) +
@@ -93,7 +100,7 @@ std::vector<std::size_t> HaloViews::starts_in_one_array(int components) const {
 
 std::vector<Box> HaloViews::cells() const {
   std::vector<Box> boxes(mesh_.views, box_of_size({}));
-  for (const int p : partitions_) boxes[mesh_.holders[p].block] = in_view(p, mesh_.layout[p].box);
+  for (const int p : partitions_) boxes[mesh_.holders[p].block] = in_view(p, mesh_.indices(p));
   return boxes;
 }
 
@@ -120,7 +127,7 @@ HaloViews::Regions HaloViews::rim(const ExchangePlan& fill) const {
   Regions regions(mesh_.views);
   for (const int p : partitions_) {
     const int b = mesh_.holders[p].block;
-    regions[b] = {in_view(p, mesh_.layout[p].box)};
+    regions[b] = {in_view(p, mesh_.indices(p))};
     subtract(regions[b], inner[b]);
   }
   return regions;
@@ -151,7 +158,7 @@ HaloViews::Regions HaloViews::outside(int axis, int side) const {
 }
 
 Box HaloViews::domain_in_view(int partition) const {
-  const Box whole = grown(mesh_.layout[partition].box, mesh_.rules.widths);
+  const Box whole = grown(mesh_.indices(partition), mesh_.rules.widths);
   Box domain = intersection(whole, domains_[mesh_.layout[partition].level]);
   for (int axis = 0; axis < 3; ++axis) {
     if (!mesh_.rules.periodic[axis]) continue;
@@ -162,7 +169,7 @@ Box HaloViews::domain_in_view(int partition) const {
 }
 
 std::vector<Box> HaloViews::ghost_cover_of(int partition) const {
-  return ghost_cover(in_view(partition, mesh_.layout[partition].box), mesh_.rules.widths,
+  return ghost_cover(in_view(partition, mesh_.indices(partition)), mesh_.rules.widths,
                      mesh_.rules.corners);
 }
 

@@ -20,7 +20,8 @@ class HaloViews {
   // Of a pack that fits. Only the Views of empty boxes say nothing about it.
   std::optional<int> components(const PackRecord& pack) const;
 
-  const std::vector<FieldShape::Cells>& extents() const { return extents_; }
+  const std::vector<FieldShape::Cells>& extents() const { return extents_; }  // in the loop's order
+  LoopOrder order() const { return mesh_.order; }
 
   // Of each View, aligned, and the end. Throws std::invalid_argument unless there is a component.
   std::vector<std::size_t> starts_in_one_array(int components) const;
@@ -35,6 +36,8 @@ class HaloViews {
   Regions outside(int axis, int side) const;
 
  private:
+  std::string find_misfit(const PackRecord& pack, std::optional<int> face_axis) const;
+
   // The domain, as far as the View of a partition goes.
   Box domain_in_view(int partition) const;
   Box in_view(int partition, const Box& box) const {
@@ -46,6 +49,7 @@ class HaloViews {
   std::vector<Box> domains_;
   std::vector<int> partitions_;             // that this rank owns
   std::vector<FieldShape::Cells> extents_;  // of each View; all 0 for an empty box
+  std::uint64_t number_ = PackRecord::next_number();
 };
 
 // What one call demands of its fields. Each check throws std::invalid_argument.

@@ -24,15 +24,21 @@ ImageRun run_from(std::int64_t first, std::int64_t last, int axis, const Box& do
   }
   constexpr std::int64_t far = std::numeric_limits<std::int64_t>::max() / 4;
   const std::int64_t lo = rules.walls[axis][0] == Wall::keep ? -far : domain.lo[axis];
-  const std::int64_t hi = rules.walls[axis][1] == Wall::keep ? far : domain.hi[axis];
+  const std::int64_t hi =
+      rules.walls[axis][1] == Wall::keep ? far : rules.indices_of(domain).hi[axis];
+  const std::int64_t beyond =
+      1 - rules.staggered[axis];  // a face on a wall is its own mirror image
   while (run.image < lo || run.image > hi) {
     const bool is_above = run.image > hi;
     const std::int64_t edge = is_above ? hi : lo;
     if (rules.walls[axis][is_above ? 1 : 0] == Wall::outflow) return {1, edge, run.is_mirrored};
-    run.image = 2 * edge - run.image + (is_above ? 1 : -1);
+    run.image = 2 * edge - run.image + (is_above ? beyond : -beyond);
     run.is_mirrored = !run.is_mirrored;
   }
-  run.length = std::min(run.length, 1 + (run.is_mirrored ? run.image - lo : hi - run.image));
+  // Of two runs, the one nearer to the domain has the face between them.
+  const std::int64_t last_face = first < domain.lo[axis] ? beyond : 1;
+  run.length =
+      std::min(run.length, last_face + (run.is_mirrored ? run.image - lo : hi - run.image));
   return run;
 }
 

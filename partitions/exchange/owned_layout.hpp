@@ -2,6 +2,7 @@
 
 #include "partitions/box_index.hpp"
 #include "partitions/exchange/builder.hpp"
+#include "partitions/exchange/loop_order.hpp"
 
 namespace partita::detail {
 
@@ -12,6 +13,7 @@ struct OwnedLayout {
   int rank = 0;
   int views = 0;  // of this rank
   BoxIndex index{layout};
+  LoopOrder order = {};  // that it has been put in
 
   bool owns(int partition) const { return holders[partition].rank == rank; }
 };

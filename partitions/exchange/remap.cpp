@@ -50,14 +50,16 @@ struct CommonLevels {
   std::array<std::vector<int>, 2> numbers;  // of each layout's levels
 };
 
-void require_one_domain(const Layout& from, const Layout& to, const CommonLevels& common) {
+void require_one_domain(const Layout& from, const Layout& to, const CommonLevels& common,
+                        LoopOrder order) {
   const Box old_domain = common.finest_domain(from, 0);
   const Box new_domain = common.finest_domain(to, 1);
   if (old_domain == new_domain) return;
   const Point ratios = common.layout.ratios_between(0, common.layout.level_count() - 1);
   refuse_remap("the layouts must have one domain, but on level 0 the old one is " +
-               to_string(coarsened(old_domain, ratios), from.dimensions()) + " and the new one " +
-               to_string(coarsened(new_domain, ratios), to.dimensions()));
+               to_string(order.of(coarsened(old_domain, ratios)), from.dimensions()) +
+               " and the new one " +
+               to_string(order.of(coarsened(new_domain, ratios)), to.dimensions()));
 }
 
 OwnedLayout uncovered_cells(const OwnedLayout& from, const CommonLevels& common) {
@@ -82,7 +84,7 @@ ExchangePlan plan_remap(const OwnedLayout& from, const OwnedLayout& to, HaloRule
   ExchangeBuilder builder(to.rank, to.views, to.views);
   if (from.layout.size() == 0 || to.layout.size() == 0) return std::move(builder).finish();
   const CommonLevels common(from.layout, to.layout);
-  require_one_domain(from.layout, to.layout, common);
+  require_one_domain(from.layout, to.layout, common, from.order);
   const OwnedLayout leaves = uncovered_cells(from, common);
   rules.coupled = true;
   ValuePlanner planner(leaves, rules, std::move(builder));

@@ -193,5 +193,44 @@ TEST_F(Chains, ErrorsNameTheKernelAndTheTemporary) {
   EXPECT_THAT([] { Temporary<int>(0, Over::cells()); }, refused("at least one component"));
 }
 
+// As a code's own helper would be, for one array of all boxes.
+template <class From, class To>
+KOKKOS_FUNCTION void rise_along_k(int m, int n, int k, int j, int i, const From& from,
+                                  const To& to) {
+  to(m, n, k, j, i) = from(m, n, k + 1, j, i) - from(m, n, k, j, i);
+}
+
+void find_rises(const Plan& plan, const Kokkos::View<double*****, Kokkos::LayoutRight>& array) {
+  const Temporary<double> cubes(2, Over::faces(2)), rises(2, Over::cells());
+  const auto out = pack(Exec(), array).as_output();
+  parallel_for(
+      "rises", plan,
+      chain(compute(cubes, each_component(
+                               2,
+                               KOKKOS_LAMBDA(Tile b, int i, int j, int k, int c) {
+                                 cubes[b](i, j, k, c) = k * (1000 * b + 100 * c + 10 * j + i);
+                               })),
+            compute(rises, each_component(
+                               2,
+                               KOKKOS_LAMBDA(Tile b, int i, int j, int k, int c) {
+                                 rise_along_k(b, c, k, j, i, cubes.as_bckji(b), rises.as_bckji(b));
+                               })),
+            each_component(
+                2, KOKKOS_LAMBDA(Tile b, int i, int j, int k, int c) {
+                  out[b](c, k, j, i) = rises.as_ckji(b)(c, k, j, i);
+                })));
+}
+
+TEST(Chain, AHelperIndexesATemporaryAsItDoesItsArrays) {
+  const Kokkos::View<double*****, Kokkos::LayoutRight> array("rises", 2, 2, 3, 4, 5);
+  find_rises(Plan(Exec(), Boxes(2, box_of_size({5, 4, 3}))), array);
+  const auto found = on_host(array);
+  for_each_point(box_of_size({5, 4, 3}), [&](const Point& at) {
+    const auto [i, j, k] = at;
+    EXPECT_EQ(found(0, 1, k, j, i), 100 + 10 * j + i);
+    EXPECT_EQ(found(1, 0, k, j, i), 1000 + 10 * j + i);
+  });
+}
+
 }  // namespace
 }  // namespace partita::library_test

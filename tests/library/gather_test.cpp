@@ -369,7 +369,7 @@ TEST(Gather, RefusesWhatDoesNotFit) {
   EXPECT_THAT([&] { ChainTasks("", cube.halo.cells(), in_place); }, refused("a second field"));
   const auto twice = chain(cube.halo.gather(with_vector(velocity, 0), turned),
                            cube.halo.gather(velocity, plain), in_place.last());
-  EXPECT_THAT([&] { twice.outline("", {true, true, true}); }, refused("the same with_vector"));
+  EXPECT_THAT([&] { twice.outline("", {}); }, refused("the same with_vector"));
 }
 
 }  // namespace

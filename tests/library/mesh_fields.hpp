@@ -21,7 +21,8 @@ class MeshField {
       views_.push_back(left ? View("u", n[0], n[1], n[2], components)
                             : View("u", components, n[2], n[1], n[0]));
     }
-    pack = partita::pack(Exec(), views_);
+    pack = detail::views_are_ijk && !left ? Pack<View>(Exec(), views_, IndexOrder::kji)
+                                          : partita::pack(Exec(), views_);
     reset();
   }
 
