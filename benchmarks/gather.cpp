@@ -7,23 +7,13 @@
 #include <iostream>
 
 #include "benchmarks/box_rows.hpp"
-#include "benchmarks/median_seconds.hpp"
+#include "benchmarks/step_seconds.hpp"
 #include "partita/partita.hpp"
 
 template <class Cells>
 KOKKOS_FORCEINLINE_FUNCTION double smoothed(const Cells& u, int i, int j, int k) {
   return 0.25 * u(i, j, k, 0) + 0.125 * (u(i - 1, j, k, 0) + u(i + 1, j, k, 0) + u(i, j - 1, k, 0) +
                                          u(i, j + 1, k, 0) + u(i, j, k - 1, 0) + u(i, j, k + 1, 0));
-}
-
-template <class Step>
-double seconds_of(const Step& step) {
-  constexpr int steps = partita::detail::on_gpu ? 20 : 2;  // in a sample, to outweigh its fence
-  return median_seconds([&] {
-           for (int n = 0; n < steps; ++n) step();
-           Kokkos::fence();
-         }) /
-         steps;
 }
 
 void measure(const std::vector<partita::Box>& boxes) {
@@ -45,8 +35,8 @@ void measure(const std::vector<partita::Box>& boxes) {
                      partita::independent(KOKKOS_LAMBDA(partita::Tile b, int i, int j, int k) {
                        gathered[b](i, j, k, 0) = smoothed(near[b], i, j, k);
                      }));
-  const double gather = seconds_of([&] { partita::parallel_for("gather", halo.cells(), step); });
-  const double fill = seconds_of([&] {
+  const double gather = step_seconds([&] { partita::parallel_for("gather", halo.cells(), step); });
+  const double fill = step_seconds([&] {
     halo.fill(u);
     partita::parallel_for("update", halo.cells(), update);
   });

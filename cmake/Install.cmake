@@ -35,10 +35,11 @@ if(PARTITA_MINIAPP)
   install(DIRECTORY partitions DESTINATION include FILES_MATCHING PATTERN "*.hpp")
   install(FILES cmake/FindMETIS.cmake DESTINATION ${config_folder})
 
-  set_target_properties(partita lambda_benchmark halo_benchmark chain_benchmark regrid_benchmark PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(partita PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS partita DESTINATION bin)
   install(TARGETS partita_profiler DESTINATION lib)
-  install(TARGETS lambda_benchmark halo_benchmark chain_benchmark regrid_benchmark DESTINATION bin OPTIONAL)
+  get_directory_property(benchmarks DIRECTORY benchmarks BUILDSYSTEM_TARGETS)
+  install(TARGETS ${benchmarks} DESTINATION bin OPTIONAL)
   install(DIRECTORY benchmarks inputs DESTINATION share/partita)
   install(DIRECTORY scripts/lib DESTINATION share/partita/scripts
     FILES_MATCHING PATTERN "*.py" PATTERN "packages.sh" PATTERN __pycache__ EXCLUDE)
