@@ -217,4 +217,42 @@ TEST(HaloMisuse, BoxesThatCannotBeExchangedAreNamed) {
               throws<std::invalid_argument>("does not cover whole coarse cells"));
 }
 
+using FourIndices = Kokkos::View<double****, Kokkos::LayoutLeft>;
+
+// The values of one field that benchmarks/amrex_faces.cpp lists.
+std::vector<FourIndices> next_field(std::istream& listed, const Halo& halo) {
+  std::vector<FourIndices> views;
+  const Plan frames = halo.cells().grown(2, 1, 1);
+  for (const Box& box : frames.boxes()) {
+    const Point n = box.extents();
+    const auto host = Kokkos::create_mirror_view(views.emplace_back("u", n[0], n[1], n[2], 1));
+    for (std::size_t at = 0; at < host.size(); ++at) listed >> host.data()[at];
+    Kokkos::deep_copy(views.back(), host);
+  }
+  return views;
+}
+
+TEST(Staggered, FillsAsAmrexDoes) {
+  std::ifstream listed("tests/data/amrex/faces.txt");
+  int count = 0;
+  listed >> count;
+  Boxes boxes(count);
+  for (Box& box : boxes)
+    listed >> box.lo[0] >> box.lo[1] >> box.lo[2] >> box.hi[0] >> box.hi[1] >> box.hi[2];
+  const auto values_of = [](const FourIndices& view) {
+    const auto host = on_host(view);
+    return std::vector<double>(host.data(), host.data() + host.size());
+  };
+  for (int axes = 1; axes < 8; ++axes) {
+    Halo halo(Exec(), boxes, {{2, 1, 1}, true, {true, false, true}});
+    for (int axis = 0; axis < 3; ++axis)
+      if ((axes >> axis & 1) != 0) halo = halo.faces(axis);
+    const std::vector<FourIndices> u = next_field(listed, halo), filled = next_field(listed, halo);
+    halo.fill(pack(Exec(), u));
+    for (int b = 0; b < count; ++b)
+      EXPECT_EQ(values_of(u[b]), values_of(filled[b])) << "axes " << axes << ", box " << b;
+  }
+  EXPECT_TRUE(listed.good());
+}
+
 }  // namespace partita::library_test

@@ -25,7 +25,8 @@ CellSize cell_size(const Mesh& mesh, int level) {
   const Layout& layout = mesh.layout();
   const Point ratios = layout.ratios_between(0, mesh.is_conservative() ? level : 0);
   CellSize size{};
-  std::copy_n(ratios.begin(), layout.dimensions(), size.per_width);
+  for (int axis = 0; axis < 3; ++axis)
+    size.per_width[axis] = axis < layout.dimensions() ? static_cast<double>(ratios[axis]) : 0;
   return size;
 }
 
