@@ -11,6 +11,7 @@ add_library(partita_geometry OBJECT
   exchange/fill.cpp
   exchange/flux_faces.cpp
   exchange/images.cpp
+  exchange/loop_order.cpp
   exchange/remap.cpp
   exchange/source_finder.cpp
   exchange/staggered_fill.cpp

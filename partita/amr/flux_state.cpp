@@ -14,7 +14,7 @@ std::shared_ptr<FluxTables> flux_tables_of(const HaloState& halo) {
   if (mesh.rules.is_staggered())
     refuse_fluxes("partita::FluxRegister",
                   "it needs the halo of the cells, not one of its faces()");
-  if (const auto obstacle = obstacle_to_coupling(mesh.layout))
+  if (const auto obstacle = mesh.obstacle_to_coupling())
     refuse_fluxes("partita::FluxRegister",
                   "the faces between levels do not align with the ratio: " + *obstacle);
   auto tables = std::make_shared<FluxTables>(halo, plan_flux_faces(mesh, mesh.rules.periodic));

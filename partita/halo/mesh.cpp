@@ -144,19 +144,11 @@ void HaloMesh::add(const Box& box, int level, int number) {
 void HaloMesh::put_in_order(LoopOrder wanted) {
   order = wanted;
   if (order.fastest == 0) return;
-  // An axis that the layout lacks may come to lie before one that it has.
-  Layout swapped(std::max(layout.dimensions(), order.fastest + 1));
   for (int axis = layout.dimensions(); axis < 3; ++axis) {
     rules.periodic[axis] = false;
     rules.walls[axis] = {};
   }
-  for (const Partition& one : layout.partitions()) swapped.add(order.of(one.box), one.level);
-  const std::vector<Box> domains = layout.domains();
-  for (int level = 0; level < layout.level_count(); ++level) {
-    swapped.level(level).domain = order.of(domains[level]);
-    if (level > 0) swapped.set_ratios(level, order.of(layout.ratios(level)));
-  }
-  layout = std::move(swapped);
+  layout = order.of(layout);
   index = BoxIndex(layout);
   for (Holder& holder : holders) holder.corner = order.of(holder.corner);
   rules.widths = order.of(rules.widths);

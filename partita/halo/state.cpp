@@ -79,7 +79,7 @@ void HaloState::build() {
   const int levels = mesh.layout.level_count();
   if (levels > 1)
     obstacle_to_averaging_ = mesh.rules.coupled
-                                 ? obstacle_to_coupling(mesh.layout)
+                                 ? mesh.obstacle_to_coupling()
                                  : "this halo was built with spec.between_levels = false";
   for (int level = levels - 2; level >= 0 && !obstacle_to_averaging_; --level)
     ranks.add_neighbours(covered_.emplace_back(space, plan_average_down(mesh, level), &mesh).plan);

@@ -3,7 +3,7 @@
 // that it is given.
 #pragma once
 
-#include "partitions/box.hpp"
+#include "partitions/layout.hpp"
 
 namespace partita::detail {
 
@@ -25,6 +25,8 @@ struct LoopOrder {
     for (Box& box : boxes) box = of(box);
     return boxes;
   }
+
+  Layout of(const Layout& layout) const;
 };
 
 }  // namespace partita::detail

@@ -3,6 +3,7 @@
 #include "partitions/box_index.hpp"
 #include "partitions/exchange/builder.hpp"
 #include "partitions/exchange/loop_order.hpp"
+#include "partitions/halo_plan.hpp"
 
 namespace partita::detail {
 
@@ -16,6 +17,12 @@ struct OwnedLayout {
   LoopOrder order = {};  // that it has been put in
 
   bool owns(int partition) const { return holders[partition].rank == rank; }
+
+  // It names a box as the program gave it.
+  std::optional<std::string> obstacle_to_coupling() const {
+    if (!partita::obstacle_to_coupling(layout)) return std::nullopt;
+    return partita::obstacle_to_coupling(order.of(layout));
+  }
 };
 
 }  // namespace partita::detail

@@ -1,7 +1,6 @@
 #include "partitions/exchange/remap.hpp"
 
 #include "partitions/exchange/value_planner.hpp"
-#include "partitions/halo_plan.hpp"
 #include "partitions/leaves.hpp"
 
 namespace partita::detail {
@@ -70,7 +69,7 @@ OwnedLayout uncovered_cells(const OwnedLayout& from, const CommonLevels& common)
     holders.push_back(from.holders[leaf.partition]);
   }
   if (leaves.cells() < from.layout.cells())
-    if (const auto obstacle = obstacle_to_coupling(from.layout)) refuse_remap(*obstacle);
+    if (const auto obstacle = from.obstacle_to_coupling()) refuse_remap(*obstacle);
   const int finest = leaves.level_count() - 1;
   for (int level = 0; level <= finest; ++level)
     leaves.level(level).domain =

@@ -176,6 +176,11 @@ TEST(IjkView, FacesAndMessagesKeepTheProgramsAxes) {
       [&] { halo.fill(pack(Exec(), std::vector{Cube("u", 6, 5, 4)})); },
       throws<std::invalid_argument>(
           "has 6 x 5 x 4 cells along i, j and k, but the box with its ghosts has 4 x 5 x 6"));
+  Layout askew(3);
+  askew.add(box_of_size({4, 4, 4}));
+  askew.add({{1, 0, 0}, {3, 1, 5}}, 1);
+  EXPECT_THAT([&] { FluxRegister(Halo(Exec(), askew, {}), 1); },
+              throws<std::invalid_argument>("box (1,0,0) to (3,1,5) (number 1) does not cover"));
   const Plan of_another_file(Exec(), uneven, "fused", {});
   EXPECT_THAT([&] { write_codes(of_another_file, cubes()); },
               throws<std::invalid_argument>("another PARTITA_IJK_VIEW"));
