@@ -1,7 +1,7 @@
 # Three coupled AMR levels of uneven boxes, refined around a sphere.
 layout:
   amr:
-    domain: [32, 32, 32]
+    domain: [16, 16, 16]
     levels: 3
     box: {min: 4, max: 16}
     shapes:
@@ -9,4 +9,6 @@ layout:
 workloads:
   triad: {}
   stencil: {levels: coupled}
-  sieve: {to: 1e8}
+  euler: {levels: coupled}
+  sieve: {to: 2e7}
+measure: {levels: false}

@@ -78,11 +78,13 @@ add_library(partita_front OBJECT
   input/workload_options.cpp
   measure/case_run.cpp
   measure/comparison.cpp
+  measure/contenders.cpp
   measure/inspection.cpp
   measure/interruption.cpp
   measure/line_up.cpp
   measure/memory.cpp
   measure/phase_bounds.cpp
+  measure/plain_verdict.cpp
   measure/results.cpp
   measure/rounds.cpp
   measure/tuning.cpp
@@ -90,6 +92,7 @@ add_library(partita_front OBJECT
   measure/verdict.cpp
   profile/child.cpp
   profile/findings.cpp
+  profile/groups.cpp
   profile/profile.cpp
   report/advice.cpp
   report/csv.cpp

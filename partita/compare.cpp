@@ -38,6 +38,7 @@ class Sampler {
     }
   }
 
+  const CompareResult::Row& row() const { return row_; }
   double seconds_of_sample() const { return seconds_ * launches_; }
 
   void take_sample() {
@@ -155,6 +156,29 @@ std::unique_ptr<Sampler> checked_sampler(PatternAndPolicy strategy, const Plan& 
   return row.skipped.empty() ? std::move(sampler) : nullptr;
 }
 
+using Samplers = std::vector<std::unique_ptr<Sampler>>;
+
+// A new order in each round, so that neither drift nor a predecessor favours anyone.
+void take_round(Samplers& samplers, std::mt19937& random) {
+  std::shuffle(samplers.begin(), samplers.end(), random);
+  for (const auto& sampler : samplers) sampler->take_sample();
+}
+
+// Samples the two that the verdict compares, until it can tell them apart or call them tied.
+void settle(const CompareResult& result, Samplers samplers, std::mt19937& random) {
+  const auto [rival, baseline] = compared_rows(result);
+  if (rival == nullptr || baseline == nullptr) return;
+  const auto is_other = [one = rival, other = baseline](const auto& sampler) {
+    return &sampler->row() != one && &sampler->row() != other;
+  };
+  samplers.erase(std::remove_if(samplers.begin(), samplers.end(), is_other), samplers.end());
+  for (double seconds = 0;
+       seconds < most_seconds_to_settle && rival->samples.size() < most_rounds &&
+       inconclusive(rival->samples, baseline->samples);
+       seconds += samplers[0]->seconds_of_sample() + samplers[1]->seconds_of_sample())
+    take_round(samplers, random);
+}
+
 CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) {
   std::optional<Plan> reference;
   trial.take_as_reference([&] {
@@ -166,7 +190,7 @@ CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) 
       compared_strategies(trial.largest(trial.saw_temporaries() ? 1 : 0) > 0);
   CompareResult result;
   result.rows.reserve(strategies.size());  // samplers refer to them
-  std::vector<std::unique_ptr<Sampler>> samplers;
+  Samplers samplers;
   double round_seconds = 0;
   for (const PatternAndPolicy& strategy : strategies) {
     CompareResult::Row& row = result.rows.emplace_back();
@@ -178,12 +202,10 @@ CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) 
   }
   result.checked = trial.account(reference_strategy);
 
-  // A new order in each round, so that neither drift nor a predecessor favours anyone.
   std::mt19937 random(1);
-  for (int round = automatic_rounds(round_seconds); round > 0; --round) {
-    std::shuffle(samplers.begin(), samplers.end(), random);
-    for (const auto& sampler : samplers) sampler->take_sample();
-  }
+  for (int round = automatic_rounds(round_seconds); round > 0; --round)
+    take_round(samplers, random);
+  settle(result, std::move(samplers), random);
   return result;
 }
 

@@ -15,20 +15,27 @@ const CompareResult::Row* fastest_row(const CompareResult& result, const Wanted&
   const CompareResult::Row* best = nullptr;
   for (const CompareResult::Row& row : result.rows)
     if (!row.samples.empty() && wanted(detail::PatternAndPolicy::named(row.strategy).pattern) &&
-        (best == nullptr || row.seconds < best->seconds))
+        (best == nullptr || detail::paired_speedup(best->samples, row.samples).median > 1))
       best = &row;
   return best;
 }
 
 }  // namespace
 
+detail::ComparedRows detail::compared_rows(const CompareResult& result) {
+  const auto row_of = [&](Pattern pattern) {
+    return fastest_row(result, [&](Pattern one) { return one == pattern; });
+  };
+  const Pattern today =
+      row_of(Pattern::box_loop) != nullptr ? Pattern::box_loop : Pattern::separate;
+  return {fastest_row(result, [&](Pattern one) { return one != today; }), row_of(today)};
+}
+
 void detail::judge(CompareResult& result) {
   for (CompareResult::Row& row : result.rows)
     if (!row.samples.empty()) row.seconds = median_of(row.samples);
   const auto* box_loop = fastest_row(result, [](Pattern one) { return one == Pattern::box_loop; });
-  const Pattern today = box_loop != nullptr ? Pattern::box_loop : Pattern::separate;
-  const auto* usual_row = fastest_row(result, [&](Pattern one) { return one == today; });
-  const auto* rival_row = fastest_row(result, [&](Pattern one) { return one != today; });
+  const auto [rival_row, usual_row] = compared_rows(result);
   if (usual_row == nullptr || rival_row == nullptr) {
     const auto* only = usual_row != nullptr ? usual_row : rival_row;
     result.best = only != nullptr ? only->strategy : "";

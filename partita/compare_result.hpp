@@ -33,6 +33,13 @@ std::ostream& operator<<(std::ostream& out, const CompareResult& result);
 
 namespace detail {
 
+// The fastest way that codes launch today, and the fastest of all others. Either may be null.
+struct ComparedRows {
+  const CompareResult::Row* rival;
+  const CompareResult::Row* baseline;
+};
+ComparedRows compared_rows(const CompareResult& result);
+
 // Fills in all that follows from the rows' samples.
 void judge(CompareResult& result);
 

@@ -16,6 +16,7 @@ void parallel_for(const std::string& label, const Plan& plan, const Kernel& give
   const PlanTables& tables = tables_of(plan);
   const Observer::Launching launching(kernel);
   const std::lock_guard one_thread(tables.launching);
+  if (tables.uses_chunks()) mark_for_tools("fused", label);
   if constexpr (has_native_graphs && compiles_patterns) {
     // The kernel may differ from call to call, so only partita::Graph can keep a graph.
     if (tables.strategy.pattern == Pattern::graph) {
@@ -55,6 +56,7 @@ void launch_chain(const std::string& label, const Plan& plan, const Chain& chain
     });
     const Observer::Launching launching(chain);
     const PlanChainLaunch launch(label, plan, chain, reduction);
+    if (tables_of(plan).strategy.pattern == Pattern::fused) mark_for_tools("chain", label);
     launch.begin_gathers(plan.space());
     launch.for_each_stored_compute(
         [&](const Plan& own, const auto& kernel) { partita::parallel_for(label, own, kernel); });

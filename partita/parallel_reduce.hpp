@@ -17,6 +17,7 @@ void parallel_reduce(const std::string& label, const Plan& plan, const Kernel& k
   const detail::PlanTables& tables = detail::tables_of(plan);
   const detail::Observer::Launching launching(kernel);
   const std::lock_guard one_thread(tables.launching);
+  if (tables.uses_chunks()) detail::mark_for_tools("fused", label);
   detail::reduce(label, tables, detail::kernel_for(detail::in_order_of(plan, kernel), reducer),
                  reducer);
 }
@@ -93,6 +94,7 @@ void reduce_by_box(const std::string& label, const PlanTables& tables, const Ker
                                                 reinterpret_cast<Value*>(tables.partials.data()),
                                                 tables.split_boxes.data()};
   const std::lock_guard one_thread(tables.launching);
+  mark_for_tools("fused", label);
   emit_part_reductions(tables.space, tables, kernel, operation, by_box, LaunchFor{label});
   if (const int split = tables.split_boxes.extent_int(0); split > 0)
     Kokkos::parallel_for(label, PartTeams(tables.space, split, part_team), by_box);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "miniapp/backend/environment.hpp"
 #include "profiler/record_file.hpp"
 #include "profiler/recorder.hpp"
 
@@ -73,8 +74,10 @@ void start(std::uint64_t tools_version) {
   process.folder = folder != nullptr ? folder : "partita-profile-" + std::to_string(getpid());
   std::error_code ignored;
   process.folder = std::filesystem::absolute(process.folder, ignored);
-  if (const char* interval = std::getenv(fence_variable))
+  if (const char* interval = std::getenv(fence_variable)) {
     process.fencing.interval = std::strtoull(interval, nullptr, 10);
+    process.fencing.is_asked_for = true;
+  }
   process.tools_version = tools_version;
   pthread_key_create(&process.thread_key, release_recorder);
   pthread_atfork([] { process.mutex.lock(); }, [] { process.mutex.unlock(); }, forget_recorders);
@@ -85,7 +88,10 @@ void start(std::uint64_t tools_version) {
   process.fencing.in_parallel = from_openmp("omp_in_parallel");
   // Kokkos starts its backends before its tools, so the count is the one that it set.
   const auto threads = from_openmp("omp_get_max_threads");
-  record([&](Recorder& to) { to.record().openmp_threads = threads != nullptr ? threads() : 0; });
+  record([&](Recorder& to) {
+    to.record().openmp_threads = threads != nullptr ? threads() : 0;
+    to.record().launched_ranks = launched_ranks();
+  });
 }
 
 void finish() {
@@ -98,8 +104,8 @@ void finish() {
   });
 }
 
-void begin_kernel(const char* label, std::uint32_t device_id) {
-  record([&](Recorder& to) { to.begin_kernel(label, device_id); });
+void begin_kernel(const char* label, std::uint32_t device_id, bool reduces) {
+  record([&](Recorder& to) { to.begin_kernel(label, device_id, reduces); });
 }
 
 void end_kernel() {
@@ -141,17 +147,17 @@ void kokkosp_request_tool_settings(std::uint32_t, ToolSettings* settings) {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): Kokkos passes it so
 void kokkosp_provide_tool_programming_interface(std::uint32_t, ToolInterface actions) {
-  process.fencing.fence = actions.fence;
+  process.fencing.kokkos_fence = actions.fence;
 }
 
 void kokkosp_begin_parallel_for(const char* label, std::uint32_t device_id, Id*) {
-  begin_kernel(label, device_id);
+  begin_kernel(label, device_id, /*reduces=*/false);
 }
 void kokkosp_begin_parallel_reduce(const char* label, std::uint32_t device_id, Id*) {
-  begin_kernel(label, device_id);
+  begin_kernel(label, device_id, /*reduces=*/true);
 }
 void kokkosp_begin_parallel_scan(const char* label, std::uint32_t device_id, Id*) {
-  begin_kernel(label, device_id);
+  begin_kernel(label, device_id, /*reduces=*/true);
 }
 void kokkosp_end_parallel_for(Id) { end_kernel(); }
 void kokkosp_end_parallel_reduce(Id) { end_kernel(); }
@@ -161,6 +167,10 @@ void kokkosp_push_profile_region(const char* label) {
   record([&](Recorder& to) { to.begin(Kind::region, label, 0); });
 }
 void kokkosp_pop_profile_region() { end(Kind::region); }
+
+void kokkosp_profile_event(const char* event) {
+  record([&](Recorder& to) { to.mark(event); });
+}
 
 void kokkosp_begin_fence(const char* label, std::uint32_t device_id, Id*) {
   record([&](Recorder& to) { to.begin(Kind::fence, label, device_id); });

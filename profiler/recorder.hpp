@@ -3,16 +3,10 @@
 
 #include <vector>
 
+#include "profiler/fencing.hpp"
 #include "profiler/run_finder.hpp"
 
 namespace partita::profile {
-
-// How a launch that does not block is timed.
-struct Fencing {
-  void (*fence)(std::uint32_t device) = nullptr;
-  int (*in_parallel)() = nullptr;                   // OpenMP's, if the program has it
-  std::uint64_t interval = default_fence_interval;  // in launches of a label; 0 for never
-};
 
 class Recorder {
  public:
@@ -20,12 +14,14 @@ class Recorder {
 
   Record& record() { return record_; }
 
-  void begin_kernel(std::string_view label, std::uint32_t device_id);
+  void begin_kernel(std::string_view label, std::uint32_t device_id, bool reduces);
   void end_kernel();
 
   // For regions, fences and deep copies.
   void begin(Kind kind, std::string_view label, std::uint32_t device_id, std::uint64_t bytes = 0);
   void end(Kind kind);
+
+  void mark(std::string_view event);
 
   void allocate(std::string_view label, std::uint64_t bytes);
   void free(std::string_view label);
@@ -41,6 +37,7 @@ class Recorder {
     std::uint32_t device_id = 0;
     std::uint64_t stands_for = 0;  // launches, if this one is timed between fences
     EntryNumber run = 0;           // that it is part of, if any
+    bool is_timed = true;          // a region within itself is not
   };
 
   // A program that never pops its regions must not fill the memory.
@@ -51,6 +48,8 @@ class Recorder {
     void push(const Open& event) {
       if (depth++ < open.size()) open[depth - 1] = event;
     }
+    bool is_full() const { return depth >= open.size(); }
+    EntryNumber top() const { return depth > 0 ? open[std::min(depth, open.size()) - 1].entry : 0; }
     const Open* pop() { return depth > 0 && --depth < open.size() ? &open[depth] : nullptr; }
   };
 
@@ -65,7 +64,8 @@ class Recorder {
   Stack& stack_of(Kind kind) { return stacks_[static_cast<int>(kind)]; }
   void add_duration(const Open& event);
   bool is_due_a_fence(const Entry& kernel) const;
-  void fence(std::uint32_t device_id);
+  bool fence(std::uint32_t device_id);
+  void count(Entry& entry);
   EntryNumber add_to_run(EntryNumber kernel, Nanoseconds time);
 
   Record& record_;
@@ -75,6 +75,7 @@ class Recorder {
   std::array<Stack, kinds> stacks_{};
   std::array<Heap, Record::most_entries> heaps_{};
   std::uint64_t launches_ = 0;
+  EntryNumber last_kernel_ = 0;
   RunFinder runs_;
   EntryNumber run_ = 0;
   Nanoseconds run_counted_to_ = 0;

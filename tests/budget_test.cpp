@@ -3,6 +3,7 @@
 
 #include "miniapp/cli/command_line.hpp"
 #include "miniapp/measure/rounds.hpp"
+#include "partitions/random.hpp"
 #include "tests/support.hpp"
 
 namespace partita::test {
@@ -22,8 +23,45 @@ TEST(Summary, OfTheDemoFitsOnOneScreen) {
       printed_by({"run", "inputs/demo.yaml", "--quiet", "--set=layout.amr.domain=[8, 8, 8]",
                   "--set=workloads.sieve.to=1e4", "--set=measure={samples: 2, steps: 1}"});
   EXPECT_LE(std::count(text.begin(), text.end(), '\n'), 40) << text;
-  for (const char* part : {"\n  team-per-row ", "is bound by", "Next:", "On each level alone"})
+  EXPECT_THAT(
+      text, testing::ContainsRegex("^  time of .*\n  euler( +[0-9.]+ [mu]s){3}( +[0-9.]+x){2}\n"));
+  for (const char* part : {"\n  team-per-row ", "chained", "\nNext, "})
     EXPECT_THAT(text, HasSubstr(part));
+}
+
+TEST(Summary, NoBudgetLeavesOutTheWayOfTheDecksCode) {
+  const std::string text = printed_by(
+      {"run", "inputs/decks/blast.athinput", "--quiet", "--set=workloads=triad", "--budget=1e-9"});
+  EXPECT_THAT(text, testing::ContainsRegex("C: AthenaK's.*\n  triad( +[0-9.]+ [mu]s){3}"));
+  EXPECT_THAT(text, HasSubstr("\n  padded "));
+}
+
+// Each sample takes 3 ms, give or take `Percent` of that.
+template <int Percent>
+double noisy_clock() {
+  static Random random(1);
+  static double now = 0;
+  return now += 3e-3 * (1 + static_cast<double>(random.between(-Percent, Percent)) / 100);
+}
+
+json two_copies_under(SampleClock clock) {
+  Catalogue catalogue = built_in_catalogue();
+  catalogue.clock = clock;
+  return json::parse(run_yaml("layout: {grid: {domain: [4, 4], box: 2}}\n"
+                              "workloads: {triad: {kernel: lambda}}\n"
+                              "strategies: [{name: fused, label: a}, {name: fused, label: b}]",
+                              catalogue)
+                         .json);
+}
+
+TEST(Rounds, GoOnUntilCloseResultsAreSettledOrTheCapIsReached) {
+  const json settled = two_copies_under(noisy_clock<20>);
+  EXPECT_EQ(settled["verdicts"][0]["tied"].size(), 1U);
+  EXPECT_THAT(settled["results"][0]["seconds"]["samples"].size(),
+              testing::AllOf(testing::Gt(15U), testing::Lt(200U)));
+  const json open = two_copies_under(noisy_clock<99>);
+  EXPECT_EQ(open["verdicts"][0]["inconclusive"].size(), 1U);
+  EXPECT_EQ(open["results"][0]["seconds"]["samples"].size(), 200U);
 }
 
 TEST(Help, ListsTheOptionsThatTheReadersTake) {

@@ -67,7 +67,7 @@ TEST(Euler, TheTunedKernelIsAChainWithOnePolicy) {
                               "strategies: fused\npolicies: team\n");
   expect_both_kernels_right(exit);
   EXPECT_EQ(answers_of(exit).count("euler/fused/team"), 0);
-  EXPECT_THAT(exit.json, testing::HasSubstr("As a chain, fused/range is"));
+  EXPECT_THAT(exit.out, testing::HasSubstr("tuned kernel, a chain:"));
 }
 
 TEST(Euler, NestedLevelsDifferOnlyIfCoupled) {

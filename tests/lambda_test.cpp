@@ -50,7 +50,7 @@ TEST(Lambda, BothKernelsRunByDefaultEachAgainstItsOwnBaseline) {
                 {"triad/separate/mdrange/lambda", "triad/separate/mdrange/lambda"},
                 {"triad/fused/range/lambda", "triad/separate/mdrange/lambda"},
                 {"triad/team-per-box/team/lambda", "triad/separate/mdrange/lambda"}}));
-  EXPECT_THAT(exit.out, testing::StartsWith("triad  as a lambda, "));
+  EXPECT_THAT(exit.out, testing::ContainsRegex("verdict: [^\n]*fused/range/lambda"));
   EXPECT_EQ(by_id(exit, "references", "verified")["triad/box-loop/lambda"] == true, !build().gpu);
 
   const Exit tuned = run_yaml(small_grid + briefly + rest + "workloads: {triad: {kernel: tuned}}");

@@ -8,7 +8,6 @@ namespace partita::profile {
 namespace {
 
 using testing::HasSubstr;
-using testing::StartsWith;
 
 // One second of 100 steps over 1,000 boxes.
 Profile one_loop(Device device, double host_seconds, double fenced_seconds = 0) {
@@ -30,7 +29,7 @@ TEST(Profile, AHostSavesTheCostOfAllButOneLaunchInEachRun) {
   EXPECT_NEAR(diagnosis.after_fusing->seconds(), 1 - 99'900 * 2e-6, 1e-9);
   EXPECT_THAT(diagnosis.findings.at(0).text, HasSubstr("'update' is launched about 1,000 times"));
   EXPECT_THAT(diagnose(profile, LaunchCost{Device::openmp, 1e-7, 1e-7}).verdict,
-              StartsWith("Launches are not the problem"));
+              HasSubstr("Launching them costs little"));
   EXPECT_THAT(diagnose(profile, std::nullopt).verdict, HasSubstr("built for openmp"));
 
   profile.threads_with_runs = 4;
@@ -44,13 +43,7 @@ TEST(Profile, AHostsFasterLoopShortensOnlyTheWorkOfItsRuns) {
   const double work = 0.8 - 99'900 * 2e-6;
   EXPECT_NEAR(diagnosis.after_fusing->most_seconds, 0.2 + work, 1e-9);
   EXPECT_NEAR(diagnosis.after_fusing->least_seconds, 0.2 + work / 3, 1e-9);
-  EXPECT_THAT(diagnosis.verdict, HasSubstr("about 566 ms of 1.00 s is left"));
-
-  const std::string free_launches = diagnose(profile, LaunchCost{Device::openmp, 0, 0, 4}).verdict;
-  EXPECT_THAT(free_launches, StartsWith("Launches are not the problem"));
-  EXPECT_THAT(free_launches, HasSubstr("400 ms if they gain as much"));
-  // Time steps between outputs repeat as boxes do, and have no loop over a box to gain from.
-  EXPECT_THAT(free_launches, HasSubstr("If the launches that repeat are for boxes, about"));
+  EXPECT_THAT(diagnosis.verdict, testing::EndsWith("is predicted to save 200 ms (20%)."));
 }
 
 TEST(Profile, ADeviceSavesAllOfAShortKernelAndNothingOfALongOne) {
@@ -97,7 +90,7 @@ TEST(Profile, NeitherClearsLaunchesInNoRunNorTakesTimeStepsForBoxes) {
   EXPECT_THAT(diagnose(profile, cost).verdict, HasSubstr("for boxes and not for time steps"));
   profile.runs.clear();
   const Diagnosis diagnosis = diagnose(profile, cost);
-  EXPECT_THAT(diagnosis.verdict, StartsWith("Launching takes about 200 ms (20%)"));
+  EXPECT_THAT(diagnosis.verdict, HasSubstr("Launching takes about 200 ms (20%)"));
   EXPECT_EQ(diagnosis.findings.at(0).kind, "other launches");
 }
 

@@ -59,7 +59,9 @@ TEST(Report, JsonHasTheDocumentedFields) {
   const json level = report["verdicts"][1]["levels"][1];
   EXPECT_EQ(level["level"], 1);
   EXPECT_EQ(result_called(level, "stencil/separate/range")["launches"], 4);
-  EXPECT_THAT(exit.out, testing::StartsWith("triad "));
+  EXPECT_THAT(exit.out, testing::StartsWith("  time of "));
+  EXPECT_THAT(exit.out, HasSubstr("\n    level 1 alone "));
+  EXPECT_EQ(report["verdicts"][0]["library"], "triad/fused/range/lambda");
 }
 
 TEST(Report, TheResolvedCaseRunsAgainUnchanged) {

@@ -2,11 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include "miniapp/measure/contenders.hpp"
+#include "miniapp/measure/plain_verdict.hpp"
+
 namespace partita {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 using testing::StartsWith;
 
 struct Entry {
@@ -21,10 +23,15 @@ Entry lambda(const std::string& name, double seconds) {
   return {name, seconds, 0, KernelKind::lambda};
 }
 
-Comparison judged(const std::vector<Entry>& entries) {
-  static const WorkloadChoice workload{};
+enum class Tuned { by_hand, as_a_chain };
+
+Comparison judged(const std::vector<Entry>& entries, Tuned tuned = Tuned::by_hand,
+                  const std::optional<OwnPattern>& own = {}) {
+  static std::array<WorkloadChoice, 2> workloads{};
+  workloads[1].recipe.chain = KernelKind::tuned;
   Comparison comparison;
-  comparison.workload = &workload;
+  comparison.workload = &workloads[static_cast<int>(tuned)];
+  comparison.own_pattern = own;
   for (const Entry& entry : entries) {
     Result result;
     result.label = entry.name;
@@ -52,7 +59,7 @@ TEST(Verdict, NamesTheWinnerItsTiesAndWhenItPaysOff) {
   EXPECT_EQ(comparison.find("fused")->baseline, "separate");
   EXPECT_EQ(comparison.verdict.overall.best, "fused");
   EXPECT_THAT(comparison.verdict.overall.tied, testing::ElementsAre("tasks"));
-  EXPECT_THAT(comparison.verdict.text, HasSubstr("wins, 2.00 times"));
+  EXPECT_THAT(comparison.verdict.text, StartsWith("The library is 2.00 times as fast as the best"));
   EXPECT_EQ(comparison.find("fused")->break_even->median, 11);
   EXPECT_EQ(comparison.find("graph")->pays_off, PayOff::never);
 }
@@ -60,9 +67,9 @@ TEST(Verdict, NamesTheWinnerItsTiesAndWhenItPaysOff) {
 TEST(Verdict, OneSampleIsInconclusiveWhateverTheGain) {
   const Comparison comparison = judged(
       {{"separate", 29, 0, KernelKind::tuned, {1}}, {"fused", 1, 5, KernelKind::tuned, {1}}});
-  EXPECT_EQ(comparison.verdict.text,
-            "inconclusive: fused/range is 29.0 times as fast as separate/range (one sample), which "
-            "about 6 samples would settle");
+  EXPECT_THAT(comparison.verdict.text, StartsWith("One sample is too few"));
+  EXPECT_EQ(comparison.verdict.detail,
+            "inconclusive: fused/range is 29.0 times as fast as separate/range (one sample)");
   EXPECT_THAT(comparison.verdict.overall.tied, testing::IsEmpty());
   EXPECT_THAT(comparison.verdict.overall.inconclusive, testing::ElementsAre("separate"));
   EXPECT_EQ(comparison.find("fused")->pays_off, PayOff::inconclusive);
@@ -73,8 +80,7 @@ TEST(Verdict, AWideIntervalIsNoTieAndGivesAWideBreakEven) {
   const Comparison comparison =
       judged({{"separate", 4}, {"fused", 2, 60, KernelKind::tuned, noise}, {"graph", 2.12}});
   EXPECT_THAT(comparison.verdict.overall.tied, testing::IsEmpty());
-  EXPECT_THAT(comparison.verdict.text,
-              HasSubstr("; inconclusive against graph/range, which about"));
+  EXPECT_THAT(comparison.verdict.detail, testing::EndsWith("; inconclusive against graph/range"));
   // The interval reaches ln 1.25 either way, and must shrink to ln 1.06 - ln 1.02.
   EXPECT_EQ(comparison.verdict.overall.samples_to_settle, 303);
   const Interval steps = *comparison.find("fused")->break_even;
@@ -83,9 +89,9 @@ TEST(Verdict, AWideIntervalIsNoTieAndGivesAWideBreakEven) {
 
 TEST(Verdict, MayBeNoDifference) {
   EXPECT_THAT(judged({{"separate", 1.01, 0}, {"fused", 1, 0}}).verdict.text,
-              StartsWith("no difference"));
+              StartsWith("The library is as fast as"));
   EXPECT_THAT(judged({{"separate", 1, 0}, {"fused", 1.01, 0}}).verdict.text,
-              StartsWith("no difference"));
+              StartsWith("The library is as fast as"));
 }
 
 TEST(Verdict, BlamesLaunchesOrMemoryOnlyIfTheyExplainTheBaseline) {
@@ -108,10 +114,11 @@ TEST(Verdict, OnAHostTheGainIsOverOneLoopOverWholeBoxes) {
   const auto text = [](double fused) {
     return judged({{"separate", 100}, {"fused", fused}, {"box-loop", 2}}).verdict.text;
   };
-  EXPECT_THAT(text(1), StartsWith("fused/range wins, 2.00 times as fast as one loop over whole"));
-  EXPECT_THAT(text(1), Not(HasSubstr("separate")));
-  EXPECT_THAT(text(2), StartsWith("no difference"));
-  EXPECT_THAT(text(4), StartsWith("no gain: fused/range is 0.500 times"));
+  EXPECT_EQ(text(1),
+            "The library is 2.00 times as fast as the best way without it, which is one parallel "
+            "loop over whole boxes.");
+  EXPECT_THAT(text(2), StartsWith("The library is as fast as"));
+  EXPECT_THAT(text(4), StartsWith("The library is slower than"));
 }
 
 TEST(Verdict, LeadsWithWhatTheLibraryGivesALambda) {
@@ -122,23 +129,51 @@ TEST(Verdict, LeadsWithWhatTheLibraryGivesALambda) {
                                         lambda("tasks", 1.5),
                                         lambda("padded", 9),
                                         lambda("team-per-box", 6)});
-  EXPECT_THAT(
-      comparison.verdict.text,
-      testing::AllOf(StartsWith("as a lambda, fused/range wins, 40.0 times as fast as separate"),
-                     HasSubstr("3.00 times as fast as team-per-box"),
-                     HasSubstr("Hand-tuning adds to that: fused/range is 2.00 times")));
+  EXPECT_EQ(comparison.verdict.text,
+            "The library is 3.00 times as fast as the best way without it, which is a team of "
+            "threads for each box. The strategy 'tasks' is faster than the library, but only this "
+            "program has it.");
   EXPECT_EQ(comparison.verdict.overall.best, "fused");
   EXPECT_EQ(comparison.verdict.lambda.best, "fused/lambda");
   EXPECT_EQ(comparison.find("fused")->speedup->median, 50);
   EXPECT_EQ(comparison.find("fused/lambda")->baseline, "separate/lambda");
-  EXPECT_THAT(judged({{"fused", 1}, lambda("fused", 1)}).verdict.text,
-              HasSubstr("shows no clear gain"));
+  EXPECT_THAT(judged({{"fused", 1}, lambda("fused", 2), lambda("padded", 2)}).verdict.text,
+              testing::EndsWith("by hand would make it 2.00 times as fast again."));
 }
 
-TEST(Verdict, AHostsLambdaCannotWinWithWhatTheLibraryLacks) {
+TEST(Verdict, ALambdaCannotWinWithWhatTheLibraryLacks) {
   const Comparison comparison = judged(
-      {lambda("instances", 1), lambda("graph", 1), lambda("fused", 2), lambda("box-loop", 4)});
+      {lambda("instances", 1), lambda("graph", 0.9), lambda("fused", 2), lambda("separate", 4)});
   EXPECT_EQ(comparison.verdict.lambda.best, "fused/lambda");
+  EXPECT_THAT(comparison.verdict.text, HasSubstr("'graph' is faster than the library, but only"));
+}
+
+TEST(Verdict, NamesNothingOnALeadOfTwoPercent) {
+  const Comparison comparison =
+      judged({lambda("padded", 0.98), lambda("tasks", 0.98), lambda("fused", 1), {"fused", 0.98}},
+             Tuned::as_a_chain);
+  EXPECT_EQ(Contenders(comparison).library->id, "fused/lambda");
+  EXPECT_EQ(comparison.verdict.text,
+            "The library is as fast as the best way without it, which is one flat loop over the "
+            "cells of all boxes.");
+}
+
+TEST(Verdict, TheLibraryIsItsChainAndADecksCodeHasItsOwnWay) {
+  const std::vector comparisons{
+      judged({lambda("box-loop", 3), lambda("padded", 8), lambda("fused", 3), {"fused", 2}},
+             Tuned::as_a_chain, OwnPattern{"AthenaK", {Pattern::padded, Policy::range}})};
+  EXPECT_THAT(comparisons[0].verdict.text,
+              testing::AllOf(StartsWith("With its kernels chained into one, the library is 1.50"),
+                             HasSubstr("4.00 times as fast as AthenaK's way")));
+  EXPECT_THAT(what_to_try_next(comparisons, Layout(3)), StartsWith("Next, chain your own"));
+}
+
+TEST(Verdict, ItsGainIsTheRatioOfThePrintedTimes) {
+  const Comparison comparison =
+      judged({{"separate", 1, 0, KernelKind::tuned, {2, 4, 9, 9, 9, 30, 30}},
+              {"fused", 1, 0, KernelKind::tuned, {1, 2, 3, 3, 6, 15, 15}}});
+  EXPECT_EQ(comparison.find("fused")->speedup->median, 3);
+  EXPECT_THAT(comparison.verdict.text, StartsWith("The library is 3.00 times"));
 }
 
 TEST(Verdict, HasNoSpeedUpWithoutSeparate) {

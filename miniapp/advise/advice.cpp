@@ -1,7 +1,8 @@
 #include "miniapp/advise/advice.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include <cmath>
 
 #include "miniapp/support/units.hpp"
 
@@ -13,7 +14,12 @@ Interval gain(const SweepPoint& best, const SweepPoint& other) {
   if (best.size == other.size) return paired_speedup(other.samples, best.samples);
   const Interval fast = best.seconds();
   const Interval slow = other.seconds();
-  return {slow.median / fast.median, slow.low / fast.high, slow.high / fast.low};
+  const double ratio = slow.median / fast.median;
+  const auto reach = [](double one, double other) {
+    return std::exp(std::hypot(std::log(one), std::log(other)));
+  };
+  return {ratio, ratio / reach(slow.median / slow.low, fast.high / fast.median),
+          ratio * reach(slow.high / slow.median, fast.median / fast.low)};
 }
 
 bool clearly_beats(const SweepPoint& best, const SweepPoint& other) {
@@ -27,43 +33,80 @@ std::string point_text(const SweepPoint& point) {
                                                        : fmt::format("packs of {}", point.pack));
 }
 
+template <class Wanted>
+const SweepPoint* fastest_point(const Series& series, const Wanted& wanted) {
+  const SweepPoint* best = nullptr;
+  for (const SweepPoint& point : series.points)
+    if (wanted(point) && (best == nullptr || point.seconds().median < best->seconds().median))
+      best = &point;
+  return best;
+}
+
+bool has_pack(const SweepPoint& point, int pack) {
+  const int boxes = point.size->most_boxes;
+  return std::min(point.pack, boxes) == std::min(pack, boxes);
+}
+
+// The block changes only for a clear gain, and then so does the pack.
+const SweepPoint& chosen_point(const Sweep& sweep, const Series& series) {
+  const SweepPoint* best = fastest_point(series, [](const SweepPoint&) { return true; });
+  const auto unless_beaten_take = [&](const auto& wanted) {
+    const SweepPoint* other = fastest_point(series, wanted);
+    if (other != nullptr && !clearly_beats(*best, *other)) best = other;
+  };
+  unless_beaten_take([](const SweepPoint& point) { return point.size->is_present; });
+  unless_beaten_take([&](const SweepPoint& point) {
+    return point.size == best->size && has_pack(point, sweep.present_pack_of(series));
+  });
+  return *best;
+}
+
 // What the user's code does now, if it was timed.
 const SweepPoint* present_point(const Sweep& sweep) {
-  for (const SweepPoint& point : sweep.series.front().points) {
-    const int boxes = point.size->run->layout.size();
-    if (point.size->is_present &&
-        std::min(point.pack, boxes) == std::min(sweep.present_pack, boxes))
-      return &point;
-  }
-  return nullptr;
+  const Series& own = sweep.series.front();
+  return fastest_point(own, [&](const SweepPoint& point) {
+    return point.size->is_present && !point.is_chain && has_pack(point, sweep.present_pack_of(own));
+  });
 }
 
 std::string beside_the_present(const SweepPoint& best, const Sweep& sweep) {
   const SweepPoint* present = present_point(sweep);
   if (present == nullptr) return "";
-  if (present == &best) return " That is what you have now.";
-  const Interval speedup = gain(best, *present);
-  return fmt::format(" That is {} times as fast ({} to {}) as {} at your present {}{}.",
-                     three_digits(speedup.median), three_digits(speedup.low),
-                     three_digits(speedup.high), sweep.series.front().strategy,
-                     point_text(*present),
+  if (present == &best) return "";
+  return fmt::format(" That is {} times as fast as {}{}.",
+                     three_digits(present->seconds().median / best.seconds().median),
+                     sweep.series.size() > 1 ? "your code now" : "with " + point_text(*present),
                      clearly_beats(best, *present) ? "" : ", which is no clear gain");
 }
 
-std::string beside_the_close(const Advice& advice) {
-  Names blocks;
-  Names packs;
-  for (const SweepPoint* point : advice.close) {
-    if (point->size == advice.best->size)
-      packs.push_back(pack_text(point->pack));
-    else
-      add_once(blocks, point->size->name);
-  }
-  Names rivals;
-  if (!blocks.empty()) rivals.push_back(fmt::format("block {}", fmt::join(blocks, " or ")));
-  if (!packs.empty()) rivals.push_back(fmt::format("packs of {}", fmt::join(packs, " or ")));
-  return rivals.empty() ? ""
-                        : fmt::format(" It does not clearly beat {}.", fmt::join(rivals, ", nor "));
+std::string beside_the_fastest(const SweepPoint& best, const Series& series) {
+  constexpr double worth_a_word = 1.1;
+  const SweepPoint& fastest = *fastest_point(series, [](const SweepPoint&) { return true; });
+  if (best.seconds().median < worth_a_word * fastest.seconds().median) return "";
+  return fmt::format(" With {} it took {}, but the times vary too much to be sure of that gain.",
+                     point_text(fastest), as_seconds(fastest.seconds().median));
+}
+
+// A user may have chosen a larger block for the wider region that it refines.
+std::string for_fewer_cells(const SweepPoint& best, const Series& series) {
+  const auto cells = [](const SweepPoint& point) {
+    return point.size->run->layout.whole().cells();
+  };
+  const auto is_faster_for_a_cell = [&](const SweepPoint& point) {
+    return point.seconds().median / static_cast<double>(cells(point)) <
+           best.seconds().median / static_cast<double>(cells(best));
+  };
+  const SweepPoint* present = fastest_point(series, [&](const SweepPoint& point) {
+    return point.size->is_present && cells(point) > cells(best);
+  });
+  const SweepPoint* larger =
+      present != nullptr ? present : fastest_point(series, [&](const SweepPoint& point) {
+        return cells(point) > cells(best) && is_faster_for_a_cell(point);
+      });
+  if (larger == nullptr) return "";
+  return fmt::format(" It beats block {} {} because it refines fewer cells: {} against {}.",
+                     larger->size->name, is_faster_for_a_cell(*larger) ? "only" : "partly",
+                     with_commas(cells(best)), with_commas(cells(*larger)));
 }
 
 // "section/key=value" goes under its <section>.
@@ -81,9 +124,10 @@ Names as_lines(const Names& settings) {
 }
 
 // Parthenon takes a pack size below 1 for all of a rank's blocks.
-Names lines_for(const SweepPoint& point, const Sweep& sweep) {
+Names lines_for(const SweepPoint& point, const Sweep& sweep, const Series& series) {
   Names settings = point.size->settings;
-  if (const std::string& key = sweep.present.block_keys.pack; !key.empty())
+  const std::string& key = sweep.present.block_keys.pack;
+  if (!key.empty() && !has_pack(point, sweep.present_pack_of(series)))
     settings.push_back(
         fmt::format("{}={}", key, point.pack == all_boxes_in_a_pack ? -1 : point.pack));
   return as_lines(settings);
@@ -93,23 +137,25 @@ Names lines_for(const SweepPoint& point, const Sweep& sweep) {
 
 Advice advise(const Sweep& sweep, const Series& series) {
   Advice advice;
-  const std::string with = series.strategy == library_strategy ? "the library" : series.strategy;
+  std::string with = series.strategy == library_strategy
+                         ? "the library"
+                         : fmt::format("your code's launches ({})", series.strategy);
   if (series.points.empty()) {
     advice.text = fmt::format("With {}, nothing was timed.", with);
     return advice;
   }
-  const SweepPoint& best = *std::min_element(
-      series.points.begin(), series.points.end(),
-      [](const auto& a, const auto& b) { return a.seconds().median < b.seconds().median; });
+  const SweepPoint& best = chosen_point(sweep, series);
   advice.best = &best;
   for (const SweepPoint& other : series.points)
     if (&other != &best && !clearly_beats(best, other)) advice.close.push_back(&other);
-  const Interval seconds = best.seconds();
+  if (best.is_chain) with += " and the step as a chain";
+  const bool changes = !best.size->is_present || !has_pack(best, sweep.present_pack_of(series));
   advice.text =
-      fmt::format("With {}, take {}: {} a step ({} to {}).{}{}", with, point_text(best),
-                  as_seconds(seconds.median), as_seconds(seconds.low), as_seconds(seconds.high),
-                  beside_the_present(best, sweep), beside_the_close(advice));
-  advice.lines = lines_for(best, sweep);
+      fmt::format("With {}, {} {}: a step takes {}.{}{}{}", with, changes ? "take" : "keep",
+                  series.only_pack() ? "block " + best.size->name : point_text(best),
+                  as_seconds(best.seconds().median), beside_the_present(best, sweep),
+                  beside_the_fastest(best, series), for_fewer_cells(best, series));
+  advice.lines = lines_for(best, sweep, series);
   return advice;
 }
 

@@ -5,7 +5,8 @@
 namespace partita {
 
 struct Advice {
-  const SweepPoint* best = nullptr;      // by the time of a step; null if nothing was timed
+  // The fastest, unless one that changes less is about as fast. It is null if nothing was timed.
+  const SweepPoint* best = nullptr;
   std::vector<const SweepPoint*> close;  // that it does not clearly beat
   std::string text;
   Names lines;  // to change in the deck

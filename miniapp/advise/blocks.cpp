@@ -73,9 +73,8 @@ BlockSize cut_into(int block, const Case& present, const ReadAgain& read_again) 
   try {
     size.run = read_again(keys.sides.empty() ? Names{fmt::format("layout.max_box={}", block)}
                                              : size.settings);
-    size.is_present = same_boxes(*size.run, present);
     const Point sides = longest_sides(size.run->layout.whole());
-    if (size.is_present || keys.must_divide)
+    if (keys.must_divide)
       size.block = static_cast<int>(
           std::min<std::int64_t>(block, *std::max_element(sides.begin(), sides.end())));
     size.name = std::to_string(size.block);
@@ -85,21 +84,22 @@ BlockSize cut_into(int block, const Case& present, const ReadAgain& read_again) 
   return size;
 }
 
+// Fixed boxes go by their longest side, since that is what chopping them sets.
 BlockSize as_it_is(const Case& present, const ReadAgain& read_again) {
   const int dimensions = present.layout.dimensions();
   Point sides = longest_sides(present.layout.whole());
-  if (present.block_keys.sides.size() < 2)
+  if (present.block_keys.sides.empty())
     std::fill_n(sides.begin(), dimensions, *std::max_element(sides.begin(), sides.end()));
   const double side = std::round(std::pow(box_of_size(sides).volume(), 1.0 / dimensions));
   const bool is_cube =
       std::count(sides.begin(), sides.begin() + dimensions, sides[0]) == dimensions;
-  return {
-      static_cast<int>(std::min<double>(side, std::numeric_limits<int>::max())),
-      fmt::format("{}", fmt::join(sides.begin(), sides.begin() + (is_cube ? 1 : dimensions), "x")),
-      settings_for(present.block_keys, sides),
-      read_again({}),
-      true,
-      ""};
+  BlockSize size;
+  size.block = static_cast<int>(std::min<double>(side, std::numeric_limits<int>::max()));
+  size.name =
+      fmt::format("{}", fmt::join(sides.begin(), sides.begin() + (is_cube ? 1 : dimensions), "x"));
+  size.run = read_again({});
+  size.is_present = true;
+  return size;
 }
 
 }  // namespace
@@ -107,8 +107,7 @@ BlockSize as_it_is(const Case& present, const ReadAgain& read_again) {
 std::vector<BlockSize> block_sizes(const Case& present, std::vector<int> blocks, int ghosts,
                                    const ReadAgain& read_again) {
   const bool chosen_by_user = !blocks.empty();
-  std::vector<BlockSize> sizes;
-  if (!chosen_by_user) sizes.push_back(as_it_is(present, read_again));
+  std::vector<BlockSize> sizes{as_it_is(present, read_again)};
   for (const int block :
        chosen_by_user ? std::set(blocks.begin(), blocks.end()) : usual_blocks(present, ghosts)) {
     BlockSize size = cut_into(block, present, read_again);
@@ -116,11 +115,10 @@ std::vector<BlockSize> block_sizes(const Case& present, std::vector<int> blocks,
       return size.run && earlier.run && same_boxes(*size.run, *earlier.run);
     });
     if (same != sizes.end()) {
-      if (!chosen_by_user) continue;
+      if (!chosen_by_user || same->name == std::to_string(block)) continue;
       size.block = block;
       size.name = std::to_string(block);
       size.skipped = fmt::format("it gives the same boxes as {}", same->name);
-      size.is_present = false;
       size.run.reset();
     }
     sizes.push_back(std::move(size));

@@ -8,8 +8,9 @@ namespace partita {
 struct BlockSize {
   int block = 0;     // a side, or for a deck's own block the side of a cube as large
   std::string name;  // "16", or "16x8x8"
-  Names settings;    // key=value, that make the user's code cut so; none if its boxes are fixed
+  Names settings;    // key=value, that make the user's code cut so; none if it cannot, or does
   std::optional<Case> run;
+  int most_boxes = 0;       // on any rank
   bool is_present = false;  // the input's own
   std::string skipped;      // why it is not run; empty if it is
 };
@@ -17,8 +18,8 @@ struct BlockSize {
 // Reads the case again with these changes.
 using ReadAgain = std::function<Case(const Names& overrides)>;
 
-// In rising order. With no `blocks`, they are the input's own and a range of usual ones. A deck is
-// meshed again for each, and fixed boxes are chopped.
+// The input's own and `blocks`, or else a range of usual ones, in rising order. A deck is meshed
+// again for each, and fixed boxes are chopped.
 std::vector<BlockSize> block_sizes(const Case& present, std::vector<int> blocks, int ghosts,
                                    const ReadAgain& read_again);
 

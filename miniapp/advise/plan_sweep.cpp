@@ -1,51 +1,64 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <set>
 
 #include "miniapp/advise/sweep.hpp"
+#include "miniapp/strategies/recipes.hpp"
 
 namespace partita {
 namespace {
-
-// What Parthenon's codes launch on a GPU.
-constexpr const char* pattern_of_decks = "team-per-row";
 
 Catalogue with_default(Catalogue catalogue, const std::string& workload) {
   for (auto& entry : catalogue.workloads) entry.by_default = entry.name == workload;
   return catalogue;
 }
 
-// The first that has a halo, as that is what block size trades against; as a lambda, if it has one.
+// The first that has a halo, as that is what block size trades against. A kernel that is tuned by
+// hand is left out if there is a lambda, since no user gets it.
 void keep_one_workload(Case& run) {
   const auto with_halo = std::find_if(run.workloads.begin(), run.workloads.end(),
                                       [](const auto& one) { return bool(one.recipe.outline); });
   WorkloadChoice kept = with_halo != run.workloads.end() ? *with_halo : run.workloads.front();
-  if (kept.recipe.runs(KernelKind::lambda)) kept.recipe.kernels = {KernelKind::lambda};
+  if (kept.recipe.runs(KernelKind::lambda) && kept.recipe.chain != KernelKind::tuned)
+    kept.recipe.kernels = {KernelKind::lambda};
   run.workloads = {kept};
   run.measure.phases = run.measure.levels = false;
   run.measure.for_advice = true;
 }
 
-// A pack that holds every box is the same as any larger one.
-void keep_distinct_packs(Case& run) {
-  const int boxes = ranks::largest(run.layout.size());
-  std::set<std::string> has_all;
-  std::vector<StrategyChoice> kept;
-  for (auto one = run.strategies.rbegin(); one != run.strategies.rend(); ++one)
-    if (pack_of(*one) < boxes || has_all.insert(one->name).second) kept.push_back(*one);
-  run.strategies = kept;
+StrategyChoice in_packs(const Series& series, int pack, KernelKind kernel) {
+  const Pattern pattern = PatternAndPolicy::named(series.strategy).pattern;
+  const std::string label =
+      fmt::format("{} {}={}", name_of(kernel), series.strategy, pack_text(pack));
+  return {series.strategy, label,
+          pattern == Pattern::separate
+              ? separate_recipe({})
+              : pattern_recipe(pattern, std::min(pack, FusedOptions::whole_phase)),
+          0, kernel};
 }
 
-std::string strategies_for(const Sweep& sweep) {
-  Names entries;
+// The largest packs go first. One that holds every box is the same as any larger one.
+std::vector<StrategyChoice> strategies_for(const Sweep& sweep, const BlockSize& size,
+                                           const std::set<int>& asked) {
+  const std::vector<KernelKind>& kernels = sweep.workload().recipe.kernels;
+  const bool has_lambda = sweep.workload().recipe.runs(KernelKind::lambda);
+  std::vector<StrategyChoice> strategies;
   for (const Series& series : sweep.series) {
-    if (series.strategy == "separate") entries.emplace_back("{name: separate, label: separate=1}");
-    for (const int pack : series.strategy == "separate" ? std::vector<int>{} : sweep.packs)
-      entries.push_back(fmt::format("{{name: {0}, label: {0}={1}, batch: {1}}}", series.strategy,
-                                    pack_text(pack)));
+    const int present = sweep.present_pack_of(series);
+    std::set<int> packs = series.only_pack() ? std::set{present} : asked;
+    if (size.is_present) packs.insert(present);
+    for (auto pack = packs.rbegin(); pack != packs.rend(); ++pack) {
+      if (pack != packs.rbegin() && *pack >= size.most_boxes) continue;
+      strategies.push_back(
+          in_packs(series, *pack, has_lambda ? KernelKind::lambda : KernelKind::tuned));
+      strategies.back().essential = pack == packs.rbegin() || (size.is_present && *pack == present);
+    }
   }
-  return fmt::format("strategies=[{}]", fmt::join(entries, ", "));
+  if (kernels.size() > 1) {
+    strategies.push_back(in_packs(sweep.series.back(), all_boxes_in_a_pack, KernelKind::tuned));
+    strategies.back().essential = true;
+  }
+  return strategies;
 }
 
 void add_notes(Sweep& sweep, std::size_t workloads) {
@@ -81,30 +94,45 @@ Sweep plan_sweep(const SweepRequest& request, const Catalogue& all) {
   sweep.ghosts = mesh.ghosts.value_or(sweep.workload().recipe.ghosts);
   sweep.present_pack = mesh.pack_size.value_or(all_boxes_in_a_pack);
   std::set<int> packs;
-  for (const int pack : request.packs.empty()
-                            ? std::vector{1, 8, 64, all_boxes_in_a_pack, sweep.present_pack}
-                            : request.packs)
+  for (const int pack :
+       request.packs.empty() ? std::vector{1, 8, 64, all_boxes_in_a_pack} : request.packs)
     packs.insert(pack < limits::partitions ? pack : all_boxes_in_a_pack);
-  if (request.strategy == "separate") packs.insert(1);
-  sweep.packs.assign(packs.begin(), packs.end());
 
-  std::string own = request.strategy;
-  if (own.empty() && is_deck && sweep.workload().recipe.runs(KernelKind::lambda))
-    own = pattern_of_decks;
-  if (!own.empty() && own != library_strategy) sweep.series.push_back({own});
+  const std::optional<OwnPattern>& own = sweep.present.own_pattern;
+  const WorkloadRecipe& recipe = sweep.workload().recipe;
+  const bool takes_codes_pattern = request.strategy.empty() && own &&
+                                   recipe.runs(KernelKind::lambda) &&
+                                   recipe.is_plain_lambda(KernelKind::lambda);
+  if (takes_codes_pattern) sweep.series.push_back({name_of(own->launch.pattern)});
+  if (!request.strategy.empty() && request.strategy != library_strategy)
+    sweep.series.push_back({request.strategy});
   sweep.series.push_back({library_strategy});
-  if (own == "separate") sweep.present_pack = 1;
   add_notes(sweep, workloads);
 
-  sweep.sizes = block_sizes(sweep.present, request.blocks, sweep.ghosts, [&](const Names& cut) {
+  const auto read_again = [&](const Names& cut) {
     Names overrides = request.overrides;
     overrides.insert(overrides.end(), cut.begin(), cut.end());
-    overrides.push_back(strategies_for(sweep));
     Case run = read_case(request.input, overrides, catalogue);
     keep_one_workload(run);
-    keep_distinct_packs(run);
+    if (takes_codes_pattern) run.policies = {own->launch.policy};
     return run;
-  });
+  };
+  sweep.sizes = block_sizes(sweep.present, request.blocks, sweep.ghosts, read_again);
+  for (BlockSize& size : sweep.sizes) {
+    if (!size.run) continue;
+    size.most_boxes = ranks::largest(size.run->layout.size());
+    size.run->strategies = strategies_for(sweep, size, packs);
+  }
+  packs.insert({sweep.present_pack, sweep.present_pack_of(sweep.series.front())});
+  if (recipe.kernels.size() > 1) packs.insert(all_boxes_in_a_pack);
+  sweep.packs.assign(packs.begin(), packs.end());
+
+  if (sweep.present.layout.share() == nullptr)
+    sweep.on_a_share = [request, all](int ranks) {
+      SweepRequest part = request;
+      part.overrides.push_back(fmt::format("layout.share={}", ranks));
+      return plan_sweep(part, all);
+    };
   for (const BlockSize& size : sweep.sizes)
     if (size.run)
       for (const std::string& warning : size.run->warnings) add_once(sweep.notes, warning);

@@ -25,14 +25,16 @@ class SweepRun {
       : sweep_(sweep), budget_(budget), progress_(progress) {}
 
   void run(const Memory& available) {
-    std::vector<BlockSize*> sizes = those_that_fit(available);
-    if (std::any_of(sizes.begin(), sizes.end(),
-                    [](const BlockSize* size) { return bytes_of(*size->run) > few_bytes; }))
-      estimate_from_a_small_grid(*sizes.front()->run);
+    if (std::any_of(sweep_.sizes.begin(), sweep_.sizes.end(), [](const BlockSize& size) {
+          return size.run && bytes_of(*size.run) > few_bytes;
+        }))
+      estimate_from_a_small_grid(present_run());
+    take_a_share_if_too_large(available);
+    const std::vector<BlockSize*> sizes = those_that_fit(available);
     for (std::size_t n = 0; n < sizes.size(); ++n) {
       const double left = budget_.left();
       const double bytes = bytes_of(*sizes[n]->run);
-      if (seconds_for_a_byte_ * bytes > left || (n > 0 && left <= 0)) {
+      if (!sizes[n]->is_present && (seconds_for_a_byte_ * bytes > left || left <= 0)) {
         sizes[n]->skipped = too_long(seconds_for_a_byte_ * bytes);
         continue;
       }
@@ -47,6 +49,44 @@ class SweepRun {
   }
 
  private:
+  const Case& present_run() const {
+    const auto is_present = std::mem_fn(&BlockSize::is_present);
+    return std::find_if(sweep_.sizes.begin(), sweep_.sizes.end(), is_present)->run.value();
+  }
+
+  // So that the present size and those beside it can be timed. A share of a few boxes, or of very
+  // little data, would say nothing about the whole.
+  void take_a_share_if_too_large(const Memory& available) {
+    constexpr double sizes_wanted = 3;
+    constexpr int fewest_boxes = 8;
+    if (!sweep_.on_a_share) return;
+    const Case& run = present_run();
+    const double bytes = bytes_of(run);
+    const Shortfall memory = shortfall_of(memory_needed(run, run.workloads.front()), available);
+    const double parts =
+        std::max(sizes_wanted * seconds_for_a_byte_ * bytes / std::max(budget_.left(), 0.1),
+                 memory.needed > memory.available ? 2 * memory.needed / memory.available : 0);
+    int ranks = 1;
+    while (ranks < parts && 2 * ranks * fewest_boxes <= run.layout.size() &&
+           bytes / ranks > few_bytes / 2)
+      ranks *= 2;
+    if (ranks == 1) return;
+    try {
+      sweep_ = Sweep(sweep_.on_a_share(ranks));
+    } catch (const InputError& /*the workload needs the whole mesh*/) {
+      return;
+    }
+    sweep_.notes.push_back(fmt::format(
+        "the whole mesh is too large for the budget or the memory, so these times are for the "
+        "busiest of {} ranks",
+        ranks));
+    for (BlockSize& size : sweep_.sizes) {
+      if (!size.run || size.run->layout.whole().size() >= ranks) continue;
+      size.skipped = fmt::format("it gives fewer boxes than the {} ranks", ranks);
+      size.run.reset();
+    }
+  }
+
   // The present size first, and then those nearest to it.
   std::vector<BlockSize*> those_that_fit(const Memory& available) const {
     std::vector<BlockSize*> sizes;
@@ -61,7 +101,8 @@ class SweepRun {
         size.skipped = "it does not fit in another rank's memory";
     }
     std::stable_sort(sizes.begin(), sizes.end(), [&](const BlockSize* a, const BlockSize* b) {
-      return std::abs(std::log(a->block / centre)) < std::abs(std::log(b->block / centre));
+      return std::pair(!a->is_present, std::abs(std::log(a->block / centre))) <
+             std::pair(!b->is_present, std::abs(std::log(b->block / centre)));
     });
     return sizes;
   }
@@ -122,7 +163,9 @@ class SweepRun {
     const Result* best = fastest(comparison.results, is_its);
     for (Series& series : sweep_.series)
       if (series.strategy == strategy.name && best != nullptr)
-        series.points.push_back({&size, pack_of(strategy), name_of(best->policy), best->samples});
+        series.points.push_back({&size, pack_of(strategy), name_of(best->policy), best->samples,
+                                 best->kernel == sweep_.workload().recipe.chain &&
+                                     sweep_.workload().recipe.kernels.size() > 1});
     const auto skipped = std::find_if(comparison.skipped.begin(), comparison.skipped.end(), is_its);
     if (best == nullptr && skipped != comparison.skipped.end() && !comparison.results.empty())
       add_once(sweep_.notes,
@@ -147,7 +190,7 @@ void run_sweep(Sweep& sweep, const Memory& available, const Budget& budget,
   }
   for (Series& series : sweep.series)
     std::sort(series.points.begin(), series.points.end(), [](const auto& a, const auto& b) {
-      return std::pair(a.size, a.pack) < std::pair(b.size, b.pack);
+      return std::tuple(a.size, a.is_chain, a.pack) < std::tuple(b.size, b.is_chain, b.pack);
     });
 }
 

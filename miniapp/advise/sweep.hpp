@@ -24,6 +24,7 @@ struct SweepPoint {
   int pack;
   std::string policy;
   std::vector<double> samples;
+  bool is_chain = false;
 
   Interval seconds() const { return median_interval(samples); }
 };
@@ -31,6 +32,13 @@ struct SweepPoint {
 struct Series {
   std::string strategy;
   std::vector<SweepPoint> points = {};
+
+  // A launch for each box has packs of one, and with a loop over whole boxes each core has its own.
+  std::optional<int> only_pack() const {
+    if (strategy == name_of(Pattern::separate)) return 1;
+    if (strategy == name_of(Pattern::box_loop)) return all_boxes_in_a_pack;
+    return std::nullopt;
+  }
 };
 
 struct Sweep {
@@ -41,12 +49,16 @@ struct Sweep {
   std::vector<int> packs;
   std::vector<Series> series;  // the code's own pattern and then the library, or the library alone
 
+  // The same sweep on one of so many ranks. It is empty if this one has ranks already.
+  std::function<Sweep(int ranks)> on_a_share;
+
   Names notes;
   Names wrong;
   Names failures;
   int interrupted_by = 0;
 
   const WorkloadChoice& workload() const { return present.workloads.front(); }
+  int present_pack_of(const Series& one) const { return one.only_pack().value_or(present_pack); }
 };
 
 inline std::string pack_text(int pack) {

@@ -70,21 +70,20 @@ CLI::App* add_advise(CLI::App& app, Request& request) {
       });
   advise
       .add_option("--strategy", request.strategy,
-                  "How your code launches now; for a deck, team-per-row by default")
+                  "How your code launches now; for a deck, that code's way by default")
       ->check(CLI::IsMember({"separate", "padded", "team-per-box", "team-per-row", "fused"}));
   return &advise;
 }
 
 CLI::App* add_profile(CLI::App& app, Request& request) {
   CLI::App& profile = *app.add_subcommand(
-      "profile", "Say whether a Kokkos program loses time to launches: profile -- COMMAND...");
+      "profile", "Say where a Kokkos program's time goes: profile -- COMMAND...");
   profile.add_option("--json", request.json, "Write JSON; - is standard output")->type_name("FILE");
   profile.add_flag("--full", request.full, "Print every label");
   profile
       .add_option(
           "--fence-every", request.fence_interval,
-          "On a GPU, time one in so many of a label's launches between fences; 0 never fences")
-      ->capture_default_str()
+          "On a GPU, time one in so many of a label's launches between Kokkos' fences; 0 for none")
       ->check(CLI::NonNegativeNumber.description(""));
   profile
       .add_option("--from", request.profile_folders,

@@ -66,6 +66,8 @@ int run_command(const Request& request, const Catalogue& catalogue, const Consol
       request.budget_seconds.value_or(has_default ? default_budget_seconds : Budget::unlimited) -
       reading.seconds());
   run.measure.trace = !request.trace.empty();
+  run.measure.only_summary = only_summary;
+  run.measure.has_budget = request.budget_seconds.has_value();
   if (only_summary) run.measure.phases = false;
   require_disjoint(run.layout.whole());
   catch_interruptions();
@@ -182,6 +184,7 @@ int info_command(const Request& request, const Catalogue& catalogue, const Conso
   print("strategies", names_of(catalogue.strategies));
   print("policies", fmt::format("{}", fmt::join(policy_names(), ", ")));
   print("partitioners", fmt::format("{}", fmt::join(partitioner_names(), ", ")));
+  console.out.flush();  // Kokkos may abort where there is no GPU
 
   const Runtime runtime(request.kokkos_arguments);
   const Machine found = machine();

@@ -43,7 +43,7 @@ struct Request {
 
   std::vector<std::string> command;
   std::vector<std::string> profile_folders;
-  int fence_interval = profile::default_fence_interval;
+  std::optional<int> fence_interval;
 };
 
 struct Console {

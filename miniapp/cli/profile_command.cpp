@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <cstdlib>
 
 #include "miniapp/backend/environment.hpp"
@@ -26,9 +28,14 @@ fs::path profiler_library() {
                            " nor in the lib folder beside it");
 }
 
+// A job's nodes nearly always share its working folder, and seldom share TMPDIR.
+fs::path place_for_records() {
+  return access(".", W_OK) == 0 ? fs::current_path() : fs::absolute(fs::temp_directory_path());
+}
+
 class TemporaryFolder {
  public:
-  TemporaryFolder() : path_(fs::absolute(fs::temp_directory_path() / "partita-profile-XXXXXX")) {
+  TemporaryFolder() : path_(place_for_records() / ".partita-profile-XXXXXX") {
     if (mkdtemp(path_.data()) == nullptr)
       throw std::system_error(errno, std::generic_category(), path_);
   }
@@ -122,8 +129,9 @@ int profile_command(const Request& request, const Catalogue& /*catalogue*/,
   std::optional<TemporaryFolder> folder;
   if (!request.command.empty()) {
     std::map<std::string, std::string> variables{
-        {profile::folder_variable, folder.emplace().path()},
-        {profile::fence_variable, std::to_string(request.fence_interval)}};
+        {profile::folder_variable, folder.emplace().path()}};
+    if (request.fence_interval)
+      variables[profile::fence_variable] = std::to_string(*request.fence_interval);
     for (const char* variable : tool_variables) variables[variable] = profiler_library();
     try {
       report.ending = profile::run_child(request.command, variables);
@@ -135,6 +143,7 @@ int profile_command(const Request& request, const Catalogue& /*catalogue*/,
     records = profile::records_in(folder->path());
   }
   report.profile = profile::read_profile(records);
+  if (folder && launched_ranks() > 1) report.profile.missing_ranks = 0;  // each has its own report
   folder.reset();
   report.cost = measure_launch_cost(report.profile);
   report.diagnosis = diagnose(report.profile, report.cost);

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <set>
 
+#include "miniapp/backend/machine.hpp"
 #include "miniapp/input/layout_source.hpp"
 #include "miniapp/strategies/rebuilding.hpp"
 #include "partitions/text/scanner.hpp"
@@ -187,6 +188,19 @@ std::string with_deck_prefix(const std::string& assignment) {
   return is_deck_key(assignment) ? "layout.deck." + assignment : assignment;
 }
 
+// These are the defaults of each code's par_for. On a CPU, Parthenon and Athena++ give whole blocks
+// to each core, and vectorise the loop over i.
+std::optional<OwnPattern> pattern_of(DeckCode code) {
+  constexpr PatternAndPolicy flat{Pattern::padded, Policy::range};
+  constexpr PatternAndPolicy mdrange{Pattern::padded, Policy::mdrange};
+  constexpr PatternAndPolicy whole_boxes{Pattern::box_loop, Policy::range};
+  const bool gpu = build().gpu;
+  if (code == DeckCode::athenak) return OwnPattern{"AthenaK", flat};
+  if (code == DeckCode::parthenon) return OwnPattern{"Parthenon", gpu ? flat : whole_boxes};
+  if (code == DeckCode::kharma) return OwnPattern{"KHARMA", gpu ? flat : mdrange};
+  return gpu ? std::nullopt : std::optional(OwnPattern{"Athena++", whole_boxes});
+}
+
 bool is_yaml(const std::filesystem::path& input) {
   const std::string extension = lower_case(input.extension().string());
   if (extension == ".yaml" || extension == ".yml" || extension == ".json") return true;
@@ -258,6 +272,7 @@ Case resolve_case(Node document, const std::filesystem::path& input,
   result.layout_format = file.format;
   result.leaves_only = file.leaves_only;
   result.block_keys = file.block_keys;
+  if (file.code) result.own_pattern = pattern_of(*file.code);
   result.files = std::move(file.files);
   result.files.insert(result.files.end(), selected.mappings.begin(), selected.mappings.end());
   if (std::count(result.files.begin(), result.files.end(), input) == 0)

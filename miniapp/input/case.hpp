@@ -23,6 +23,8 @@ struct StrategyChoice {
   std::string label;
   StrategyRecipe recipe;
   int rebuild = 0;  // the steps after which the set-up is built again; 0 for never
+  std::optional<KernelKind> only_kernel = {};
+  bool essential = false;  // so that no budget leaves it out
 
   bool has_instances() const { return recipe.pattern == Pattern::instances; }
 };
@@ -34,10 +36,18 @@ struct MeasureOptions {
   bool levels = true;
   bool early_stop = true;
   bool trace = false;
-  bool for_advice = false;  // with no references, and a result of each strategy whatever the budget
+  bool for_advice = false;    // with no references, and no rounds to settle a close result
+  bool only_summary = false;  // so that what the summary does not say need not be settled
+  bool has_budget = false;    // from the user, which then takes the place of the cap on rounds
   SampleClock clock = steady_seconds;
 
   bool stops_early() const { return early_stop && samples == 0; }
+};
+
+// How the code that a deck is for launches most of its kernels, on this kind of machine.
+struct OwnPattern {
+  std::string code;
+  PatternAndPolicy launch;
 };
 
 struct Case {
@@ -46,6 +56,7 @@ struct Case {
   std::string layout_format;  // what its file was read as; empty if it has none
   bool leaves_only = false;
   BlockKeys block_keys;
+  std::optional<OwnPattern> own_pattern;
   std::vector<std::filesystem::path> files;  // all that the case reads, itself included
   std::vector<WorkloadChoice> workloads;
   std::vector<StrategyChoice> strategies;

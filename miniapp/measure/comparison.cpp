@@ -37,6 +37,7 @@ class ComparisonRun {
       sample();
       for (Variant& variant : variants_) variant.conclude(rounds_done_);
       if (!comparison_.level) look_closer();
+      if (case_.measure.stops_early() && !case_.measure.for_advice) settle();
     } catch (const Interrupted&) {
       conclude();
       throw;
@@ -96,12 +97,6 @@ class ComparisonRun {
     }
   }
 
-  bool has_entered(KernelKind kernel) const {
-    return std::any_of(variants_.begin(), variants_.end(), [&](const Variant& one) {
-      return one.result.is_strategy() && one.choice.kernel == kernel;
-    });
-  }
-
   int all_rounds() const {
     return rounds_wanted(variants_, case_.measure, comparison_.level.has_value());
   }
@@ -134,17 +129,36 @@ class ComparisonRun {
     return others;
   }
 
+  bool has_entered(const ResultFilter& wanted) const {
+    return std::any_of(variants_.begin(), variants_.end(), [&](const Variant& one) {
+      return one.result.is_strategy() && wanted(one.result);
+    });
+  }
+
+  bool has_entered(KernelKind kernel) const {
+    return has_entered([&](const Result& one) { return one.kernel == kernel; });
+  }
+
   // A verdict needs one result for each kernel and what codes run today, so no budget cuts those.
+  bool is_needed_for_verdict(const VariantChoice& choice) const {
+    if (choice.strategy->essential || !has_entered(choice.kernel)) return true;
+    if (case_.measure.for_advice) return false;
+    const std::optional<Pattern>& pattern = choice.strategy->recipe.pattern;
+    const bool is_lambda = choice.kernel == KernelKind::lambda;
+    if (pattern != Pattern::separate)
+      return is_lambda && case_.own_pattern && pattern == case_.own_pattern->launch.pattern &&
+             choice.policy == case_.own_pattern->launch.policy;
+    if (build().gpu) return suits(choice.policy, variants_, choice.kernel);
+    return (is_lambda || kernels_.size() == 1) && !has_entered([&](const Result& one) {
+             return one.pattern == pattern && one.kernel == choice.kernel;
+           });
+  }
+
   void enter_all() {
     std::vector<VariantChoice> others;
-    std::set<std::string> named;
     for (const VariantChoice& choice :
          enter_fused_under_each_policy(line_up(case_, *comparison_.workload, kernels_))) {
-      const bool is_baseline = build().gpu && suits(choice.policy, variants_, choice.kernel) &&
-                               choice.strategy->recipe.pattern == Pattern::separate;
-      const bool is_advised_on =
-          case_.measure.for_advice && named.insert(choice.strategy->name).second;
-      if (is_baseline || is_advised_on || !has_entered(choice.kernel))
+      if (is_needed_for_verdict(choice))
         enter_strategy(choice);
       else
         others.push_back(choice);
@@ -163,10 +177,7 @@ class ComparisonRun {
     for (const Variant& variant : variants_)
       longest = std::max(longest, steps_to_enter * variant.pace.seconds);
     for (std::size_t n = 0; n < choices.size(); ++n) {
-      // For advice, a further point is worth more than further rounds.
-      const double sampling = case_.measure.for_advice
-                                  ? seconds_for_rounds(variants_, 0, fewest_rounds)
-                                  : seconds_for_all_rounds();
+      const double sampling = seconds_for_all_rounds();
       const double left = budget_.left();
       const bool is_pointless = left != Budget::unlimited && is_not_worth_a_budget(choices[n]);
       if (is_pointless || left < sampling + 2 * longest) {
@@ -211,12 +222,23 @@ class ComparisonRun {
     enter(std::move(variant), true);
   }
 
+  std::vector<Variant*> all_variants() {
+    std::vector<Variant*> all;
+    for (Variant& variant : variants_) all.push_back(&variant);
+    return all;
+  }
+
   // A new order in each round, so that neither drift nor a predecessor favours anyone.
+  void take_round(std::vector<Variant*>& order) {
+    random_.shuffle(order);
+    for (Variant* variant : order)
+      if (variant->is_sampled()) sample_once(*variant);
+    ++rounds_done_;
+  }
+
   void sample() {
-    std::vector<Variant*> order;
-    for (Variant& variant : variants_) order.push_back(&variant);
+    std::vector<Variant*> order = all_variants();
     const int rounds = all_rounds();
-    Random random(1);
     while (rounds_done_ < rounds) {
       const double next_round = seconds_for_rounds(variants_, rounds_done_, rounds_done_ + 1);
       if (rounds_done_ >= fewest_rounds && budget_.left() < next_round) {
@@ -225,13 +247,31 @@ class ComparisonRun {
         return;
       }
       tell(fmt::format("round {} of {}", rounds_done_ + 1, rounds), seconds_for_all_rounds());
-      random.shuffle(order);
-      for (Variant* variant : order)
-        if (variant->is_sampled()) sample_once(*variant);
-      ++rounds_done_;
+      take_round(order);
       if (!case_.measure.stops_early()) continue;
       for (Variant& variant : variants_) variant.conclude(rounds_done_);
       retire_settled(variants_, rounds_done_);
+    }
+  }
+
+  // Further rounds, for only those results that cannot yet be told apart or called tied.
+  void settle() {
+    const bool all_rivals = !case_.measure.only_summary && !comparison_.level;
+    const bool is_capped = !case_.measure.has_budget;
+    const Budget time(is_capped ? std::min(budget_.left(), most_seconds_to_settle)
+                                : budget_.left());
+    for (std::vector<Variant*> open = all_variants();;) {
+      open = still_to_settle(open, variants_, comparison_, all_rivals);
+      double next_round = 0;
+      for (const Variant* variant : open) next_round += variant->sample_length();
+      if (open.empty()) return;
+      tell(fmt::format("round {}, to settle close results", rounds_done_ + 1));
+      // Each look is a further chance to be misled, so they grow rarer.
+      for (int rounds = 1 + rounds_done_ / 8; rounds > 0; --rounds) {
+        if (time.left() < next_round || (is_capped && rounds_done_ >= most_rounds)) return;
+        take_round(open);
+      }
+      for (Variant* variant : open) variant->conclude(rounds_done_);
     }
   }
 
@@ -329,6 +369,7 @@ class ComparisonRun {
   std::deque<StrategyChoice> box_loops_;
   std::deque<Variant> variants_;  // one that fails in a sample loses its strategy
   std::vector<std::string> notes_;
+  Random random_{1};
   int rounds_done_ = 0;
 };
 
@@ -347,6 +388,7 @@ std::unique_ptr<Workload> compare_on(const Case& run, const Layout& layout, Comp
                                      const Budget& budget, const Progress& progress) {
   const WorkloadChoice& choice = *comparison.workload;
   const ProfilingRegion region(choice.label);
+  comparison.own_pattern = run.own_pattern;
   progress(choice.label + ": setting up", std::nullopt);
   comparison.footprint = choice.recipe.footprint(layout);
   comparison.footprint.data = ranks::sum(comparison.footprint.data);

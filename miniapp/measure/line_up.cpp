@@ -17,6 +17,7 @@ std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& worklo
   for (const KernelKind kernel : kernels) {
     std::map<std::string, int> earlier;  // of each strategy
     for (const StrategyChoice& strategy : run.strategies) {
+      if (strategy.only_kernel.value_or(kernel) != kernel) continue;
       const std::optional<Pattern>& pattern = strategy.recipe.pattern;
       // With two kernels, at most one of them needs to run it, or to say why it cannot.
       const KernelKind left_out =

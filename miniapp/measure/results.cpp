@@ -3,9 +3,15 @@
 namespace partita {
 
 bool Result::is_faster_than(const Result& other) const {
-  const auto rounds = static_cast<std::ptrdiff_t>(std::min(samples.size(), other.samples.size()));
-  return median_of({samples.begin(), samples.begin() + rounds}) <
-         median_of({other.samples.begin(), other.samples.begin() + rounds});
+  return paired_speedup(other.samples, samples).median > 1;
+}
+
+std::vector<const Result*> Comparison::timed() const {
+  std::vector<const Result*> all;
+  for (const auto* list : {&results, &references})
+    for (const Result& result : *list)
+      if (result.timed()) all.push_back(&result);
+  return all;
 }
 
 const Result* Comparison::find(const std::string& id) const {
@@ -43,13 +49,19 @@ bool Comparison::any_failed() const {
          std::any_of(levels.begin(), levels.end(), std::mem_fn(&Comparison::any_failed));
 }
 
-const Result* fastest(const std::vector<Result>& results,
-                      const std::function<bool(const Result&)>& wanted) {
+const Result* fastest(const std::vector<const Result*>& results, const ResultFilter& wanted) {
   const Result* best = nullptr;
-  for (const Result& result : results)
-    if (result.timed() && wanted(result) && (best == nullptr || result.is_faster_than(*best)))
-      best = &result;
+  for (const Result* result : results)
+    if (result->timed() && wanted(*result) && (best == nullptr || result->is_faster_than(*best)))
+      best = result;
   return best;
+}
+
+const Result* fastest(const std::vector<Result>& results, const ResultFilter& wanted) {
+  std::vector<const Result*> all;
+  all.reserve(results.size());
+  for (const Result& result : results) all.push_back(&result);
+  return fastest(all, wanted);
 }
 
 }  // namespace partita

@@ -91,7 +91,8 @@ struct Verdict {
   Winner overall;
   Winner lambda;
   Winner tuned;
-  std::string text;
+  std::string text;    // one or two plain sentences
+  std::string detail;  // the same in the names of results, with intervals and close rivals
 };
 
 struct Timeline {
@@ -105,6 +106,7 @@ struct Timeline {
 struct Comparison {
   const WorkloadChoice* workload = nullptr;
   std::optional<int> level;  // if this is one level on its own
+  std::optional<OwnPattern> own_pattern;
   Traits traits;
   Footprint footprint;
   double setup_seconds = 0;
@@ -120,6 +122,7 @@ struct Comparison {
   double limit_bandwidth = 0;
   Verdict verdict;
 
+  std::vector<const Result*> timed() const;  // results and references
   const Result* find(const std::string& id) const;
   const Result* baseline(KernelKind kernel) const;  // its fastest `separate`, or null
   const Result* baseline() const;                   // the lambda's, or else the tuned kernel's
@@ -128,8 +131,10 @@ struct Comparison {
   bool any_failed() const;
 };
 
+using ResultFilter = std::function<bool(const Result&)>;
+
 // The fastest timed result that passes the filter, or null.
-const Result* fastest(const std::vector<Result>& results,
-                      const std::function<bool(const Result&)>& wanted);
+const Result* fastest(const std::vector<const Result*>& results, const ResultFilter& wanted);
+const Result* fastest(const std::vector<Result>& results, const ResultFilter& wanted);
 
 }  // namespace partita

@@ -1,6 +1,9 @@
 #include "miniapp/measure/rounds.hpp"
 
+#include <set>
+
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/measure/contenders.hpp"
 #include "miniapp/measure/verdict.hpp"
 
 namespace partita {
@@ -14,14 +17,9 @@ constexpr double surely_behind = 1.2;
 constexpr int yardstick_rounds = 6;
 constexpr double quick_round_seconds = 0.06;
 
-double sample_length(const Variant& variant) {
-  return variant.pace.seconds * (variant.pace.steps + (variant.pace.warm_step ? 1 : 0));
-}
-
 bool can_lead(const Variant& variant, KernelKind kernel) {
   const Result& result = variant.result;
-  return variant.is_sampled() && result.is_strategy() && result.kernel == kernel &&
-         can_win(result, !build().gpu);
+  return variant.is_sampled() && result.is_strategy() && result.kernel == kernel && can_win(result);
 }
 
 bool has_far_better_policy(const Variant& variant, const std::deque<Variant>& variants) {
@@ -36,6 +34,7 @@ bool has_far_better_policy(const Variant& variant, const std::deque<Variant>& va
 bool is_quoted(const Variant& variant, const std::deque<Variant>& variants) {
   const Result& result = variant.result;
   if (result.kind == Result::Kind::box_loop) return true;
+  if (variant.choice.strategy != nullptr && variant.choice.strategy->essential) return true;
   return build().gpu && result.pattern &&
          (result.pattern == Pattern::separate || is_usual_single_launch(*result.pattern)) &&
          !has_far_better_policy(variant, variants);
@@ -57,6 +56,30 @@ double fastest_step(const std::deque<Variant>& variants, KernelKind kernel) {
   for (const Variant& variant : variants)
     if (can_lead(variant, kernel)) fastest = std::min(fastest, variant.pace.seconds);
   return fastest;
+}
+
+using Question = std::pair<const Result*, const Result*>;  // which of the two is faster
+
+std::vector<Question> questions_of(const Comparison& comparison,
+                                   const std::vector<const Result*>& timed, bool all_rivals) {
+  const Contenders found(comparison, timed);
+  std::vector<Question> questions{
+      {found.library, found.usual}, {found.library, found.own}, {found.chain, found.fused}};
+  for (const Result* other : {found.miniapp_only, found.hand_tuned})
+    if (other != nullptr && found.library != nullptr && other->is_faster_than(*found.library))
+      questions.emplace_back(other, found.library);
+  if (!all_rivals && found.library != nullptr && found.usual != nullptr) return questions;
+  for (const KernelKind kernel : {KernelKind::lambda, KernelKind::tuned}) {
+    const auto competes = [&](const Result& one) {
+      return one.is_strategy() && one.kernel == kernel;
+    };
+    const Result* winner =
+        fastest(timed, [&](const Result& one) { return competes(one) && can_win(one); });
+    for (const Result* leader : {winner, fastest(timed, competes)})
+      for (const Result* other : timed)
+        if (competes(*other)) questions.emplace_back(leader, other);
+  }
+  return questions;
 }
 
 }  // namespace
@@ -100,7 +123,7 @@ double seconds_for_rounds(const std::deque<Variant>& variants, int done, int wan
   for (const Variant& variant : variants) {
     const bool will_retire = variant.pace.brief && !is_quoted(variant, variants);
     const int last = will_retire ? std::min(wanted, std::max(fewest_rounds, done + 1)) : wanted;
-    if (variant.is_sampled()) seconds += (last - done) * sample_length(variant);
+    if (variant.is_sampled()) seconds += (last - done) * variant.sample_length();
   }
   return seconds;
 }
@@ -113,6 +136,32 @@ void retire_settled(std::deque<Variant>& variants, int rounds_done) {
     variant.retired =
         result.is_strategy() ? has_lost(result, variants) : rounds_done >= yardstick_rounds;
   }
+}
+
+// A tied result goes on too, since the winner may change, and only whole rounds can be paired.
+std::vector<Variant*> still_to_settle(const std::vector<Variant*>& sampled,
+                                      const std::deque<Variant>& variants,
+                                      const Comparison& comparison, bool all_rivals) {
+  std::vector<const Result*> timed;
+  for (const Variant& variant : variants)
+    if (variant.strategy && variant.result.timed()) timed.push_back(&variant.result);
+  const auto goes_on = [&](const Result* result) {
+    return std::any_of(sampled.begin(), sampled.end(), [&](const Variant* variant) {
+      return &variant->result == result && variant->is_sampled();
+    });
+  };
+  std::set<const Result*> close;
+  bool is_settled = true;
+  for (const auto& [one, other] : questions_of(comparison, timed, all_rivals)) {
+    if (one == other || !goes_on(one) || !goes_on(other)) continue;
+    const bool is_open = inconclusive(one->samples, other->samples);
+    if (is_open || about_as_fast(one->samples, other->samples)) close.insert({one, other});
+    is_settled = is_settled && !is_open;
+  }
+  std::vector<Variant*> needed;
+  for (Variant* variant : sampled)
+    if (!is_settled && close.count(&variant->result) > 0) needed.push_back(variant);
+  return needed;
 }
 
 }  // namespace partita

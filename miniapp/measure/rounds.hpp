@@ -27,4 +27,10 @@ double seconds_for_rounds(const std::deque<Variant>& variants, int done, int wan
 // Retires the variants that more samples would tell nothing about. Their results must be concluded.
 void retire_settled(std::deque<Variant>& variants, int rounds_done);
 
+// Those of `sampled` that need a further round, or none if all is settled. The questions are those
+// that the verdict's sentences answer, and with `all_rivals` also who is tied with each winner.
+std::vector<Variant*> still_to_settle(const std::vector<Variant*>& sampled,
+                                      const std::deque<Variant>& variants,
+                                      const Comparison& comparison, bool all_rivals);
+
 }  // namespace partita

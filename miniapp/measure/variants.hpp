@@ -34,6 +34,7 @@ struct Variant {
   bool retired = false;  // from the rounds, with the samples that it has
 
   bool is_sampled() const { return strategy && !result.wrong() && !retired; }
+  double sample_length() const { return pace.seconds * (pace.steps + (pace.warm_step ? 1 : 0)); }
 
   // Fills in the result's times from the first `rounds` samples: only whole rounds can be paired.
   void conclude(int rounds);

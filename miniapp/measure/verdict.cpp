@@ -4,12 +4,12 @@
 
 #include <cmath>
 
+#include "miniapp/measure/contenders.hpp"
+#include "miniapp/measure/plain_verdict.hpp"
 #include "miniapp/support/units.hpp"
 
 namespace partita {
 namespace {
-
-Timed timed(const Result& result) { return {result.name(), result.samples}; }
 
 const Result* box_loop_of(const Comparison& comparison, KernelKind kernel) {
   return fastest(comparison.references, [&](const Result& result) {
@@ -34,7 +34,7 @@ void compare_with(const Result& baseline, Result& result) {
 
 // The fastest of the results that pass the filter, and the others.
 struct Leaders {
-  Leaders(const Comparison& comparison, const std::function<bool(const Result&)>& wanted)
+  Leaders(const Comparison& comparison, const ResultFilter& wanted)
       : best(fastest(comparison.results, wanted)) {
     for (const Result& result : comparison.results)
       if (result.timed() && wanted(result) && &result != best) others.push_back(&result);
@@ -51,81 +51,43 @@ struct Leaders {
 };
 
 Leaders leaders_of(const Comparison& comparison, KernelKind kernel) {
-  const bool on_host = box_loop_of(comparison, kernel) != nullptr;
-  Leaders offered(comparison, [&](const Result& result) {
-    return result.kernel == kernel && can_win(result, on_host);
-  });
+  Leaders offered(comparison,
+                  [&](const Result& result) { return result.kernel == kernel && can_win(result); });
   if (offered.best != nullptr) return offered;
   return {comparison, [&](const Result& result) { return result.kernel == kernel; }};
 }
 
-// The gain is over what users run today: on a host, that is no fork and join for each box.
-std::string gain_of(const Leaders& leaders, const Comparison& comparison) {
-  const Result& best = *leaders.best;
-  if (const Result* box_loop = box_loop_of(comparison, best.kernel))
-    return headline(timed(best), {box_loop_in_words, box_loop->samples});
-  const Result* baseline = comparison.baseline(best.kernel);
-  if (baseline != nullptr && baseline != &best) return headline(timed(best), timed(*baseline));
-  const auto any_rival = [&](const auto& stands) {
-    return std::any_of(leaders.others.begin(), leaders.others.end(), [&](const Result* other) {
-      return other->label != best.label && stands(other->samples, best.samples);
-    });
+std::string detail_of(const Comparison& comparison) {
+  const Contenders found(comparison);
+  const auto named = [](const Result* result) {
+    return Timed{full_name(result->name(), result->kernel), result->samples};
   };
-  if (any_rival(inconclusive))
-    return "inconclusive: " + best.name() + " had the lowest time" +
-           (best.samples.size() > 1 ? "" : " in one sample, and a verdict needs about 6");
-  return baseline != nullptr && any_rival(about_as_fast)
-             ? "no difference beyond 5%: nothing beats " + best.name()
-             : best.name() + " is fastest";
-}
-
-std::string describe(const Leaders& leaders, const Comparison& comparison) {
-  const Result& best = *leaders.best;
+  const Result* library =
+      found.library != nullptr ? found.library : fastest(comparison.results, &Result::is_strategy);
+  if (library == nullptr) return "";
   CloseRivals close;
-  for (const Result* other : leaders.others) close.consider(timed(*other), best.samples);
-  std::string text = gain_of(leaders, comparison) + (best.samples.size() > 1 ? close.text() : "");
-  const Result* usual = fastest(comparison.results, [&](const Result& result) {
-    return result.kernel == best.kernel && result.pattern &&
-           is_usual_single_launch(*result.pattern);
-  });
-  if (usual != nullptr && usual != &best && box_loop_of(comparison, best.kernel) == nullptr)
-    text += beside_usual_pattern(timed(*usual), best.samples);
-  return text;
-}
-
-std::string what_tuning_adds(const Result& tuned, const Result& lambda, bool is_chain) {
-  if (is_chain)
-    return fmt::format(". As a chain, {} is {}", tuned.name(),
-                       gain_over({"a launch for each lambda", lambda.samples}, tuned.samples));
-  const char* opening = tuned.samples.size() < 2 ? "Hand-tuned,"
-                        : clearly_faster(tuned.samples, lambda.samples)
-                            ? "Hand-tuning adds to that:"
-                            : "Hand-tuning shows no clear gain:";
-  return fmt::format(". {} {} is {}", opening, tuned.name(),
-                     gain_over({"the lambda", lambda.samples}, tuned.samples));
+  for (const Result& other : comparison.results)
+    if (other.timed() && other.kernel == library->kernel && &other != library &&
+        &other != found.usual && !clearly_faster(other.samples, library->samples))
+      close.consider(named(&other), library->samples);
+  const bool has_rival = found.usual != nullptr && found.usual != library;
+  return (has_rival ? headline(named(library), named(found.usual)) : named(library).name) +
+         (library->samples.size() > 1 ? close.text() : "");
 }
 
 Verdict verdict_of(const Comparison& comparison) {
-  const Leaders lambda = leaders_of(comparison, KernelKind::lambda);
-  const Leaders tuned = leaders_of(comparison, KernelKind::tuned);
-  Verdict verdict{Leaders(comparison, [](const Result&) { return true; }).winner(), lambda.winner(),
-                  tuned.winner(), ""};
+  Verdict verdict{Leaders(comparison, &Result::is_strategy).winner(),
+                  leaders_of(comparison, KernelKind::lambda).winner(),
+                  leaders_of(comparison, KernelKind::tuned).winner(), "", detail_of(comparison)};
   const auto wrong = std::count_if(comparison.results.begin(), comparison.results.end(),
                                    std::mem_fn(&Result::wrong));
   if (wrong > 0)
     verdict.text =
-        fmt::format("WRONG ANSWER in {} of {} results; ", wrong, comparison.results.size());
+        fmt::format("WRONG ANSWER in {} of {} results. ", wrong, comparison.results.size());
   if (const auto failed = std::count_if(comparison.skipped.begin(), comparison.skipped.end(),
                                         std::mem_fn(&Skipped::failed)))
-    verdict.text += fmt::format("{} FAILED; ", failed);
-  if (lambda.best == nullptr) {
-    verdict.text += tuned.best != nullptr ? describe(tuned, comparison) : "nothing was timed";
-    return verdict;
-  }
-  verdict.text += "as a lambda, " + describe(lambda, comparison);
-  if (tuned.best != nullptr)
-    verdict.text += what_tuning_adds(*tuned.best, *lambda.best,
-                                     comparison.workload->recipe.chain == KernelKind::tuned);
+    verdict.text += fmt::format("{} FAILED. ", failed);
+  verdict.text += plain_verdict(comparison);
   return verdict;
 }
 
@@ -141,10 +103,8 @@ constexpr const char* own_work = "its own work";
 
 }  // namespace
 
-bool can_win(const Result& result, bool on_host) {
-  const std::optional<Pattern>& pattern = result.pattern;
-  return result.kernel == KernelKind::tuned ||
-         (pattern && !(on_host && (pattern == Pattern::instances || pattern == Pattern::graph)));
+bool can_win(const Result& result) {
+  return result.kernel == KernelKind::tuned || is_in_library(result);
 }
 
 void judge(Comparison& comparison) {

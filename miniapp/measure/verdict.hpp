@@ -8,9 +8,8 @@ namespace partita {
 // verdict.
 void judge(Comparison& comparison);
 
-// A lambda's winner is one that the library offers. On a host, it has neither thread groups nor
-// graphs.
-bool can_win(const Result& result, bool on_host);
+// A lambda's winner is one that the library offers.
+bool can_win(const Result& result);
 
 // "launches" or "memory", if the two yardsticks explain half of a result's time, and otherwise
 // "its own work". Empty if they were not timed.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "miniapp/profile/groups.hpp"
 #include "miniapp/support/units.hpp"
 
 namespace partita::profile {
@@ -19,10 +20,25 @@ std::string times(std::uint64_t count) {
   return counted(static_cast<std::int64_t>(count), "time", "times");
 }
 
+std::string few_of(const std::vector<std::string>& labels) {
+  constexpr std::size_t most_named = 4;
+  std::vector<std::string> names;
+  for (const std::string& label : labels)
+    if (names.size() < most_named) names.push_back(in_quotes(label));
+  if (labels.size() > most_named)
+    names.push_back(fmt::format("and {} more", labels.size() - most_named));
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
 class Doctor {
  public:
   Doctor(const Profile& profile, const std::optional<LaunchCost>& cost)
-      : profile_(profile), cost_(cost) {}
+      : profile_(profile), cost_(cost) {
+    for (const Events& kernel : profile.kernels) {
+      in_kernels_ += kernel.seconds();
+      if (kernel.launcher != Events::Launcher::kokkos) by_library_.kernels.push_back(&kernel);
+    }
+  }
 
   Diagnosis diagnose() && {
     double saved = 0;
@@ -40,6 +56,8 @@ class Doctor {
       const double left = std::max(0.0, profile_.seconds - saved);
       diagnosis_.after_fusing = {left - std::min(left, work) * (1 - 1 / cost_->loop_gain), left};
     }
+    find_exchange();
+    find_chain();
     find_loose_launches();
     find_fences();
     find_copies();
@@ -75,9 +93,18 @@ class Doctor {
     return std::max(launching, work) - work_when_fused;
   }
 
+  // A launch of the library's covers all boxes, so what repeats it is the time loop.
+  bool is_the_librarys(const Run& run) const {
+    return std::any_of(by_library_.kernels.begin(), by_library_.kernels.end(),
+                       [&](const Events* one) {
+                         return std::count(run.labels.begin(), run.labels.end(), one->label) > 0;
+                       });
+  }
+
   // Threads and ranks launch side by side, so their savings do not add up.
   std::optional<double> saved_by_fusing(const Run& run) const {
     if (!cost_ || cost_->device != run.device) return std::nullopt;
+    if (is_the_librarys(run)) return std::nullopt;
     const double boxes = static_cast<double>(run.launches) / static_cast<double>(run.labels.size());
     double for_a_box = 0;
     for (const Events& kernel : profile_.kernels)
@@ -92,22 +119,53 @@ class Doctor {
   bool never_pauses(const Run& run) const { return run.repeats <= profile_.threads_with_runs; }
 
   std::string describe(const Run& run, double saved) const {
-    constexpr std::size_t most_named = 4;
-    std::vector<std::string> names;
-    for (const std::string& label : run.labels)
-      if (names.size() < most_named) names.push_back(in_quotes(label));
-    if (run.labels.size() > most_named)
-      names.push_back(fmt::format("and {} more", run.labels.size() - most_named));
     const auto length = static_cast<std::int64_t>(run.labels.size());
     return fmt::format(
         "{} {} about {} in a row, {} launches in all at {} each. {}, fusing them is predicted to "
         "save {}.",
-        fmt::join(names, ", "), length > 1 ? "alternate" : "is launched",
+        few_of(run.labels), length > 1 ? "alternate" : "is launched",
         times(run.launches / length / std::max<std::int64_t>(run.repeats, 1)),
         with_commas(run.launches), as_seconds(run.seconds / static_cast<double>(run.launches)),
         never_pauses(run) ? "Nothing interrupts them, so they may be time steps. If they are boxes"
                           : "If these are boxes",
         with_share(saved));
+  }
+
+  std::string share_of(const Group& group) const {
+    return fmt::format("{} of the time in kernels", percent(group.seconds() / in_kernels_));
+  }
+
+  void find_exchange() {
+    const Group exchange = exchange_of(profile_);
+    std::vector<std::string> names;
+    for (const Group& group : groups_of(profile_))
+      if (std::find_first_of(group.kernels.begin(), group.kernels.end(), exchange.kernels.begin(),
+                             exchange.kernels.end()) != group.kernels.end())
+        names.push_back(group.name);
+    if (names.empty()) return;
+    add("exchange", exchange.seconds() / profile_.launching_threads,
+        fmt::format("The exchange of ghost cells takes {}, judging by the labels {}. partita::Halo "
+                    "does an exchange in one launch, and a chain that gathers needs none.",
+                    share_of(exchange), few_of(names)));
+  }
+
+  // What launching those kernels costs is in the findings on launches.
+  void find_chain() {
+    const Group stretch = chainable_kernels(profile_);
+    if (stretch.kernels.empty()) return;
+    std::vector<std::string> labels;
+    double work = stretch.seconds();
+    for (const Events* kernel : stretch.kernels) {
+      labels.push_back(kernel->label);
+      if (cost_ && cost_->device == kernel->device)
+        work -= static_cast<double>(kernel->totals.count) *
+                (blocks(kernel->device) ? cost_->seconds : cost_->fenced_seconds);
+    }
+    add("chain", work / profile_.launching_threads,
+        fmt::format("In the time loop, {} follow each other with no exchange between, and take {}. "
+                    "If they pass arrays to each other, a partita::chain keeps those out of main "
+                    "memory. partita::compare measures what that gains.",
+                    few_of(labels), share_of(stretch)));
   }
 
   // Those in no run, as where labels hold a box's number, or where boxes differ in their kernels.
@@ -116,7 +174,9 @@ class Doctor {
     double launches = 0;
     double overhead = 0;
     for (const Events& kernel : profile_.kernels) {
-      if (kernel.device != cost_->device || is_kokkos_own(kernel.label)) continue;
+      if (kernel.device != cost_->device || is_kokkos_own(kernel.label) ||
+          kernel.launcher != Events::Launcher::kokkos)
+        continue;
       launches += static_cast<double>(kernel.totals.count);
       overhead +=
           static_cast<double>(kernel.totals.count) * saved_by_a_launch(kernel, cost_->seconds);
@@ -185,36 +245,27 @@ class Doctor {
              times(repeats), in_quotes(profile_.allocations.front().label))});
   }
 
+  // On a CPU that depends on the program's loops, which a tool cannot see.
   std::string what_is_left() const {
-    const AfterFusing& left = *diagnosis_.after_fusing;
-    if (left.least_seconds > (1 - finding_share) * profile_.seconds) return "";
-    if (!blocks(cost_->device))
-      return fmt::format(
-          " That leaves {} of {}, if short kernels leave most of the GPU idle, which "
-          "partita::compare checks.",
-          as_seconds(left.seconds()), as_seconds(profile_.seconds));
+    if (blocks(cost_->device)) return "";
     return fmt::format(
-        " If the launches that repeat are for boxes, about {} of {} is left with the library: {} "
-        "if the kernels gain nothing from its loop over a box, and {} if they gain as much as a "
-        "stencil in an MDRangePolicy does.",
-        as_seconds(left.seconds()), as_seconds(profile_.seconds), as_seconds(left.most_seconds),
-        as_seconds(left.least_seconds));
+        " That leaves {}, if short kernels leave most of the GPU idle, which partita::compare "
+        "checks.",
+        as_seconds(diagnosis_.after_fusing->seconds()));
   }
 
-  std::string verdict(double saved) const {
-    if (profile_.kernels.empty()) return "The program launched no kernel.";
+  std::string on_launches(double saved) const {
     if (!cost_)
       return fmt::format(
-          "To predict what fusing would save, run a Partita that is built for {}, on the same "
-          "machine.",
+          "To predict what fusing their launches would save, run a Partita that is built for {}, "
+          "on "
+          "the same machine.",
           name_of(profile_.busiest_device()));
     const double problem = problem_share * profile_.seconds;
     if (saved < problem && saved + loose_seconds_ >= problem)
       return fmt::format("Launching takes about {}, but too little of it repeats for a prediction.",
                          with_share(saved + loose_seconds_));
-    if (saved < problem)
-      return fmt::format("Launches are not the problem: fusing is predicted to save only {}.{}",
-                         with_share(saved), what_is_left());
+    if (saved < problem) return "Launching them costs little, so any gain lies in their own work.";
     return fmt::format(
         "{} is predicted to save {}.{}",
         saved - saved_if_not_steps_ < problem
@@ -223,9 +274,23 @@ class Doctor {
         with_share(saved), what_is_left());
   }
 
+  std::string verdict(double saved) const {
+    if (profile_.kernels.empty()) return "The program launched no kernel.";
+    const Group longest = groups_of(profile_).front();
+    const bool uses_library = by_library_.seconds() > problem_share * in_kernels_;
+    return fmt::format("Kernels take {} of the program's {}, and the most goes to {}. {}{}",
+                       as_seconds(in_kernels_ / profile_.launching_threads),
+                       as_seconds(profile_.seconds), in_quotes(longest.name), on_launches(saved),
+                       uses_library
+                           ? fmt::format(" The library already launches {}.", share_of(by_library_))
+                           : "");
+  }
+
   const Profile& profile_;
   const std::optional<LaunchCost>& cost_;
   Diagnosis diagnosis_;
+  double in_kernels_ = 0;
+  Group by_library_;
   double saved_if_not_steps_ = 0;
   double loose_seconds_ = 0;
 };

@@ -1,4 +1,4 @@
-// What a profile says about launches.
+// Where a program's time goes, and what the library could do about it.
 #pragma once
 
 #include <cmath>

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <set>
 
 #include "partitions/input_error.hpp"
 
@@ -34,7 +35,8 @@ std::vector<EntryNumber> kernels_of(const Entry& run, const Record& record) {
 
 bool is_sound(const Entry& entry, const Record& record) {
   if (static_cast<int>(entry.kind) >= kinds || entry.label_start > Record::most_text ||
-      entry.label_size > Record::most_text - entry.label_start)
+      entry.label_size > Record::most_text - entry.label_start ||
+      entry.region >= record.entries_used || entry.next >= record.entries_used)
     return false;
   if (entry.kind != Kind::run) return true;
   const std::vector<EntryNumber> kernels = kernels_of(entry, record);
@@ -59,6 +61,36 @@ std::unique_ptr<Record> read_record(const std::filesystem::path& path) {
   return record;
 }
 
+// The time loop lasts as long as the launches of the kernel that repeats and takes the most time.
+class TimeLoop {
+ public:
+  explicit TimeLoop(const Record& record) {
+    for (std::uint32_t n = kinds; n < record.entries_used; ++n) {
+      const Entry& entry = record.entries[n];
+      if (entry.kind == Kind::kernel && !is_kokkos_own(record.label_of(entry)) &&
+          entry.totals.count >= fewest_steps &&
+          (main_ == nullptr || time_of(entry) > time_of(*main_)))
+        main_ = &entry;
+    }
+  }
+
+  bool holds(const Entry& entry) const {
+    if (main_ == nullptr || entry.totals.count < fewest_steps) return false;
+    const Nanoseconds first = std::max(entry.first_time, main_->first_time);
+    const Nanoseconds last = std::min(entry.last_time, main_->last_time);
+    return last >= first && 3 * (last - first) >= main_->last_time - main_->first_time;
+  }
+
+ private:
+  static constexpr std::uint64_t fewest_steps = 3;  // set-up and output may share a kernel
+
+  static Nanoseconds time_of(const Entry& kernel) {
+    return std::max(kernel.totals.time, kernel.totals.fenced_time);
+  }
+
+  const Entry* main_ = nullptr;
+};
+
 class Joiner {
  public:
   void add_record(const Record& record) {
@@ -68,7 +100,9 @@ class Joiner {
     process.finalised |= record.finalised != 0;
     profile_.openmp_threads = std::max<int>(profile_.openmp_threads, record.openmp_threads);
     profile_.reports_fences |= record.tools_version >= first_version_with_fences;
+    launched_ranks_ = std::max<int>(launched_ranks_, record.launched_ranks);
 
+    const TimeLoop loop(record);
     std::array<bool, kinds> has{};
     for (std::uint32_t n = 0; n < record.entries_used; ++n) {
       const Entry& entry = record.entries[n];
@@ -77,10 +111,10 @@ class Joiner {
       profile_.overflowed |= n < kinds;
       if (entry.kind == Kind::run)
         add_run(entry, record);
+      else if (entry.kind == Kind::mark)
+        marks_.emplace(record.label_of(entry));
       else
-        add(events_[{entry.kind, n < kinds ? "(other labels)" : std::string(record.label_of(entry)),
-                     entry.device}],
-            entry.totals);
+        add_events(entry, n < kinds ? "(other labels)" : record.label_of(entry), record, loop);
     }
     profile_.launching_threads += has[static_cast<int>(Kind::kernel)] ? 1 : 0;
     profile_.threads_with_runs += has[static_cast<int>(Kind::run)] ? 1 : 0;
@@ -95,9 +129,10 @@ class Joiner {
     }
     const std::array lists{&profile_.kernels, &profile_.regions, &profile_.fences,
                            &profile_.deep_copies, &profile_.allocations};
-    for (const auto& [key, totals] : events_)
-      lists[static_cast<int>(std::get<Kind>(key))]->push_back(
-          {std::get<std::string>(key), std::get<Device>(key), totals});
+    for (const auto& [key, events] : events_)
+      lists[static_cast<int>(std::get<Kind>(key))]->push_back(events);
+    for (Events& kernel : profile_.kernels) kernel.launcher = launcher_of(kernel.label);
+    profile_.missing_ranks = std::max(0, launched_ranks_ - profile_.processes);
     for (std::vector<Events>* list : lists)
       std::stable_sort(list->begin(), list->end(), [](const Events& a, const Events& b) {
         return std::tuple(a.seconds(), a.totals.repeats, a.totals.count) >
@@ -116,6 +151,31 @@ class Joiner {
     bool finalised = false;
   };
 
+  void add_events(const Entry& entry, std::string_view label, const Record& record,
+                  const TimeLoop& loop) {
+    Totals totals = entry.totals;
+    if (entry.open_since > 0) totals.time += record.last_time - entry.open_since;
+    if (!loop.holds(entry)) totals.repeats = 0;
+    Events& events = events_[{entry.kind, std::string(label), entry.device}];
+    const bool is_first = events.totals.count == 0;
+    add(events.totals, totals);
+    events.in_time_loop |= loop.holds(entry);
+    if (!is_first) return;
+    events.label = label;
+    events.device = entry.device;
+    events.reduces = entry.reduces;
+    events.region = record.label_of(record.entries[entry.region]);
+    events.next = record.label_of(record.entries[entry.next]);
+    events.last_time = entry.last_time - record.first_time;
+  }
+
+  Events::Launcher launcher_of(const std::string& label) const {
+    using Launcher = Events::Launcher;
+    if (marks_.count("partita::chain " + label) > 0) return Launcher::chain;
+    return is_library_own(label) || marks_.count("partita::fused " + label) > 0 ? Launcher::library
+                                                                                : Launcher::kokkos;
+  }
+
   // A loop is the same one wherever in its sequence it was first noticed.
   void add_run(const Entry& entry, const Record& record) {
     std::vector<std::string> labels;
@@ -132,7 +192,9 @@ class Joiner {
 
   Profile profile_;
   std::map<std::string, Process> processes_;
-  std::map<std::tuple<Kind, std::string, Device>, Totals> events_;
+  std::map<std::tuple<Kind, std::string, Device>, Events> events_;
+  std::set<std::string> marks_;
+  int launched_ranks_ = 0;
   std::map<std::pair<std::vector<std::string>, Device>, Run> runs_;
 };
 

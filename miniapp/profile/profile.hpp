@@ -15,6 +15,15 @@ struct Events {
   Device device = Device::serial;
   Totals totals{};
 
+  // These are of a kernel. The last four tell of its latest launch.
+  enum class Launcher { kokkos, library, chain };
+  Launcher launcher = Launcher::kokkos;
+  bool in_time_loop = false;
+  bool reduces = false;
+  std::string region = {};  // the innermost, if any
+  std::string next = {};    // the label of the first other kernel after it
+  Nanoseconds last_time = 0;
+
   double host_seconds() const;
 
   // On the device: the host's time where a launch blocks, and otherwise an estimate from those that
@@ -36,6 +45,7 @@ struct Run {
 // Each list has the longest first; allocations have the most frequent first.
 struct Profile {
   int processes = 0;
+  int missing_ranks = 0;         // that a launcher started, and that left no record
   int unfinished_processes = 0;  // that never called Kokkos::finalize
   int launching_threads = 0;     // over all processes
   int threads_with_runs = 0;
@@ -52,6 +62,7 @@ struct Profile {
   std::vector<Run> runs;
 
   Device busiest_device() const;  // by launches
+  bool is_partial() const { return missing_ranks > 0 || unfinished_processes > 0; }
 };
 
 Totals sum_of(const std::vector<Events>& list);

@@ -18,12 +18,16 @@ constexpr int default_fence_interval = 251;
 
 using Nanoseconds = std::uint64_t;
 
-// A run is a stretch of launches in which one sequence of labels repeats.
-enum class Kind : std::uint8_t { kernel, region, fence, deep_copy, allocation, run };
-constexpr int kinds = 6;
+// A run is a stretch of launches in which one sequence of labels repeats. A mark is an event with
+// which the library says that it launches a label.
+enum class Kind : std::uint8_t { kernel, region, fence, deep_copy, allocation, run, mark };
+constexpr int kinds = 7;
 
 // Numbered as Kokkos::Tools::Experimental::DeviceType.
 enum class Device : std::uint8_t { serial, openmp, cuda, hip, openmp_target, hpx, threads };
+
+// Since 3.4, Kokkos has kept the execution space in the top byte.
+constexpr Device device_of(std::uint32_t device_id) { return static_cast<Device>(device_id >> 24); }
 
 constexpr bool blocks(Device device) {
   return device == Device::serial || device == Device::openmp || device == Device::threads;
@@ -31,6 +35,8 @@ constexpr bool blocks(Device device) {
 
 // Such as the kernel that fills a new View.
 constexpr bool is_kokkos_own(std::string_view label) { return label.substr(0, 8) == "Kokkos::"; }
+
+constexpr bool is_library_own(std::string_view label) { return label.substr(0, 9) == "partita::"; }
 
 // Four bins for each doubling, from 128 ns to 34 s.
 struct Histogram {
@@ -72,10 +78,18 @@ struct Entry {
   std::uint32_t label_start;  // a run's label is the EntryNumbers of its kernels
   std::uint32_t label_size;
   Totals totals;
+  Nanoseconds first_time;
+  Nanoseconds last_time;
+  Nanoseconds open_since;  // of a region, a fence or a copy; 0 once it has ended
+
+  // These are of a kernel's latest launch, and 0 if there is none.
+  EntryNumber region;  // the innermost
+  EntryNumber next;    // the first other kernel after it
+  bool reduces;
 };
 
 struct Record {
-  static constexpr std::uint64_t this_format = 0x31'666f'7270'7470;  // "ptprof1"
+  static constexpr std::uint64_t this_format = 0x32'666f'7270'7470;  // "ptprof2"
   static constexpr int most_entries = 2048;
   static constexpr int most_text = 512 << 10;
 
@@ -83,6 +97,7 @@ struct Record {
   std::array<char, 96> process;  // the host's name and the process's id
   std::uint64_t tools_version;   // of Kokkos' interface
   std::uint32_t openmp_threads;  // 0 if unknown
+  std::uint32_t launched_ranks;  // 0 if no launcher says
   std::uint32_t finalised;
   Nanoseconds first_time;
   Nanoseconds last_time;

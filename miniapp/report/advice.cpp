@@ -34,17 +34,17 @@ void print_sizes(std::ostream& out, const Sweep& sweep) {
               with_commas(facts.boxes), with_commas(facts.cells),
               "+" + percent(facts.ghost_overhead), as_bytes(facts.bytes)};
     for (const Series& series : sweep.series) {
-      Row row = first;
-      row.resize(rows[0].size());
+      const SweepPoint* last = nullptr;
       for (const SweepPoint& point : series.points) {
         if (point.size != &size) continue;
-        row[5] = series.strategy;
+        if (last == nullptr || last->is_chain != point.is_chain) {
+          rows.emplace_back(std::exchange(first, {})).resize(rows[0].size());
+          rows.back()[5] = point.is_chain ? "chain" : series.strategy;
+        }
         const auto pack = std::lower_bound(sweep.packs.begin(), sweep.packs.end(), point.pack);
-        row[6 + (pack - sweep.packs.begin())] = as_seconds(point.seconds().median);
+        rows.back()[6 + (pack - sweep.packs.begin())] = as_seconds(point.seconds().median);
+        last = &point;
       }
-      if (row[5].empty()) continue;
-      rows.push_back(row);
-      first.clear();
     }
     if (!first.empty()) rows.push_back(first);
   }
@@ -58,17 +58,16 @@ Names notes_on(const Sweep& sweep) {
     return size.skipped.rfind(beyond_the_budget, 0) == 0;
   };
   if (std::any_of(sweep.sizes.begin(), sweep.sizes.end(), for_the_budget))
-    notes.emplace_back(
-        "for more block sizes, raise --budget, or time one rank's share, as with --set "
-        "layout.share=64");
+    notes.emplace_back("for more block sizes, raise --budget");
   return notes;
 }
 
 Json pack_json(int pack) { return pack == all_boxes_in_a_pack ? Json("all") : Json(pack); }
 
-Json points_json(const Sweep& sweep, const Series& series) {
+Json points_json(const Sweep& sweep, const Series& series, bool of_chain = false) {
   Json points = Json::array();
   for (const SweepPoint& point : series.points) {
+    if (point.is_chain != of_chain) continue;
     const BlockFacts facts = facts_of(*point.size, sweep);
     Json seconds = json_of(point.seconds());
     seconds["samples"] = point.samples;
@@ -97,6 +96,7 @@ Json advice_json(const Sweep& sweep, const Series& series) {
           {"block", best != nullptr ? Json(best->size->block) : Json()},
           {"pack", best != nullptr ? pack_json(best->pack) : Json()},
           {"seconds", best != nullptr ? json_of(best->seconds()) : Json()},
+          {"chain", best != nullptr && best->is_chain},
           {"close", close},
           {"text", advice.text + (advice.lines.empty() ? "" : lines)},
           {"lines", advice.lines}};
@@ -141,6 +141,7 @@ void write_json(std::ostream& out, const Sweep& sweep) {
                   {"points", points_json(sweep, sweep.series.front())},
                   {"library_advice", advice_json(sweep, sweep.series.back())},
                   {"library_points", points_json(sweep, sweep.series.back())},
+                  {"chain_points", points_json(sweep, sweep.series.back(), true)},
                   {"skipped", skipped},
                   {"wrong", sweep.wrong},
                   {"failures", sweep.failures}};

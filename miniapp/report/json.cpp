@@ -2,6 +2,7 @@
 #include <set>
 
 #include "miniapp/backend/ranks.hpp"
+#include "miniapp/measure/contenders.hpp"
 #include "miniapp/measure/phase_bounds.hpp"
 #include "miniapp/measure/verdict.hpp"
 #include "miniapp/report/picture.hpp"
@@ -86,9 +87,18 @@ Json verdict_json(const Comparison& comparison) {
   const Verdict& verdict = comparison.verdict;
   Json json{{"workload", comparison.workload->name}, {"label", comparison.workload->label}};
   json.update(winner_json(verdict.overall));
-  json.update({{"lambda", winner_json(verdict.lambda)},
+  const Contenders found(comparison);
+  const auto id_of = [](const Result* result) {
+    return result != nullptr ? Json(result->id) : Json();
+  };
+  json.update({{"separate", id_of(found.separate)},
+               {"usual", id_of(found.usual)},
+               {"own", id_of(found.own)},
+               {"library", id_of(found.library)},
+               {"lambda", winner_json(verdict.lambda)},
                {"tuned", winner_json(verdict.tuned)},
-               {"text", verdict.text}});
+               {"text", verdict.text},
+               {"detail", verdict.detail}});
   for (const Comparison& level : comparison.levels) {
     Json& entry = json["levels"].emplace_back(verdict_json(level));
     entry["level"] = *level.level;

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "miniapp/profile/groups.hpp"
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/support/units.hpp"
 
@@ -16,7 +17,7 @@ using profile::shown_label;
 constexpr const char* never_loaded =
     "the command never loaded the profiler. It uses no Kokkos, or ended before Kokkos::initialize; "
     "or its Kokkos was built with Kokkos_ENABLE_LIBDL=OFF; or a launcher did not pass on the "
-    "environment, or ran it on a node that does not share TMPDIR";
+    "environment, or ran it on a node that does not share the working folder";
 
 std::string count_text(std::uint64_t count) {
   return with_commas(static_cast<std::int64_t>(count));
@@ -33,6 +34,11 @@ std::vector<std::string> notes_on(const ProfileReport& report) {
     notes.push_back(
         fmt::format("PARTIAL: {} never called Kokkos::finalize; this is what had been gathered",
                     counted(profile.unfinished_processes, "process", "processes")));
+  if (profile.missing_ranks > 0)
+    notes.push_back(fmt::format(
+        "PARTIAL: {} of {} ranks left no record; their nodes must share the working folder, and "
+        "the launcher must pass on the KOKKOS_ and PARTITA_ variables",
+        profile.missing_ranks, profile.missing_ranks + profile.processes));
   if (profile.launching_threads > 1)
     notes.emplace_back(
         "the tables add up over threads and processes; the findings are for one of them");
@@ -44,7 +50,7 @@ std::vector<std::string> notes_on(const ProfileReport& report) {
                   [](const Events& kernel) { return !kernel.device_seconds(); }))
     notes.emplace_back(
         "some launches were never fenced, so their time is the host's alone, and a saving on them "
-        "is an upper bound");
+        "is an upper bound; --fence-every 251 times them, unless the program captures a stream");
   return notes;
 }
 
@@ -79,13 +85,29 @@ Row kernel_cells(const Events& kernel) {
           as_seconds(kernel.quantile_seconds(0.9))};
 }
 
+void print_groups(std::ostream& out, const profile::Profile& profile, bool full) {
+  constexpr std::size_t most_shown = 8;
+  std::vector<profile::Group> groups = groups_of(profile);
+  if (groups.size() == profile.kernels.size()) return;
+  double all = 0;
+  for (const profile::Group& group : groups) all += group.seconds();
+  if (!full && groups.size() > most_shown) groups.resize(most_shown);
+  std::vector<Row> rows{{"kernels that belong together", "labels", "launches", "time", "share"}};
+  for (const profile::Group& group : groups)
+    rows.push_back({shown_label(group.name, full ? 200 : 40), count_text(group.kernels.size()),
+                    count_text(group.launches()), as_seconds(group.seconds()),
+                    percent(group.seconds() / all)});
+  print_table(out << '\n', rows, "<>>>>");
+}
+
 void print_tables(std::ostream& out, const profile::Profile& profile, bool full) {
   const EventTables tables(out, full);
   const auto time = [](const Events& events) { return Row{as_seconds(events.host_seconds())}; };
   const auto bytes = [](const Events& events) {
     return as_bytes(static_cast<double>(events.totals.bytes));
   };
-  tables.print(profile.kernels, 10,
+  print_groups(out, profile, full);
+  tables.print(profile.kernels, 8,
                {"kernel", "launches", "time", "submit", "a call: 10%", "median", "90%"},
                kernel_cells);
   tables.print(profile.regions, 4, {"region", "calls", "time"}, time);
@@ -117,6 +139,16 @@ Json kernel_json(const Events& kernel) {
             {"median", kernel.quantile_seconds(0.5)},
             {"p90", kernel.quantile_seconds(0.9)},
             {"max", 1e-9 * static_cast<double>(totals.most)}}}};
+}
+
+Json group_json(const profile::Group& group) {
+  std::vector<std::string> labels;
+  labels.reserve(group.kernels.size());
+  for (const Events* kernel : group.kernels) labels.push_back(kernel->label);
+  return {{"name", group.name},
+          {"labels", labels},
+          {"launches", group.launches()},
+          {"seconds", group.seconds()}};
 }
 
 Json calls_json(const Events& events) {
@@ -186,7 +218,7 @@ void write_json(std::ostream& out, const ProfileReport& report) {
       {"partita", build().version},
       {"command", report.command},
       {"status", report.command.empty() ? Json() : Json(report.ending.status)},
-      {"partial", profile.unfinished_processes > 0},
+      {"partial", profile.is_partial()},
       {"processes", profile.processes},
       {"threads", profile.launching_threads},
       {"seconds", profile.seconds},
@@ -197,6 +229,7 @@ void write_json(std::ostream& out, const ProfileReport& report) {
       {"findings", list_json(diagnosis.findings, finding_json)},
       {"notes", notes_on(report)},
       {"kernels", list_json(profile.kernels, kernel_json)},
+      {"groups", list_json(groups_of(profile), group_json)},
       {"runs", runs},
       {"fences", sum_of(profile.fences).count},
       {"fences_reported", profile.reports_fences},

@@ -93,12 +93,17 @@ std::string heading_of(KernelKind kernel, const Comparison& comparison) {
   return fmt::format("{} kernel{}:", name_of(kernel), is_chain ? ", a chain" : "");
 }
 
-std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine) {
+std::vector<std::string> notes_on_data(const Comparison& comparison, const Machine& machine) {
   std::vector<std::string> notes = comparison.traits.notes;
   if (comparison.traits.bytes > 0 && comparison.footprint.data <= machine.cache_bytes)
     notes.push_back(
         fmt::format("the data fits in the {} cache, so these are not main-memory speeds",
                     as_bytes(machine.cache_bytes)));
+  return notes;
+}
+
+std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine) {
+  std::vector<std::string> notes = notes_on_data(comparison, machine);
   for (const Result& result : comparison.results)
     for (const std::string& note : result.description.notes) add_once(notes, note);
   return notes;

@@ -22,6 +22,9 @@ void write_trace(std::ostream& out, const Report& report);
 
 std::string describe_machine(const Machine& machine);
 
+// For each workload, its time without the library and with it.
+void print_gains(std::ostream& out, const Report& report);
+
 // Its size, what it was read as, and its own settings.
 void print_layout(std::ostream& out, const Case& run);
 
@@ -32,6 +35,8 @@ std::vector<KernelKind> kernels_in(const Comparison& comparison);  // the lambda
 std::string heading_of(KernelKind kernel, const Comparison& comparison);
 
 // What a reader should know before trusting the figures.
+// The second adds those about single strategies.
+std::vector<std::string> notes_on_data(const Comparison& comparison, const Machine& machine);
 std::vector<std::string> notes_on(const Comparison& comparison, const Machine& machine);
 std::vector<std::string> notes_on(const Report& report);
 

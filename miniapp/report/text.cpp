@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "miniapp/measure/contenders.hpp"
 #include "miniapp/measure/verdict.hpp"
 #include "miniapp/report/phases.hpp"
 #include "miniapp/report/report.hpp"
@@ -138,6 +139,13 @@ void print_skipped(std::ostream& out, const Comparison& comparison, bool failed)
                     fmt::format("{}{}: {}", fmt::join(names, ", "), where, reason));
 }
 
+std::string bound_of_library(const Comparison& comparison) {
+  const Result* library = Contenders(comparison).library;
+  if (library == nullptr) return "";
+  return fmt::format("; {} is bound by {}", full_name(library->name(), library->kernel),
+                     bound_of(*library, comparison));
+}
+
 void print_remarks(std::ostream& out, const Comparison& comparison, const Machine& machine) {
   out << '\n';
   print_faults(out, comparison);
@@ -148,8 +156,10 @@ void print_remarks(std::ostream& out, const Comparison& comparison, const Machin
         out, "  checked: ",
         fmt::format("{}; the answer is {}", fmt::join(comparison.traits.checks, "; "), answer));
   }
+  if (!comparison.verdict.detail.empty())
+    print_paragraph(out, "  verdict: ", comparison.verdict.detail);
   if (const std::string bound = what_bounds(comparison); !bound.empty())
-    print_paragraph(out, "  bound:   ", bound);
+    print_paragraph(out, "  bound:   ", bound + bound_of_library(comparison));
   for (const std::string& note : notes_on(comparison, machine))
     print_paragraph(out, "  note:    ", note);
 
@@ -175,6 +185,7 @@ void write_text(std::ostream& out, const Report& report) {
     width = std::max({width, comparison.workload->label.size(),
                       comparison.levels.empty() ? 0 : sizeof("  level 0")});
   print_assumptions(out, report);
+  print_gains(out, report);
   for (const Comparison& comparison : comparisons) {
     print_paragraph(out, fmt::format("{:<{}}  ", comparison.workload->label, width),
                     comparison.verdict.text);

@@ -29,6 +29,30 @@ int depth(const Node& node) {
   return deepest + 1;
 }
 
+constexpr std::string_view no_break_space = "\u00A0";
+constexpr const char* no_break_cause =
+    "has a no-break space (U+00A0), which YAML takes for a letter; type a plain space in its place";
+
+// Whether one stands where a space would have ended the text. A file's name may hold one.
+bool hides_a_no_break_space(const std::string& plain_text) {
+  const std::size_t at = plain_text.find(no_break_space);
+  if (at == std::string::npos) return false;
+  const std::size_t after = at + no_break_space.size();
+  return at == 0 || contains(":,-", plain_text.substr(at - 1, 1)) || after == plain_text.size() ||
+         plain_text[after] == '#';
+}
+
+// The parser's own message for these says nothing of what cannot be seen.
+void refuse_invisible_blanks(const std::string& text, const Origin& origin) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int number = 1; number <= origin.line; ++number) std::getline(lines, line);
+  const std::size_t indent = line.find_first_not_of(" \t\r");
+  if (indent != std::string::npos && line.find('\t') < indent)
+    throw InputError(origin, "is indented with a tab, which YAML forbids; use spaces");
+  if (contains(line, no_break_space)) throw InputError(origin, no_break_cause);
+}
+
 // Builds from the parser's events: YAML::Node would hide repeated keys and take far more memory.
 class TreeBuilder : public YAML::EventHandler {
  public:
@@ -41,8 +65,10 @@ class TreeBuilder : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     place(at(mark, Node{}), anchor);
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    const bool is_plain = tag == "?";
+    if (is_plain && hides_a_no_break_space(value)) fail(mark.line + 1, no_break_cause);
     place(at(mark, Node::of(value)), anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -258,6 +284,7 @@ Node parse_yaml(std::string text, const std::string& source) {
       if (documents == most_documents)
         throw InputError({source}, "not valid YAML: stray text after the document");
   } catch (const YAML::Exception& error) {
+    refuse_invisible_blanks(text, {source, error.mark.line + 1});
     throw InputError({source, error.mark.line + 1}, "not valid YAML: " + error.msg);
   }
   return builder.take_root();

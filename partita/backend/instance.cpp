@@ -32,6 +32,11 @@ void fence_all() {
   check_last_launch();
 }
 
+void mark_for_tools(const char* kind, const std::string& label) {
+  if (Kokkos::Tools::profileLibraryLoaded())
+    Kokkos::Tools::markEvent(std::string("partita::") + kind + ' ' + label);
+}
+
 void check_last_launch() {
 #ifdef PARTITA_GPU
   gpu::check(GPU_API(GetLastError)());

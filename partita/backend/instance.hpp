@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 
 namespace partita::detail {
 
@@ -11,6 +12,10 @@ struct Instance;
 // Kokkos Tools see these under every version.
 void fence(const Instance& instance);
 void fence_all();
+
+// Gives a Kokkos tool the event "partita::fused LABEL" or "partita::chain LABEL". It sees only the
+// user's label otherwise, and could not tell such a launch from one for a single box.
+void mark_for_tools(const char* kind, const std::string& label);
 
 // Throws std::runtime_error if a GPU refused the calling thread's last launch.
 void check_last_launch();

@@ -59,10 +59,14 @@ Interval median_interval(std::vector<double> values) {
 }
 
 Interval paired_speedup(const std::vector<double>& baseline, const std::vector<double>& contender) {
-  std::vector<double> ratios(std::min(baseline.size(), contender.size()));
-  for (std::size_t round = 0; round < ratios.size(); ++round)
+  const auto rounds = static_cast<std::ptrdiff_t>(std::min(baseline.size(), contender.size()));
+  std::vector<double> ratios(rounds);
+  for (std::ptrdiff_t round = 0; round < rounds; ++round)
     ratios[round] = baseline[round] / contender[round];
-  return median_interval(ratios);
+  const Interval paired = median_interval(ratios);
+  const double figure = median_of({baseline.begin(), baseline.begin() + rounds}) /
+                        median_of({contender.begin(), contender.begin() + rounds});
+  return {figure, std::min(paired.low, figure), std::max(paired.high, figure)};
 }
 
 bool is_clear_gain(const Interval& speedup) {

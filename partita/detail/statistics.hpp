@@ -13,6 +13,10 @@ constexpr int automatic_rounds(double round_seconds) {
   return round_seconds < 0.3 ? 15 : round_seconds < 3 ? 9 : 6;
 }
 
+// While a comparison is inconclusive, its rounds go on up to these, unless it was given a budget.
+constexpr int most_rounds = 200;
+constexpr double most_seconds_to_settle = 10;
+
 // A median and its 95% confidence interval.
 struct Interval {
   double median;
@@ -30,7 +34,9 @@ double median_of(std::vector<double> values);
 // interval: both bounds are that value. Values must be positive.
 Interval median_interval(std::vector<double> values);
 
-// How many times as fast `contender` is, from the ratios of samples taken in the same round.
+// How many times as fast `contender` is, in the rounds that both had. The figure is the ratio of
+// their medians, so that it agrees with the times beside it. The interval is that of the ratios
+// within each round, which cancel drift, and is widened to hold the figure.
 Interval paired_speedup(const std::vector<double>& baseline, const std::vector<double>& contender);
 
 // Whether the paired interval lies wholly beyond 2%, and its median beyond 5%. A smaller gain may

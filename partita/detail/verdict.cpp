@@ -8,10 +8,6 @@
 namespace partita::detail {
 namespace {
 
-std::string would_settle(int samples) {
-  return ", which about " + std::to_string(samples) + " samples would settle";
-}
-
 std::string few_or_counted(const std::vector<std::string>& names) {
   constexpr std::size_t most_named = 3;
   if (names.size() > most_named) return std::to_string(names.size()) + " others";
@@ -36,8 +32,7 @@ std::string headline(const Timed& best, const Timed& baseline) {
   const std::string finding = best.name + " is " + gain;
   if (clearly_faster(baseline.samples, best.samples)) return "no gain: " + finding;
   if (about_as_fast(best.samples, baseline.samples)) return "no difference beyond 5%: " + finding;
-  return "inconclusive: " + finding +
-         would_settle(samples_to_settle(best.samples, baseline.samples));
+  return "inconclusive: " + finding;
 }
 
 std::string beside_usual_pattern(const Timed& usual, const std::vector<double>& samples) {
@@ -57,9 +52,7 @@ void CloseRivals::consider(const Timed& rival, const std::vector<double>& fastes
 
 std::string CloseRivals::text() const {
   std::string text = tied.empty() ? "" : "; tied within 5% with " + few_or_counted(tied);
-  if (!inconclusive.empty())
-    text +=
-        "; inconclusive against " + few_or_counted(inconclusive) + would_settle(samples_to_settle);
+  if (!inconclusive.empty()) text += "; inconclusive against " + few_or_counted(inconclusive);
   return text;
 }
 

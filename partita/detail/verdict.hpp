@@ -31,7 +31,7 @@ struct CloseRivals {
 
   void consider(const Timed& rival, const std::vector<double>& fastest);
 
-  // "; tied within 5% with a, b; inconclusive against c, which ...", or nothing.
+  // "; tied within 5% with a, b; inconclusive against c", or nothing.
   std::string text() const;
 };
 

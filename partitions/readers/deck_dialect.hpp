@@ -2,6 +2,7 @@
 #pragma once
 
 #include "partitions/readers/deck.hpp"
+#include "partitions/readers/layout_file.hpp"
 
 namespace partita::detail {
 
@@ -15,7 +16,7 @@ struct DeckAxis {
 
 class DeckDialect {
  public:
-  enum class Code { athena, athenak, parthenon, kharma };
+  using Code = DeckCode;
 
   explicit DeckDialect(Deck& deck);
 

@@ -73,6 +73,7 @@ class DeckMesher {
     deck_.parameters().require_changes_used();
     file_.files = deck_.included_files();
     file_.format = dialect_.deck_name();
+    file_.code = dialect_.code();
     file_.leaves_only = true;
     file_.block_keys.pack = dialect_.pack_key();
     file_.block_keys.must_divide = true;

@@ -13,6 +13,8 @@ constexpr std::uintmax_t layout_megabytes = 1024;
 
 namespace detail {
 
+enum class DeckCode { athena, athenak, parthenon, kharma };
+
 // The keys of a deck or an inputs file that cut its mesh, as section/name or prefix.name.
 struct BlockKeys {
   std::vector<std::string> sides;  // one for each axis, or one for all; none if the boxes are fixed
@@ -29,6 +31,7 @@ struct LayoutFile {
   std::vector<std::filesystem::path> files = {};  // all that were read
   bool leaves_only = false;                       // no coarse box lies under finer ones
   detail::BlockKeys block_keys = {};
+  std::optional<detail::DeckCode> code = {};  // whose deck it is
 };
 
 // The user's refinement ratios from level 1 on, the last one repeating. They are needed where the

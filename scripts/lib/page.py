@@ -65,7 +65,29 @@ def options_text(options: Report) -> str:
     return ", ".join(f"{key}: {value}" for key, value in options.items())
 
 
+def gains(report: Report) -> Table:
+    """The report's first table. Results from before it was written have no rows."""
+    times = {
+        entry["id"]: entry["seconds"]["median"]
+        for entry in report["results"] + report["references"]
+        if entry["seconds"]
+    }
+    rows = []
+    for verdict in report["verdicts"]:
+        ways = [times.get(verdict.get(key)) for key in ("separate", "usual", "library")]
+        if library := ways[-1]:
+            rows.append(
+                [verdict["label"], *(as_seconds(time) if time else "" for time in ways)]
+                + [f"{digits(time / library)}x" if time else "" for time in ways[:2]]
+            )
+    return rows
+
+
 def of_run(report: Report, images: list[str]) -> Iterator[str]:
+    if rows := gains(report):
+        ways = ["A: a launch for each box", "B: the best way without the library"]
+        header = ["time of one step", *ways, "with the library", "gain over A", "gain over B"]
+        yield table([header, *rows])
     for verdict in report["verdicts"]:
         yield element("p", f"{verdict['label']}: {verdict['text']}", "verdict")
         for level in verdict.get("levels", []):

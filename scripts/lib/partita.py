@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
@@ -39,6 +40,12 @@ def binary(given: Optional[Path], backend: str, mpi: bool = False) -> Path:
     if status != 0:
         raise SystemExit(status)
     return ROOT / "build" / backend / "partita"
+
+
+def is_for_a_gpu(program: Path) -> bool:
+    """`info` names the backend before it looks for a device, which a login node may lack."""
+    printed = subprocess.run([program, "info"], capture_output=True, check=False).stdout
+    return re.search(rb"^backend +(cuda|hip)", printed, re.MULTILINE) is not None
 
 
 def pinned_environment() -> dict[str, str]:

@@ -28,6 +28,14 @@ COLOURS = {
     "team-per-row": "#44AA99",
     "box-loop": "#882255",
 }
+AXIS_NAMES = {
+    "box": "size of a box",
+    "partitions": "number of parts",
+    "instances": "execution space instances",
+    "threads": "OpenMP threads in each rank",
+    "ranks": "MPI ranks",
+    "unevenness": "unevenness of the boxes",
+}
 MARKERS = "osD^vP*X"
 GREY = "#BBBBBB"
 
@@ -87,39 +95,56 @@ def whiskers(intervals: list[Report]) -> list[list[float]]:
     ]
 
 
-def bars(report: Report, label: str) -> Iterator[Plot]:
+def best_of_each_strategy(report: Report, label: str) -> dict[tuple[str, str], Report]:
+    """By kernel and the strategy's label. A loop over whole boxes is the only reference."""
+    best: dict[tuple[str, str], Report] = {}
+    for entry in report["results"] + report["references"]:
+        if entry["label"] != label or not entry["seconds"] or not entry["verified"]:
+            continue
+        name = entry["id"][len(label) + 1 :].split("/")[0]
+        if "strategy" in entry or name == "box-loop":
+            key = ("lambda" if entry["id"].endswith("/lambda") else "tuned", name)
+            if key not in best or entry["seconds"]["median"] < best[key]["seconds"]["median"]:
+                best[key] = entry
+    return dict(sorted(best.items(), key=lambda item: (item[0][0], item[1]["seconds"]["median"])))
+
+
+def bars(report: Report, verdict: Report) -> Iterator[Plot]:
     """A workload's times with their 95% intervals, and the limit that bandwidth sets."""
-    entries = [
-        entry
-        for entry in report["results"] + report["references"]
-        if entry["label"] == label and entry["seconds"] and entry["verified"]
-    ]
-    if not entries:
+    best = best_of_each_strategy(report, verdict["label"])
+    if not best:
         return
-    times = [entry["seconds"] for entry in entries]
-    axes = new_axes(f"{label}: time of a step, with 95% intervals", 1.1 + 0.25 * len(entries))
-    axes.barh(
-        range(len(entries)),
-        [time["median"] for time in times],
-        xerr=whiskers(times),
-        color=[
-            COLOURS.get(entry.get("strategy", entry["id"].split("/")[1]), GREY) for entry in entries
-        ],
+    tuned = "As a chain" if verdict["workload"] == "euler" else "Tuned by hand"
+    headings = {"lambda": "As plain lambdas", "tuned": tuned}
+    axes = new_axes(
+        f"{verdict['label']}: time of a step, with each strategy at its best policy",
+        1.9 + 0.25 * len(best),
     )
-    axes.set_yticks(range(len(entries)), [entry["id"].split("/", 1)[1] for entry in entries])
-    for row, time in enumerate(times):
-        axes.text(time["high"], row, "  " + as_seconds(time["median"]), va="center", size="small")
-    least = min(time["low"] for time in times)
-    if share := entries[0]["share_of_limit"]:
+    names: list[str] = []
+    for (kernel, name), entry in best.items():
+        if headings[kernel] not in names:
+            names.append(headings[kernel])
+        time, strategy = entry["seconds"], entry.get("strategy", name)
+        colour = COLOURS.get(strategy, GREY)
+        axes.barh(len(names), time["median"], xerr=whiskers([time]), color=colour)
+        text = "  " + as_seconds(time["median"])
+        axes.text(time["high"], len(names), text, va="center", size="small")
+        names.append(f"{name} (the library)" if strategy == "fused" else name)
+    axes.set_yticks(range(len(names)), names)
+    axes.tick_params(axis="y", length=0)
+    for tick in axes.get_yticklabels():
+        tick.set_weight("bold" if tick.get_text() in headings.values() else "normal")
+    times = [entry["seconds"] for entry in best.values()]
+    least, most = min(time["low"] for time in times), max(time["high"] for time in times)
+    if share := next(iter(best.values()))["share_of_limit"]:
         limit = times[0]["median"] * share
-        axes.axvline(limit, color="black", linestyle="--", label=f"limit: {as_seconds(limit)}")
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderpad=0)
+        meaning = f"only moving the data: {as_seconds(limit)}"
+        axes.axvline(limit, color="black", linestyle="--", label=meaning)
+        axes.legend(loc="upper right", frameon=False, borderpad=0)
         least = min(least, limit)
-    most = max(time["high"] for time in times)
-    axes.set(xscale="log", ylim=(len(entries) - 0.4, -0.6))
-    axes.set(
-        xlim=(least / 2, most * (2 * most / least) ** 0.18), xlabel="logarithmic; shorter is better"
-    )
+    axes.set(xscale="log", xlim=(least / 2, most * (2 * most / least) ** 0.18))
+    axes.set(ylim=(len(names) - 0.4, -0.6))
+    axes.set(xlabel="time of a step and its 95% interval, on a logarithmic scale")
     label_logarithms(axes.xaxis, short_seconds)
     yield plot_of(axes)
 
@@ -147,7 +172,7 @@ def layout_picture(report: Report) -> Plot:
     if dimensions == 1:
         axes.set(yscale="log", xlabel="partition", ylabel="cells")
     else:
-        axes.set(aspect="equal", xlabel="i, in cells of level 0", ylabel="j")
+        axes.set(aspect="equal", xlabel="i, in cells of level 0", ylabel="j, in cells of level 0")
     axes.autoscale(tight=True)
     if dimensions == 1:
         label_logarithms(axes.yaxis, "{:,.10g}".format)
@@ -202,7 +227,7 @@ def over_axis(title: str, axis: str, curves: Curves, kind: str, styles: dict[str
             guides["x"] = "model, not measured"
     for style, meaning in guides.items():
         axes.plot([], [], style, color="black", label=meaning)
-    axes.set(yscale="log", xlabel=axis, ylabel="time of a step")
+    axes.set(yscale="log", xlabel=AXIS_NAMES.get(axis, axis), ylabel="time of a step")
     if numeric:
         axes.set_xscale("log")
         axes.set_xticks(values, [f"{value:,.10g}" for value in values])
@@ -233,7 +258,7 @@ def crossover(title: str, found: list[Row], curves: Curves, styles: dict[str, St
 
 def of_run(report: Report) -> Iterator[Plot]:
     for verdict in report["verdicts"]:
-        yield from bars(report, verdict["label"])
+        yield from bars(report, verdict)
     yield layout_picture(report)
 
 

@@ -14,7 +14,6 @@ from lib.point import Place, Point
 from lib.study import Study
 
 MPIRUN = "mpirun -n {ranks} --map-by slot:PE={threads} --bind-to core"
-MOST_ARRAY_TASKS = 1001  # Slurm's default MaxArraySize
 
 
 class Plan(NamedTuple):
@@ -129,25 +128,3 @@ def plan(study: Study, binary: Optional[Path], folder: Path) -> Plan:
     outputs = [point.file(kind) for point in points for kind in ("json", "csv", "log")]
     outputs += [Path(entry["list"]) for entry in inspected["case"]["workloads"] if "list" in entry]
     return Plan(points, [*inputs, *programs.values()], outputs)
-
-
-def slurm_script(points: list[Point]) -> str:
-    most = {axis: max(p.place.get(axis, 1) for p in points) for axis in ("ranks", "threads")}
-    tasks = min(len(points), MOST_ARRAY_TASKS)
-    lines = [
-        "#!/bin/bash",
-        "#SBATCH --job-name=partita",
-        f"#SBATCH --array=0-{tasks - 1}",
-        f"#SBATCH --ntasks={most['ranks']}",
-        f"#SBATCH --cpus-per-task={most['threads']}",
-        "#SBATCH --exclusive",
-        "# Afterwards, run the same scale command with --gather in place of --slurm.",
-        'case "$SLURM_ARRAY_TASK_ID" in',
-    ]
-    for task in range(tasks):
-        commands = [
-            f"{shlex.join(point.command)} >{shlex.quote(str(point.file('log')))} 2>&1"
-            for point in points[task::tasks]
-        ]
-        lines.append(f"  {task}) {'; '.join(commands)} ;;")
-    return "\n".join([*lines, "esac", ""])

@@ -65,6 +65,7 @@ AXES = {
 OPTIONS = {
     "scaling": Key(one_of("strong", "weak"), "strong, or weak: the work grows too", "strong"),
     "launcher": Key(str, "a prefix such as srun; it may name {ranks} and {threads}"),
+    "ranks_per_node": Key(count, "for --slurm; by default, Slurm decides"),
     "latency": Key(positive, "for the model: seconds for a message", 2e-6),
     "bandwidth": Key(positive, "for the model: bytes a second into a rank; by default, measured"),
 }
@@ -84,21 +85,28 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     for name, key in AXES.items():
         parser.add_argument(f"--{name}", type=list_of(key), metavar="A,B", help=key.meaning)
     for name, key in OPTIONS.items():
-        parser.add_argument(f"--{name}", type=key.read, help=key.meaning)
+        parser.add_argument(f"--{name.replace('_', '-')}", type=key.read, help=key.meaning)
+
+
+def invisible_blank_in(text: str) -> str:
+    if "\N{NO-BREAK SPACE}" in text:
+        return "has a no-break space (U+00A0); type a plain space in its place"
+    return "has a tab, which YAML forbids there; use spaces" if "\t" in text else ""
 
 
 def entries_of(path: Path) -> list[tuple[Any, Any]]:
     """A study file's keys and values, or nothing if it is a case or a layout."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         return []
+    text = read_text(path)
     try:
-        root = yaml.compose(read_text(path))
+        root = yaml.compose(text)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", error)
-        raise InputError(
-            f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {cause}"
-        ) from error
+        line = mark.line if mark else 0
+        cause = invisible_blank_in("".join(text.splitlines()[line : line + 1]))
+        cause = cause or f"not valid YAML: {getattr(error, 'problem', error)}"
+        raise InputError(f"{path}:{line + 1}: {cause}") from error
     entries = list(root.value) if isinstance(root, yaml.MappingNode) else []
     return [] if any(str(key.value).lower() == "layout" for key, _ in entries) else entries
 
@@ -108,6 +116,8 @@ def read_file(path: Path) -> dict[str, Any]:
     given: dict[str, Any] = {}
     for key, node in entries_of(path):
         name, where = str(key.value).lower(), f"{path}:{key.start_mark.line + 1}"
+        if cause := invisible_blank_in(name):
+            raise InputError(f"{where}: {cause}")
         if name not in keys:
             nearest = difflib.get_close_matches(name, keys, 1) or list(keys)
             raise InputError(f"{where}: unknown key '{name}'; did you mean {', '.join(nearest)}?")
@@ -122,7 +132,9 @@ def read_file(path: Path) -> dict[str, Any]:
         try:
             values = [keys[name].read(item.value) for item in items]
         except argparse.ArgumentTypeError as error:
-            raise InputError(f"{where}: {name}: {error}") from error
+            raise InputError(
+                f"{where}: {name}: {invisible_blank_in(str(error)) or error}"
+            ) from error
         given[name] = values if is_list else values[0]
     if given and "case" not in given:
         raise InputError(f"{path}:1: needs 'case' if it is a study, or 'layout' if it is a case")

@@ -99,8 +99,8 @@ class Library(InFolder):
             words = shlex.split(code_in("docs/tutorial.md", "sh", f"partita {verb} "))
             outputs[verb] = self.call(PARTITA, *words[1:]).stdout
         self.assertIn("120 boxes", outputs["inspect"])
-        self.assertIn("as a lambda", outputs["run"])
-        self.assertIn("With team-per-row, ", outputs["advise"])
+        self.assertIn("C: AthenaK's", outputs["run"])
+        self.assertIn("With your code's launches (padded), ", outputs["advise"])
 
     def test_it_works_as_a_subdirectory_and_misuse_does_not_compile(self):
         atomic = "Kokkos::View<int*, Kokkos::MemoryTraits<Kokkos::Atomic>>"

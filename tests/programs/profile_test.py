@@ -113,6 +113,60 @@ tool.kokkosp_finalize_library()
         self.assertEqual(in_loop, {"scratch": 11, "kept": 0})
         self.assertEqual(profile["findings"][-1]["kind"], "allocations")
 
+    def test_labels_are_grouped_and_the_exchange_and_a_chain_are_found(self):
+        profile = self.play("""
+def work(label, seconds, begin=tool.kokkosp_begin_parallel_for):
+    begin(label, OPENMP, None)
+    time.sleep(seconds)
+    tool.kokkosp_end_parallel_for(0)
+for tile in range(20):
+    allocate(b"states")
+    launch(b"generate")
+    free(b"states")
+for step in range(4):
+    for side in (b"l", b"r"):
+        for field in (b"density", b"energy"): work(b"tile_halo_%s %s" % (side, field), 0.01)
+    for label in (b"flux_x1", b"flux_x2", b"update"): work(label, 0.004)
+    work(b"dt", 0.004, tool.kokkosp_begin_parallel_reduce)
+    tool.kokkosp_push_profile_region(b"gravity")
+    for label in (b"smooth", b"residual"): work(label, 0.002)
+    tool.kokkosp_pop_profile_region()
+""")
+        groups = {group["name"]: len(group["labels"]) for group in profile["groups"]}
+        self.assertLessEqual({"tile_halo_*": 4, "flux_x*": 2, "gravity": 2}.items(), groups.items())
+        findings = {finding["kind"]: finding["text"] for finding in profile["findings"]}
+        self.assertEqual(sorted(findings), ["chain", "exchange"])
+        self.assertIn("by the labels 'tile_halo_*'.", findings["exchange"])
+        self.assertIn("'flux_x1', 'flux_x2', 'update', 'dt' follow", findings["chain"])
+        self.assertEqual(profile["allocations"][0]["in_time_loop"], 0)
+
+    def test_a_region_counts_once_within_itself_and_if_it_is_left_open(self):
+        profile = self.play("""
+launch(b"k")
+tool.kokkosp_push_profile_region(b"open")
+for depth in range(5): tool.kokkosp_push_profile_region(b"nested")
+time.sleep(0.2)
+for depth in range(5): tool.kokkosp_pop_profile_region()
+tool.kokkosp_finalize_library()
+""")
+        for region in profile["regions"]:
+            self.assertTrue(0.2 <= region["seconds"] <= profile["seconds"], region)
+        self.assertEqual(sorted(region["calls"] for region in profile["regions"]), [1, 5])
+
+    def test_a_program_on_the_library_is_promised_nothing_from_it(self):
+        profile = self.profile(BUILD / "euler", "fused", 24, 8)
+        self.assertIn("The library already launches", profile["text"])
+        self.assertEqual(profile["predicted_seconds"], profile["seconds"])
+        self.assertEqual(profile["findings"], [])
+
+    def test_records_lie_in_the_working_folder_and_missing_ranks_are_told(self):
+        script = 'launch(b"k")\nprint(os.path.dirname(os.environ["PARTITA_PROFILE_FOLDER"]))'
+        program = self.write("play.py", AS_KOKKOS + script)
+        self.profile("env", "OMPI_COMM_WORLD_SIZE=8", sys.executable, program)
+        self.assertEqual(Path(self.done.stdout.strip()), self.folder.resolve())
+        self.assertIn("7 of 8 ranks left no record", self.done.stderr)
+        self.assertEqual(list(self.folder.glob(".partita*")), [])
+
     def test_a_devices_time_is_apart_from_the_hosts(self):
         script = 'for n in range(30): launch(b"k", CUDA, 0.002)\nprint(len(fences))'
         profile = self.play(script, flags=["--fence-every=10"])

@@ -1,4 +1,5 @@
 import csv
+import os
 import shutil
 import signal
 import subprocess
@@ -116,6 +117,16 @@ class Scale(InFolder):
         self.assertIn("not run", self.scale("--partitions=3,4", "--gather", status=3).stdout)
         self.assertEqual([row["partitions"] for row in self.rows()], ["4"])
 
+    def test_slurm_asks_for_each_points_own_resources(self):
+        self.scale("--ranks=1,64", "--threads=1,4", "--ranks-per-node=8", "--slurm=job.sh")
+        (self.folder / self.write("sbatch", '#!/bin/sh\necho "$@"')).chmod(0o755)
+        path = f"PATH={self.folder}:{os.environ['PATH']}"
+        calls = self.call("env", path, "bash", "job.sh", "--time=5").stdout.splitlines()
+        self.assertEqual(len(calls), 4)
+        self.assertRegex(calls[0], "^--array=0-0 --nodes=1 --ntasks=1 --cpus-per-task=1 .*--time=5")
+        self.assertRegex(calls[3], "^--array=3-3 --nodes=8 --ntasks=64 --cpus-per-task=4 ")
+        self.assertEqual("--gpus-per-task=1" in calls[0], os.environ["BACKEND"] in ("cuda", "hip"))
+
     def test_a_slurm_array_stays_within_the_default_size(self):
         self.scale("--partitions=" + ",".join(map(str, range(1, 1004))), "--slurm=job.sh")
         script = (self.folder / "job.sh").read_text()
@@ -134,6 +145,9 @@ class Scale(InFolder):
             "box: [1.5]": "box: '1.5' is not a whole number",
             "case: other": "key 'case' is repeated",
             "ranks: ]": "not valid YAML",
+            "\tranks: 1": "has a tab",
+            "\u00a0ranks: 1": "has a no-break space",
+            "ranks:\u00a01": "has a no-break space",
         }.items():
             study = self.write("study.yaml", f"case: case.yaml\n{line}")
             self.assertIn(f"study.yaml:2: {cause}", self.scale(source=study, status=2).stderr)

@@ -1,0 +1,45 @@
+#include "miniapp/measure/contenders.hpp"
+
+namespace partita {
+
+Contenders::Contenders(const Comparison& comparison, const std::vector<const Result*>& timed) {
+  const auto fastest_of = [&](KernelKind kernel, const ResultFilter& wanted) {
+    return fastest(timed, [&](const Result& one) {
+      return (one.is_strategy() || one.kind == Result::Kind::box_loop) && one.kernel == kernel &&
+             wanted(one);
+    });
+  };
+  const auto is_fused = [](const Result& one) { return one.pattern == Pattern::fused; };
+  const bool has_lambda = fastest_of(KernelKind::lambda, &Result::is_strategy) != nullptr;
+  const KernelKind kernel = has_lambda ? KernelKind::lambda : KernelKind::tuned;
+
+  separate = fastest_of(kernel, [](const Result& one) { return one.pattern == Pattern::separate; });
+  usual = fastest_of(kernel, [&](const Result& one) {
+    return one.kind == Result::Kind::box_loop || (is_in_library(one) && !is_fused(one));
+  });
+  own = fastest_of(KernelKind::lambda, [&](const Result& one) {
+    const std::optional<OwnPattern>& code = comparison.own_pattern;
+    return code && one.pattern == code->launch.pattern && one.policy == code->launch.policy;
+  });
+  fused = fastest_of(kernel, is_fused);
+  if (has_lambda)
+    (comparison.workload->recipe.chain == KernelKind::tuned ? chain : hand_tuned) =
+        fastest_of(KernelKind::tuned, is_fused);
+
+  const bool chain_gains =
+      chain != nullptr && (fused == nullptr || clearly_faster(chain->samples, fused->samples));
+  library = chain_gains ? chain : fused;
+  miniapp_only = fastest_of(chain_gains ? KernelKind::tuned : kernel, [](const Result& one) {
+    return one.is_strategy() && !is_in_library(one);
+  });
+}
+
+bool is_in_library(const Result& result) {
+  return result.pattern && result.pattern != Pattern::instances && result.pattern != Pattern::graph;
+}
+
+double printed_gain(const Result& over, const Result& result) {
+  return over.seconds().median / result.seconds().median;
+}
+
+}  // namespace partita

@@ -1,0 +1,14 @@
+// What a comparison found, for someone who has read no manual.
+#pragma once
+
+#include "miniapp/measure/results.hpp"
+
+namespace partita {
+
+// At most two sentences. They recommend only what a user can link.
+std::string plain_verdict(const Comparison& comparison);
+
+// One sentence for a whole run.
+std::string what_to_try_next(const std::vector<Comparison>& comparisons, const Layout& layout);
+
+}  // namespace partita
