@@ -74,7 +74,7 @@ Advice advice_on(Sweep& sweep, const std::vector<MadePoint>& points) {
   Series& series = sweep.series.front();
   series.points.clear();
   for (const auto& [size, pack, seconds] : points)
-    series.points.push_back({&sweep.sizes.at(size), pack, "range", std::vector(6, seconds)});
+    series.points.push_back({&sweep.sizes.at(size), pack, Policy::range, std::vector(6, seconds)});
   return advise(sweep, series);
 }
 

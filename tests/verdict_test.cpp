@@ -89,9 +89,9 @@ TEST(Verdict, AWideIntervalIsNoTieAndGivesAWideBreakEven) {
 
 TEST(Verdict, MayBeNoDifference) {
   EXPECT_THAT(judged({{"separate", 1.01, 0}, {"fused", 1, 0}}).verdict.text,
-              StartsWith("The library is as fast as"));
+              StartsWith("The library is within 5% of"));
   EXPECT_THAT(judged({{"separate", 1, 0}, {"fused", 1.01, 0}}).verdict.text,
-              StartsWith("The library is as fast as"));
+              StartsWith("The library is within 5% of"));
 }
 
 TEST(Verdict, BlamesLaunchesOrMemoryOnlyIfTheyExplainTheBaseline) {
@@ -115,9 +115,9 @@ TEST(Verdict, OnAHostTheGainIsOverOneLoopOverWholeBoxes) {
     return judged({{"separate", 100}, {"fused", fused}, {"box-loop", 2}}).verdict.text;
   };
   EXPECT_EQ(text(1),
-            "The library is 2.00 times as fast as the best way without it, which is one parallel "
+            "The library is 2.00 times as fast as the best usual way, which is one parallel "
             "loop over whole boxes.");
-  EXPECT_THAT(text(2), StartsWith("The library is as fast as"));
+  EXPECT_THAT(text(2), StartsWith("The library is within 5% of"));
   EXPECT_THAT(text(4), StartsWith("The library is slower than"));
 }
 
@@ -130,7 +130,7 @@ TEST(Verdict, LeadsWithWhatTheLibraryGivesALambda) {
                                         lambda("padded", 9),
                                         lambda("team-per-box", 6)});
   EXPECT_EQ(comparison.verdict.text,
-            "The library is 3.00 times as fast as the best way without it, which is a team of "
+            "The library is 3.00 times as fast as the best usual way, which is a team of "
             "threads for each box. The strategy 'tasks' is faster than the library, but only this "
             "program has it.");
   EXPECT_EQ(comparison.verdict.overall.best, "fused");
@@ -138,7 +138,7 @@ TEST(Verdict, LeadsWithWhatTheLibraryGivesALambda) {
   EXPECT_EQ(comparison.find("fused")->speedup->median, 50);
   EXPECT_EQ(comparison.find("fused/lambda")->baseline, "separate/lambda");
   EXPECT_THAT(judged({{"fused", 1}, lambda("fused", 2), lambda("padded", 2)}).verdict.text,
-              testing::EndsWith("by hand would make it 2.00 times as fast again."));
+              testing::EndsWith("by hand is 2.00 times as fast as the plain one."));
 }
 
 TEST(Verdict, ALambdaCannotWinWithWhatTheLibraryLacks) {
@@ -154,7 +154,7 @@ TEST(Verdict, NamesNothingOnALeadOfTwoPercent) {
              Tuned::as_a_chain);
   EXPECT_EQ(Contenders(comparison).library->id, "fused/lambda");
   EXPECT_EQ(comparison.verdict.text,
-            "The library is as fast as the best way without it, which is one flat loop over the "
+            "The library is within 5% of the best usual way, which is one flat loop over the "
             "cells of all boxes.");
 }
 
@@ -162,9 +162,10 @@ TEST(Verdict, TheLibraryIsItsChainAndADecksCodeHasItsOwnWay) {
   const std::vector comparisons{
       judged({lambda("box-loop", 3), lambda("padded", 8), lambda("fused", 3), {"fused", 2}},
              Tuned::as_a_chain, OwnPattern{"AthenaK", {Pattern::padded, Policy::range}})};
-  EXPECT_THAT(comparisons[0].verdict.text,
-              testing::AllOf(StartsWith("With its kernels chained into one, the library is 1.50"),
-                             HasSubstr("4.00 times as fast as AthenaK's way")));
+  EXPECT_THAT(
+      comparisons[0].verdict.text,
+      testing::AllOf(StartsWith("By chaining the step's kernels into one, the library is 1.50"),
+                     HasSubstr("4.00 times as fast as AthenaK's way")));
   EXPECT_THAT(what_to_try_next(comparisons, Layout(3)), StartsWith("Next, chain your own"));
 }
 

@@ -75,7 +75,8 @@ std::string beside_the_present(const SweepPoint& best, const Sweep& sweep) {
   if (present == &best) return "";
   return fmt::format(" That is {} times as fast as {}{}.",
                      three_digits(present->seconds().median / best.seconds().median),
-                     sweep.series.size() > 1 ? "your code now" : "with " + point_text(*present),
+                     sweep.series.size() > 1 ? "with your code's launches and blocks"
+                                             : "with " + point_text(*present),
                      clearly_beats(best, *present) ? "" : ", which is no clear gain");
 }
 
@@ -137,9 +138,7 @@ Names lines_for(const SweepPoint& point, const Sweep& sweep, const Series& serie
 
 Advice advise(const Sweep& sweep, const Series& series) {
   Advice advice;
-  std::string with = series.strategy == library_strategy
-                         ? "the library"
-                         : fmt::format("your code's launches ({})", series.strategy);
+  std::string with = series.strategy == library_strategy ? "the library" : "your code's launches";
   if (series.points.empty()) {
     advice.text = fmt::format("With {}, nothing was timed.", with);
     return advice;
@@ -149,10 +148,13 @@ Advice advise(const Sweep& sweep, const Series& series) {
   for (const SweepPoint& other : series.points)
     if (&other != &best && !clearly_beats(best, other)) advice.close.push_back(&other);
   if (best.is_chain) with += " and the step as a chain";
-  const bool changes = !best.size->is_present || !has_pack(best, sweep.present_pack_of(series));
+  const bool keeps_pack = has_pack(best, sweep.present_pack_of(series));
+  const bool changes = !best.size->is_present || !keeps_pack;
+  const bool says_no_pack =
+      series.only_pack() || (keeps_pack && sweep.present.block_keys.pack.empty());
   advice.text =
       fmt::format("With {}, {} {}: a step takes {}.{}{}{}", with, changes ? "take" : "keep",
-                  series.only_pack() ? "block " + best.size->name : point_text(best),
+                  says_no_pack ? "block " + best.size->name : point_text(best),
                   as_seconds(best.seconds().median), beside_the_present(best, sweep),
                   beside_the_fastest(best, series), for_fewer_cells(best, series));
   advice.lines = lines_for(best, sweep, series);

@@ -22,7 +22,7 @@ struct SweepRequest {
 struct SweepPoint {
   const BlockSize* size;
   int pack;
-  std::string policy;
+  Policy policy;
   std::vector<double> samples;
   bool is_chain = false;
 

@@ -18,25 +18,21 @@ std::string times_as_fast(const Result& result, const Result& other) {
 }
 
 std::string way_of(const Result& usual) {
-  if (usual.kind == Result::Kind::box_loop) return "one parallel loop over whole boxes";
-  if (usual.pattern == Pattern::separate) return "a launch for each box";
-  if (usual.pattern == Pattern::team_per_box) return "a team of threads for each box";
-  if (usual.pattern == Pattern::team_per_row) return "a team of threads for each row";
-  return usual.policy == Policy::range ? "one flat loop over the cells of all boxes"
-                                       : "one MDRangePolicy over all boxes";
+  return in_words({usual.pattern.value_or(Pattern::box_loop), usual.policy});
 }
 
 std::string library_beside_usual(const Contenders& found) {
   const Result& library = *found.library;
   const Result& usual = *found.usual;
-  const std::string other = "the best way without it, which is " + way_of(usual);
+  const std::string other = "the best usual way, which is " + way_of(usual);
   if (beats(&library, &usual))
-    return fmt::format("{} library is {} as {}.",
-                       &library == found.chain ? "With its kernels chained into one, the" : "The",
-                       times_as_fast(library, usual), other);
+    return fmt::format(
+        "{} library is {} as {}.",
+        &library == found.chain ? "By chaining the step's kernels into one, the" : "The",
+        times_as_fast(library, usual), other);
   if (beats(&usual, &library)) return fmt::format("The library is slower than {}.", other);
   if (about_as_fast(library.samples, usual.samples))
-    return fmt::format("The library is as fast as {}.", other);
+    return fmt::format("The library is within 5% of {}.", other);
   return fmt::format(
       "{} to tell the library from {}.",
       library.samples.size() < 2 ? "One sample is too few" : "The times vary too much", other);
@@ -70,7 +66,7 @@ std::string remark_on(const Contenders& found, const Comparison& comparison) {
     return fmt::format(" It is {} as {}'s way, which is {}.", times_as_fast(library, *found.own),
                        comparison.own_pattern->code, way_of(*found.own));
   if (beats(found.hand_tuned, &library))
-    return fmt::format(" Tuning the kernel by hand would make it {} again.",
+    return fmt::format(" A kernel that is tuned by hand is {} as the plain one.",
                        times_as_fast(*found.hand_tuned, library));
   if (comparison.workload->recipe.chain == found.usual->kernel)
     return " Both run the library's chain of kernels, and differ only in how they launch it.";
@@ -78,6 +74,15 @@ std::string remark_on(const Contenders& found, const Comparison& comparison) {
 }
 
 }  // namespace
+
+std::string in_words(PatternAndPolicy usual) {
+  if (usual.pattern == Pattern::box_loop) return "one parallel loop over whole boxes";
+  if (usual.pattern == Pattern::separate) return "a launch for each box";
+  if (usual.pattern == Pattern::team_per_box) return "a team of threads for each box";
+  if (usual.pattern == Pattern::team_per_row) return "a team of threads for each row";
+  return usual.policy == Policy::range ? "one flat loop over the cells of all boxes"
+                                       : "one MDRangePolicy over all boxes";
+}
 
 std::string plain_verdict(const Comparison& comparison) {
   const Contenders found(comparison);

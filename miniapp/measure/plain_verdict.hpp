@@ -5,6 +5,9 @@
 
 namespace partita {
 
+// One of the usual ways to launch, as in "a team of threads for each box".
+std::string in_words(PatternAndPolicy usual);
+
 // At most two sentences. They recommend only what a user can link.
 std::string plain_verdict(const Comparison& comparison);
 

@@ -5,6 +5,7 @@
 
 #include "miniapp/profile/groups.hpp"
 #include "miniapp/support/units.hpp"
+#include "miniapp/support/value.hpp"
 
 namespace partita::profile {
 namespace {
@@ -23,10 +24,11 @@ std::string times(std::uint64_t count) {
 std::string few_of(const std::vector<std::string>& labels) {
   constexpr std::size_t most_named = 4;
   std::vector<std::string> names;
-  for (const std::string& label : labels)
-    if (names.size() < most_named) names.push_back(in_quotes(label));
-  if (labels.size() > most_named)
-    names.push_back(fmt::format("and {} more", labels.size() - most_named));
+  for (const std::string& label : labels) add_once(names, in_quotes(label));
+  if (const std::size_t count = names.size(); count > most_named) {
+    names.resize(most_named);
+    names.push_back(fmt::format("and {} more", count - most_named));
+  }
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
@@ -145,7 +147,7 @@ class Doctor {
     if (names.empty()) return;
     add("exchange", exchange.seconds() / profile_.launching_threads,
         fmt::format("The exchange of ghost cells takes {}, judging by the labels {}. partita::Halo "
-                    "does an exchange in one launch, and a chain that gathers needs none.",
+                    "does each exchange in one launch for all boxes, and could take its place.",
                     share_of(exchange), few_of(names)));
   }
 
@@ -270,7 +272,7 @@ class Doctor {
         "{} is predicted to save {}.{}",
         saved - saved_if_not_steps_ < problem
             ? "If the launches that repeat are for boxes and not for time steps, fusing them"
-            : "Fusing launches",
+            : "By itself, fusing the launches of all boxes",
         with_share(saved), what_is_left());
   }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "miniapp/advise/advice.hpp"
+#include "miniapp/measure/plain_verdict.hpp"
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/support/units.hpp"
@@ -26,7 +27,8 @@ BlockFacts facts_of(const BlockSize& size, const Sweep& sweep) {
 
 void print_sizes(std::ostream& out, const Sweep& sweep) {
   std::vector<Row> rows{{"block", "boxes", "cells", "ghosts", "memory", ""}};
-  for (const int pack : sweep.packs) rows[0].push_back("pack " + pack_text(pack));
+  for (const int pack : sweep.packs)
+    rows[0].push_back(pack == all_boxes_in_a_pack ? "one pack" : "packs of " + pack_text(pack));
   for (const BlockSize& size : sweep.sizes) {
     if (!size.run) continue;
     const BlockFacts facts = facts_of(size, sweep);
@@ -39,7 +41,7 @@ void print_sizes(std::ostream& out, const Sweep& sweep) {
         if (point.size != &size) continue;
         if (last == nullptr || last->is_chain != point.is_chain) {
           rows.emplace_back(std::exchange(first, {})).resize(rows[0].size());
-          rows.back()[5] = point.is_chain ? "chain" : series.strategy;
+          rows.back()[5] = point.is_chain ? "chained" : series.strategy;
         }
         const auto pack = std::lower_bound(sweep.packs.begin(), sweep.packs.end(), point.pack);
         rows.back()[6 + (pack - sweep.packs.begin())] = as_seconds(point.seconds().median);
@@ -50,6 +52,19 @@ void print_sizes(std::ostream& out, const Sweep& sweep) {
   }
   if (rows.size() > 1)
     print_table(out << '\n', rows, ">>>>><" + std::string(sweep.packs.size(), '>'));
+}
+
+std::string meanings_of_rows(const Sweep& sweep) {
+  std::string text = "A pack is the blocks of one launch. ";
+  if (const Series& own = sweep.series.front(); sweep.series.size() > 1) {
+    PatternAndPolicy launch = PatternAndPolicy::named(own.strategy);
+    if (!own.points.empty()) launch.policy = own.points.front().policy;
+    text += fmt::format("'{}' is {}, as your code launches. ", own.strategy, in_words(launch));
+  }
+  const bool has_chain = sweep.workload().recipe.kernels.size() > 1;
+  return text + "'fused' is Partita's library" +
+         (has_chain ? ", and 'chained' is the library with the step's kernels merged into one."
+                    : ".");
 }
 
 Names notes_on(const Sweep& sweep) {
@@ -75,7 +90,7 @@ Json points_json(const Sweep& sweep, const Series& series, bool of_chain = false
                       {"sides", point.size->name},
                       {"pack", pack_json(point.pack)},
                       {"strategy", series.strategy},
-                      {"policy", point.policy},
+                      {"policy", name_of(point.policy)},
                       {"boxes", facts.boxes},
                       {"cells", facts.cells},
                       {"ghost_overhead", facts.ghost_overhead},
@@ -106,8 +121,10 @@ Json advice_json(const Sweep& sweep, const Series& series) {
 
 void write_text(std::ostream& out, const Sweep& sweep) {
   print_layout(out, sweep.present);
-  out << fmt::format("a step of {} on {}\n", sweep.workload().label, describe_machine(machine()));
+  out << fmt::format("measured times of a step of Partita's own {}, on {}\n",
+                     sweep.workload().label, describe_machine(machine()));
   print_sizes(out, sweep);
+  print_paragraph(out, "  ", meanings_of_rows(sweep));
   out << '\n';
   for (const std::string& fault : sweep.wrong) print_paragraph(out, "WRONG: ", fault);
   for (const std::string& failure : sweep.failures) print_paragraph(out, "FAILED: ", failure);

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <map>
+
 #include "miniapp/measure/contenders.hpp"
 #include "miniapp/measure/plain_verdict.hpp"
 #include "miniapp/report/report.hpp"
@@ -44,9 +46,29 @@ void print_verdicts(std::ostream& out, const Report& report) {
   print_paragraph(out, "", what_to_try_next(report.outcome.comparisons, report.run.all_boxes()));
 }
 
+std::string meaning_of(const std::string& strategy) {
+  static const std::map<std::string, std::string> meanings{{"separate", "A"},
+                                                           {"instances", "A, run side by side"},
+                                                           {"graph", "A, as a Kokkos graph"},
+                                                           {"tasks", "not in the library"},
+                                                           {"fused", "the library"},
+                                                           {"padded", "a usual way"},
+                                                           {"team-per-box", "a usual way"},
+                                                           {"team-per-row", "a usual way"},
+                                                           {"box-loop", "a usual way"}};
+  return meanings.count(strategy) > 0 ? meanings.at(strategy) : "";
+}
+
+std::string meaning_of(KernelKind kernel, const WorkloadChoice& workload) {
+  if (workload.recipe.chain == kernel)
+    return "'chained' is the library's merging of a step's lambdas";
+  return kernel == KernelKind::lambda ? "'lambda' is a plain kernel for one cell"
+                                      : "'tuned' is written by hand for speed";
+}
+
 // A row for each strategy, and a column for each workload and kernel.
 void print_best_times(std::ostream& out, const Report& report) {
-  constexpr std::size_t most_columns = 8;
+  constexpr std::size_t most_columns = 7;
   Names labels;
   for (const StrategyChoice& strategy : report.run.strategies) labels.push_back(strategy.label);
   add_once(labels, name_of(Pattern::box_loop));
@@ -57,7 +79,7 @@ void print_best_times(std::ostream& out, const Report& report) {
 
   for (std::size_t first = 0; first < columns.size(); first += most_columns) {
     const std::size_t end = std::min(first + most_columns, columns.size());
-    std::vector<Row> rows{{"all the strategies;"}, {"the library is 'fused'"}};
+    std::vector<Row> rows{{"strategy", ""}, {"", ""}};
     for (std::size_t n = first; n < end; ++n) {
       const WorkloadChoice& workload = *columns[n].first->workload;
       rows[0].push_back(workload.label);
@@ -65,16 +87,20 @@ void print_best_times(std::ostream& out, const Report& report) {
                                                                       : name_of(columns[n].second));
     }
     for (const std::string& label : labels) {
-      Row row{label};
+      Row row{label, meaning_of(label)};
       for (std::size_t n = first; n < end; ++n)
         row.push_back(time_of(fastest(columns[n].first->timed(), [&](const Result& one) {
           return one.label == label && one.kernel == columns[n].second;
         })));
-      if (std::any_of(row.begin() + 1, row.end(), std::not_fn(&std::string::empty)))
+      if (std::any_of(row.begin() + 2, row.end(), std::not_fn(&std::string::empty)))
         rows.push_back(row);
     }
-    print_table(out << '\n', rows, "<" + std::string(end - first, '>'));
+    print_table(out << '\n', rows, "<<" + std::string(end - first, '>'));
   }
+  Names kinds;
+  for (const auto& [comparison, kernel] : columns)
+    add_once(kinds, meaning_of(kernel, *comparison->workload));
+  if (!kinds.empty()) print_paragraph(out, "  ", fmt::format("{}.", fmt::join(kinds, "; ")));
 }
 
 // Each note once, after the workloads that it is about.
@@ -95,9 +121,9 @@ void print_notes(std::ostream& out, const Report& report) {
 
 void print_gains(std::ostream& out, const Report& report) {
   const std::optional<OwnPattern>& own = report.run.own_pattern;
-  std::vector<Row> rows{{"time of", "A: a launch", "B: the best way", "with the", "gain", "gain",
-                         own ? "C: " + own->code + "'s" : "", "gain"},
-                        {"one step", "for each box", "without the library", "library", "over A",
+  std::vector<Row> rows{{"time of", "A: a launch", "B: the best usual way", "with Partita's",
+                         "gain", "gain", own ? "C: " + own->code + "'s" : "", "gain"},
+                        {"one step", "for each box", "without Partita", "library", "over A",
                          "over B", "way", "over C"}};
   for (const Comparison& comparison : report.outcome.comparisons) {
     rows.push_back(gains_row(comparison.workload->label, comparison));

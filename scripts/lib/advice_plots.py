@@ -80,9 +80,11 @@ def of_profile(profile: Report) -> Iterator[Plot]:
         axes.barh(rows, launching, color=colour, label="as many empty launches")
         axes.legend(frameon=False, loc="lower right")
     for row, kernel in enumerate(kernels):
-        text = f"  {as_seconds(kernel['seconds'])} in {kernel['launches']:,} launches"
+        text = f"  {as_seconds(kernel['seconds'])} in {kernel['launches']:,}"
         axes.text(kernel["seconds"], row, text, va="center", size="small")
     axes.set_yticks(rows, [short_label(kernel["label"]) for kernel in kernels])
-    axes.set(ylim=(len(kernels) - 0.4, -0.6), xlabel="time in seconds")
-    axes.margins(x=0.45)
+    axes.set(
+        ylim=(len(kernels) - 0.4, -0.6), xlabel="seconds; beside each bar are its time and launches"
+    )
+    axes.margins(x=0.3)
     yield plots.plot_of(axes)

@@ -78,15 +78,15 @@ def gains(report: Report) -> Table:
         if library := ways[-1]:
             rows.append(
                 [verdict["label"], *(as_seconds(time) if time else "" for time in ways)]
-                + [f"{digits(time / library)}x" if time else "" for time in ways[:2]]
+                + [f"{time / library:,.2f}x" if time else "" for time in ways[:2]]
             )
     return rows
 
 
 def of_run(report: Report, images: list[str]) -> Iterator[str]:
     if rows := gains(report):
-        ways = ["A: a launch for each box", "B: the best way without the library"]
-        header = ["time of one step", *ways, "with the library", "gain over A", "gain over B"]
+        ways = ["A: a launch for each box", "B: the best usual way without Partita"]
+        header = ["time of one step", *ways, "with Partita's library", "gain over A", "gain over B"]
         yield table([header, *rows])
     for verdict in report["verdicts"]:
         yield element("p", f"{verdict['label']}: {verdict['text']}", "verdict")

@@ -207,7 +207,8 @@ def draw_curve(axes: Any, style: Style, positions: list[Any], intervals: list[Re
 def over_axis(title: str, axis: str, curves: Curves, kind: str, styles: dict[str, Style]) -> Plot:
     """Step times along one axis; over threads and ranks, beside the ideal and the model."""
     scales = axis in ("threads", "ranks")
-    axes = new_axes(f"{title}: {f'{kind} scaling' if scales else 'time'} over {axis}")
+    meant = AXIS_NAMES.get(axis, axis)
+    axes = new_axes(f"{title}: {f'{kind} scaling over' if scales else 'time of a step by'} {meant}")
     values = sorted({row["place"][axis] for curve in curves.values() for row in curve})
     numeric = not isinstance(values[0], str)
     guides = {}
@@ -227,7 +228,7 @@ def over_axis(title: str, axis: str, curves: Curves, kind: str, styles: dict[str
             guides["x"] = "model, not measured"
     for style, meaning in guides.items():
         axes.plot([], [], style, color="black", label=meaning)
-    axes.set(yscale="log", xlabel=AXIS_NAMES.get(axis, axis), ylabel="time of a step")
+    axes.set(yscale="log", xlabel=meant, ylabel="time of a step")
     if numeric:
         axes.set_xscale("log")
         axes.set_xticks(values, [f"{value:,.10g}" for value in values])

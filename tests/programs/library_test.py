@@ -100,7 +100,7 @@ class Library(InFolder):
             outputs[verb] = self.call(PARTITA, *words[1:]).stdout
         self.assertIn("120 boxes", outputs["inspect"])
         self.assertIn("C: AthenaK's", outputs["run"])
-        self.assertIn("With your code's launches (padded), ", outputs["advise"])
+        self.assertIn("With your code's launches, ", outputs["advise"])
 
     def test_it_works_as_a_subdirectory_and_misuse_does_not_compile(self):
         atomic = "Kokkos::View<int*, Kokkos::MemoryTraits<Kokkos::Atomic>>"
