@@ -65,29 +65,30 @@ void number_regions(PlanTables& plan) {
 void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
   const std::int64_t enough_parts = on_gpu ? 2048 : 16 * plan.space.concurrency();
   const std::int64_t most_cells = std::max<std::int64_t>(plan.cells / enough_parts, 8192);
-  std::vector<BoxPart> parts;
+  // A vector needs no barrier to join its values, but it takes more parts to fill the device.
+  const auto most_for_vector = std::clamp<std::int64_t>(plan.cells / 16384, 64, 1024);
+  std::vector<BoxPart> parts, small_parts;
+  const auto add = [&](const BoxPart& part) {
+    (on_gpu && part.cells.cells() <= most_for_vector ? small_parts : parts).push_back(part);
+  };
   std::vector<SplitBox> split;
   int slots = 0;
   for (int b = 0; b < plan.whole_boxes(); ++b) {
     const int first = plan.regions ? plan.regions->first[b] : b;
     const int end = plan.regions ? plan.regions->first[b + 1] : b + 1;
     if (end == first || (end == first + 1 && plan.boxes[first].cells() <= most_cells)) {
-      parts.push_back({end == first ? IntBox() : plan.boxes[first], b, -1});
+      add({end == first ? IntBox() : plan.boxes[first], b, -1});
       continue;
     }
     const int first_slot = slots;
     for (int entry = first; entry < end; ++entry)
       if (!boxes[entry].empty())
         for (const Box& part : box_pieces(boxes[entry], most_cells))
-          parts.push_back({IntBox::of(part), b, slots++});
+          add({IntBox::of(part), b, slots++});
     split.push_back({b, first_slot, slots});
   }
-  // A vector needs no barrier to join its values, but it takes more parts to fill the device.
-  const auto most_for_vector = std::clamp<std::int64_t>(plan.cells / 16384, 64, 1024);
-  const auto is_large = [&](const BoxPart& part) { return part.cells.cells() > most_for_vector; };
-  if (on_gpu)
-    plan.large_parts = static_cast<int>(
-        std::stable_partition(parts.begin(), parts.end(), is_large) - parts.begin());
+  plan.large_parts = static_cast<int>(parts.size());
+  parts.insert(parts.end(), small_parts.begin(), small_parts.end());
   for (const BoxPart& part : parts)
     plan.cost_before_part.push_back(plan.cost_before_part.back() + chunk_overhead +
                                     part.cells.cells());
