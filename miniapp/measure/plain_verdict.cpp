@@ -70,6 +70,8 @@ std::string remark_on(const Contenders& found, const Comparison& comparison) {
                        times_as_fast(*found.hand_tuned, library));
   if (comparison.workload->recipe.chain == found.usual->kernel)
     return " Both run the library's chain of kernels, and differ only in how they launch it.";
+  if (found.usual == found.separate && found.usual->kernel == KernelKind::tuned)
+    return " The usual ways to launch all boxes at once cannot run this hand-tuned kernel.";
   return "";
 }
 
