@@ -19,9 +19,9 @@ std::string printed_by(const Names& arguments) {
 }
 
 TEST(Summary, OfTheDemoFitsOnOneScreen) {
-  const std::string text =
-      printed_by({"run", "inputs/demo.yaml", "--quiet", "--set=layout.amr.domain=[8, 8, 8]",
-                  "--set=workloads.sieve.to=1e4", "--set=measure={samples: 2, steps: 1}"});
+  const std::string text = printed_by(
+      {"run", "inputs/demo.yaml", "--quiet", "--set=layout.amr.domain=[8, 8, 8]",
+       "--set=workloads.sieve.to=1e4", "--set=measure.samples=2", "--set=measure.steps=1"});
   EXPECT_LE(std::count(text.begin(), text.end(), '\n'), 40) << text;
   EXPECT_THAT(
       text, testing::ContainsRegex("^  time of .*\n  euler( +[0-9.]+ [mu]s){3}( +[0-9.]+x){2}\n"));
