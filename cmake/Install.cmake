@@ -33,7 +33,6 @@ if(PARTITA_MINIAPP)
     DESTINATION lib INCLUDES DESTINATION include)
   install(EXPORT PartitaPartitionsTargets NAMESPACE Partita:: DESTINATION ${config_folder})
   install(DIRECTORY partitions DESTINATION include FILES_MATCHING PATTERN "*.hpp")
-  install(FILES cmake/FindMETIS.cmake DESTINATION ${config_folder})
 
   set_target_properties(partita PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS partita DESTINATION bin)
@@ -42,7 +41,7 @@ if(PARTITA_MINIAPP)
   install(TARGETS ${benchmarks} DESTINATION bin OPTIONAL)
   install(DIRECTORY benchmarks inputs DESTINATION share/partita)
   install(DIRECTORY scripts/lib DESTINATION share/partita/scripts
-    FILES_MATCHING PATTERN "*.py" PATTERN "packages.sh" PATTERN __pycache__ EXCLUDE)
+    FILES_MATCHING PATTERN "*.py" PATTERN __pycache__ EXCLUDE)
   # The comparisons with AMReX include these.
   install(FILES partitions/box.hpp DESTINATION share/partita/partitions)
   install(FILES partita/detail/stopwatch.hpp DESTINATION share/partita/partita/detail)

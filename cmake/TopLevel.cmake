@@ -5,6 +5,7 @@ set(PARTITA_GPU_ARCH "" CACHE STRING "Such as sm_90 or gfx908; detected if empty
 option(PARTITA_NATIVE "Use this CPU's vector instructions; off for a binary that runs elsewhere" ON)
 option(PARTITA_MPI "Run on several MPI ranks" OFF)
 option(PARTITA_HDF5 "Read Parthenon's and Athena++'s outputs, if HDF5 is found" ON)
+option(PARTITA_METIS "Offer the partitioner metis, if METIS is found" ON)
 option(PARTITA_TESTS "Build the test suite" OFF)
 option(PARTITA_SANITIZE "Check memory accesses and undefined behaviour at run time" OFF)
 option(PARTITA_FUZZ "Build the libFuzzer targets, with the sanitizers; needs Clang" OFF)

@@ -2,7 +2,7 @@
 add_library(partita_kernels OBJECT
   backend/host_loops.cpp
   backend/instance_set.cpp
-  backend/library.cpp
+  backend/blas_triad.cpp
   backend/machine.cpp
   backend/yardsticks.cpp
   fields/fields.cpp

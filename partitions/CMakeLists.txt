@@ -1,6 +1,6 @@
 # Geometry and graphs: plain C++17, with no Kokkos.
 
-# Both libraries hold these, which use neither fmt nor METIS, so that Partita::launch needs neither.
+# Both libraries hold these, which use no other library, so that Partita::launch needs only Kokkos.
 add_library(partita_geometry OBJECT
   adapt.cpp
   block_tree.cpp
@@ -66,12 +66,17 @@ add_library(partitions STATIC
 add_library(Partita::partitions ALIAS partitions)
 target_compile_features(partitions PUBLIC cxx_std_17)
 target_include_directories(partitions PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
-target_link_libraries(partitions PUBLIC fmt::fmt PRIVATE METIS::METIS)
+target_link_libraries(partitions PUBLIC fmt::fmt)
 target_compile_options(partitions PRIVATE ${PARTITA_HOST_ONLY})
 
-# These are linked by path, so that a client's CMake need not find them again.
-target_include_directories(partitions SYSTEM PRIVATE "${CSV_INCLUDE_DIR}")
-target_link_libraries(partitions PRIVATE "${CSV_LIBRARY}")
+# METIS and HDF5 are linked by path, so that a client's CMake need not find them again.
+if(METIS_FOUND)
+  target_sources(partitions PRIVATE metis.cpp)
+  target_include_directories(partitions SYSTEM PRIVATE "${METIS_INCLUDE_DIR}")
+  target_link_libraries(partitions PRIVATE ${METIS_LIBRARIES})
+else()
+  target_sources(partitions PRIVATE metis_absent.cpp)
+endif()
 if(HDF5_FOUND)
   target_sources(partitions PRIVATE readers/hdf5_file.cpp readers/hdf5_output.cpp)
   target_include_directories(partitions SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})

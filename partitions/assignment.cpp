@@ -1,11 +1,10 @@
 #include "partitions/assignment.hpp"
 
-#include <metis.h>
-
 #include <map>
 #include <numeric>
 #include <queue>
 
+#include "partitions/metis.hpp"
 #include "partitions/space_filling_curve.hpp"
 
 namespace partita {
@@ -45,48 +44,16 @@ Assignment along_curve(const AssignmentProblem& problem) {
   return balanced_owners(problem.layout, problem.parts, problem.costs);
 }
 
-// METIS adds weights up in 32 bits.
-std::vector<idx_t> metis_weights(const std::vector<double>& weights) {
-  const double sum = total(weights);
-  const double scale = sum > 0 ? (1 << 28) / sum : 0;
-  std::vector<idx_t> scaled;
-  scaled.reserve(weights.size());
-  for (const double weight : weights) scaled.push_back(1 + static_cast<idx_t>(weight * scale));
-  return scaled;
-}
-
 Assignment metis(const AssignmentProblem& problem) {
-  std::vector<idx_t> starts{0};
-  std::vector<idx_t> adjacent;
-  std::vector<double> bytes;
-  for (const auto& neighbours : problem.neighbours) {
-    for (const Neighbour& neighbour : neighbours) {
-      adjacent.push_back(neighbour.partition);
-      bytes.push_back(neighbour.bytes);
-    }
-    starts.push_back(static_cast<idx_t>(adjacent.size()));
-  }
   // With no cut to choose, balance is all that is left, and METIS mishandles these cases.
-  const std::vector<double>& costs = problem.costs;
-  if (problem.parts == 1 || adjacent.empty() ||
-      *std::max_element(costs.begin(), costs.end()) * problem.parts > total(costs))
-    return knapsack(problem);
-
-  std::array<idx_t, METIS_NOPTIONS> options{};
-  METIS_SetDefaultOptions(options.data());
-  options[METIS_OPTION_SEED] = 1;
-  idx_t vertices = problem.layout.size();
-  idx_t constraints = 1;
-  idx_t parts = problem.parts;
-  idx_t cut = 0;
-  std::vector<idx_t> assignment(vertices);
-  const int status =
-      METIS_PartGraphKway(&vertices, &constraints, starts.data(), adjacent.data(),
-                          metis_weights(problem.costs).data(), nullptr, metis_weights(bytes).data(),
-                          &parts, nullptr, nullptr, options.data(), &cut, assignment.data());
-  if (status != METIS_OK)
-    throw std::runtime_error("METIS failed with status " + std::to_string(status));
-  return {assignment.begin(), assignment.end()};
+  const auto& costs = problem.costs;
+  const auto& neighbours = problem.neighbours;
+  const bool has_cut =
+      problem.parts > 1 &&
+      std::any_of(neighbours.begin(), neighbours.end(),
+                  [](const auto& some) { return !some.empty(); }) &&
+      *std::max_element(costs.begin(), costs.end()) * problem.parts <= total(costs);
+  return has_cut ? detail::cut_with_metis(problem) : knapsack(problem);
 }
 
 struct Partitioner {
@@ -106,7 +73,15 @@ std::vector<std::string> partitioner_names() {
   return names;
 }
 
+std::string why_unavailable(const std::string& partitioner) {
+  return partitioner == "metis" && !detail::has_metis()
+             ? "this build has no METIS; install it and build again, or use sfc or knapsack"
+             : "";
+}
+
 Assignment assign(const std::string& partitioner, const AssignmentProblem& problem) {
+  if (const std::string reason = why_unavailable(partitioner); !reason.empty())
+    throw std::invalid_argument(reason);
   if (problem.costs.empty()) return {};
   for (const Partitioner& known : partitioners)
     if (partitioner == known.name) return known.assign(problem);

@@ -18,6 +18,9 @@ using Assignment = std::vector<int>;  // each partition's part
 // round-robin, knapsack, sfc and metis.
 std::vector<std::string> partitioner_names();
 
+// Empty unless this build lacks the partitioner's library, in which case assign() throws it.
+std::string why_unavailable(const std::string& partitioner);
+
 Assignment assign(const std::string& partitioner, const AssignmentProblem& problem);
 
 // What a box weighs when it is dealt to a rank: its cells, those and the halo work on its faces, or

@@ -178,6 +178,7 @@ int info_command(const Request& request, const Catalogue& catalogue, const Conso
                                             : build().backend);
   print("Kokkos", build().kokkos);
   print("Kokkos Kernels", build().kokkos_kernels ? "yes" : "no: the library triad is left out");
+  print("METIS", why_unavailable("metis").empty() ? "yes" : "no: the partitioner metis is refused");
   print("MPI", ranks::built_with_mpi() ? "yes" : "no");
   print("compiler", build().compiler + " " + build().flags);
   print("workloads", names_of(catalogue.workloads));

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <limits>
 
-#include "miniapp/backend/library.hpp"
 #include "miniapp/fields/staggered.hpp"
 
 namespace partita {
@@ -47,6 +46,20 @@ double add_up(std::int64_t threads, const WeightedSum& terms) {
                           Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, threads),
                           terms, sum);
   return sum;
+}
+
+// Infinite if any value is not a number.
+double largest_size(const Array<double>& values) {
+  double largest = 0;
+  Kokkos::parallel_reduce(
+      "partita::largest error",
+      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, values.size()),
+      KOKKOS_LAMBDA(std::int64_t i, double& most) {
+        const double size = fabs(values(i));
+        most = fmax(most, size >= 0 ? size : HUGE_VAL);
+      },
+      Kokkos::Max<double>(largest));
+  return std::max(largest, 0.0);
 }
 
 std::vector<Cells::Region> own_cells(const Layout& layout, const std::vector<StoredBlock>& blocks) {
@@ -111,8 +124,8 @@ double Cells::sum(const Array<double>& field) const {
 }
 
 Check Cells::judge(double answer, const Array<double>& errors) {
-  const Norms norms = norms_of(errors);
-  return check_of(answer, std::isfinite(norms.two), norms.largest, cell_tolerance);
+  const double largest = largest_size(errors);
+  return check_of(answer, std::isfinite(largest), largest, cell_tolerance);
 }
 
 }  // namespace partita

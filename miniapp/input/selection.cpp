@@ -100,8 +100,7 @@ Deal read_deal(Options& options, const Layout& layout, const char* default_parti
       if (const auto given = options.find(key)) given->fail("cannot be given beside a mapping");
     return {"", layout.has_costs() ? BoxCost::given : BoxCost::cells};
   }
-  Deal deal{options.get("partitioner", Node::of(std::string(default_partitioner)))
-                .choice(partitioner_names())};
+  Deal deal{read_partitioner(options, default_partitioner)};
   const Setting cost =
       options.get("cost", Node::of(std::string(layout.has_costs() ? "given" : default_cost)));
   deal.cost = static_cast<BoxCost>(cost.position({"cells", "faces", "given"}));
@@ -127,6 +126,14 @@ std::vector<int> read_mapping(const Setting& mapping, const Layout& layout, int 
 }
 
 }  // namespace
+
+std::string read_partitioner(Options& options, const std::string& fallback) {
+  const Setting given = options.get("partitioner", Node::of(fallback));
+  std::string name = given.choice(partitioner_names());
+  if (const std::string reason = why_unavailable(name); !reason.empty())
+    given.fail("cannot be " + name + ": " + reason);
+  return name;
+}
 
 Assignment Deal::to_ranks(const Layout& layout, int ranks) const {
   if (mapping) return mapping(ranks);

@@ -9,6 +9,9 @@
 
 namespace partita {
 
+// The key `partitioner`, which must name one that this build has.
+std::string read_partitioner(Options& options, const std::string& fallback);
+
 // How boxes are dealt to ranks.
 struct Deal {
   std::string partitioner;  // empty beside the user's own mapping

@@ -1,6 +1,7 @@
 // Reads each built-in strategy's options.
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/input/catalogue.hpp"
+#include "miniapp/input/selection.hpp"
 #include "miniapp/strategies/recipes.hpp"
 
 namespace partita {
@@ -26,8 +27,7 @@ StrategyRecipe read_instances(Options& given) {
   InstancesOptions options;
   if (const auto count = given.find("count"))
     options.count = static_cast<int>(count->whole(1, most_instances));
-  options.partitioner =
-      given.get("partitioner", Node::of(std::string("knapsack"))).choice(partitioner_names());
+  options.partitioner = read_partitioner(given, "knapsack");
   if (given.choice("cost", {"modelled", "measured"}) == "measured") options.costs = Costs::measured;
   options.joins = choice_or_best<Join>(given, "join", join_names, {Join::phase, Join::edges});
   options.feeds = choice_or_best<Feed>(

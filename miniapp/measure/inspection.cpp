@@ -41,6 +41,7 @@ GraphInspection inspect_graph(const Case& run, int parts) {
   }
   const double total = std::accumulate(task_costs.begin(), task_costs.end(), 0.0);
   for (const std::string& name : partitioner_names()) {
+    if (!why_unavailable(name).empty()) continue;
     const Stopwatch partitioning;
     const Assignment assignment = assign(name, problem);
     const double seconds = partitioning.seconds();

@@ -1,5 +1,5 @@
 // a = b + 0.4 c on every cell.
-#include "miniapp/backend/library.hpp"
+#include "miniapp/backend/blas_triad.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/fields/fields.hpp"
 #include "miniapp/program/lambda_phase.hpp"
@@ -101,7 +101,7 @@ class Triad : public Workload {
         {"unpartitioned",
          [this] { plain_triad(a_.data(), b_.data(), triad_scale, c_.data(), storage_.size()); },
          true, arena_bytes}};
-    if (auto step = library_triad(a_, b_, triad_scale, c_))
+    if (auto step = blas_triad(a_, b_, triad_scale, c_))
       found.push_back({"kokkos-kernels", std::move(step), true, arena_bytes});
 
     const std::vector<TriadPart> parts = this->parts();

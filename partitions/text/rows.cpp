@@ -1,7 +1,5 @@
 #include "partitions/text/rows.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <iomanip>
 #include <sstream>
@@ -11,38 +9,32 @@
 namespace partita::detail {
 namespace {
 
-// One row, which may be given in several lines.
-class CsvRow {
- public:
-  CsvRow(char separator, unsigned char options) {
-    csv_init(&parser_, options);
-    csv_set_delim(&parser_, static_cast<unsigned char>(separator));
+// One row by the CSV rules. Empty if a quotation is left open or, if `strict`, a mark is astray.
+TextCells split_at(char separator, std::string_view row, bool strict) {
+  const auto after_blanks = [&](std::size_t at) {
+    return std::min(row.find_first_not_of(separator == '\t' ? " " : " \t", at), row.size());
+  };
+  const auto holds = [&](std::size_t at, char c) { return at < row.size() && row[at] == c; };
+  const auto ends_cell = [&](std::size_t at) { return at == row.size() || row[at] == separator; };
+  TextCells cells;
+  for (std::size_t at = 0; at <= row.size(); at = after_blanks(at) + 1) {
+    at = after_blanks(at);
+    const bool is_quoted = holds(at, '"');
+    std::string cell;
+    for (at += is_quoted ? 1 : 0; is_quoted || !ends_cell(at); ++at) {
+      if (at == row.size()) return {};
+      if (is_quoted && row[at] == '"' && ends_cell(after_blanks(at + 1))) break;
+      cell += row[at];
+      if (row[at] != '"') continue;
+      const bool is_doubled = is_quoted && holds(at + 1, '"');
+      if (strict && !is_doubled) return {};
+      at += is_doubled ? 1 : 0;
+    }
+    at += is_quoted ? 1 : 0;
+    cells.emplace_back(trimmed(cell));
   }
-  ~CsvRow() { csv_free(&parser_); }
-  CsvRow(const CsvRow&) = delete;
-  CsvRow& operator=(const CsvRow&) = delete;
-
-  // False if the line breaks the rules.
-  bool add(std::string_view line) { return parse(line) && parse("\n"); }
-
-  bool complete() const { return complete_; }
-  TextCells take_cells() { return std::move(cells_); }
-
- private:
-  bool parse(std::string_view text) {
-    const auto on_cell = [](void* cell, std::size_t size, void* row) {
-      static_cast<CsvRow*>(row)->cells_.emplace_back(trimmed({static_cast<char*>(cell), size}));
-    };
-    const auto on_end = [](int /*ending*/, void* row) {
-      static_cast<CsvRow*>(row)->complete_ = true;
-    };
-    return csv_parse(&parser_, text.data(), text.size(), on_cell, on_end, this) == text.size();
-  }
-
-  csv_parser parser_{};
-  TextCells cells_;
-  bool complete_ = false;
-};
+  return cells;
+}
 
 TextCells split_at_blanks(std::string_view line) {
   if (!contains(line, "\"")) {
@@ -97,10 +89,7 @@ int rows_of_data(std::string_view text, char separator, std::size_t least_number
 }  // namespace
 
 TextCells split_line(std::string_view line, char separator) {
-  if (separator == any_blanks) return split_at_blanks(line);
-  CsvRow row(separator, 0);
-  row.add(line);
-  return row.complete() ? row.take_cells() : TextCells{};
+  return separator == any_blanks ? split_at_blanks(line) : split_at(separator, line, false);
 }
 
 std::optional<TextRow> RowReader::next() {
@@ -122,13 +111,19 @@ std::optional<TextRow> RowReader::next() {
 
 // Strict, because a stray quotation mark would swallow whole rows.
 TextCells RowReader::cells_spanning_lines(std::string_view first_line, const Origin& origin) {
-  CsvRow row(separator_, CSV_STRICT);
-  bool valid = separator_ != any_blanks && row.add(first_line);
-  for (; valid && !row.complete() && !rest_.empty(); ++origin_.line)
-    valid = row.add(take_line(rest_));
-  if (!valid || !row.complete())
+  const auto has_odd_marks = [](std::string_view line) {
+    return std::count(line.begin(), line.end(), '"') % 2 == 1;
+  };
+  std::string row(first_line);
+  for (bool is_open = has_odd_marks(row); is_open && !rest_.empty(); ++origin_.line) {
+    const std::string_view line = take_line(rest_);
+    row.append("\n").append(line);
+    is_open = !has_odd_marks(line);
+  }
+  TextCells cells = separator_ == any_blanks ? TextCells() : split_at(separator_, row, true);
+  if (cells.empty())
     throw InputError(origin, "a quotation mark in this row is not closed at the end of its cell");
-  return row.take_cells();
+  return cells;
 }
 
 void drop_note(TextCells& cells, std::size_t from) {

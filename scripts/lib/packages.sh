@@ -38,11 +38,11 @@ ensure_packages() {
 explain_requirements() {
   cat >&2 <<'TEXT'
 partita: the build needs a C++17 compiler with OpenMP, CMake 3.22 or later, Ninja,
-  Kokkos 3.4 to 5.x with the chosen backend (Kokkos Kernels is optional), yaml-cpp, CLI11, fmt,
-  nlohmann-json, METIS, libcsv, optionally HDF5 and, for the tests, GoogleTest, primesieve and Python 3.
+  Kokkos 3.4 to 5.x with the chosen backend, yaml-cpp, CLI11, fmt and nlohmann-json.
+  Kokkos Kernels, METIS and HDF5 are optional. The tests need METIS, GoogleTest, primesieve,
+  and Python 3 with PyYAML and matplotlib.
   With Spack:  spack install cmake ninja kokkos+openmp kokkos-kernels yaml-cpp cli11 fmt \
                  nlohmann-json metis hdf5~mpi googletest primesieve
-  Spack lacks libcsv, which is one C file; docs/building.md says how to provide it.
   Then load them, or name their folders in CMAKE_PREFIX_PATH, and run this again.
 TEXT
 }

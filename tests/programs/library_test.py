@@ -12,7 +12,7 @@ from support import PARTITA, ROOT, InFolder, mpirun
 CMAKE = os.environ["CMAKE"]
 WITHOUT_OUR_PACKAGES = [
     f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
-    for name in ("CLI11", "fmt", "METIS", "nlohmann_json", "yaml-cpp")
+    for name in ("CLI11", "fmt", "nlohmann_json", "yaml-cpp")
 ]
 
 

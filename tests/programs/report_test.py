@@ -1,7 +1,8 @@
 import base64
 import re
+import sys
 
-from support import PARTITA, InFolder
+from support import PARTITA, ROOT, InFolder
 
 
 class Report(InFolder):
@@ -22,6 +23,11 @@ class Report(InFolder):
         drawn = [path.read_bytes() for path in sorted(self.folder.glob("report/*.png"))]
         self.assertEqual((len(held), held), (2, drawn))
         self.assertIn("coloured by instance", page)
+
+    def test_a_missing_module_is_named(self):
+        for script, package in (("report", "matplotlib"), ("scale", "PyYAML")):
+            done = self.call(sys.executable, "-BS", ROOT / "scripts" / script, status=1)
+            self.assertIn(f"Install {package} ", done.stderr)
 
     def test_a_study_gives_scaling_curves_and_the_crossover(self):
         self.case(layout={"parts": {}}, workloads="triad", strategies=["separate", "fused"])

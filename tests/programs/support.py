@@ -13,6 +13,8 @@ PARTITA = os.environ["PARTITA"]
 BRIEFLY = {"samples": 2, "steps": 1, "phases": False, "levels": False}
 
 sys.path.insert(0, str(ROOT / "scripts"))
+# A script that is called by its name gets this Python too.
+os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
 # Open MPI or MPICH, on shared memory and loopback only, with more ranks than there are cores.
 os.environ.update(
