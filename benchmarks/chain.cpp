@@ -9,8 +9,8 @@
 
 #include "benchmarks/box_rows.hpp"
 #include "benchmarks/chain_fields.hpp"
-#include "partita/detail/statistics.hpp"
-#include "partita/detail/stopwatch.hpp"
+#include "partita/compare/statistics.hpp"
+#include "partita/support/stopwatch.hpp"
 
 namespace chain_steps {
 

@@ -9,9 +9,9 @@
 #include <random>
 
 #include "benchmarks/box_rows.hpp"
-#include "partita/detail/statistics.hpp"
-#include "partita/detail/stopwatch.hpp"
+#include "partita/compare/statistics.hpp"
 #include "partita/partita.hpp"
+#include "partita/support/stopwatch.hpp"
 
 namespace lambda_benchmark {
 

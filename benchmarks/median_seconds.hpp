@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "partita/detail/stopwatch.hpp"
+#include "partita/support/stopwatch.hpp"
 
 template <class Work>
 double median_seconds(const Work& work) {

@@ -13,21 +13,11 @@ add_library(partita_launch STATIC
   chain/shape.cpp
   chain/tables.cpp
   compare.cpp
+  compare/saved_packs.cpp
+  compare/statistics.cpp
+  compare/trial.cpp
+  compare/verdict.cpp
   compare_result.cpp
-  detail/agreement.cpp
-  detail/captures.cpp
-  detail/chunk_table.cpp
-  detail/int_box.cpp
-  detail/pack_record.cpp
-  detail/plan_tables.cpp
-  detail/policy.cpp
-  detail/recording.cpp
-  detail/saved_packs.cpp
-  detail/spatial_order.cpp
-  detail/statistics.cpp
-  detail/text.cpp
-  detail/trial.cpp
-  detail/verdict.cpp
   halo.cpp
   halo/exchange.cpp
   halo/gather_tables.cpp
@@ -36,8 +26,18 @@ add_library(partita_launch STATIC
   halo/state.cpp
   halo/transfer.cpp
   halo/views.cpp
+  launch/chunk_table.cpp
+  launch/int_box.cpp
+  launch/plan_tables.cpp
+  launch/policy.cpp
+  launch/recording.cpp
+  launch/spatial_order.cpp
+  pack/captures.cpp
+  pack/pack_record.cpp
   plan.cpp
+  ranks/agreement.cpp
   remap.cpp
+  support/text.cpp
   $<TARGET_OBJECTS:partita_geometry>)
 add_library(Partita::launch ALIAS partita_launch)
 # As one file it parses Kokkos once, which is most of its time.

@@ -3,8 +3,8 @@
 
 #include "partita/backend/graph_node.hpp"
 #include "partita/chain/launch.hpp"
-#include "partita/detail/launch.hpp"
 #include "partita/halo/gather_tasks.hpp"
+#include "partita/launch/loop.hpp"
 
 namespace partita {
 

@@ -4,10 +4,10 @@
 #include <optional>
 #include <random>
 
-#include "partita/detail/statistics.hpp"
-#include "partita/detail/stopwatch.hpp"
-#include "partita/detail/text.hpp"
-#include "partita/detail/trial.hpp"
+#include "partita/compare/statistics.hpp"
+#include "partita/compare/trial.hpp"
+#include "partita/support/stopwatch.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita::detail {
 namespace {

@@ -1,9 +1,9 @@
 #include "partita/compare_result.hpp"
 
-#include "partita/detail/policy.hpp"
-#include "partita/detail/statistics.hpp"
-#include "partita/detail/text.hpp"
-#include "partita/detail/verdict.hpp"
+#include "partita/compare/statistics.hpp"
+#include "partita/compare/verdict.hpp"
+#include "partita/launch/policy.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita {
 namespace {
@@ -76,7 +76,7 @@ void detail::judge(CompareResult& result) {
 std::ostream& operator<<(std::ostream& out, const CompareResult& result) {
   using namespace detail;
   print_paragraph(out, result.label + ": ", result.verdict);
-  std::vector<Row> rows{{"", "launch", "95%", "speed-up", "set-up", "used"}};
+  std::vector<TableRow> rows{{"", "launch", "95%", "speed-up", "set-up", "used"}};
   for (const CompareResult::Row& row : result.rows)
     if (!row.samples.empty())
       rows.push_back({row.strategy, as_seconds(row.seconds), spread_text(row.samples),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "partita/detail/communicator.hpp"
+#include "partita/ranks/communicator.hpp"
 
 namespace partita {
 

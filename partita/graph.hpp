@@ -4,8 +4,8 @@
 #include <list>
 
 #include "partita/chain/launch.hpp"
-#include "partita/detail/recording.hpp"
 #include "partita/flux_register.hpp"
+#include "partita/launch/recording.hpp"
 #include "partita/plan.hpp"
 
 namespace partita {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "partita/detail/box_view.hpp"
-#include "partita/detail/captures.hpp"
+#include "partita/pack/box_view.hpp"
+#include "partita/pack/captures.hpp"
 #include "partita/tile.hpp"
 
 namespace partita {

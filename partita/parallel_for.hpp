@@ -1,7 +1,7 @@
 #pragma once
 
 #include "partita/chain/launch.hpp"
-#include "partita/detail/recording.hpp"
+#include "partita/launch/recording.hpp"
 #include "partita/plan.hpp"
 
 namespace partita {

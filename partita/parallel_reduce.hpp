@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "partita/detail/several_reducers.hpp"
+#include "partita/launch/several_reducers.hpp"
 #include "partita/parallel_for.hpp"
 
 namespace partita {

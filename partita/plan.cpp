@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "partita/chain/tables.hpp"
-#include "partita/detail/plan_tables.hpp"
+#include "partita/launch/plan_tables.hpp"
 
 namespace partita {
 namespace {

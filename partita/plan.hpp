@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "partita/detail/loop_order.hpp"
+#include "partita/launch/loop_order.hpp"
 
 namespace partita {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "miniapp/workloads/sieve/sparse_primes.hpp"
-#include "partita/detail/divisor.hpp"
+#include "partita/support/divisor.hpp"
 #include "partitions/random.hpp"
 #include "partitions/whole_number.hpp"
 

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "miniapp/backend/kokkos.hpp"
-#include "partita/detail/dispatch.hpp"
+#include "partita/launch/dispatch.hpp"
 
 namespace partita::test {
 namespace {

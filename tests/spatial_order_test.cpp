@@ -1,4 +1,4 @@
-#include "partita/detail/spatial_order.hpp"
+#include "partita/launch/spatial_order.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,4 +1,4 @@
-#include "partita/detail/statistics.hpp"
+#include "partita/compare/statistics.hpp"
 
 #include <gmock/gmock.h>
 

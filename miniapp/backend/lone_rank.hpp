@@ -2,7 +2,7 @@
 // anywhere.
 #pragma once
 
-#include "partita/detail/communicator.hpp"
+#include "partita/ranks/communicator.hpp"
 
 namespace partita {
 

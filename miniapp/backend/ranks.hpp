@@ -9,7 +9,7 @@
 #include <numeric>
 #include <vector>
 
-#include "partita/detail/communicator.hpp"
+#include "partita/ranks/communicator.hpp"
 
 namespace partita::ranks {
 

@@ -4,8 +4,8 @@
 
 #include "miniapp/backend/environment.hpp"
 #include "miniapp/backend/ranks.hpp"
-#include "partita/detail/stopwatch.hpp"
 #include "partita/mpi.hpp"
+#include "partita/support/stopwatch.hpp"
 
 namespace partita::ranks {
 namespace {

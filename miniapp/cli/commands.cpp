@@ -15,7 +15,7 @@
 #include "miniapp/report/report.hpp"
 #include "miniapp/report/tuning.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/detail/text.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita {
 namespace {

@@ -8,8 +8,8 @@
 #include "miniapp/cli/outputs.hpp"
 #include "miniapp/profile/loop_gain.hpp"
 #include "miniapp/report/profile.hpp"
-#include "partita/detail/statistics.hpp"
-#include "partita/detail/stopwatch.hpp"
+#include "partita/compare/statistics.hpp"
+#include "partita/support/stopwatch.hpp"
 
 namespace partita {
 namespace {

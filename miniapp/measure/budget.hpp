@@ -7,7 +7,7 @@
 #include <string>
 
 #include "miniapp/backend/ranks.hpp"
-#include "partita/detail/stopwatch.hpp"
+#include "partita/support/stopwatch.hpp"
 
 namespace partita {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "miniapp/workloads/recipes.hpp"
-#include "partita/detail/stopwatch.hpp"
+#include "partita/support/stopwatch.hpp"
 #include "partitions/schedule.hpp"
 
 namespace partita {

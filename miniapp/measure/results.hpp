@@ -2,8 +2,8 @@
 #pragma once
 
 #include "miniapp/measure/timing.hpp"
-#include "partita/detail/statistics.hpp"
-#include "partita/detail/verdict.hpp"
+#include "partita/compare/statistics.hpp"
+#include "partita/compare/verdict.hpp"
 
 namespace partita {
 

@@ -5,7 +5,7 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/measure/interruption.hpp"
-#include "partita/detail/statistics.hpp"
+#include "partita/compare/statistics.hpp"
 
 namespace partita {
 namespace {

@@ -8,7 +8,7 @@
 #include "miniapp/measure/attempt.hpp"
 #include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/variants.hpp"
-#include "partita/detail/stopwatch.hpp"
+#include "partita/support/stopwatch.hpp"
 #include "partitions/random.hpp"
 
 namespace partita {

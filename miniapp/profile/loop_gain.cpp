@@ -2,10 +2,10 @@
 
 #include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
-#include "partita/detail/statistics.hpp"
-#include "partita/detail/stopwatch.hpp"
+#include "partita/compare/statistics.hpp"
 #include "partita/pack.hpp"
 #include "partita/parallel_for.hpp"
+#include "partita/support/stopwatch.hpp"
 
 namespace partita::profile {
 

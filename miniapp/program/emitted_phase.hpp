@@ -6,8 +6,8 @@
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/program/phase.hpp"
 #include "partita/backend/graph_node.hpp"
-#include "partita/detail/dispatch.hpp"
-#include "partita/detail/patterns.hpp"
+#include "partita/launch/dispatch.hpp"
+#include "partita/launch/patterns.hpp"
 
 namespace partita {
 

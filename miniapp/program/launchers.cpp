@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "partita/detail/stopwatch.hpp"
+#include "partita/support/stopwatch.hpp"
 
 namespace partita {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/program/shape.hpp"
-#include "partita/detail/dispatch.hpp"
+#include "partita/launch/dispatch.hpp"
 
 namespace partita {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "partita/detail/text.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita {
 namespace {

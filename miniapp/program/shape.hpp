@@ -5,7 +5,7 @@
 
 #include "miniapp/support/library.hpp"
 #include "miniapp/support/value.hpp"
-#include "partita/detail/policy.hpp"
+#include "partita/launch/policy.hpp"
 
 namespace partita {
 

@@ -26,15 +26,15 @@ BlockFacts facts_of(const BlockSize& size, const Sweep& sweep) {
 }
 
 void print_sizes(std::ostream& out, const Sweep& sweep) {
-  std::vector<Row> rows{{"block", "boxes", "cells", "ghosts", "memory", ""}};
+  std::vector<TableRow> rows{{"block", "boxes", "cells", "ghosts", "memory", ""}};
   for (const int pack : sweep.packs)
     rows[0].push_back(pack == all_boxes_in_a_pack ? "one pack" : "packs of " + pack_text(pack));
   for (const BlockSize& size : sweep.sizes) {
     if (!size.run) continue;
     const BlockFacts facts = facts_of(size, sweep);
-    Row first{fmt::format("{}{}", size.is_present ? "now: " : "", size.name),
-              with_commas(facts.boxes), with_commas(facts.cells),
-              "+" + percent(facts.ghost_overhead), as_bytes(facts.bytes)};
+    TableRow first{fmt::format("{}{}", size.is_present ? "now: " : "", size.name),
+                   with_commas(facts.boxes), with_commas(facts.cells),
+                   "+" + percent(facts.ghost_overhead), as_bytes(facts.bytes)};
     for (const Series& series : sweep.series) {
       const SweepPoint* last = nullptr;
       for (const SweepPoint& point : series.points) {

@@ -6,7 +6,7 @@
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/detail/text.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita {
 namespace {
@@ -18,17 +18,17 @@ double critical_share(const TaskGraph& graph) {
 std::int64_t bin_start(int bin) { return std::int64_t{1} << (3 * bin); }
 
 void print_levels(std::ostream& out, const Layout& layout, const LayoutSummary& summary) {
-  std::vector<Row> rows{{"level", "ratio", "boxes", "cells", "least", "median", "largest", "ghosts",
-                         "neighbours", "at most", "overlaps"}};
-  std::map<int, Row> bins;
-  Row header{"cells in a box"};
+  std::vector<TableRow> rows{{"level", "ratio", "boxes", "cells", "least", "median", "largest",
+                              "ghosts", "neighbours", "at most", "overlaps"}};
+  std::map<int, TableRow> bins;
+  TableRow header{"cells in a box"};
   for (int number = 0; number < layout.level_count(); ++number) {
     const Level& level = layout.levels()[number];
     const LevelSummary& sizes = summary.levels[number];
     if (!is_listed(level)) continue;
-    Row& row =
-        rows.emplace_back(Row{std::to_string(number), number > 0 ? ratio_text(layout, number) : "",
-                              with_commas(level.boxes), with_commas(level.cells)});
+    TableRow& row = rows.emplace_back(TableRow{std::to_string(number),
+                                               number > 0 ? ratio_text(layout, number) : "",
+                                               with_commas(level.boxes), with_commas(level.cells)});
     if (level.boxes == 0) continue;
     row.insert(
         row.end(),
@@ -67,8 +67,8 @@ void print_graph(std::ostream& out, const GraphInspection& inspection) {
                      inspection.label, counted(graph.size(), "task", "tasks"),
                      counted(graph.edge_count(), "edge", "edges"), as_seconds(inspection.seconds),
                      three_digits(100 * critical_share(graph)));
-  std::vector<Row> rows{{counted(inspection.parts, "part", "parts"), "imbalance", "edge cut",
-                         "of all halos", "predicted speed-up", "took"}};
+  std::vector<TableRow> rows{{counted(inspection.parts, "part", "parts"), "imbalance", "edge cut",
+                              "of all halos", "predicted speed-up", "took"}};
   for (const PartitionerTrial& trial : inspection.trials)
     rows.push_back(
         {trial.name, fmt::format("{:.2f}%", 100 * trial.quality.imbalance),
@@ -88,8 +88,8 @@ void print_model(std::ostream& out, const RankModel& model) {
                               model.partitioner, model.each_level ? ", level by level" : "",
                               three_digits(speeds.cell_rate / 1e6), as_seconds(speeds.latency),
                               as_bytes(speeds.bandwidth)));
-  std::vector<Row> rows{{"ranks", "imbalance", "on the worst level", "messages", "most to a rank",
-                         "halo bytes", "most to a rank", "predicted step"}};
+  std::vector<TableRow> rows{{"ranks", "imbalance", "on the worst level", "messages",
+                              "most to a rank", "halo bytes", "most to a rank", "predicted step"}};
   const auto worst_level = [](const std::vector<double>& imbalances) {
     const auto worst = std::max_element(imbalances.begin(), imbalances.end());
     return imbalances.size() < 2
@@ -148,7 +148,7 @@ void write_text(std::ostream& out, const Inspection& inspection) {
   for (const std::string& warning : run.warnings) print_paragraph(out, "note: ", warning);
   print_levels(out, run.layout, inspection.summary);
 
-  std::vector<Row> rows{{"workload", "data", "host memory for a run", "GPU memory"}};
+  std::vector<TableRow> rows{{"workload", "data", "host memory for a run", "GPU memory"}};
   for (const WorkloadChoice& workload : run.workloads) {
     const Memory memory = memory_needed(run, workload);
     rows.push_back({workload.label, as_bytes(workload.recipe.footprint(run.layout).data),

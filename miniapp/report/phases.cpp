@@ -4,7 +4,7 @@
 
 #include "miniapp/measure/phase_bounds.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/detail/text.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita {
 namespace {
@@ -17,7 +17,7 @@ const Result* fastest_with_phases(const Comparison& comparison, KernelKind kerne
 }
 
 // The phases are timed alone, so a share is of their sum.
-void add_columns(std::vector<Row>& rows, const Result& result) {
+void add_columns(std::vector<TableRow>& rows, const Result& result) {
   double sum = 0;
   for (const auto& phase : result.phase_seconds) sum += phase.second;
   rows.resize(result.phase_seconds.size() + 2);
@@ -43,7 +43,7 @@ void print_shares(std::ostream& out, const Comparison& comparison, KernelKind ke
     if (result != nullptr && std::count(shown.begin(), shown.end(), result) == 0)
       shown.push_back(result);
   if (shown.empty()) return;
-  std::vector<Row> rows{{heading_of(kernel, comparison)}};
+  std::vector<TableRow> rows{{heading_of(kernel, comparison)}};
   for (const Result* result : shown) add_columns(rows, *result);
   print_table(out << '\n', rows, "<" + std::string(2 * shown.size(), '>'));
 
@@ -57,7 +57,7 @@ void print_shares(std::ostream& out, const Comparison& comparison, KernelKind ke
 }
 
 void print_bounds(std::ostream& out, const Comparison& comparison) {
-  std::vector<Row> rows{
+  std::vector<TableRow> rows{
       {"at the least:", "launches", "memory", "arithmetic", "separate is bound by", "fused by"}};
   for (const PhaseBound& bound : phase_bounds(comparison))
     rows.push_back({bound.demand.name, as_seconds(bound.launch_seconds),

@@ -59,14 +59,14 @@ class EventTables {
  public:
   EventTables(std::ostream& out, bool full) : out_(out), full_(full) {}
 
-  void print(const std::vector<Events>& list, std::size_t most, Row header,
-             const std::function<Row(const Events&)>& cells_of) const {
+  void print(const std::vector<Events>& list, std::size_t most, TableRow header,
+             const std::function<TableRow(const Events&)>& cells_of) const {
     if (list.empty()) return;
     const std::size_t shown = full_ ? list.size() : std::min(list.size(), most);
     if (shown < list.size()) header[0] += fmt::format(" ({} of {})", shown, list.size());
-    std::vector<Row> rows{header};
+    std::vector<TableRow> rows{header};
     for (std::size_t n = 0; n < shown; ++n) {
-      Row& row = rows.emplace_back(cells_of(list[n]));
+      TableRow& row = rows.emplace_back(cells_of(list[n]));
       row.insert(row.begin(),
                  {shown_label(list[n].label, full_ ? 200 : 40), count_text(list[n].totals.count)});
     }
@@ -78,7 +78,7 @@ class EventTables {
   bool full_;
 };
 
-Row kernel_cells(const Events& kernel) {
+TableRow kernel_cells(const Events& kernel) {
   return {as_seconds(kernel.seconds()),
           blocks(kernel.device) ? "" : as_seconds(kernel.host_seconds()),
           as_seconds(kernel.quantile_seconds(0.1)), as_seconds(kernel.quantile_seconds(0.5)),
@@ -92,7 +92,8 @@ void print_groups(std::ostream& out, const profile::Profile& profile, bool full)
   double all = 0;
   for (const profile::Group& group : groups) all += group.seconds();
   if (!full && groups.size() > most_shown) groups.resize(most_shown);
-  std::vector<Row> rows{{"kernels that belong together", "labels", "launches", "time", "share"}};
+  std::vector<TableRow> rows{
+      {"kernels that belong together", "labels", "launches", "time", "share"}};
   for (const profile::Group& group : groups)
     rows.push_back({shown_label(group.name, full ? 200 : 40), count_text(group.kernels.size()),
                     count_text(group.launches()), as_seconds(group.seconds()),
@@ -102,7 +103,9 @@ void print_groups(std::ostream& out, const profile::Profile& profile, bool full)
 
 void print_tables(std::ostream& out, const profile::Profile& profile, bool full) {
   const EventTables tables(out, full);
-  const auto time = [](const Events& events) { return Row{as_seconds(events.host_seconds())}; };
+  const auto time = [](const Events& events) {
+    return TableRow{as_seconds(events.host_seconds())};
+  };
   const auto bytes = [](const Events& events) {
     return as_bytes(static_cast<double>(events.totals.bytes));
   };
@@ -114,14 +117,14 @@ void print_tables(std::ostream& out, const profile::Profile& profile, bool full)
   tables.print(profile.fences, 2, {"fence", "calls", "time"}, time);
   tables.print(profile.deep_copies, 2, {"deep copy to", "calls", "time", "size"},
                [&](const Events& copies) {
-                 return Row{as_seconds(copies.host_seconds()), bytes(copies)};
+                 return TableRow{as_seconds(copies.host_seconds()), bytes(copies)};
                });
   std::vector<Events> in_loop;
   std::copy_if(profile.allocations.begin(), profile.allocations.end(), std::back_inserter(in_loop),
                [&](const Events& events) { return full || events.totals.repeats > 0; });
   tables.print(in_loop, 2, {"allocation", "calls", "in the time loop", "size"},
                [&](const Events& events) {
-                 return Row{count_text(events.totals.repeats), bytes(events)};
+                 return TableRow{count_text(events.totals.repeats), bytes(events)};
                });
 }
 

@@ -17,7 +17,7 @@ std::string time_of(const Result* result) {
 }
 
 // The last two cells are for the way of the code whose deck it is.
-Row gains_row(const std::string& name, const Comparison& comparison) {
+TableRow gains_row(const std::string& name, const Comparison& comparison) {
   const Contenders found(comparison);
   const auto gain_over = [&](const Result* other) {
     return other != nullptr && found.library != nullptr
@@ -79,7 +79,7 @@ void print_best_times(std::ostream& out, const Report& report) {
 
   for (std::size_t first = 0; first < columns.size(); first += most_columns) {
     const std::size_t end = std::min(first + most_columns, columns.size());
-    std::vector<Row> rows{{"strategy", ""}, {"", ""}};
+    std::vector<TableRow> rows{{"strategy", ""}, {"", ""}};
     for (std::size_t n = first; n < end; ++n) {
       const WorkloadChoice& workload = *columns[n].first->workload;
       rows[0].push_back(workload.label);
@@ -87,7 +87,7 @@ void print_best_times(std::ostream& out, const Report& report) {
                                                                       : name_of(columns[n].second));
     }
     for (const std::string& label : labels) {
-      Row row{label, meaning_of(label)};
+      TableRow row{label, meaning_of(label)};
       for (std::size_t n = first; n < end; ++n)
         row.push_back(time_of(fastest(columns[n].first->timed(), [&](const Result& one) {
           return one.label == label && one.kernel == columns[n].second;
@@ -121,18 +121,18 @@ void print_notes(std::ostream& out, const Report& report) {
 
 void print_gains(std::ostream& out, const Report& report) {
   const std::optional<OwnPattern>& own = report.run.own_pattern;
-  std::vector<Row> rows{{"time of", "A: a launch", "B: the best usual way", "with Partita's",
-                         "gain", "gain", own ? "C: " + own->code + "'s" : "", "gain"},
-                        {"one step", "for each box", "without Partita", "library", "over A",
-                         "over B", "way", "over C"}};
+  std::vector<TableRow> rows{{"time of", "A: a launch", "B: the best usual way", "with Partita's",
+                              "gain", "gain", own ? "C: " + own->code + "'s" : "", "gain"},
+                             {"one step", "for each box", "without Partita", "library", "over A",
+                              "over B", "way", "over C"}};
   for (const Comparison& comparison : report.outcome.comparisons) {
     rows.push_back(gains_row(comparison.workload->label, comparison));
     for (const Comparison& level : comparison.levels)
       rows.push_back(gains_row(fmt::format("  level {} alone", level.level.value_or(0)), level));
   }
-  const bool has_own =
-      std::any_of(rows.begin() + 2, rows.end(), [](const Row& row) { return !row.back().empty(); });
-  for (Row& row : rows) row.resize(has_own ? 8 : 6);
+  const bool has_own = std::any_of(rows.begin() + 2, rows.end(),
+                                   [](const TableRow& row) { return !row.back().empty(); });
+  for (TableRow& row : rows) row.resize(has_own ? 8 : 6);
   print_table(out, rows, "<" + std::string(rows[0].size() - 1, '>'));
   out << '\n';
 }

@@ -9,7 +9,7 @@
 #include "miniapp/report/phases.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/detail/text.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita {
 namespace {
@@ -37,7 +37,7 @@ RateUnit rate_unit(const Traits& traits) {
   return {"G " + traits.unit + "/s", 1e9};
 }
 
-Row timing_row(const Result& result, const Comparison& comparison) {
+TableRow timing_row(const Result& result, const Comparison& comparison) {
   if (!result.timed()) return {row_name(result), result.wrong() ? "WRONG" : "not timed"};
   const Interval seconds = result.seconds();
   const Rates rates = rates_of(result, comparison);
@@ -62,8 +62,8 @@ Row timing_row(const Result& result, const Comparison& comparison) {
 
 void print_timings(std::ostream& out, const Comparison& comparison) {
   const std::string rate = rate_unit(comparison.traits).name;
-  std::vector<Row> rows{{"", "step", "95%", "over box-loop", "over separate", rate, "of limit",
-                         "launches", "submit", "set-up", "pays off in"}};
+  std::vector<TableRow> rows{{"", "step", "95%", "over box-loop", "over separate", rate, "of limit",
+                              "launches", "submit", "set-up", "pays off in"}};
   const auto add_section = [&](const std::string& title, const auto& wanted) {
     rows.push_back({title});
     for (const auto* results : {&comparison.results, &comparison.references})
@@ -84,10 +84,10 @@ void print_timings(std::ostream& out, const Comparison& comparison) {
 // Each strategy at its best policy, and each pattern whose tile or team Kokkos chose: what it
 // really used, and where its time went.
 void print_details(std::ostream& out, const Comparison& comparison, const Machine& machine) {
-  std::vector<Row> rows{{""}};
-  std::vector<Row> balances{
+  std::vector<TableRow> rows{{""}};
+  std::vector<TableRow> balances{
       {"", "imbalance", "edge cut", "critical path", "predicted", "measured"}};
-  std::vector<Row> between_ranks{{"", "in messages", "of the step", "imbalance of the rest"}};
+  std::vector<TableRow> between_ranks{{"", "in messages", "of the step", "imbalance of the rest"}};
   std::size_t phases = 0;
   for (const Result& result : comparison.results)
     if (!comparison.traits.lists_phases) phases = std::max(phases, result.phase_seconds.size());
@@ -102,7 +102,7 @@ void print_details(std::ostream& out, const Comparison& comparison, const Machin
         }))
       continue;
     const std::string name = full_name(result.name(), result.kernel);
-    Row& row = rows.emplace_back(Row{name});
+    TableRow& row = rows.emplace_back(TableRow{name});
     for (std::size_t n = 0; n < result.phase_seconds.size() && phases > 1; ++n) {
       rows[0][row.size()] = result.phase_seconds[n].first;
       row.push_back(as_seconds(result.phase_seconds[n].second));

@@ -5,7 +5,7 @@
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/detail/text.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita {
 namespace {

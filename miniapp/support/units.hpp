@@ -5,7 +5,7 @@
 #include <string>
 
 #include "miniapp/support/library.hpp"
-#include "partita/detail/text.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita {
 

@@ -1,9 +1,9 @@
 // What a flux register holds, as kernels see it.
 #pragma once
 
-#include "partita/detail/captures.hpp"
-#include "partita/detail/int_box.hpp"
+#include "partita/launch/int_box.hpp"
 #include "partita/level_weights.hpp"
+#include "partita/pack/captures.hpp"
 
 namespace partita::detail {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "partita/amr/flux_sums.hpp"
-#include "partita/detail/launch.hpp"
 #include "partita/halo/exchange.hpp"
+#include "partita/launch/loop.hpp"
 #include "partitions/exchange/flux_faces.hpp"
 
 namespace partita::detail {

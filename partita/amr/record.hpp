@@ -3,7 +3,7 @@
 #pragma once
 
 #include "partita/amr/flux_sums.hpp"
-#include "partita/detail/cells.hpp"
+#include "partita/launch/cells.hpp"
 #include "partita/temporary.hpp"
 
 namespace partita::detail {

@@ -15,7 +15,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "partita/detail/communicator.hpp"
+#include "partita/ranks/communicator.hpp"
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>

@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "partita/backend/gpu_api.hpp"
-#include "partita/detail/team.hpp"
+#include "partita/launch/team.hpp"
 
 namespace partita::detail {
 

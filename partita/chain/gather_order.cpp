@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "partita/chain/tables.hpp"
-#include "partita/detail/plan_tables.hpp"
 #include "partita/halo/state.hpp"
+#include "partita/launch/plan_tables.hpp"
 
 namespace partita::detail {
 

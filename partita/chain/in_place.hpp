@@ -4,8 +4,8 @@
 #pragma once
 
 #include "partita/chain/tables.hpp"
-#include "partita/detail/cell_kernel.hpp"
 #include "partita/halo/state.hpp"
+#include "partita/launch/cell_kernel.hpp"
 
 namespace partita::detail {
 

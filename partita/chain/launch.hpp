@@ -3,10 +3,10 @@
 
 #include "partita/chain/in_place.hpp"
 #include "partita/chain/march.hpp"
-#include "partita/detail/reduce.hpp"
-#include "partita/detail/reduce_parts.hpp"
 #include "partita/halo/launch.hpp"
 #include "partita/halo/state.hpp"
+#include "partita/launch/reduce.hpp"
+#include "partita/launch/reduce_parts.hpp"
 
 namespace partita::detail {
 

@@ -3,8 +3,8 @@
 
 #include "partita/amr/record.hpp"
 #include "partita/chain/outline.hpp"
-#include "partita/detail/tuple.hpp"
 #include "partita/plan.hpp"
+#include "partita/support/tuple.hpp"
 #include "partita/temporary.hpp"
 
 namespace partita::detail {

@@ -3,7 +3,7 @@
 
 #include "partita/chain/links.hpp"
 #include "partita/chain/tables.hpp"
-#include "partita/detail/cell_kernel.hpp"
+#include "partita/launch/cell_kernel.hpp"
 
 namespace partita::detail {
 

@@ -1,8 +1,8 @@
 #include "partita/chain/record_tables.hpp"
 
 #include "partita/chain/tables.hpp"
-#include "partita/detail/plan_tables.hpp"
 #include "partita/halo/state.hpp"
+#include "partita/launch/plan_tables.hpp"
 
 namespace partita::detail {
 

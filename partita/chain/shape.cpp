@@ -3,7 +3,7 @@
 #include <limits>
 #include <map>
 
-#include "partita/detail/tilings.hpp"
+#include "partita/launch/tilings.hpp"
 
 namespace partita::detail {
 namespace {

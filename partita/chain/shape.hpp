@@ -3,7 +3,7 @@
 
 #include "partita/backend/tile_launch.hpp"
 #include "partita/chain/rings.hpp"
-#include "partita/detail/int_box.hpp"
+#include "partita/launch/int_box.hpp"
 
 namespace partita::detail {
 

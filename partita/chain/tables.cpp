@@ -1,8 +1,8 @@
 #include "partita/chain/tables.hpp"
 
-#include "partita/detail/plan_tables.hpp"
-#include "partita/detail/text.hpp"
 #include "partita/halo/state.hpp"
+#include "partita/launch/plan_tables.hpp"
+#include "partita/support/text.hpp"
 
 namespace partita::detail {
 namespace {

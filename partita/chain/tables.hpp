@@ -8,7 +8,7 @@
 #include "partita/chain/gather_order.hpp"
 #include "partita/chain/record_tables.hpp"
 #include "partita/chain/shape.hpp"
-#include "partita/detail/cells.hpp"
+#include "partita/launch/cells.hpp"
 
 namespace partita::detail {
 

@@ -2,9 +2,9 @@
 // in them learns its place as it is copied. So a kernel finds it among the launch's constants.
 #pragma once
 
-#include "partita/detail/box_view.hpp"
-#include "partita/detail/captures.hpp"
-#include "partita/detail/loop_order.hpp"
+#include "partita/launch/loop_order.hpp"
+#include "partita/pack/box_view.hpp"
+#include "partita/pack/captures.hpp"
 #include "partita/tile.hpp"
 
 namespace partita::detail {

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "partita/detail/strided_pointer.hpp"
-#include "partita/detail/tilings.hpp"
+#include "partita/launch/strided_pointer.hpp"
+#include "partita/launch/tilings.hpp"
 
 namespace partita::detail {
 

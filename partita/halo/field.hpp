@@ -1,11 +1,11 @@
 // The fields of one call to a halo, as its kernels see them.
 #pragma once
 
-#include "partita/detail/agreement.hpp"
-#include "partita/detail/tuple.hpp"
 #include "partita/fields.hpp"
 #include "partita/halo/bodies.hpp"
 #include "partita/halo/views.hpp"
+#include "partita/ranks/agreement.hpp"
+#include "partita/support/tuple.hpp"
 
 namespace partita::detail {
 

@@ -1,10 +1,10 @@
 // A halo's kernels. The fields travel with the launch, and each region finds its Views in them.
 #pragma once
 
-#include "partita/detail/chunk_kernels.hpp"
 #include "partita/halo/field.hpp"
 #include "partita/halo/region_table.hpp"
 #include "partita/halo/slopes.hpp"
+#include "partita/launch/chunk_kernels.hpp"
 
 namespace partita::detail {
 

@@ -1,10 +1,10 @@
 // The launches of an exchange, for some fields.
 #pragma once
 
-#include "partita/detail/dispatch.hpp"
-#include "partita/detail/patterns.hpp"
 #include "partita/halo/exchange.hpp"
 #include "partita/halo/small_copies.hpp"
+#include "partita/launch/dispatch.hpp"
+#include "partita/launch/patterns.hpp"
 
 namespace partita::detail {
 

@@ -1,8 +1,8 @@
 // The boxes that a user gave a halo, checked and ready to be planned.
 #pragma once
 
-#include "partita/detail/agreement.hpp"
 #include "partita/halo_spec.hpp"
+#include "partita/ranks/agreement.hpp"
 #include "partitions/exchange/owned_layout.hpp"
 
 namespace partita::detail {

@@ -2,8 +2,8 @@
 // field.
 #pragma once
 
-#include "partita/detail/chunk_table.hpp"
 #include "partita/halo/bodies.hpp"
+#include "partita/launch/chunk_table.hpp"
 #include "partitions/exchange/owned_layout.hpp"
 
 namespace partita::detail {

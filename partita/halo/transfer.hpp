@@ -2,7 +2,7 @@
 #pragma once
 
 #include "partita/backend/instance.hpp"
-#include "partita/detail/communicator.hpp"
+#include "partita/ranks/communicator.hpp"
 
 namespace partita::detail {
 

@@ -1,8 +1,8 @@
 // What a halo knows of each of this rank's Views, in the View's own indices.
 #pragma once
 
-#include "partita/detail/pack_record.hpp"
 #include "partita/halo/mesh.hpp"
+#include "partita/pack/pack_record.hpp"
 
 namespace partita::detail {
 

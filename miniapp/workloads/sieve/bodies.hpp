@@ -4,7 +4,7 @@
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/workloads/sieve/host_sieve.hpp"
 #include "miniapp/workloads/sieve/segment_gpu.hpp"
-#include "partita/detail/tilings.hpp"
+#include "partita/launch/tilings.hpp"
 
 namespace partita::sieve {
 

@@ -3,7 +3,7 @@
 
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/workloads/spread/particles.hpp"
-#include "partita/detail/tilings.hpp"
+#include "partita/launch/tilings.hpp"
 
 namespace partita::spread {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "miniapp/workloads/stencil/side_strips.hpp"
-#include "partita/detail/cells.hpp"
+#include "partita/launch/cells.hpp"
 
 namespace partita {
 

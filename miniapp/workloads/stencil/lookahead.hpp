@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "miniapp/backend/kokkos.hpp"
-#include "partita/detail/extents.hpp"
+#include "partita/launch/extents.hpp"
 
 namespace partita {
 

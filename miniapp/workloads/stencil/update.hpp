@@ -3,7 +3,7 @@
 
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/workloads/stencil/host_sweep.hpp"
-#include "partita/detail/tilings.hpp"
+#include "partita/launch/tilings.hpp"
 
 namespace partita {
 

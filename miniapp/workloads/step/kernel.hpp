@@ -6,7 +6,7 @@
 #include "miniapp/fields/field.hpp"
 #include "miniapp/workloads/step/description.hpp"
 #include "miniapp/workloads/step/scalars.hpp"
-#include "partita/detail/cell_kernel.hpp"
+#include "partita/launch/cell_kernel.hpp"
 
 namespace partita::step {
 
@@ -45,7 +45,7 @@ struct ValueRead {
 };
 
 // The indices along i that a kernel visits in a box.
-struct Row {
+struct IndicesAlongI {
   int first;
   int end;
 };
@@ -90,7 +90,7 @@ struct Kernel {
   List<Access<T>> reads;
   List<ValueRead> values;
   List<Access<T>> writes;
-  const Row* rows;  // for each box
+  const IndicesAlongI* rows;  // for each box
   int passes;
   T one = 1;  // which a compiler cannot know, so that it keeps the arithmetic
 

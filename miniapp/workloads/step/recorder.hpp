@@ -83,7 +83,7 @@ class Recorder {
     for (const int field : operation.writes)
       writes.push_back(
           {fields_[field].first, fields_[field].count, {}, T(1) / (16 * fields_[field].count)});
-    std::vector<Row> rows;
+    std::vector<IndicesAlongI> rows;
     for (const Box& range : ranges)
       rows.push_back({static_cast<int>(range.lo[0]), static_cast<int>(range.hi[0]) + 1});
     return {all_fields_.pack, kept(reads),      kept(values),

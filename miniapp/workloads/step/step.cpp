@@ -137,7 +137,8 @@ class DescribedStep : public Workload {
     const auto arena = std::make_shared<Arena<T>>("yardstick", std::vector{box}, 1);
     const Array<Access<T>> write =
         upload("yardstick's table", std::vector<Access<T>>{{0, 1, {}, 1}});
-    const Array<Row> row = upload("yardstick's row", std::vector<Row>{{0, length}});
+    const Array<IndicesAlongI> row =
+        upload("yardstick's row", std::vector<IndicesAlongI>{{0, length}});
     const Kernel<T> kernel{pack(space, arena->views), {},         {},
                            {write.data(), 1},         row.data(), passes};
     Reference reference{"multiply-adds",
