@@ -9,14 +9,13 @@
 
 #include "benchmarks/box_rows.hpp"
 #include "benchmarks/chain_fields.hpp"
-#include "partita/compare/statistics.hpp"
-#include "partita/support/stopwatch.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace chain_steps {
 
 template <class Step>
 void measure(const std::vector<partita::Box>& boxes) {
-  using partita::detail::median_of;
+  using partita::median_of;
   const Fields<Step> fields(boxes);
   const partita::Plan fused(Kokkos::DefaultExecutionSpace(), fields.cells);
   const partita::Plan unchained = fused.with_strategy("unchained");
@@ -28,7 +27,7 @@ void measure(const std::vector<partita::Box>& boxes) {
   const auto time = [&](const partita::Plan& plan) {
     constexpr int launches = partita::detail::on_gpu ? 5 : 1;  // to outweigh the fence
     Kokkos::fence();
-    const partita::detail::Stopwatch stopwatch;
+    const partita::Stopwatch stopwatch;
     for (int n = 0; n < launches; ++n) Step::step({plan}, fields.u, fields.v);
     Kokkos::fence();
     return stopwatch.seconds() / launches;
@@ -39,7 +38,7 @@ void measure(const std::vector<partita::Box>& boxes) {
     together.push_back(time(fused));
   }
   std::cout << median_of(one_by_one) << ' ' << median_of(together) << ' '
-            << partita::detail::paired_speedup(one_by_one, together).median << ' ' << shape << '\n';
+            << partita::paired_speedup(one_by_one, together).median << ' ' << shape << '\n';
 }
 
 }  // namespace chain_steps

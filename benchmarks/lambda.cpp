@@ -6,12 +6,12 @@
 // `heavy` adds arithmetic until that is the bound. Checks each way, and prints its name and its
 // median seconds.
 #include <iostream>
+#include <numeric>
 #include <random>
 
 #include "benchmarks/box_rows.hpp"
-#include "partita/compare/statistics.hpp"
+#include "partita/benchmarking.hpp"
 #include "partita/partita.hpp"
-#include "partita/support/stopwatch.hpp"
 
 namespace lambda_benchmark {
 
@@ -133,7 +133,7 @@ struct Way {
   double time() const {
     if (launches > 1) launch();  // so that it does not start from another way's cache
     Kokkos::fence();
-    const partita::detail::Stopwatch stopwatch;
+    const partita::Stopwatch stopwatch;
     for (int n = 0; n < launches; ++n) launch();
     Kokkos::fence();
     return stopwatch.seconds() / launches;
@@ -275,15 +275,14 @@ void run(const Mesh& mesh, bool heavy) {
     seed(mesh);
     way.time();
     if (way.is_right && !way.is_right()) throw std::runtime_error(way.name + " is wrong");
-    way.launches = static_cast<int>(std::ceil(partita::detail::sample_seconds / way.time()));
+    way.launches = static_cast<int>(std::ceil(partita::sample_seconds / way.time()));
   }
-  std::mt19937 random(1);
-  for (int round = 0; round < 15; ++round) {
-    std::shuffle(ways.begin(), ways.end(), random);
-    for (Way& way : ways) way.samples.push_back(way.time());
-  }
+  std::vector<Way*> all(ways.size());
+  std::iota(all.begin(), all.end(), ways.data());
+  for (partita::Rounds rounds; rounds.done() < 15;)
+    rounds.take(all, [](Way* way) { way->samples.push_back(way->time()); });
   for (const Way& way : ways)
-    std::cout << way.name << ' ' << partita::detail::median_of(way.samples) << '\n';
+    std::cout << way.name << ' ' << partita::median_of(way.samples) << '\n';
 }
 
 }  // namespace lambda_benchmark

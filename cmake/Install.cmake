@@ -8,7 +8,8 @@ install(EXPORT PartitaLaunchTargets NAMESPACE Partita:: DESTINATION ${config_fol
 install(DIRECTORY partita DESTINATION include FILES_MATCHING PATTERN "*.hpp")
 install(FILES partitions/adapt.hpp partitions/box.hpp partitions/box_index.hpp partitions/halo_plan.hpp
   partitions/halo_regions.hpp partitions/halo_rules.hpp partitions/input_error.hpp partitions/layout.hpp
-  partitions/space_filling_curve.hpp DESTINATION include/partitions)
+  partitions/schedule.hpp partitions/space_filling_curve.hpp partitions/task_graph.hpp
+  DESTINATION include/partitions)
 install(DIRECTORY partitions/exchange DESTINATION include/partitions FILES_MATCHING PATTERN "*.hpp")
 
 # A Kokkos that the set-up built goes along, so that the installation outlives the checkout.

@@ -1,7 +1,6 @@
 # The files that include Kokkos. Only these go through the GPU compiler.
 add_library(partita_kernels OBJECT
   backend/host_loops.cpp
-  backend/instance_set.cpp
   backend/blas_triad.cpp
   backend/machine.cpp
   backend/yardsticks.cpp
@@ -30,14 +29,13 @@ add_library(partita_kernels OBJECT
 
 # The other files that are timed, or that go through every cell.
 add_library(partita_host OBJECT
-  backend/feeders.cpp
   backend/host.cpp
   measure/timing.cpp
   program/launchers.cpp
   program/shape.cpp
   program/step_graph.cpp
-  reference/canvases.cpp
-  reference/interfaces.cpp
+  oracle/canvases.cpp
+  oracle/interfaces.cpp
   strategies/box_loop.cpp
   strategies/fused.cpp
   strategies/graph.cpp
@@ -46,13 +44,13 @@ add_library(partita_host OBJECT
   strategies/separate.cpp
   strategies/stealing_pool.cpp
   strategies/tasks.cpp
-  workloads/euler/reference.cpp
+  workloads/euler/oracle.cpp
   workloads/sieve/oracle.cpp
   workloads/sieve/sieve.cpp
   workloads/spread/particles.cpp
-  workloads/stencil/reference.cpp
+  workloads/stencil/oracle.cpp
   workloads/step/description.cpp
-  workloads/step/reference.cpp
+  workloads/step/oracle.cpp
   workloads/workload.cpp)
 
 # Input, planning and reports. They take no time worth optimising them for.

@@ -2,9 +2,10 @@
 add_library(partita_launch STATIC
   amr/flux_state.cpp
   amr/flux_tables.cpp
+  backend/feeders.cpp
   backend/instance.cpp
+  backend/instance_set.cpp
   backend/kernel_graph.cpp
-  backend/streams.cpp
   backend/tile_launch.cpp
   chain/gather_order.cpp
   chain/outline.cpp
@@ -18,6 +19,7 @@ add_library(partita_launch STATIC
   compare/trial.cpp
   compare/verdict.cpp
   compare_result.cpp
+  graph_scheduler.cpp
   halo.cpp
   halo/exchange.cpp
   halo/gather_tables.cpp
@@ -26,6 +28,7 @@ add_library(partita_launch STATIC
   halo/state.cpp
   halo/transfer.cpp
   halo/views.cpp
+  instance_scheduler.cpp
   launch/chunk_table.cpp
   launch/int_box.cpp
   launch/plan_tables.cpp
@@ -45,4 +48,4 @@ set_target_properties(partita_launch PROPERTIES
   EXPORT_NAME launch POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_features(partita_launch PUBLIC cxx_std_17)
 target_include_directories(partita_launch PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
-target_link_libraries(partita_launch PUBLIC Kokkos::kokkos)
+target_link_libraries(partita_launch PUBLIC Kokkos::kokkos PRIVATE Threads::Threads)

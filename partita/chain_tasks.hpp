@@ -1,4 +1,4 @@
-// A chain for a code that orders its boxes' work itself. See docs/chains.md.
+// A chain for a code that orders its boxes' work itself. See docs/tasks.md.
 #pragma once
 
 #include "partita/backend/graph_node.hpp"
@@ -107,7 +107,7 @@ class ChainTasks {
     chain_.for_each_gather([&](int link, const auto& gather) {
       if (launch.fills_all(link)) exchanges_.at(link).prepare_to_fill_all(*gather.halo);
     });
-    detail::fence({nullptr, plan_.space()});  // so that any instance may use its memory
+    detail::fence(plan_.space());  // so that any instance may use its memory
   }
 
   // Calls use(exchange, stage) for what each gather needs filled first.

@@ -1,9 +1,8 @@
 #include "partita/compare.hpp"
 
-#include <cmath>
 #include <optional>
-#include <random>
 
+#include "partita/compare/sampling.hpp"
 #include "partita/compare/statistics.hpp"
 #include "partita/compare/trial.hpp"
 #include "partita/support/stopwatch.hpp"
@@ -28,27 +27,23 @@ class Sampler {
     row_.setup_seconds = trial_.largest(row_.setup_seconds);
   }
 
-  void count_launches() {
+  void find_pace() {
+    constexpr int most_resets = 16;  // which may take far longer than a launch
+    SampleLength length;
+    if (work_.reset) length.most_steps = most_resets;
     time(1);  // a first launch loads the kernel
-    // One launch is mostly its fences if it is short, so a second, longer try corrects the first.
-    for (int attempt = 0; attempt < 2 && seconds_ < sample_seconds; ++attempt) {
-      seconds_ = time(launches_);
-      launches_ = static_cast<int>(std::clamp(std::ceil(sample_seconds / seconds_), 1.0,
-                                              work_.reset ? most_resets : most_launches));
-    }
+    pace_ = detail::find_pace(length, [&](const Pace& pace) { return sample(pace); });
   }
 
   const CompareResult::Row& row() const { return row_; }
-  double seconds_of_sample() const { return seconds_ * launches_; }
-
-  void take_sample() {
-    if (launches_ > 1) time(1);  // so that it does not find another strategy's tables in cache
-    row_.samples.push_back(time(launches_));
-  }
+  const Pace& pace() const { return pace_; }
+  void take_sample() { row_.samples.push_back(sample(pace_)); }
 
  private:
-  static constexpr double most_launches = 4096;
-  static constexpr double most_resets = 16;  // which may take far longer than a launch
+  double sample(const Pace& pace) {
+    if (pace.warm_step) time(1);
+    return time(pace.steps);
+  }
 
   // The first submit builds the graph.
   void record() {
@@ -92,8 +87,7 @@ class Sampler {
   CompareResult::Row& row_;
   Plan plan_;
   std::optional<Graph> graph_;
-  int launches_ = 1;  // in a sample
-  double seconds_ = 0;
+  Pace pace_;
 };
 
 // Streams and graphs make the launches of `separate`, so one policy shows what they add.
@@ -112,7 +106,7 @@ std::vector<PatternAndPolicy> compared_strategies(bool has_temporaries) {
 
 std::string reason_to_skip(PatternAndPolicy strategy, const Plan& plan, const ComparedWork& work) {
   const Pattern pattern = strategy.pattern;
-  if (pattern == Pattern::padded) return too_much_padding(tables_of(plan).boxes, strategy.policy);
+  if (pattern == Pattern::padded) return too_much_padding(loop_boxes(plan), strategy.policy);
   if (pattern == Pattern::graph && !work.record) return "only a single kernel can be recorded here";
   if (pattern == Pattern::instances && !on_gpu)
     return "on a host each thread is an instance, which is box-loop";
@@ -148,7 +142,7 @@ std::unique_ptr<Sampler> checked_sampler(PatternAndPolicy strategy, const Plan& 
     if (const std::string view = trial.difference_after([&] { sampler->launch(); }); !view.empty())
       row.skipped = "it leaves other values than " + reference_strategy + " in " + view;
     else
-      sampler->count_launches();
+      sampler->find_pace();
   } catch (const std::length_error& overflow) {  // of a plan that a step derives
     if (!may_overflow || trial.has_other_ranks()) throw;
     row.skipped = overflow.what();
@@ -156,27 +150,33 @@ std::unique_ptr<Sampler> checked_sampler(PatternAndPolicy strategy, const Plan& 
   return row.skipped.empty() ? std::move(sampler) : nullptr;
 }
 
-using Samplers = std::vector<std::unique_ptr<Sampler>>;
+using Samplers = std::vector<std::shared_ptr<Sampler>>;
 
-// A new order in each round, so that neither drift nor a predecessor favours anyone.
-void take_round(Samplers& samplers, std::mt19937& random) {
-  std::shuffle(samplers.begin(), samplers.end(), random);
-  for (const auto& sampler : samplers) sampler->take_sample();
+void take_sample(const std::shared_ptr<Sampler>& sampler) { sampler->take_sample(); }
+
+double round_seconds(const Samplers& samplers) {
+  double seconds = 0;
+  for (const auto& sampler : samplers) seconds += sampler->pace().sample_length();
+  return seconds;
 }
 
 // Samples the two that the verdict compares, until it can tell them apart or call them tied.
-void settle(const CompareResult& result, Samplers samplers, std::mt19937& random) {
+void settle(const CompareResult& result, const Samplers& samplers, Rounds& rounds) {
   const auto [rival, baseline] = compared_rows(result);
-  if (rival == nullptr || baseline == nullptr) return;
-  const auto is_other = [one = rival, other = baseline](const auto& sampler) {
-    return &sampler->row() != one && &sampler->row() != other;
-  };
-  samplers.erase(std::remove_if(samplers.begin(), samplers.end(), is_other), samplers.end());
-  for (double seconds = 0;
-       seconds < most_seconds_to_settle && rival->samples.size() < most_rounds &&
-       inconclusive(rival->samples, baseline->samples);
-       seconds += samplers[0]->seconds_of_sample() + samplers[1]->seconds_of_sample())
-    take_round(samplers, random);
+  Samplers both;
+  for (const auto& sampler : samplers)
+    if (&sampler->row() == rival || &sampler->row() == baseline) both.push_back(sampler);
+  if (both.size() != 2) return;
+  double seconds = 0;
+  rounds.settle(
+      [&] {
+        return inconclusive(both[0]->row().samples, both[1]->row().samples) ? both : Samplers();
+      },
+      [&](const Samplers& open) {
+        seconds += round_seconds(open);
+        return seconds < most_seconds_to_settle && rounds.done() < most_rounds;
+      },
+      take_sample);
 }
 
 CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) {
@@ -191,21 +191,18 @@ CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) 
   CompareResult result;
   result.rows.reserve(strategies.size());  // samplers refer to them
   Samplers samplers;
-  double round_seconds = 0;
   for (const PatternAndPolicy& strategy : strategies) {
     CompareResult::Row& row = result.rows.emplace_back();
     row.strategy = strategy.name();
-    if (auto sampler = checked_sampler(strategy, plan, work, trial, row)) {
-      round_seconds += sampler->seconds_of_sample();
+    if (auto sampler = checked_sampler(strategy, plan, work, trial, row))
       samplers.push_back(std::move(sampler));
-    }
   }
   result.checked = trial.account(reference_strategy);
 
-  std::mt19937 random(1);
-  for (int round = automatic_rounds(round_seconds); round > 0; --round)
-    take_round(samplers, random);
-  settle(result, std::move(samplers), random);
+  Rounds rounds;
+  while (rounds.done() < automatic_rounds(round_seconds(samplers)))
+    rounds.take(samplers, take_sample);
+  settle(result, samplers, rounds);
   return result;
 }
 

@@ -1,4 +1,4 @@
-// A fill for a code that orders its boxes' work itself. See docs/halo.md.
+// A fill for a code that orders its boxes' work itself. See docs/tasks.md.
 #pragma once
 
 #include <set>
@@ -74,7 +74,7 @@ class FillTasks {
             halo->space, halo->ghosts(), fields.contents.bytes_per_cell, halo->ranks)),
         exchange_{halo->ghosts(), fields, *buffer_},
         by_box_(halo->ghosts().tables_of(halo->space, plan().local)) {
-    detail::fence({nullptr, halo->space});  // so that any instance may use the tables
+    detail::fence(halo->space);  // so that any instance may use the tables
   }
 
   static Checked checked(detail::HaloState& halo, const Fields&... fields) {

@@ -127,7 +127,7 @@ class Halo {
     using Number = std::remove_const_t<typename Numbers::value_type>;
     std::vector<double> values(own.size());
     if constexpr (Kokkos::is_view<Numbers>::value) {
-      detail::fence({nullptr, state_->space});
+      detail::fence(state_->space);
       const auto copy = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), own);
       for (std::size_t b = 0; b < values.size(); ++b) values[b] = copy(b);
     } else {

@@ -55,9 +55,9 @@ int Remapping::components(const PackRecord& from, int from_count, const PackReco
 void Remapping::run(const Contents& contents,
                     const std::function<void(const HaloExchange&, ExchangeBuffer&)>& launch) {
   try {
-    fence({nullptr, from_.space});
+    fence(from_.space);
     launch(*exchange_, exchange_->buffer_for(to_.space, contents, ranks_));
-    fence({nullptr, to_.space});
+    fence(to_.space);
   } catch (...) {
     if (ranks_.communicator)
       ranks_.communicator->give_up(failure_text(*ranks_.communicator, std::current_exception()));

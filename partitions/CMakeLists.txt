@@ -20,7 +20,9 @@ add_library(partita_geometry OBJECT
   layout.cpp
   leaves.cpp
   overlaps.cpp
-  space_filling_curve.cpp)
+  schedule.cpp
+  space_filling_curve.cpp
+  task_graph.cpp)
 # As one file, its small functions are inlined into the loops that plan a halo.
 set_target_properties(partita_geometry PROPERTIES
   POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -55,8 +57,6 @@ add_library(partitions STATIC
   readers/mesh_structure.cpp
   readers/parameters.cpp
   readers/parm_parse.cpp
-  schedule.cpp
-  task_graph.cpp
   text/rows.cpp
   text/scanner.cpp
   text/table.cpp

@@ -13,8 +13,6 @@ struct AssignmentProblem {
   int parts;
 };
 
-using Assignment = std::vector<int>;  // each partition's part
-
 // round-robin, knapsack, sfc and metis.
 std::vector<std::string> partitioner_names();
 

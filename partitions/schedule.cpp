@@ -1,6 +1,8 @@
 #include "partitions/schedule.hpp"
 
+#include <algorithm>
 #include <limits>
+#include <stdexcept>
 #include <utility>
 
 namespace partita {
@@ -16,6 +18,15 @@ std::vector<Position> ends_of_last_step(const Schedule& schedule) {
   std::vector<Position> ends(schedule.queues, nowhere);
   for (int task = 0; task < tasks; ++task) ends[schedule.queue_of[task]] = task - tasks;
   return ends;
+}
+
+int part_of(const Task& task, const Assignment& assignment) {
+  if (task.partition == no_partition) return 0;
+  if (static_cast<std::size_t>(task.partition) >= assignment.size() ||
+      assignment[task.partition] < 0)
+    throw std::invalid_argument("partita: the assignment has no place for partition " +
+                                std::to_string(task.partition));
+  return assignment[task.partition];
 }
 
 }  // namespace
@@ -54,7 +65,7 @@ Schedule make_schedule(const TaskGraph& graph, const Assignment& assignment, int
   const int tasks = graph.size();
   Schedule schedule{queues, {}, std::vector<std::vector<Edge>>(tasks), std::vector<bool>(tasks)};
   for (const Task& task : graph.tasks)
-    schedule.queue_of.push_back(task.partition == no_partition ? 0 : assignment[task.partition]);
+    schedule.queue_of.push_back(part_of(task, assignment) % queues);
 
   std::vector<Position> latest = ends_of_last_step(schedule);
   std::vector<Position> barrier = join == Join::edges ? std::vector(queues, nowhere) : latest;

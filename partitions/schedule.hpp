@@ -1,7 +1,7 @@
 // Turns a task graph and an assignment into in-order queues and the waits between them.
 #pragma once
 
-#include "partitions/assignment.hpp"
+#include "partitions/task_graph.hpp"
 
 namespace partita {
 
@@ -27,7 +27,8 @@ struct Schedule {
   double makespan(const std::vector<double>& costs) const;
 };
 
-// A task runs on its partition's queue; shared tasks run on queue 0.
+// A task runs on its partition's queue, counted round the queues; shared tasks run on queue 0.
+// Throws std::invalid_argument if the assignment leaves out a partition.
 Schedule make_schedule(const TaskGraph& graph, const Assignment& assignment, int queues, Join join);
 
 }  // namespace partita

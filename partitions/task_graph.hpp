@@ -52,6 +52,8 @@ struct TaskGraph {
   TaskGraph subgraph(const std::function<bool(const Task&)>& keep) const;
 };
 
+using Assignment = std::vector<int>;  // each partition's instance, chain or rank
+
 // One partition's share of a field: the unit that tasks read and write.
 struct Datum {
   int field;

@@ -21,6 +21,7 @@ add_library(library_tests OBJECT
   library/one_rank.cpp
   library/pack_test.cpp
   library/reduce_test.cpp
+  library/tasks_test.cpp
   library/ties_test.cpp)
 target_link_libraries(library_tests PRIVATE Partita::launch GTest::gmock)
 
@@ -106,7 +107,7 @@ gtest_discover_tests(partita_tests ${filter} DISCOVERY_MODE PRE_TEST WORKING_DIR
 # Docker forbids that by default.
 if(PARTITA_BACKEND STREQUAL "openmp" AND NOT PARTITA_SANITIZE)
   add_executable(thread_tests threads_test.cpp
-    ../miniapp/backend/feeders.cpp ../miniapp/strategies/stealing_pool.cpp)
+    ../partita/backend/feeders.cpp ../miniapp/strategies/stealing_pool.cpp)
   target_compile_options(thread_tests PRIVATE -O1 -g1 -fsanitize=thread)
   target_link_options(thread_tests PRIVATE -fsanitize=thread)
   target_link_libraries(thread_tests PRIVATE partitions GTest::gtest_main Threads::Threads)

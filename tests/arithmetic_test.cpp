@@ -11,6 +11,8 @@
 namespace partita::test {
 namespace {
 
+using detail::Divisor;
+
 TEST(Divisor, IsExactBelowTwoToThe31) {
   Random random(1);
   for (int trial = 0; trial < 100'000; ++trial) {

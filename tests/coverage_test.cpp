@@ -1,5 +1,5 @@
 // A triad hides a cell that is done twice, so this kernel counts its visits.
-#include "miniapp/program/tuned_phase.hpp"
+#include "miniapp/tuned/phase.hpp"
 #include "partitions/generators.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"

@@ -1,4 +1,4 @@
-// Every run checks its cells against the workload's reference. The answers here are those of a
+// Every run checks its cells against the workload's oracle. The answers here are those of a
 // dense, single-array program.
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,7 @@
 // The way a GPU cuts its work, run on the host for a warp and for a wavefront.
 #include <gmock/gmock.h>
 
+#include "miniapp/tuned/tilings.hpp"
 #include "partita/launch/cell_tiling.hpp"
 #include "partitions/random.hpp"
 

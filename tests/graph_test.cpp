@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "miniapp/workloads/recipes.hpp"
+#include "partitions/assignment.hpp"
 #include "partitions/readers/layout_file.hpp"
 #include "partitions/schedule.hpp"
 #include "tests/random_layouts.hpp"

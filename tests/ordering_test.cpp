@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/program/tuned_phase.hpp"
+#include "miniapp/tuned/phase.hpp"
 #include "partitions/generators.hpp"
 #include "tests/support.hpp"
 

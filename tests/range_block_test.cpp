@@ -1,8 +1,7 @@
 // Kokkos chooses a RangePolicy's block, and its versions choose differently.
 #include <gmock/gmock.h>
 
-#include "miniapp/backend/kokkos.hpp"
-#include "partita/launch/dispatch.hpp"
+#include "miniapp/tuned/kernels.hpp"
 
 namespace partita::test {
 namespace {
@@ -24,7 +23,7 @@ TEST(RangeBlock, ALightKernelGetsAtLeast128Threads) {
   if (!on_gpu) GTEST_SKIP() << "a host has no blocks";
   const Array<int> threads("threads", 1);
   const OnePiece<NoteBlockSize> one_cell{{{threads.data()}, {Extents{1}, 1}}, 1};
-  Dispatch::range(Space(), one_cell, [](const auto& policy, const auto& kernel) {
+  emit_range(Space(), one_cell, [](const auto& policy, const auto& kernel) {
     Kokkos::parallel_for("block size", policy, kernel);
   });
   EXPECT_THAT(download(threads)[0], testing::AllOf(testing::Ge(128), testing::Le(256)));

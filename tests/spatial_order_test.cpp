@@ -9,6 +9,8 @@
 namespace partita::test {
 namespace {
 
+using detail::Extents, detail::SpatialOrder;
+
 using Launched = std::vector<std::pair<int, int>>;  // piece and chunk
 
 // Cuts each piece into chunks of 8 along its kernel's k.

@@ -5,12 +5,14 @@
 
 #include <numeric>
 
-#include "miniapp/backend/feeders.hpp"
 #include "miniapp/backend/host_loops.hpp"
 #include "miniapp/strategies/stealing_pool.hpp"
+#include "partita/backend/feeders.hpp"
 #include "partitions/random.hpp"
 
 namespace partita {
+
+using detail::Feeders, detail::LaunchedStep;
 
 int host_threads() { return 4; }
 

@@ -142,10 +142,18 @@ TEST(Verdict, LeadsWithWhatTheLibraryGivesALambda) {
 }
 
 TEST(Verdict, ALambdaCannotWinWithWhatTheLibraryLacks) {
+  const Comparison comparison =
+      judged({lambda("tasks", 0.9), lambda("fused", 2), lambda("separate", 4)});
+  EXPECT_EQ(comparison.verdict.lambda.best, "fused/lambda");
+  EXPECT_THAT(comparison.verdict.text, HasSubstr("'tasks' is faster than the library, but only"));
+}
+
+TEST(Verdict, TheLibrarysSchedulersCanWinButAreNoUsualWay) {
   const Comparison comparison = judged(
       {lambda("instances", 1), lambda("graph", 0.9), lambda("fused", 2), lambda("separate", 4)});
-  EXPECT_EQ(comparison.verdict.lambda.best, "fused/lambda");
-  EXPECT_THAT(comparison.verdict.text, HasSubstr("'graph' is faster than the library, but only"));
+  EXPECT_EQ(comparison.verdict.lambda.best, "graph/lambda");
+  EXPECT_EQ(Contenders(comparison).usual->id, "separate/lambda");
+  EXPECT_THAT(comparison.verdict.text, HasSubstr("'graph' is faster still, and docs/tasks.md"));
 }
 
 TEST(Verdict, NamesNothingOnALeadOfTwoPercent) {

@@ -4,7 +4,7 @@
 #include "miniapp/advise/blocks.hpp"
 #include "miniapp/measure/budget.hpp"
 #include "miniapp/measure/memory.hpp"
-#include "partita/compare/statistics.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 

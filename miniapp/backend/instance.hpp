@@ -1,8 +1,7 @@
 // The mini-app's own instance.
 #pragma once
 
-#include "miniapp/support/library.hpp"
-#include "partita/backend/instance.hpp"
+#include "partita/schedulers.hpp"
 
 namespace partita {
 

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "miniapp/backend/host.hpp"
-#include "miniapp/support/library.hpp"
-#include "partita/backend/kokkos.hpp"
+#include "partita/tuned_kernels.hpp"
 
 namespace partita {
 

@@ -19,10 +19,10 @@ namespace {
 std::optional<Instance> the_main_instance;
 
 #ifdef PARTITA_GPU
-const gpu::Properties& gpu_properties() {
-  static const gpu::Properties properties = [] {
-    gpu::Properties queried{};
-    gpu::check(GPU_API(GetDeviceProperties)(&queried, gpu::device_of(Space())));
+const detail::gpu::Properties& gpu_properties() {
+  static const detail::gpu::Properties properties = [] {
+    detail::gpu::Properties queried{};
+    detail::gpu::check(GPU_API(GetDeviceProperties)(&queried, detail::gpu::device_of(Space())));
     return queried;
   }();
   return properties;
@@ -60,8 +60,8 @@ Runtime::Runtime(std::vector<std::string> kokkos_arguments) : first_(!the_main_i
   pointers.push_back(nullptr);
   Kokkos::initialize(count, pointers.data());
 #ifdef PARTITA_GPU
-  the_main_instance = gpu::make_instance();
-  reserve_team_scratch(*the_main_instance);
+  the_main_instance = detail::gpu::make_instance();
+  detail::reserve_team_scratch(*the_main_instance);
 #else
   the_main_instance.emplace();
 #endif
@@ -98,9 +98,10 @@ Machine machine() {
   found.ranks = ranks::count();
   found.tool_loaded = Kokkos::Profiling::profileLibraryLoaded();
 #ifdef PARTITA_GPU
-  const gpu::Properties& properties = gpu_properties();
+  const detail::gpu::Properties& properties = gpu_properties();
   found.device = properties.name;
-  found.cache_bytes = gpu_cache_bytes(gpu::architecture_of(properties), properties.l2CacheSize);
+  found.cache_bytes =
+      gpu_cache_bytes(detail::gpu::architecture_of(properties), properties.l2CacheSize);
   found.gpu_shares_host_memory = properties.integrated != 0;
 #else
   found.device = found.cpu;
@@ -117,7 +118,7 @@ double free_gpu_bytes() {
   std::size_t free = 0;
 #ifdef PARTITA_GPU
   std::size_t total = 0;
-  gpu::check(GPU_API(MemGetInfo)(&free, &total));
+  detail::gpu::check(GPU_API(MemGetInfo)(&free, &total));
 #endif
   return static_cast<double>(free);
 }
@@ -126,7 +127,7 @@ double free_gpu_bytes() {
 int ranks_on_own_gpu() {
   std::array<char, 16> own{};
 #ifdef PARTITA_GPU
-  std::memcpy(own.data(), gpu::identifier_of(Space(), gpu_properties()).bytes, own.size());
+  std::memcpy(own.data(), detail::gpu::identifier_of(Space(), gpu_properties()).bytes, own.size());
 #endif
   const auto all = ranks::gather(own);
   return std::min(static_cast<int>(std::count(all.begin(), all.end(), own)),

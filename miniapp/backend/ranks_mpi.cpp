@@ -4,8 +4,8 @@
 
 #include "miniapp/backend/environment.hpp"
 #include "miniapp/backend/ranks.hpp"
+#include "partita/benchmarking.hpp"
 #include "partita/mpi.hpp"
-#include "partita/support/stopwatch.hpp"
 
 namespace partita::ranks {
 namespace {
@@ -45,7 +45,7 @@ class TimedMessages : public detail::Messages {
  private:
   template <class Call>
   static void timed(const Call& call) {
-    const detail::Stopwatch stopwatch;
+    const Stopwatch stopwatch;
     call();
     message_seconds += stopwatch.seconds();
   }
@@ -80,7 +80,7 @@ std::vector<bool> failed_ranks() {
     check_mpi(MPI_Request_free(&request), "MPI_Request_free");
   }
   std::vector<bool> failed(count());
-  const detail::Stopwatch waited;
+  const Stopwatch waited;
   for (int heard = 0; heard < count() && waited.seconds() < grace_seconds;) {
     int arrived = 0;
     MPI_Status from;
@@ -178,7 +178,7 @@ std::vector<Words> trade_words(std::vector<Words> for_each) {
 }
 
 void join_all(double& value, const Join& join) {
-  const detail::Stopwatch stopwatch;
+  const Stopwatch stopwatch;
   static std::vector<double> all(count());
   gather_bytes(&value, all.data(), sizeof(value));
   value = all[0];

@@ -15,7 +15,7 @@
 #include "miniapp/report/report.hpp"
 #include "miniapp/report/tuning.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/support/text.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {

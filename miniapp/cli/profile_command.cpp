@@ -8,8 +8,7 @@
 #include "miniapp/cli/outputs.hpp"
 #include "miniapp/profile/loop_gain.hpp"
 #include "miniapp/report/profile.hpp"
-#include "partita/compare/statistics.hpp"
-#include "partita/support/stopwatch.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {

@@ -23,7 +23,7 @@ class ProgressLine {
   std::ostream& out_;
   bool quiet_;
   bool on_terminal_;
-  detail::Stopwatch started_;
+  Stopwatch started_;
   double last_shown_ = 0;
 };
 

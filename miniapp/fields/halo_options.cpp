@@ -6,7 +6,7 @@
 namespace partita {
 namespace {
 
-// On any rank. The references take each mean from one box.
+// On any rank. The oracles take each mean from one box.
 bool has_split_ghost(const Layout& own, const HaloPlan& plan) {
   int longest_run = 1;
   for (const std::vector<FineGhostRegion>& regions : plan.fine_ghosts)

@@ -71,11 +71,11 @@ const Halo& Mesh::halo(bool corners) {
   }
 }
 
-const HaloMesh& Mesh::halo_mesh(bool corners) {
-  if (!is_outline()) return halo_state(halo(corners))->mesh();
-  std::optional<HaloMesh::Owners> owners;
+const detail::HaloMesh& Mesh::halo_mesh(bool corners) {
+  if (!is_outline()) return detail::halo_state(halo(corners))->mesh();
+  std::optional<detail::HaloMesh::Owners> owners;
   if (const Share* share = layout_.share())
-    owners.emplace(HaloMesh::Owners{share->owners, share->rank, share->ranks});
+    owners.emplace(detail::HaloMesh::Owners{share->owners, share->rank, share->ranks});
   try {
     return outlined_halos_
         .try_emplace(corners, with_periodic_domain(layout_.whole(), rules()), spec(corners), owners)
@@ -85,10 +85,11 @@ const HaloMesh& Mesh::halo_mesh(bool corners) {
   }
 }
 
-const ExchangePlan& Mesh::fill_plan(bool corners) {
-  if (!is_outline()) return halo_state(halo(corners))->ghosts().plan;
-  const HaloMesh& boxes = halo_mesh(corners);
-  if (outlined_fills_.count(corners) == 0) outlined_fills_[corners] = plan_fill(boxes, boxes.rules);
+const detail::ExchangePlan& Mesh::fill_plan(bool corners) {
+  if (!is_outline()) return detail::halo_state(halo(corners))->ghosts().plan;
+  const detail::HaloMesh& boxes = halo_mesh(corners);
+  if (outlined_fills_.count(corners) == 0)
+    outlined_fills_[corners] = detail::plan_fill(boxes, boxes.rules);
   return outlined_fills_[corners];
 }
 

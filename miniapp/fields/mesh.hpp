@@ -30,8 +30,8 @@ class Mesh {
   const Halo& halo(bool corners);
 
   // What that halo would do, which an outline can ask too.
-  const HaloMesh& halo_mesh(bool corners);
-  const ExchangePlan& fill_plan(bool corners);
+  const detail::HaloMesh& halo_mesh(bool corners);
+  const detail::ExchangePlan& fill_plan(bool corners);
 
   // What stands in a task graph for a field that is kept elsewhere.
   int add_number() { return numbers_++; }
@@ -75,8 +75,8 @@ class Mesh {
   std::vector<std::string> notes_;
   std::map<bool, HaloPlan> halo_plans_;  // by whether they have corners
   std::map<bool, Halo> halos_;
-  std::map<bool, HaloMesh> outlined_halos_;
-  std::map<bool, ExchangePlan> outlined_fills_;
+  std::map<bool, detail::HaloMesh> outlined_halos_;
+  std::map<bool, detail::ExchangePlan> outlined_fills_;
   int numbers_ = 0;
 };
 

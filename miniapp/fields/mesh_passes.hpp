@@ -5,7 +5,7 @@
 #include "miniapp/fields/mesh.hpp"
 #include "miniapp/fields/seed.hpp"
 #include "miniapp/workloads/workload.hpp"
-#include "partita/parallel_for.hpp"
+#include "partita/tuned_kernels.hpp"
 
 namespace partita {
 
@@ -63,10 +63,7 @@ class MeshPasses {
   // Calls visit(const ViewCell&) in a kernel.
   template <class Visit>
   void for_each_cell(const Visit& visit) const {
-    if (first_cells_.empty()) return;
-    // Not parallel_for, which would compile it for every strategy.
-    emit_chunks(frames_.space(), tables_of(frames_), tables_of(frames_).chunks.all(),
-                VisitViewCells<Visit>{places_.data(), visit}, LaunchFor{"partita::each cell"});
+    fused_parallel_for("partita::each cell", frames_, VisitViewCells<Visit>{places_.data(), visit});
   }
 
   // Compares the own cells of all the Views' components with `expected`, which lists each box after

@@ -4,7 +4,7 @@
 #include "miniapp/settings/setting.hpp"
 #include "miniapp/strategies/strategy.hpp"
 #include "miniapp/workloads/workload.hpp"
-#include "partita/support/stopwatch.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 

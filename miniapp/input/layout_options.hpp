@@ -2,7 +2,6 @@
 #pragma once
 
 #include "miniapp/settings/setting.hpp"
-#include "miniapp/support/library.hpp"
 #include "partitions/readers/layout_file.hpp"
 
 namespace partita {

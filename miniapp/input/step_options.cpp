@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "miniapp/support/library.hpp"
 #include "partitions/text/text.hpp"
 
 namespace partita {
@@ -120,7 +119,7 @@ class StepReader {
     const auto found = std::find(declared.begin(), declared.end(), text);
     if (found == declared.end())
       name.fail(fmt::format("names {}, which is not declared under 'fields'; {}", excerpt(text),
-                            suggestion(text, declared)));
+                            detail::suggestion(text, declared)));
     return static_cast<int>(found - declared.begin());
   }
 

@@ -40,7 +40,7 @@ StrategyRecipe read_instances(Options& given) {
 std::vector<int> read_widths(Options& given) {
   const Setting width = given.get("width", Node::of(std::string("best")));
   if (const auto chains = width.count_unless({"best", "all"}, most_instances)) return {*chains};
-  if (width.is("best") && KernelGraph::is_native()) return {32, 256};
+  if (width.is("best") && GraphScheduler::is_native()) return {32, 256};
   return {limits::partitions};
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "miniapp/backend/ranks.hpp"
-#include "partita/support/stopwatch.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 
@@ -27,7 +27,7 @@ class Budget {
 
  private:
   double seconds_;
-  detail::Stopwatch spent_;
+  Stopwatch spent_;
 };
 
 constexpr const char* beyond_the_budget = "left out to keep to the budget";

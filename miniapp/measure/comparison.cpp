@@ -11,7 +11,6 @@
 #include "miniapp/measure/rounds.hpp"
 #include "miniapp/measure/verdict.hpp"
 #include "miniapp/strategies/recipes.hpp"
-#include "partitions/random.hpp"
 
 namespace partita {
 namespace {
@@ -35,7 +34,7 @@ class ComparisonRun {
       workload_.poison();  // pilot samples need valid data too
       enter_all();
       sample();
-      for (Variant& variant : variants_) variant.conclude(rounds_done_);
+      for (Variant& variant : variants_) variant.conclude(rounds_.done());
       if (!comparison_.level) look_closer();
       if (case_.measure.stops_early() && !case_.measure.for_advice) settle();
     } catch (const Interrupted&) {
@@ -102,7 +101,7 @@ class ComparisonRun {
   }
 
   double seconds_for_all_rounds() const {
-    return seconds_for_rounds(variants_, rounds_done_, all_rounds());
+    return seconds_for_rounds(variants_, rounds_.done(), all_rounds());
   }
 
   // A verdict may quote a usual pattern, and in a sweep one shape says little about the next.
@@ -228,29 +227,20 @@ class ComparisonRun {
     return all;
   }
 
-  // A new order in each round, so that neither drift nor a predecessor favours anyone.
-  void take_round(std::vector<Variant*>& order) {
-    random_.shuffle(order);
-    for (Variant* variant : order)
-      if (variant->is_sampled()) sample_once(*variant);
-    ++rounds_done_;
-  }
-
   void sample() {
-    std::vector<Variant*> order = all_variants();
     const int rounds = all_rounds();
-    while (rounds_done_ < rounds) {
-      const double next_round = seconds_for_rounds(variants_, rounds_done_, rounds_done_ + 1);
-      if (rounds_done_ >= fewest_rounds && budget_.left() < next_round) {
+    while (rounds_.done() < rounds) {
+      const double next_round = seconds_for_rounds(variants_, rounds_.done(), rounds_.done() + 1);
+      if (rounds_.done() >= fewest_rounds && budget_.left() < next_round) {
         comparison_.left_out.push_back(
-            fmt::format("{} of {} rounds", rounds - rounds_done_, rounds));
+            fmt::format("{} of {} rounds", rounds - rounds_.done(), rounds));
         return;
       }
-      tell(fmt::format("round {} of {}", rounds_done_ + 1, rounds), seconds_for_all_rounds());
-      take_round(order);
+      tell(fmt::format("round {} of {}", rounds_.done() + 1, rounds), seconds_for_all_rounds());
+      rounds_.take(all_variants(), [&](Variant* variant) { sample_once(*variant); });
       if (!case_.measure.stops_early()) continue;
-      for (Variant& variant : variants_) variant.conclude(rounds_done_);
-      retire_settled(variants_, rounds_done_);
+      for (Variant& variant : variants_) variant.conclude(rounds_.done());
+      retire_settled(variants_, rounds_.done());
     }
   }
 
@@ -260,22 +250,23 @@ class ComparisonRun {
     const bool is_capped = !case_.measure.has_budget;
     const Budget time(is_capped ? std::min(budget_.left(), most_seconds_to_settle)
                                 : budget_.left());
-    for (std::vector<Variant*> open = all_variants();;) {
-      open = still_to_settle(open, variants_, comparison_, all_rivals);
-      double next_round = 0;
-      for (const Variant* variant : open) next_round += variant->sample_length();
-      if (open.empty()) return;
-      tell(fmt::format("round {}, to settle close results", rounds_done_ + 1));
-      // Each look is a further chance to be misled, so they grow rarer.
-      for (int rounds = 1 + rounds_done_ / 8; rounds > 0; --rounds) {
-        if (time.left() < next_round || (is_capped && rounds_done_ >= most_rounds)) return;
-        take_round(open);
-      }
-      for (Variant* variant : open) variant->conclude(rounds_done_);
-    }
+    std::vector<Variant*> open = all_variants();
+    rounds_.settle(
+        [&] {
+          for (Variant* variant : open) variant->conclude(rounds_.done());
+          return open = still_to_settle(open, variants_, comparison_, all_rivals);
+        },
+        [&](const std::vector<Variant*>& next) {
+          tell(fmt::format("round {}, to settle close results", rounds_.done() + 1));
+          double seconds = 0;
+          for (const Variant* variant : next) seconds += variant->pace.sample_length();
+          return time.left() >= seconds && (!is_capped || rounds_.done() < most_rounds);
+        },
+        [&](Variant* variant) { sample_once(*variant); });
   }
 
   void sample_once(Variant& variant) {
+    if (!variant.is_sampled()) return;
     const ProfilingRegion region(variant.result.id);
     const auto setback =
         attempt([&] { variant.samples.push_back(timer_.sample(*variant.strategy, variant.pace)); });
@@ -337,7 +328,7 @@ class ComparisonRun {
       if (variant.strategy) as_listed.emplace(variant.choice.position, &variant);
     for (const auto& [position, variant] : as_listed) {
       Result& result = variant->result;
-      variant->conclude(rounds_done_);
+      variant->conclude(rounds_.done());
       (result.is_strategy() ? comparison_.results : comparison_.references)
           .push_back(std::move(result));
     }
@@ -369,8 +360,7 @@ class ComparisonRun {
   std::deque<StrategyChoice> box_loops_;
   std::deque<Variant> variants_;  // one that fails in a sample loses its strategy
   std::vector<std::string> notes_;
-  Random random_{1};
-  int rounds_done_ = 0;
+  Rounds rounds_;
 };
 
 }  // namespace

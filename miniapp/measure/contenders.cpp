@@ -10,13 +10,15 @@ Contenders::Contenders(const Comparison& comparison, const std::vector<const Res
     });
   };
   const auto is_fused = [](const Result& one) { return one.pattern == Pattern::fused; };
+  const auto is_usual = [](const Result& one) {
+    return one.kind == Result::Kind::box_loop || one.pattern == Pattern::separate ||
+           (one.pattern && is_usual_single_launch(*one.pattern));
+  };
   const bool has_lambda = fastest_of(KernelKind::lambda, &Result::is_strategy) != nullptr;
   const KernelKind kernel = has_lambda ? KernelKind::lambda : KernelKind::tuned;
 
   separate = fastest_of(kernel, [](const Result& one) { return one.pattern == Pattern::separate; });
-  usual = fastest_of(kernel, [&](const Result& one) {
-    return one.kind == Result::Kind::box_loop || (is_in_library(one) && !is_fused(one));
-  });
+  usual = fastest_of(kernel, is_usual);
   own = fastest_of(KernelKind::lambda, [&](const Result& one) {
     const std::optional<OwnPattern>& code = comparison.own_pattern;
     return code && one.pattern == code->launch.pattern && one.policy == code->launch.policy;
@@ -29,14 +31,11 @@ Contenders::Contenders(const Comparison& comparison, const std::vector<const Res
   const bool chain_gains =
       chain != nullptr && (fused == nullptr || clearly_faster(chain->samples, fused->samples));
   library = chain_gains ? chain : fused;
-  miniapp_only = fastest_of(chain_gains ? KernelKind::tuned : kernel, [](const Result& one) {
-    return one.is_strategy() && !is_in_library(one);
-  });
+  scheduled = fastest_of(chain_gains ? KernelKind::tuned : kernel,
+                         [&](const Result& one) { return !is_usual(one) && !is_fused(one); });
 }
 
-bool is_in_library(const Result& result) {
-  return result.pattern && result.pattern != Pattern::instances && result.pattern != Pattern::graph;
-}
+bool is_in_library(const Result& result) { return result.pattern.has_value(); }
 
 double printed_gain(const Result& over, const Result& result) {
   return over.seconds().median / result.seconds().median;

@@ -20,11 +20,11 @@ struct Contenders {
   const Result* chain = nullptr;
   const Result* hand_tuned = nullptr;
 
-  const Result* library;       // `fused`, or the chain if that is clearly faster
-  const Result* miniapp_only;  // a strategy that the library lacks, with the library's kernel
+  const Result* library;    // `fused`, or the chain if that is clearly faster
+  const Result* scheduled;  // the library's kernel under `instances`, `graph` or `tasks`
 };
 
-// The mini-app's `instances`, `graph` and `tasks` are its own, and a user cannot link them.
+// A user cannot link `tasks`, or a strategy that was added to the mini-app alone.
 bool is_in_library(const Result& result);
 
 // The ratio of the two times that a report prints.

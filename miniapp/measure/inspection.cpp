@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "miniapp/workloads/recipes.hpp"
-#include "partita/support/stopwatch.hpp"
+#include "partita/benchmarking.hpp"
 #include "partitions/schedule.hpp"
 
 namespace partita {

@@ -58,10 +58,12 @@ std::string fastest_that_ran(const Comparison& comparison) {
 
 std::string remark_on(const Contenders& found, const Comparison& comparison) {
   const Result& library = *found.library;
-  if (beats(found.miniapp_only, &library))
+  if (beats(found.scheduled, &library))
     return fmt::format(
-        " The strategy '{}' is faster than the library, but only this program has it.",
-        found.miniapp_only->label);
+        is_in_library(*found.scheduled)
+            ? " The strategy '{}' is faster still, and docs/tasks.md shows how to use it."
+            : " The strategy '{}' is faster than the library, but only this program has it.",
+        found.scheduled->label);
   if (comparison.own_pattern && found.own != found.usual && beats(&library, found.own))
     return fmt::format(" It is {} as {}'s way, which is {}.", times_as_fast(library, *found.own),
                        comparison.own_pattern->code, way_of(*found.own));

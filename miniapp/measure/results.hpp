@@ -2,8 +2,7 @@
 #pragma once
 
 #include "miniapp/measure/timing.hpp"
-#include "partita/compare/statistics.hpp"
-#include "partita/compare/verdict.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 

@@ -65,7 +65,7 @@ std::vector<Question> questions_of(const Comparison& comparison,
   const Contenders found(comparison, timed);
   std::vector<Question> questions{
       {found.library, found.usual}, {found.library, found.own}, {found.chain, found.fused}};
-  for (const Result* other : {found.miniapp_only, found.hand_tuned})
+  for (const Result* other : {found.scheduled, found.hand_tuned})
     if (other != nullptr && found.library != nullptr && other->is_faster_than(*found.library))
       questions.emplace_back(other, found.library);
   if (!all_rivals && found.library != nullptr && found.usual != nullptr) return questions;
@@ -123,7 +123,7 @@ double seconds_for_rounds(const std::deque<Variant>& variants, int done, int wan
   for (const Variant& variant : variants) {
     const bool will_retire = variant.pace.brief && !is_quoted(variant, variants);
     const int last = will_retire ? std::min(wanted, std::max(fewest_rounds, done + 1)) : wanted;
-    if (variant.is_sampled()) seconds += (last - done) * variant.sample_length();
+    if (variant.is_sampled()) seconds += (last - done) * variant.pace.sample_length();
   }
   return seconds;
 }

@@ -1,11 +1,9 @@
 #include "miniapp/measure/timing.hpp"
 
-#include <cmath>
-
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/measure/interruption.hpp"
-#include "partita/compare/statistics.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {
@@ -105,25 +103,15 @@ Sample Timer::sample(Strategy& strategy, const Pace& pace) {
   return over_all_ranks(timed_steps(strategy, pace.steps, options_.clock));
 }
 
-Pace Timer::find_pace(Strategy& strategy, int period, double brief_above) {
-  const int most_periods = std::max(1, workload_.traits().most_steps / period);
-  const auto steps_near = [&](double steps) {
-    return period *
-           static_cast<int>(std::clamp<double>(std::ceil(steps / period), 1, most_periods));
-  };
-  Pace pace{period};
-  const double length = options_.stops_early() ? short_sample_seconds : sample_seconds;
-  // One step is mostly its fences if it is short, so a second, longer try corrects the first.
-  for (int attempt = 0; attempt < 2 && pace.seconds * period < length; ++attempt) {
-    pace.seconds = sample(strategy, pace).seconds;
-    pace.brief = pace.seconds > brief_above;
-    pace.steps = steps_near(options_.steps > 0 ? options_.steps : length / pace.seconds);
-    pace.warm_step = pace.seconds < length;
-  }
-  return pace;
+StrategyPace Timer::find_pace(Strategy& strategy, int period, double brief_above) {
+  const Pace found =
+      partita::find_pace({options_.stops_early() ? short_sample_seconds : sample_seconds,
+                          workload_.traits().most_steps, period, options_.steps},
+                         [&](const Pace& pace) { return sample(strategy, pace).seconds; });
+  return {found, found.seconds > brief_above};
 }
 
-double Timer::estimate(Strategy& strategy, const Pace& pace) {
+double Timer::estimate(Strategy& strategy, const StrategyPace& pace) {
   constexpr double enough_seconds = 0.25;
   if (pace.seconds > enough_seconds || pace.brief) return pace.seconds;
   std::vector<double> samples;

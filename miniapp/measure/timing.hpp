@@ -17,12 +17,8 @@ struct Sample {
 
 constexpr double never_brief = std::numeric_limits<double>::infinity();
 
-// How a strategy is sampled.
-struct Pace {
-  int steps = 1;
-  bool warm_step = false;  // an untimed one first, when steps are so short that caches matter
-  double seconds = 0;      // a first estimate for one step
-  bool brief = false;      // with no further pilot samples, since it is too slow to win
+struct StrategyPace : Pace {
+  bool brief = false;  // with no further pilot samples, since it is too slow to win
 };
 
 class Timer {
@@ -34,10 +30,10 @@ class Timer {
   Sample sample(Strategy& strategy, const Pace& pace);
 
   // Finds how many steps, in multiples of `period`, make a sample long enough to time well.
-  Pace find_pace(Strategy& strategy, int period = 1, double brief_above = never_brief);
+  StrategyPace find_pace(Strategy& strategy, int period = 1, double brief_above = never_brief);
 
   // The median of a few samples.
-  double estimate(Strategy& strategy, const Pace& pace);
+  double estimate(Strategy& strategy, const StrategyPace& pace);
 
   std::vector<TraceSpan> trace(Strategy& strategy, Launchers& launchers, std::size_t most_spans);
 

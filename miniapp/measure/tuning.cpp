@@ -8,8 +8,7 @@
 #include "miniapp/measure/attempt.hpp"
 #include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/variants.hpp"
-#include "partita/support/stopwatch.hpp"
-#include "partitions/random.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {
@@ -177,16 +176,16 @@ class Tuner {
   }
 
   // Interleaved rounds on new samples: at least `least`, and more until `share` of the budget.
-  void sample(std::vector<Variant*> variants, int least, int most, double share) {
+  void sample(const std::vector<Variant*>& variants, int least, int most, double share) {
     for (Variant* variant : variants) variant->samples.clear();
-    int rounds = 0;
-    for (; rounds < least || (rounds < most && !past(share)); ++rounds) {
-      random_.shuffle(variants);
-      for (Variant* variant : variants)
+    Rounds rounds;
+    while (rounds.done() < least || (rounds.done() < most && !past(share))) {
+      rounds.take(variants, [&](Variant* variant) {
         variant->samples.push_back(timer_.sample(*variant->strategy, variant->pace));
+      });
     }
     for (Variant* variant : variants) {
-      variant->conclude(rounds);
+      variant->conclude(rounds.done());
       variant->pace.seconds = variant->result.seconds().median;
     }
   }
@@ -229,7 +228,6 @@ class Tuner {
   Stopwatch spent_;
   VariantBuilder builder_;
   Timer& timer_ = builder_.timer();
-  Random random_{1};
   std::list<Variant> field_;  // the fastest first
   Variant* default_ = nullptr;
 };

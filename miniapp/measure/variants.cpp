@@ -3,7 +3,7 @@
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/measure/attempt.hpp"
-#include "partita/support/stopwatch.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {

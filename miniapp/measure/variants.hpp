@@ -29,12 +29,11 @@ struct Variant {
   std::shared_ptr<Launchers> launchers;
   std::unique_ptr<Job> job;
   std::unique_ptr<Strategy> strategy;
-  Pace pace;
+  StrategyPace pace;
   std::vector<Sample> samples;
   bool retired = false;  // from the rounds, with the samples that it has
 
   bool is_sampled() const { return strategy && !result.wrong() && !retired; }
-  double sample_length() const { return pace.seconds * (pace.steps + (pace.warm_step ? 1 : 0)); }
 
   // Fills in the result's times from the first `rounds` samples: only whole rounds can be paired.
   void conclude(int rounds);

@@ -2,10 +2,9 @@
 
 #include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
-#include "partita/compare/statistics.hpp"
+#include "partita/benchmarking.hpp"
 #include "partita/pack.hpp"
 #include "partita/parallel_for.hpp"
-#include "partita/support/stopwatch.hpp"
 
 namespace partita::profile {
 

@@ -39,7 +39,7 @@ class ChainPhase : public Phase {
       for (Chain chain : phase_.chains_) {
         chain.shape.tile[march_axis()] = cells_;
         tasks_.push_back(std::make_unique<ChainTasks<Chain>>(phase_.label_, plan, chain,
-                                                             ExchangeOfTasks::made_before));
+                                                             detail::ExchangeOfTasks::made_before));
       }
     }
     bool has_task_of_many_pieces() const override { return true; }

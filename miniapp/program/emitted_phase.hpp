@@ -5,9 +5,6 @@
 
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/program/phase.hpp"
-#include "partita/backend/graph_node.hpp"
-#include "partita/launch/dispatch.hpp"
-#include "partita/launch/patterns.hpp"
 
 namespace partita {
 
@@ -44,7 +41,8 @@ class EmittedPhase : public Phase {
       if constexpr (on_gpu)
         phase_.emit_all_(Space(), append);
       else
-        append(IntRange(Space(), 0, 1), std::function([this](int) { run_chunks(0, 0, 1, 0); }));
+        append(Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(Space(), 0, 1),
+               std::function([this](int) { run_chunks(0, 0, 1, 0); }));
     }
 
    private:

@@ -3,7 +3,6 @@
 
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/program/phase.hpp"
-#include "partita/backend/graph_node.hpp"
 #include "partita/halo/launch.hpp"
 
 namespace partita {
@@ -12,8 +11,9 @@ template <class Fields>
 class HaloPhase : public Phase {
  public:
   // The exchange and the buffer must outlive the phase. Odd steps take the second fields, if any.
-  HaloPhase(std::string label, const HaloExchange& exchange, const StageTables& stage,
-            const std::vector<Fields>& by_parity, ExchangeBuffer& buffer)
+  HaloPhase(std::string label, const detail::HaloExchange& exchange,
+            const detail::StageTables& stage, const std::vector<Fields>& by_parity,
+            detail::ExchangeBuffer& buffer)
       : label_(std::move(label)), exchange_(exchange), stage_(stage) {
     for (const Fields& fields : by_parity) launches_.push_back({exchange, fields, buffer});
     for (int view = 0; view < stage.plan->views(); ++view)
@@ -61,7 +61,7 @@ class HaloPhase : public Phase {
     // A task of several kernels cannot be cut.
     int chunk_count(int slot) const override {
       const int view = phase_.views_[slot];
-      const ExchangeStage& plan = *by_box_.plan;
+      const detail::ExchangeStage& plan = *by_box_.plan;
       const bool has_one_kernel = plan.slopes.count(view) + plan.split_cells.count(view) == 0;
       return has_one_kernel ? static_cast<int>(by_box_.regions.of_views(view, view + 1).count) : 1;
     }
@@ -79,18 +79,18 @@ class HaloPhase : public Phase {
     }
 
    private:
-    const ExchangeLaunch<Fields>& launch_of(int parity) const {
+    const detail::ExchangeLaunch<Fields>& launch_of(int parity) const {
       return phase_.launches_[parity % phase_.launches_.size()];
     }
 
     const HaloPhase& phase_;
-    StageTables by_box_;
+    detail::StageTables by_box_;
   };
 
   std::string label_;
-  const HaloExchange& exchange_;
-  const StageTables& stage_;
-  std::vector<ExchangeLaunch<Fields>> launches_;
+  const detail::HaloExchange& exchange_;
+  const detail::StageTables& stage_;
+  std::vector<detail::ExchangeLaunch<Fields>> launches_;
   std::vector<int> views_;  // of the tasks
 };
 

@@ -1,7 +1,5 @@
 #include "miniapp/program/lambda_phase.hpp"
 
-#include <optional>
-
 namespace partita {
 namespace {
 
@@ -15,68 +13,60 @@ Plan plan_for(const std::vector<Box>& boxes, const LaunchChoice& choice) {
 class LambdaPhase::LambdaLauncher : public Launcher {
  public:
   LambdaLauncher(const LambdaPhase& phase, const LaunchChoice& choice)
-      : phase_(phase), choice_(choice), boxes_(int_boxes(phase.boxes_)) {}
+      : phase_(phase), choice_(choice), alone_(tasks_for({Pattern::separate, choice.policy})) {}
 
-  void build_table() override { plan_ = plan_for(phase_.boxes_, choice_); }
+  void build_table() override { together_ = tasks_for(choice_); }
 
   void launch_task(const Instance& instance, int slot, int parity) const override {
-    kernel(parity).launch_box({phase_.label_}, instance.space, choice_.policy, slot, boxes_[slot]);
+    of(alone_, parity).launch(instance.space, slot);
   }
 
-  void launch_fused(const Instance& instance, int first_slot, int last_slot,
+  void launch_fused(const Instance& /*instance*/, int first_slot, int last_slot,
                     int parity) const override {
-    if (last_slot - first_slot == static_cast<int>(boxes_.size()))
-      kernel(parity).launch(phase_.label_, *plan_);
-    else
-      kernel(parity).launch_boxes({phase_.label_}, instance.space, tables_of(*plan_), first_slot,
-                                  last_slot);
+    of(together_, parity).launch_together(first_slot, last_slot);
   }
 
   void append_task(GraphNode& node, int slot, int parity) const override {
-    kernel(parity).append_box({phase_.label_, node}, choice_.policy, slot, boxes_[slot]);
+    of(alone_, parity).append(node, slot);
   }
 
-  int chunk_count(int slot) const override { return static_cast<int>(chunks_of(slot).count); }
+  int chunk_count(int slot) const override { return together_[0]->parts(slot); }
 
   void run_chunks(int slot, int first, int last, int parity) const override {
-    const ChunkRange own = chunks_of(slot);
-    for (int chunk = first; chunk < last; ++chunk)
-      kernel(parity).run_chunk(tables_of(*plan_).tilings.data(), own.chunks[chunk]);
+    of(together_, parity).run(slot, first, last);
   }
 
-  UsedShape shape(bool fused) const override {
-    const ChosenShape chosen =
-        fused ? kernel(0).shape(*plan_) : kernel(0).shape(choice_.policy, boxes_);
-    UsedShape used;
-    used.team = chosen.team;
-    used.chosen_tile = chosen.tile;
-    return used;
-  }
+  UsedShape shape(bool fused) const override { return (fused ? together_ : alone_)[0]->shape(); }
 
  private:
-  const AnyKernel& kernel(int parity) const {
-    return *phase_.kernels_[parity % phase_.kernels_.size()];
+  using ByParity = std::vector<std::unique_ptr<AnyTasks>>;
+
+  static const AnyTasks& of(const ByParity& tasks, int parity) {
+    return *tasks[parity % tasks.size()];
   }
 
-  ChunkRange chunks_of(int slot) const {
-    return tables_of(*plan_).chunks.of_pieces(slot, slot + 1);
+  ByParity tasks_for(const LaunchChoice& choice) const {
+    const Plan plan = plan_for(phase_.boxes_, choice);
+    ByParity tasks;
+    for (const MakeTasks& make : phase_.by_parity_) tasks.push_back(make(phase_.label_, plan));
+    return tasks;
   }
 
   const LambdaPhase& phase_;
   LaunchChoice choice_;
-  std::vector<IntBox> boxes_;
-  std::optional<Plan> plan_;
+  ByParity alone_;  // which launch one box at a time
+  ByParity together_;
 };
 
 void LambdaPhase::require_tasks(int count) const {
-  if (kernels_.empty() || count != static_cast<int>(boxes_.size()))
+  if (by_parity_.empty() || count != static_cast<int>(boxes_.size()))
     throw std::logic_error(label_ + " needs a kernel, and a box for each task of the graph");
 }
 
 std::string LambdaPhase::obstacle(const LaunchChoice& choice) const {
   try {
     if (choice.pattern == Pattern::padded)
-      if (std::string reason = too_much_padding(int_boxes(boxes_), choice.policy); !reason.empty())
+      if (std::string reason = too_much_padding(boxes_, choice.policy); !reason.empty())
         return reason;
     if (is_usual_single_launch(choice.pattern)) plan_for(boxes_, choice);
     return "";

@@ -3,71 +3,63 @@
 
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/program/phase.hpp"
-#include "partita/parallel_for.hpp"
+#include "partita/kernel_tasks.hpp"
 
 namespace partita {
 
-// The library's launches for one kernel, behind an interface that hides the kernel's type.
-class AnyKernel {
+// The library's tasks for one kernel, behind an interface that hides the kernel's type.
+class AnyTasks {
  public:
-  virtual ~AnyKernel() = default;
+  virtual ~AnyTasks() = default;
 
-  virtual void launch(const std::string& label, const Plan& plan) const = 0;
-  virtual ChosenShape shape(const Plan& plan) const = 0;
+  virtual void launch(const Space& space, int b) const = 0;
+  virtual void launch_together(int first, int end) const = 0;  // on the main instance
+  virtual void append(GraphNode& node, int b) const = 0;
+  virtual int parts(int b) const = 0;
+  virtual void run(int b, int first, int end) const = 0;
+  virtual UsedShape shape() const { return {}; }
+};
 
-  // The parts that the library's own strategies are made of, for a step with dependencies.
-  virtual void launch_box(const LaunchFor& launch, const Space& space, Policy policy, int b,
-                          const IntBox& box) const = 0;
-  virtual void append_box(const AppendNode& append, Policy policy, int b,
-                          const IntBox& box) const = 0;
-  virtual void launch_boxes(const LaunchFor& launch, const Space& space, const PlanTables& plan,
-                            int first, int last) const = 0;
-  virtual void run_chunk(const CellTiling* tilings, const Chunk& chunk) const = 0;
-  virtual ChosenShape shape(Policy policy, const std::vector<IntBox>& boxes) const = 0;
+// What the tasks of a loop and of a reduction have in common.
+template <class Tasks>
+class TasksOfType : public AnyTasks {
+ public:
+  explicit TasksOfType(Tasks tasks) : tasks_(std::move(tasks)) {}
+
+  void launch(const Space& space, int b) const override { tasks_.launch(space, b); }
+  void append(GraphNode& node, int b) const override { node.ref = tasks_.then(node.ref, b); }
+  int parts(int b) const override { return tasks_.parts(b); }
+  void run([[maybe_unused]] int b, [[maybe_unused]] int first,
+           [[maybe_unused]] int end) const override {
+    if constexpr (!on_gpu) tasks_.run(b, first, end);
+  }
+
+ protected:
+  Tasks tasks_;
 };
 
 template <class Kernel>
-class KernelOfType : public AnyKernel {
+class LoopTasks : public TasksOfType<KernelTasks<Kernel>> {
  public:
-  explicit KernelOfType(const Kernel& kernel) : kernel_(kernel) {}
+  using TasksOfType<KernelTasks<Kernel>>::TasksOfType;
 
-  void launch(const std::string& label, const Plan& plan) const override {
-    partita::parallel_for(label, plan, kernel_);
-  }
-  ChosenShape shape(const Plan& plan) const override {
-    return chosen_shape(tables_of(plan), kernel_);
-  }
-  void launch_box(const LaunchFor& launch, const Space& space, Policy policy, int b,
-                  const IntBox& box) const override {
-    emit_box(space, policy, b, box, kernel_, launch);
-  }
-  void append_box(const AppendNode& append, Policy policy, int b,
-                  const IntBox& box) const override {
-    emit_box(Space(), policy, b, box, kernel_, append);
-  }
-  void launch_boxes(const LaunchFor& launch, const Space& space, const PlanTables& plan, int first,
-                    int last) const override {
-    if (plan.uses_chunks())
-      emit_chunks(space, plan, plan.chunks.of_pieces(first, last), kernel_, launch);
-    else if (plan.cells > 0)
-      emit_pattern(space, plan, first, last, kernel_, launch, launch);
-  }
-  void run_chunk([[maybe_unused]] const CellTiling* tilings,
-                 [[maybe_unused]] const Chunk& chunk) const override {
-    if constexpr (!on_gpu)
-      tilings[chunk.piece].visit(chunk.index,
-                                 CellBody<Kernel>{kernel_, static_cast<int>(chunk.piece)});
-  }
-  ChosenShape shape(Policy policy, const std::vector<IntBox>& boxes) const override {
-    return chosen_for_boxes(main_instance().space, policy, boxes, kernel_);
+  void launch_together(int first, int end) const override {
+    this->tasks_.launch(main_instance().space, first, end);
   }
 
- private:
-  Kernel kernel_;
+  UsedShape shape() const override {
+    const auto chosen = this->tasks_.shape();
+    UsedShape used;
+    used.team = chosen.team;
+    used.chosen_tile = chosen.tile;
+    return used;
+  }
 };
 
 class LambdaPhase : public Phase {
  public:
+  using MakeTasks = std::function<std::unique_ptr<AnyTasks>(const std::string& label, const Plan&)>;
+
   // A task's slot is its box's position in `boxes`.
   LambdaPhase(const std::string& name, std::vector<Box> boxes)
       : label_("partita::" + name), boxes_(std::move(boxes)) {}
@@ -75,9 +67,11 @@ class LambdaPhase : public Phase {
   // For double buffering, call it twice: for even steps, and then for odd ones.
   template <class Kernel>
   void add_kernel(const Kernel& kernel) {
-    add_any(std::make_unique<KernelOfType<Kernel>>(kernel));
+    add_tasks([kernel](const std::string& label, const Plan& plan) {
+      return std::make_unique<LoopTasks<Kernel>>(KernelTasks<Kernel>(label, plan, kernel));
+    });
   }
-  void add_any(std::unique_ptr<AnyKernel> kernel) { kernels_.push_back(std::move(kernel)); }
+  void add_tasks(MakeTasks make) { by_parity_.push_back(std::move(make)); }
 
   KernelKind kernel() const override { return KernelKind::lambda; }
   void require_tasks(int count) const override;
@@ -89,7 +83,7 @@ class LambdaPhase : public Phase {
 
   std::string label_;
   std::vector<Box> boxes_;
-  std::vector<std::unique_ptr<AnyKernel>> kernels_;
+  std::vector<MakeTasks> by_parity_;
 };
 
 // Appends a phase with no kernel yet to the program, and returns it.

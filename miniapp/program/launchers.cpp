@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "partita/support/stopwatch.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {

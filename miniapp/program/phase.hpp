@@ -7,7 +7,6 @@
 
 #include "miniapp/backend/instance.hpp"
 #include "miniapp/program/shape.hpp"
-#include "partita/backend/kernel_graph.hpp"
 #include "partitions/neighbour_graph.hpp"
 #include "partitions/task_graph.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "partita/support/text.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {

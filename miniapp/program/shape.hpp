@@ -3,9 +3,8 @@
 
 #include <array>
 
-#include "miniapp/support/library.hpp"
 #include "miniapp/support/value.hpp"
-#include "partita/launch/policy.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 

@@ -56,11 +56,7 @@ class Step {
     graph_.add_reduction(name, boxes, uses, result.number);
     if (mesh_.is_outline()) return;
     const Reducer reducer(result.value);
-    const auto join = std::make_shared<JoinPhase<Reducer>>(name, reducer, mesh_.layout().size());
-    add_lambda_phase(program_, name, boxes)
-        .add_any(
-            std::make_unique<ReductionOfType<Kernel, Reducer>>(kernel, reducer, join->slots()));
-    program_.phases.push_back(join);
+    add_reduction_phases(program_, name, boxes, kernel, reducer);
     add_join_of_ranks(result,
                       [reducer](double& value, double other) { reducer.join(value, other); });
   }
@@ -75,7 +71,8 @@ class Step {
   template <class MakeChain>
   void gather(const std::string& name, const Field<double>& gathered, Accesses uses,
               const MakeChain& make_chain) {
-    fill(gathered, Ghosts::beside_gather);
+    begin_fill(exchanged<double>({gathered}), Ghosts::beside_gather);
+    end_fill();
     std::vector<int> all(mesh_.layout().size());
     std::iota(all.begin(), all.end(), 0);
     add_kernel(name, all, uses.gathering(gathered), [&](Program& program) {
@@ -85,8 +82,8 @@ class Step {
 
   // As Halo::fill, for T = float or double.
   template <class T>
-  void fill(const Field<T>& field, Ghosts ghosts = Ghosts::faces) {
-    begin_fill(exchanged<T>({field}), ghosts);
+  void fill(const Field<T>& field, bool corners = false) {
+    begin_fill(exchanged<T>({field}), corners ? Ghosts::with_corners : Ghosts::faces);
     end_fill();
   }
 
@@ -108,7 +105,7 @@ class Step {
 
  private:
   struct BegunFill {
-    const ExchangePlan* plan = nullptr;
+    const detail::ExchangePlan* plan = nullptr;
     int field = 0;
     int components = 0;
     std::vector<std::shared_ptr<Phase>> left;

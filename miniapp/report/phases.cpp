@@ -4,7 +4,7 @@
 
 #include "miniapp/measure/phase_bounds.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/support/text.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {

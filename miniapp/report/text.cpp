@@ -9,7 +9,7 @@
 #include "miniapp/report/phases.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/support/text.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {

@@ -5,7 +5,7 @@
 #include "miniapp/report/json_values.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/support/units.hpp"
-#include "partita/support/text.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 namespace {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "miniapp/strategies/strategy.hpp"
-#include "partitions/schedule.hpp"
+#include "partita/schedulers.hpp"
+#include "partitions/assignment.hpp"
 
 namespace partita {
 
@@ -11,7 +12,7 @@ struct SeparateOptions {
 };
 
 struct InstancesOptions {
-  enum class Feed { one, threads };
+  using Feed = InstanceScheduler::Feed;
 
   int count = 0;  // 0 for the case's default
   std::string partitioner;

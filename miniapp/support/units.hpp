@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "miniapp/support/library.hpp"
-#include "partita/support/text.hpp"
+#include "partita/benchmarking.hpp"
 
 namespace partita {
 

@@ -99,9 +99,9 @@ void require_room_for_tiles() {
   reserved_already = true;
 }
 
-std::vector<double> reference_means(const Layout& layout) {
+std::vector<double> expected_means(const Layout& layout) {
   std::vector<double> means(layout.size());
-  on_all_cores("partita::reference means", layout.size(), [&](int p) {
+  on_all_cores("partita::oracle means", layout.size(), [&](int p) {
     long double sum = 0;
     for_each_point(layout[p].box,
                    [&](const Point& cell) { sum += seed(cell[0], cell[1], cell[2], 0); });
@@ -142,7 +142,7 @@ class Average : public Workload {
 
   Check check() override {
     const Layout& layout = storage_.layout();
-    if (expected_.empty()) expected_ = reference_means(layout);
+    if (expected_.empty()) expected_ = expected_means(layout);
     const std::vector<double> means = download(means_);
     long double answer = 0;
     Check result{0.0, "", 0.0};

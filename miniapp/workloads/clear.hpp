@@ -1,6 +1,6 @@
 #pragma once
 
-#include "miniapp/program/tuned_phase.hpp"
+#include "miniapp/tuned/phase.hpp"
 
 namespace partita {
 

@@ -41,7 +41,8 @@ class LambdaWorkload : public Workload {
     traits_.notes = mesh_.notes();
   }
 
-  // Filling from spoilt cells spoils just the ghost cells that the step has to fill.
+  // The ghost cells that the step has to fill start as NaN, and the others keep their start values.
+  // To find which are which, it fills the halo while the boxes' own cells are NaN.
   void poison() override {
     passes_.for_each_cell(Seed{in_.pack, given_.components, true});
     mesh_.halo(true).fill(in_.pack);
@@ -66,7 +67,8 @@ class LambdaWorkload : public Workload {
   struct Seed {
     Pack<FieldView<double>> u;
     int components;
-    bool ghosts;  // and spoil the box's own cells; or else seed those alone
+    bool
+        ghosts;  // seeds them and makes the box's own cells NaN; if false, seeds only the own cells
 
     KOKKOS_FUNCTION void operator()(const ViewCell& cell) const {
       for (int c = 0; c < components && (ghosts || cell.is_own); ++c)

@@ -1,6 +1,6 @@
 #include "miniapp/workloads/pointwise.hpp"
 
-#include "miniapp/program/tuned_phase.hpp"
+#include "miniapp/tuned/phase.hpp"
 
 namespace partita {
 namespace {

@@ -3,7 +3,7 @@
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/fields/fields.hpp"
 #include "miniapp/program/lambda_phase.hpp"
-#include "miniapp/program/tuned_phase.hpp"
+#include "miniapp/tuned/phase.hpp"
 #include "miniapp/workloads/pointwise.hpp"
 #include "miniapp/workloads/recipes.hpp"
 

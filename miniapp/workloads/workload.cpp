@@ -8,7 +8,8 @@ Check check_of(double answer, bool all_are_numbers, double largest_error, double
   if (!all_are_numbers)
     return {answer, "a cell was never written, or is not a number", std::nullopt};
   std::ostringstream fault;
-  if (largest_error > tolerance) fault << "a cell differs from the reference by " << largest_error;
+  if (largest_error > tolerance)
+    fault << "a cell differs from the expected value by " << largest_error;
   return {answer, fault.str(), largest_error};
 }
 

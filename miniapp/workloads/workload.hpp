@@ -18,7 +18,7 @@ struct Check {
 // Values are near 1, and orders of summation differ by a few units in the last place.
 constexpr double cell_tolerance = 1e-11;
 
-// The outcome of comparing every cell with a reference.
+// The outcome of comparing every cell with its expected value.
 Check check_of(double answer, bool all_are_numbers, double largest_error, double tolerance);
 
 // Another way to do a step, or something like it, timed beside the strategies.

@@ -34,7 +34,7 @@ std::shared_ptr<FluxState> FluxState::make(const std::shared_ptr<HaloState>& hal
     const Array<double> sums(Kokkos::view_alloc(halo->space, "partita::flux register"),
                              halo->flux_tables->cells * components);
     state = std::make_shared<FluxState>(halo, sums, components);
-    fence({nullptr, halo->space});
+    fence(halo->space);
   });
   return state;
 }

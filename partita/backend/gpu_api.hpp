@@ -51,13 +51,13 @@ inline void check(GPU_API(Error_t) status) {
 // An instance on a stream of its own, which does not synchronise with the default instance's.
 inline Instance make_instance() {
 #if KOKKOS_VERSION >= 40000
-  return {nullptr, Kokkos::Experimental::partition_space(Space(), 1).front()};
+  return Kokkos::Experimental::partition_space(Space(), 1).front();
 #else
   GPU_API(Stream_t) stream = nullptr;
   check(GPU_API(StreamCreateWithFlags)(&stream, GPU_API(StreamNonBlocking)));
-  return {std::shared_ptr<void>(
-              stream, [](GPU_API(Stream_t) owned) { (void)GPU_API(StreamDestroy)(owned); }),
-          Space(stream)};
+  return {Space(stream), std::shared_ptr<void>(stream, [](GPU_API(Stream_t) owned) {
+            (void)GPU_API(StreamDestroy)(owned);
+          })};
 #endif
 }
 

@@ -101,6 +101,4 @@ void KernelGraph::submit() const {
 
 int KernelGraph::join_nodes() const { return state_->joins; }
 
-bool KernelGraph::is_native() { return has_native_graphs; }
-
 }  // namespace partita::detail

@@ -23,13 +23,6 @@ class KernelGraph {
   void submit() const;
   int join_nodes() const;
 
-  // Whether the backend has graphs of its own. If not, Kokkos launches one node after another.
-  static bool is_native();
-
-  // How many of a step's kernels to put in one graph. CUDA's time to instantiate a graph grows with
-  // the square of its nodes, so a huge step is better as several.
-  static int most_nodes(int kernels) { return kernels <= 32768 ? kernels : 2048; }
-
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -178,6 +178,9 @@ constexpr int scratch_level = on_gpu ? 0 : 1;
 constexpr int most_scratch_bytes = on_gpu ? 38 << 10 : 2 << 20;
 
 struct Instance {
+  Instance(const Space& space = Space(), std::shared_ptr<void> stream = nullptr)
+      : stream(std::move(stream)), space(space) {}
+
   std::shared_ptr<void> stream;  // Kokkos 3.4 does not own the stream of an instance
   Space space;
 };
@@ -205,7 +208,7 @@ template <class T>
 Array<T> copy_to(const Space& space, const std::string& name, const std::vector<T>& values) {
   Array<T> array = allocate_on<T>(space, name, values.size());
   Kokkos::deep_copy(space, bytes_of(array), bytes_of(values));
-  fence({nullptr, space});
+  fence(space);
   return array;
 }
 

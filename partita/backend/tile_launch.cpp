@@ -63,7 +63,7 @@ void TileKernel::launch(const std::string& label, const Space& space, int tiles,
   if (Kokkos::Tools::profileLibraryLoaded())
     Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(space), &number);
   gpu::check(GPU_API(LaunchKernel)(kernel_, dim3(tiles), dim3(threads), &body, bytes,
-                                   gpu::stream_of({nullptr, space})));
+                                   gpu::stream_of(space)));
   if (Kokkos::Tools::profileLibraryLoaded()) Kokkos::Tools::endParallelFor(number);
 }
 

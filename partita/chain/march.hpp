@@ -4,6 +4,7 @@
 #include "partita/chain/links.hpp"
 #include "partita/chain/tables.hpp"
 #include "partita/launch/cell_kernel.hpp"
+#include "partita/launch/team.hpp"
 
 namespace partita::detail {
 

@@ -213,7 +213,7 @@ std::vector<TemporaryPlace> ChainTables::places(const ChainStructure& chain,
 
 Array<std::byte> ChainMemory::reserve(const Space& space, std::size_t bytes) {
   if (bytes_.size() < bytes) {
-    fence({nullptr, space});
+    fence(space);
     bytes_ = {};
     bytes_ = allocate_on<std::byte>(space, "temporaries", bytes);
   }

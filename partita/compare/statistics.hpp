@@ -5,18 +5,6 @@
 
 namespace partita::detail {
 
-// A sample lasts long enough that the two fences and the clock are lost in it.
-constexpr double sample_seconds = 5e-3;
-
-// How many rounds to take, if one round of all that are compared takes this long.
-constexpr int automatic_rounds(double round_seconds) {
-  return round_seconds < 0.3 ? 15 : round_seconds < 3 ? 9 : 6;
-}
-
-// While a comparison is inconclusive, its rounds go on up to these, unless it was given a budget.
-constexpr int most_rounds = 200;
-constexpr double most_seconds_to_settle = 10;
-
 // A median and its 95% confidence interval.
 struct Interval {
   double median;

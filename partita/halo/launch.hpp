@@ -3,7 +3,6 @@
 
 #include "partita/halo/exchange.hpp"
 #include "partita/halo/small_copies.hpp"
-#include "partita/launch/dispatch.hpp"
 #include "partita/launch/patterns.hpp"
 
 namespace partita::detail {
@@ -53,7 +52,7 @@ struct ExchangeLaunch {
             }
           }
           with_fused_source(space, chunks, pieces,
-                            [&](const auto& source) { Dispatch::range(space, source, emit); });
+                            [&](const auto& source) { emit_range(space, source, emit); });
         },
         [&](const auto& kernel, int first_cell, int end_cell) {
           emit(IntRange(space, first_cell, end_cell), kernel);
@@ -99,11 +98,11 @@ struct ExchangeLaunch {
 
   void send(const Space& space) const {
     emit_stage(space, exchange.pack, LaunchFor{halo_pack_label});
-    buffer.post({nullptr, space}, fields.contents);
+    buffer.post(space, fields.contents);
   }
 
   void end(const Space& space) const {
-    buffer.wait({nullptr, space});
+    buffer.wait(space);
     emit_stage(space, exchange.unpack, LaunchFor{halo_unpack_label});
   }
 

@@ -112,7 +112,7 @@ RegionTable::RegionTable(const Space& space, const ListByView<Region>& list,
   if constexpr (on_gpu) {
     Kokkos::parallel_scan("partita::list chunks",
                           Kokkos::RangePolicy<Space>(space, 0, regions_.size()), list_chunks);
-    fence({nullptr, space});
+    fence(space);
   } else {
     std::int64_t before = 0;
     for (int n = 0; n < regions_.extent_int(0); ++n) list_chunks(n, before, /*is_final=*/true);

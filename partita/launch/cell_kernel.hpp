@@ -66,6 +66,8 @@ class LanePartials {
     }
   }
 
+  Value& first() { return partials_[0]; }
+
   void join_into(Value& total) const {
     for (const Value& partial : partials_) reducer_.join(total, partial);
   }
@@ -99,6 +101,14 @@ class LanePartials {
   Value partials_[width];
 };
 
+// On a host, a kernel may have a loop of its own over a block: for_block(b, cells), which in a
+// reduction takes the value too.
+template <class Kernel, class = void>
+constexpr bool takes_blocks = false;
+
+template <class Kernel>
+constexpr bool takes_blocks<Kernel, std::void_t<decltype(&Kernel::for_block)>> = !on_gpu;
+
 template <class Kernel>
 struct CellBody {
   using Tiling = CellTiling;
@@ -108,9 +118,13 @@ struct CellBody {
 
   template <class Cells>
   PARTITA_TILE_LOOP void operator()(const Cells& cells) const {
-    for_each_component(kernel, SameBox{box}, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
-      cells.template for_each<is_independent<Kernel>>(visit);
-    });
+    if constexpr (takes_blocks<Kernel>) {
+      kernel.for_block(box, cells);
+    } else {
+      for_each_component(kernel, SameBox{box}, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
+        cells.template for_each<is_independent<Kernel>>(visit);
+      });
+    }
   }
 
   template <class Value>
@@ -122,9 +136,13 @@ struct CellBody {
 
   template <class Reducer>
   PARTITA_INLINE_KERNEL void accumulate(const Block& cells, LanePartials<Reducer>& partials) const {
-    for_each_component(kernel, SameBox{box}, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
-      partials.template accumulate<is_independent<Kernel>>(cells, visit);
-    });
+    if constexpr (takes_blocks<Kernel>) {
+      kernel.for_block(box, cells, partials.first());
+    } else {
+      for_each_component(kernel, SameBox{box}, [&](const auto& visit) PARTITA_INLINE_LAMBDA {
+        partials.template accumulate<is_independent<Kernel>>(cells, visit);
+      });
+    }
   }
 };
 

@@ -12,46 +12,6 @@
 
 namespace partita::detail {
 
-// Up to `Depth` cells of a 1-D array, `Lanes` apart.
-template <int Depth, int Lanes = lanes>
-struct StridedCells {
-  std::int64_t first;
-  int count;
-
-  template <class Target, class Value>
-  KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
-    std::decay_t<decltype(value(first))> values[Depth];
-    // Repeating the last cell is cheaper than a branch around each load.
-    PARTITA_UNROLL
-    for (int n = 0; n < Depth; ++n) values[n] = value(first + lesser(n, count - 1) * Lanes);
-    PARTITA_UNROLL
-    for (int n = 0; n < Depth; ++n)
-      if (n < count) target(first + n * Lanes) = values[n];
-  }
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
-    for (int n = 0; n < count; ++n) visit(first + n * Lanes);
-  }
-};
-
-// The cells [first, last) of a 1-D array.
-struct Span {
-  std::int64_t first;
-  std::int64_t last;
-
-  template <class Target, class Value>
-  KOKKOS_FORCEINLINE_FUNCTION void assign(const Target& target, const Value& value) const {
-    PARTITA_VECTORISE
-    for (std::int64_t i = first; i < last; ++i) target(i) = value(i);
-  }
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
-    for (std::int64_t i = first; i < last; ++i) visit(i);
-  }
-};
-
 // Up to `Depth` cells of a box, from (i, j, k) along k.
 template <int Depth>
 struct Column {
@@ -107,6 +67,21 @@ struct Block {
     for (int k = lo[2]; k < end[2]; ++k)
       for (int j = lo[1]; j < end[1]; ++j)
         along_row<Independent>(first, last, [&](int i) PARTITA_INLINE_LAMBDA { visit(i, j, k); });
+  }
+};
+
+// Notes where an item of a box's tiling starts.
+struct FirstCell {
+  int* cell;
+  int* component;
+
+  template <int Depth>
+  KOKKOS_FUNCTION void operator()(const Column<Depth>& column) const {
+    (*this)(Block{{column.i, column.j, column.k}, {}, column.component});
+  }
+  KOKKOS_FUNCTION void operator()(const Block& block) const {
+    for (int axis = 0; axis < 3; ++axis) cell[axis] = block.lo[axis];
+    *component = block.component;
   }
 };
 

@@ -2,21 +2,14 @@
 // piece's cells (see cells.hpp) in the form that its `Tiling` gives them. A lambda over cells goes
 // through here too, as the body in cell_kernel.hpp.
 //
-// These are the functors that Kokkos launches. Each maps a policy's indices to items of work, which
-// it takes from a source: one piece that travels with the launch, or a table of many.
+// A launch maps its indices to items of work, which it takes from a source, such as a table.
 #pragma once
 
+#include <numeric>
+
 #include "partita/launch/chunk_table.hpp"
-#include "partita/launch/team.hpp"
 
 namespace partita::detail {
-
-template <class Body>
-constexpr bool has_segments = std::is_same_v<typename Body::Tiling, SegmentTiling>;
-
-template <class Body>
-constexpr bool needs_team =
-    has_segments<Body> || std::is_same_v<typename Body::Tiling, TeamIndexTiling>;
 
 // On a host, a table's pieces may be told of one some chunks before its turn.
 template <class Pieces, class = void>
@@ -26,12 +19,11 @@ template <class Pieces>
 constexpr bool prefetches_on_host<Pieces, std::void_t<decltype(&Pieces::prefetch_on_host)>> =
     !on_gpu;
 
-// A GPU reserves a private array for every thread that it could run.
-template <class Body>
-constexpr bool fits_a_lone_thread() {
-  if constexpr (needs_team<Body>) return !on_gpu || Body::scratch_bytes(Body::lone_segment) <= 1024;
-  return true;
-}
+template <class Tiling, class = void>
+constexpr bool has_long_chunks = false;
+
+template <class Tiling>
+constexpr bool has_long_chunks<Tiling, std::enable_if_t<Tiling::has_long_chunks>> = true;
 
 // A body with the cells that it works on. Aligned, so that a GPU reads it in few loads.
 template <class B>
@@ -44,25 +36,7 @@ struct alignas(16) Piece {
   // `position` is an item, or a point of the tiling's grid.
   template <class... Position>
   KOKKOS_FORCEINLINE_FUNCTION void run(Position... position) const {
-    if constexpr (needs_team<Body>) {
-      alignas(scratch_alignment) std::uint8_t scratch[Body::scratch_bytes(Body::lone_segment) + 1];
-      tiling.visit(position..., [&](const auto& part) { body(SingleThread(scratch), part); });
-    } else {
-      tiling.visit(position..., body);
-    }
-  }
-};
-
-template <class B>
-struct OnePiece {
-  using Body = B;
-
-  Piece<Body> piece;
-  std::int64_t chunk_count;
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(std::uint32_t chunk, const Visit& visit_chunk) const {
-    visit_chunk(piece, chunk);
+    tiling.visit(position..., body);
   }
 };
 
@@ -79,8 +53,8 @@ struct PieceTable {
   KOKKOS_FORCEINLINE_FUNCTION void visit(std::uint32_t chunk, const Visit& visit_chunk) const {
     const Chunk entry = chunks[chunk];
     // The data pushes the table out of the cache in every step, and a warp can do nothing until
-    // it has its entry. A team's chunks are long, and it runs slower with the prefetch.
-    if constexpr (!needs_team<Body>) {
+    // it has its entry.
+    if constexpr (!has_long_chunks<typename Body::Tiling>) {
       constexpr std::uint32_t ahead = 512;
       if (chunk + ahead < chunk_count) prefetch(chunks + chunk + ahead);
     }
@@ -143,71 +117,28 @@ struct RangeKernel {
   }
 };
 
-// MDRange over one piece's own axes. It loops where the grid is larger than a launch may be.
-template <class Body>
-struct GridKernel {
-  Piece<Body> piece;
-  int rows;
-  int layers;
-  int launched_rows;
-  int launched_layers;
+// The `emit` that launches.
+struct LaunchFor {
+  const std::string& label;
 
-  PARTITA_NOINLINE_ON_HOST void operator()(int i, int first_row, int first_layer) const {
-    PARTITA_KEEP_LOOP
-    for (int k = first_layer; k < layers; k += launched_layers) {
-      PARTITA_KEEP_LOOP
-      for (int j = first_row; j < rows; j += launched_rows) piece.run(i, j, k);
-    }
+  template <class KokkosPolicy, class Functor>
+  void operator()(const KokkosPolicy& policy, const Functor& functor) const {
+    Kokkos::parallel_for(label, policy, functor);
+    keep_launch_error();
   }
 };
 
-// MDRange over a table: position in the chunk x chunk.
-template <class Source>
-struct ChunkGridKernel {
-  Source source;
-  int launched_chunks;
+template <class Tiling>
+constexpr unsigned most_range_block = std::gcd(256U, Tiling::resident_threads);
 
-  PARTITA_NOINLINE_ON_HOST void operator()(int lane, int first_chunk) const {
-    PARTITA_KEEP_LOOP
-    for (std::int64_t chunk = first_chunk; chunk < source.chunk_count; chunk += launched_chunks)
-      run_lane(source, chunk, lane);
-  }
-};
-
-// A thread for each item.
-template <class Source>
-struct TeamKernel {
-  Source source;
-
-  template <class Member>
-  PARTITA_NOINLINE_ON_HOST void operator()(const Member& team) const {
-    const std::uint64_t size = team.team_size() * vector_length();
-    PARTITA_KEEP_LOOP
-    for (std::uint64_t item =
-             team.league_rank() * size + (team.team_rank() * vector_length() + vector_lane());
-         item < static_cast<std::uint64_t>(source.chunk_count) * lanes;
-         item += team.league_size() * size)
-      run_lane(source, item / lanes, item % lanes);
-  }
-};
-
-// A team for each item, which is then a chunk of its own.
-template <class Source>
-struct ScratchKernel {
-  Source source;
-  int scratch_bytes;
-
-  template <class Member>
-  PARTITA_NOINLINE_ON_HOST void operator()(const Member& member) const {
-    const ScratchTeam<Member> team(member, scratch_bytes);
-    for (std::int64_t chunk = member.league_rank(); chunk < source.chunk_count;
-         chunk += member.league_size()) {
-      source.visit(chunk, [&](const Piece<typename Source::Body>& piece, std::int64_t item) {
-        piece.tiling.visit(item, [&](const auto& part) { piece.body(team, part); });
-      });
-      team.barrier();  // before the scratch is used again
-    }
-  }
-};
+// Hands a policy and a kernel to `emit`, which launches them or makes them a graph node.
+template <class Source, class Emit>
+void emit_range(const Space& space, const Source& source, const Emit& emit) {
+  using Tiling = typename Source::Body::Tiling;
+  Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
+                      Bounds<most_range_block<Tiling>, Tiling::resident_threads>, LightWeight>
+      items(space, 0, source.chunk_count * lanes);
+  emit(items.set_chunk_size(1), RangeKernel<Source>{source});
+}
 
 }  // namespace partita::detail

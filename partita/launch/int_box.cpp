@@ -49,14 +49,4 @@ double padded_cells(const std::vector<IntBox>& boxes, Policy policy) {
   return cells;
 }
 
-std::string too_much_padding(const std::vector<IntBox>& boxes, Policy policy) {
-  constexpr double most_times_the_work = 20;
-  double cells = 0;
-  for (const IntBox& box : boxes) cells += box.cells();
-  const double padded = padded_cells(boxes, policy);
-  if (padded <= most_times_the_work * cells) return "";
-  return "padding every box to the largest would be " + three_digits(padded / cells) +
-         " times the work";
-}
-
 }  // namespace partita::detail

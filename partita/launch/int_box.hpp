@@ -53,7 +53,4 @@ IntBox largest_box(const std::vector<IntBox>& boxes);
 IntBox padded_box(const std::vector<IntBox>& boxes, Policy policy);
 double padded_cells(const std::vector<IntBox>& boxes, Policy policy);  // of all boxes
 
-// Why a comparison leaves `padded` out, or nothing if it is worth timing.
-std::string too_much_padding(const std::vector<IntBox>& boxes, Policy policy);
-
 }  // namespace partita::detail

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "partita/launch/cell_kernel.hpp"
-#include "partita/launch/dispatch.hpp"
 #include "partita/launch/patterns.hpp"
 #include "partita/launch/plan_tables.hpp"
 
@@ -61,30 +60,35 @@ template <class Kernel, class Emit>
 void emit_chunks(const Space& space, const PlanTables& plan, const ChunkRange& chunks,
                  const Kernel& kernel, const Emit& emit) {
   with_fused_source(space, chunks, CellPieces<Kernel>{kernel, plan.tilings.data(), plan.numbers()},
-                    [&](const auto& source) { Dispatch::range(space, source, emit); });
+                    [&](const auto& source) { emit_range(space, source, emit); });
 }
 
-// All of a plan's launches, on one instance.
+// The launches of entries [first, end), on one instance.
 template <class Kernel, class Emit>
-void emit_launches(const Space& space, const PlanTables& plan, const Kernel& kernel,
-                   const Emit& emit) {
-  if (plan.cells == 0) return;
+void emit_launches(const Space& space, const PlanTables& plan, int first, int end,
+                   const Kernel& kernel, const Emit& emit) {
+  if (!plan.has_cells(first, end)) return;
   if (plan.uses_chunks())
-    emit_chunks(space, plan, plan.chunks.all(), kernel, emit);
+    emit_chunks(space, plan, plan.chunks.of_pieces(first, end), kernel, emit);
   else if constexpr (compiles_patterns)
-    emit_pattern(space, plan, 0, plan.box_count(), kernel, emit, emit);
+    emit_pattern(space, plan, first, end, kernel, emit, emit);
   else
     refuse_pattern(plan);
 }
 
+template <class Kernel, class Emit>
+void emit_launches(const Space& space, const PlanTables& plan, const Kernel& kernel,
+                   const Emit& emit) {
+  emit_launches(space, plan, 0, plan.box_count(), kernel, emit);
+}
+
 template <class Kernel>
 void launch_on_streams(const std::string& label, const PlanTables& plan, const Kernel& kernel) {
-  Streams& streams = *plan.streams;
-  streams.fork_from(plan.space);
+  InstanceSet& streams = *plan.streams;
+  streams.start_after_main();
   for (int b = 0; b < plan.box_count(); ++b)
-    emit_box(streams[b % streams.size()], plan.strategy.policy, plan.number_of(b), plan.boxes[b],
-             kernel, LaunchFor{label});
-  streams.join_into(plan.space);
+    emit_each_box(streams[b % streams.size()].space, plan, b, b + 1, kernel, LaunchFor{label});
+  streams.join_main();
 }
 
 template <class Kernel>

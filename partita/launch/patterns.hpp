@@ -87,6 +87,10 @@ void emit_box_range(const Space& space, int b, const IntBox& box, const Kernel& 
     emit(IntRange(space, 0, box.cells()), RangeOverBox<Kernel>{{kernel, b, box}});
 }
 
+inline bool is_one_mdrange(const IntBox& box) {
+  return std::max(box.extent[1], box.extent[2]) <= most_mdrange_blocks;
+}
+
 // Calls emit(policy, functor) with the launch for box number b. An MDRange may take several.
 template <class Kernel, class Emit>
 void emit_box(const Space& space, Policy policy, int b, const IntBox& box, const Kernel& kernel,

@@ -119,13 +119,14 @@ PlanTables::PlanTables(const Space& space, const std::vector<Box>& boxes, Patter
     padded = padded_box(this->boxes, strategy.policy);
   }
   if (pattern == Pattern::team_per_row) list_rows(*this);
-  if (pattern == Pattern::instances && on_gpu) streams = std::make_unique<Streams>(plan_streams);
+  if (pattern == Pattern::instances && on_gpu)
+    streams = std::make_unique<InstanceSet>(space, plan_streams);
   if (uses_chunks())
     list_chunks<CellTiling>(*this);
   else if (!strategy.launches_each_box())
     device_boxes = copy_to(space, "boxes", this->boxes);
   list_parts(*this, boxes);
-  if (on_gpu) reserve_team_scratch({nullptr, space});
+  if (on_gpu) reserve_team_scratch(space);
 }
 
 }  // namespace partita::detail

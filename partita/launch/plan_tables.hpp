@@ -1,10 +1,11 @@
 // What a plan holds: its boxes, and the tables that its strategy launches through.
 #pragma once
 
+#include <algorithm>
 #include <mutex>
 #include <optional>
 
-#include "partita/backend/streams.hpp"
+#include "partita/backend/instance_set.hpp"
 #include "partita/launch/cell_tiling.hpp"
 #include "partita/launch/chunk_table.hpp"
 #include "partita/launch/policy.hpp"
@@ -46,6 +47,10 @@ struct PlanTables {
   }
   int number_of(int entry) const { return host_numbers.empty() ? entry : host_numbers[entry]; }
   int first_entry(int b) const { return regions ? regions->first[b] : b; }
+  bool has_cells(int first, int end) const {
+    return std::any_of(boxes.begin() + first, boxes.begin() + end,
+                       [](const IntBox& box) { return box.cells() > 0; });
+  }
   BoxNumbers numbers() const { return {device_numbers.data()}; }
   bool uses_chunks() const {
     return strategy.pattern == Pattern::fused || strategy.pattern == Pattern::box_loop ||
@@ -69,7 +74,7 @@ struct PlanTables {
   Array<int> box_of_row;
   Array<int> first_row;
   std::vector<int> rows_before{0};  // the same on the host, and then all the rows
-  std::unique_ptr<Streams> streams;
+  std::unique_ptr<InstanceSet> streams;
 
   // For reductions.
   Array<BoxPart> parts;

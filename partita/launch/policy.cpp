@@ -2,6 +2,9 @@
 
 #include <stdexcept>
 
+#include "partita/launch/int_box.hpp"
+#include "partita/support/text.hpp"
+
 namespace partita::detail {
 namespace {
 
@@ -62,6 +65,17 @@ PatternAndPolicy PatternAndPolicy::named(const std::string& name) {
 
 std::string PatternAndPolicy::name() const {
   return name_of(pattern) + (policies_of(pattern).size() > 1 ? "/" + name_of(policy) : "");
+}
+
+std::string too_much_padding(const std::vector<Box>& boxes, Policy policy) {
+  constexpr double most_times_the_work = 20;
+  double cells = 0;
+  const std::vector<IntBox> narrow = int_boxes(boxes);
+  for (const IntBox& box : narrow) cells += box.cells();
+  const double padded = padded_cells(narrow, policy);
+  if (padded <= most_times_the_work * cells) return "";
+  return "padding every box to the largest would be " + three_digits(padded / cells) +
+         " times the work";
 }
 
 }  // namespace partita::detail

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "partitions/box.hpp"
+
 namespace partita::detail {
 
 enum class Policy { range, mdrange, team };
@@ -47,5 +49,8 @@ struct PatternAndPolicy {
            pattern == Pattern::graph;
   }
 };
+
+// Why a comparison leaves `padded` out, or nothing if it is worth timing.
+std::string too_much_padding(const std::vector<Box>& boxes, Policy policy);
 
 }  // namespace partita::detail

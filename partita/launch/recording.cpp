@@ -1,5 +1,7 @@
 #include "partita/launch/recording.hpp"
 
+#include "partita/schedulers.hpp"
+
 namespace partita::detail {
 
 // CUDA is slow with thousands of parallel branches, so a kernel's launches form a few chains.
@@ -19,30 +21,26 @@ void Recording::add(std::function<void(GraphNode&)> append) {
       {before >= first_of_kernel_ ? std::vector{before} : earlier_ends_, std::move(append)});
 }
 
-// Submits follow each other, which covers the edges from one graph to the next.
 void Recording::instantiate() {
-  if (!graphs_.empty()) return;
-  const auto count = static_cast<int>(nodes_.size());
-  const int most = KernelGraph::most_nodes(count);
-  for (int first = 0; first < count; first += most) {
-    std::vector<std::vector<int>> predecessors(std::min(most, count - first));
-    for (std::size_t node = 0; node < predecessors.size(); ++node)
-      for (const int earlier : nodes_[first + node].predecessors)
-        if (earlier >= first) predecessors[node].push_back(earlier - first);
-    graphs_.push_back(std::make_unique<KernelGraph>(
-        instance_, predecessors,
-        [&](int kernel, GraphNode& node) { nodes_[first + kernel].append(node); }));
+  TaskGraph graph;
+  graph.tasks.resize(nodes_.size());
+  for (const Node& node : nodes_) {
+    std::vector<Edge>& edges = graph.edges_into.emplace_back();
+    for (const int earlier : node.predecessors) edges.push_back({earlier, 0});
   }
+  graphs_ = std::make_shared<GraphScheduler>(
+      instance_, graph, Assignment(),
+      [&](GraphNode& node, int task, int /*parity*/) { nodes_[task].append(node); });
 }
 
 void Recording::submit() {
-  instantiate();
-  for (const auto& graph : graphs_) graph->submit();
+  if (!graphs_) instantiate();
+  graphs_->submit(0);
 }
 
 void Recording::discard_graphs() {
-  if (!graphs_.empty()) fence(instance_);
-  graphs_.clear();
+  if (graphs_) fence(instance_);
+  graphs_.reset();
 }
 
 }  // namespace partita::detail

@@ -1,15 +1,20 @@
 // Launches that are kept, to be submitted as graphs of the backend's own.
 #pragma once
 
+#include <functional>
+
 #include "partita/backend/graph_node.hpp"
-#include "partita/backend/kernel_graph.hpp"
 #include "partita/launch/policy.hpp"
+
+namespace partita {
+class GraphScheduler;
+}
 
 namespace partita::detail {
 
 class Recording {
  public:
-  explicit Recording(const Space& space) : instance_{nullptr, space} {}
+  explicit Recording(const Space& space) : instance_(space) {}
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording() { discard_graphs(); }
@@ -40,7 +45,7 @@ class Recording {
   std::vector<int> earlier_ends_;  // of the chains of the kernel before this one
   int first_of_kernel_ = 0;
   int chains_ = 1;
-  std::vector<std::unique_ptr<KernelGraph>> graphs_;
+  std::shared_ptr<GraphScheduler> graphs_;
 };
 
 }  // namespace partita::detail

@@ -172,16 +172,24 @@ void reduce_pattern(const std::string& label, const PlanTables& plan, int first_
   if (used > 0) join(0, used, reducer);
 }
 
+// Of entries [first, end).
+template <class Kernel, class Reducer>
+void reduce(const std::string& label, const PlanTables& plan, int first, int end,
+            const Kernel& kernel, const Reducer& reducer) {
+  if (plan.uses_chunks())
+    reduce_chunks(label, plan, plan.chunks.of_pieces(first, end), kernel, reducer);
+  else if (plan.cells == 0)  // an empty table's launch gives the identity
+    reduce_chunks(label, plan, plan.chunks.all(), kernel, reducer);
+  else if constexpr (compiles_patterns)
+    reduce_pattern(label, plan, first, end, kernel, reducer);
+  else
+    refuse_pattern(plan);
+}
+
 template <class Kernel, class Reducer>
 void reduce(const std::string& label, const PlanTables& plan, const Kernel& kernel,
             const Reducer& reducer) {
-  // With no cells, the table's launch still gives the identity.
-  if (plan.uses_chunks() || plan.cells == 0)
-    reduce_chunks(label, plan, plan.chunks.all(), kernel, reducer);
-  else if constexpr (compiles_patterns)
-    reduce_pattern(label, plan, 0, plan.box_count(), kernel, reducer);
-  else
-    refuse_pattern(plan);
+  reduce(label, plan, 0, plan.box_count(), kernel, reducer);
 }
 
 }  // namespace partita::detail

@@ -79,9 +79,9 @@ class SeveralReducers {
     if constexpr (Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible) {
       reducer.reference() = value;
     } else {
-      copy_bytes({nullptr, space}, reinterpret_cast<std::byte*>(reducer.view().data()),
+      copy_bytes(space, reinterpret_cast<std::byte*>(reducer.view().data()),
                  reinterpret_cast<const std::byte*>(&value), sizeof(value));
-      fence({nullptr, space});
+      fence(space);
     }
   }
 

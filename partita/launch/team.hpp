@@ -1,8 +1,5 @@
 // Who works on one segment: a Kokkos team with its scratch memory or, under RangePolicy, a single
 // thread with a private array. A body is written once for both.
-//
-// Such a body states its `default_team`, its default `team_segment` and `lone_segment`, and the
-// scratch_bytes() that a segment needs.
 #pragma once
 
 #include "partita/backend/kokkos.hpp"

@@ -1,6 +1,4 @@
-// A tiling divides a piece of work into items, one for each thread (or team). A hand-tuned body
-// names its tiling: LineTiling for a flat array, BoxTiling for a box, and SegmentTiling or
-// TeamIndexTiling for work that a team does together.
+// A tiling divides a piece of work into items, one for each thread.
 //
 // Every tiling has a constructor from the piece's extents and a grain, the size an item should
 // have, which on a GPU is at most the tiling's `depth`. It also has:
@@ -23,114 +21,9 @@ inline std::int64_t even_part(std::int64_t length, std::int64_t most) {
   return ceil_div(length, ceil_div(length, most));
 }
 
-// A GPU's tilings take the width of its warps, so that a host can test them.
-template <int Depth, int Lanes = lanes>
-class StridedTiling {
- public:
-  static constexpr unsigned resident_threads = 2048;
-  static constexpr int depth = Depth;
-
-  StridedTiling() = default;
-  StridedTiling(const Extents& extents, std::int64_t grain)
-      : length_(extents.i), row_(Lanes * grain) {}
-
-  std::int64_t items() const { return ceil_div(length_, row_) * Lanes; }
-  Point grid() const { return {Lanes, items() / Lanes, 1}; }
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(std::uint64_t item, const Visit& visit_cells) const {
-    visit(item % Lanes, item / Lanes, 0, visit_cells);
-  }
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(int lane, int row, int /*k*/,
-                                         const Visit& visit_cells) const {
-    const auto length = static_cast<std::int64_t>(length_);
-    const auto row_cells = static_cast<int>(row_);
-    const std::int64_t first = std::int64_t{row} * row_cells + lane;
-    if (first >= length) return;
-    const auto left = static_cast<unsigned>(lesser<std::int64_t>(length - first, row_cells));
-    visit_cells(StridedCells<Depth, Lanes>{first, static_cast<int>((left + Lanes - 1) / Lanes)});
-  }
-
- private:
-  // In one word, so that a triad's piece is two 16-byte loads.
-  std::uint64_t length_ : 48;
-  std::uint64_t row_ : 16;  // the cells of `lanes` items
-};
-
-// Spans of equal length that start on a cache line.
-class SpanTiling {
- public:
-  static constexpr unsigned resident_threads = 1024;
-  static constexpr int depth = 0;
-  static constexpr std::int64_t alignment = 64;
-
-  SpanTiling() = default;
-  SpanTiling(const Extents& extents, std::int64_t grain)
-      : length_(extents.i), span_(ceil_div(even_part(length_, grain), alignment) * alignment) {}
-
-  std::int64_t items() const { return ceil_div(length_, span_); }
-  Point grid() const { return {1, items(), 1}; }
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(std::int64_t item, const Visit& visit_cells) const {
-    const std::int64_t first = item * span_;
-    if (first < length_) visit_cells(Span{first, lesser(first + span_, length_)});
-  }
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(int /*i*/, int item, int /*k*/,
-                                         const Visit& visit_cells) const {
-    visit(item, visit_cells);
-  }
-
- private:
-  std::int64_t length_ = 0;
-  std::int64_t span_ = alignment;
-};
-
-// Spans that a team works on together. The body is called with a team (see team.hpp) and a Span.
-class SegmentTiling : public SpanTiling {
- public:
-  using SpanTiling::SpanTiling;
-};
-
-// One item for each index, for a body that divides the work in its own way.
-class IndexTiling {
- public:
-  static constexpr unsigned resident_threads = 1024;
-  static constexpr int depth = 0;
-
-  IndexTiling() = default;
-  IndexTiling(const Extents& extents, std::int64_t /*grain*/) : count_(extents.i) {}
-
-  std::int64_t items() const { return count_; }
-  Point grid() const { return {count_, 1, 1}; }
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(std::int64_t item, const Visit& visit_index) const {
-    if (item < count_) visit_index(item);
-  }
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void visit(int item, int /*j*/, int /*k*/,
-                                         const Visit& visit_index) const {
-    visit(item, visit_index);
-  }
-
- private:
-  std::int64_t count_ = 0;
-};
-
-// A team for each index. The body is called with a team and the index.
-class TeamIndexTiling : public IndexTiling {
- public:
-  using IndexTiling::IndexTiling;
-};
-
 // Columns are numbered without padding, so that a thin box still fills its warps. A wide box is
 // taken in strips, so that a block of threads covers several rows and finds its neighbours in L1.
+// It takes the width of a warp, so that a host can test it.
 template <int Depth, unsigned ResidentThreads, int Lanes = lanes>
 class ColumnTiling {
  public:
@@ -242,16 +135,7 @@ class BlockTiling {
 template <class Tiling>
 constexpr int least_range_block = 0;
 
-template <class Tiling>
-constexpr bool is_box_tiling = std::is_same_v<Tiling, BlockTiling>;
-
-template <int Depth, unsigned ResidentThreads>
-constexpr bool is_box_tiling<ColumnTiling<Depth, ResidentThreads>> = true;
-
-// `Depth` is the number of cells for a GPU thread, and the most that a case may ask for.
-template <int Depth>
-using LineTiling = std::conditional_t<on_gpu, StridedTiling<Depth>, SpanTiling>;
-
+// `Depth` is the most cells for a GPU thread.
 template <int Depth, unsigned ResidentThreads = 1536>
 using BoxTiling = std::conditional_t<on_gpu, ColumnTiling<Depth, ResidentThreads>, BlockTiling>;
 

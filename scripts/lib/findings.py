@@ -8,13 +8,13 @@ from typing import Any, Optional
 from lib.files import Report
 from lib.tables import Table, as_seconds, digits
 
-Row = dict[str, Any]
+StudyRow = dict[str, Any]
 
 CLEAR_GAIN = 1.02
 SIZE_AXES = ("box", "partitions")
 
 
-def rows_of(place: dict[str, Any], report: Report) -> list[Row]:
+def rows_of(place: dict[str, Any], report: Report) -> list[StudyRow]:
     """Each workload's strategies, each at its best policy. A lambda's end in /lambda."""
     machine, layout = report["machine"], report["layout"]
     on_gpu = machine["backend"] in ("cuda", "hip")
@@ -41,7 +41,7 @@ def rows_of(place: dict[str, Any], report: Report) -> list[Row]:
     ]
 
 
-def box_loops_of(place: dict[str, Any], report: Report) -> list[Row]:
+def box_loops_of(place: dict[str, Any], report: Report) -> list[StudyRow]:
     """Likewise for a host's loop over whole boxes, which is what codes run there today."""
     loops = [
         entry | {"strategy": "box-loop", "kernel": entry["id"].split("/")[-1]}
@@ -51,9 +51,9 @@ def box_loops_of(place: dict[str, Any], report: Report) -> list[Row]:
     return rows_of(place, report | {"results": loops})
 
 
-def series(rows: Iterable[Row], axis: str) -> Iterator[tuple[str, dict[str, list[Row]]]]:
+def series(rows: Iterable[StudyRow], axis: str) -> Iterator[tuple[str, dict[str, list[StudyRow]]]]:
     """For each workload and each place on the other axes: a title, and each strategy's rows."""
-    groups: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[str, dict[str, list[StudyRow]]] = defaultdict(lambda: defaultdict(list))
     for row in sorted(rows, key=lambda row: (row["place"][axis], row["strategy"])):
         others = [f"{name} {value}" for name, value in row["place"].items() if name != axis]
         groups[", ".join([row["workload"], *others])][row["strategy"]].append(row)
@@ -62,24 +62,24 @@ def series(rows: Iterable[Row], axis: str) -> Iterator[tuple[str, dict[str, list
             yield title, curves
 
 
-def efficiencies(curve: list[Row]) -> list[float]:
+def efficiencies(curve: list[StudyRow]) -> list[float]:
     """The rate of each worker, over that at the first point; the same for strong and weak."""
     rates = [row["rate"] / row["workers"] for row in curve]
     return [rate / rates[0] for rate in rates]
 
 
-def crossover(curve: list[Row]) -> dict[str, Optional[float]]:
+def crossover(curve: list[StudyRow]) -> dict[str, Optional[float]]:
     """The largest boxes at which fusing clearly pays, and the next size, at which it does not."""
     paying = [row["box_cells"] for row in curve if row["speedup"]["low"] > CLEAR_GAIN]
     larger = [row["box_cells"] for row in curve if row["box_cells"] > max(paying, default=0)]
     return {"pays_up_to": max(paying, default=None), "stops_by": min(larger, default=None)}
 
 
-def task_seconds(row: Row) -> float:
+def task_seconds(row: StudyRow) -> float:
     return float(row["seconds"]["median"] * row["workers"] / row["partitions"])
 
 
-def metg(curve: list[Row], peak: float) -> Optional[Row]:
+def metg(curve: list[StudyRow], peak: float) -> Optional[StudyRow]:
     """Task Bench's minimum effective task granularity: the shortest task at half the peak rate.
     It is interpolated on logarithms, or is only a bound if the smallest boxes keep that rate."""
     curve = sorted(curve, key=lambda row: float(row["box_cells"]))
@@ -100,8 +100,8 @@ def metg(curve: list[Row], peak: float) -> Optional[Row]:
     }
 
 
-def findings(rows: list[Row], axes: Iterable[str]) -> dict[str, list[Row]]:
-    found: dict[str, list[Row]] = {"scaling": [], "crossover": [], "metg": []}
+def findings(rows: list[StudyRow], axes: Iterable[str]) -> dict[str, list[StudyRow]]:
+    found: dict[str, list[StudyRow]] = {"scaling": [], "crossover": [], "metg": []}
     for axis in axes:
         for title, curves in series(rows, axis):
             peak = max(row["rate"] for curve in curves.values() for row in curve)
@@ -125,21 +125,21 @@ def counted(count: int, plural: str) -> str:
     return f"{count} {plural.removesuffix('s') if count == 1 else plural}"
 
 
-def crossover_text(row: Row) -> str:
+def crossover_text(row: StudyRow) -> str:
     if row["pays_up_to"] is None:
         return "at no size that was run"
     text = f"up to {row['pays_up_to']:,.0f} cells a box"
     return text + (f", not from {row['stops_by']:,.0f}" if row["stops_by"] else ", the largest run")
 
 
-def metg_cells(found: Optional[Row]) -> list[str]:
+def metg_cells(found: Optional[StudyRow]) -> list[str]:
     if found is None:
         return ["never reached", ""]
     bound = "at most " if found["at_most"] else ""
     return [bound + as_seconds(found["seconds"]), f"{bound}{found['cells']:,.0f}"]
 
 
-def model_cells(row: Row) -> list[str]:
+def model_cells(row: StudyRow) -> list[str]:
     predicted = row["model_seconds"]
     if not predicted:
         return ["", ""]

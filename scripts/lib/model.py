@@ -6,7 +6,7 @@ from typing import Optional
 
 from lib import partita
 from lib.files import Report
-from lib.findings import Row
+from lib.findings import StudyRow
 from lib.point import Point
 from lib.study import Study
 
@@ -26,7 +26,7 @@ class Measured:
     """One strategy at one point, with its times in seconds for each of a rank's cells."""
 
     point: Point
-    row: Row
+    row: StudyRow
     work: float
     copy: float  # 0 if the workload has no such yardstick
     bandwidth: Optional[float]  # of packing and messages together, if they were timed
@@ -40,7 +40,7 @@ class Measured:
         return same_place and self.row["strategy"] == other.row["strategy"]
 
 
-def measure(plan: Study, point: Point, report: Report, rows: list[Row]) -> Iterable[Measured]:
+def measure(plan: Study, point: Point, report: Report, rows: list[StudyRow]) -> Iterable[Measured]:
     """`inspect` models a case's first workload that has halos."""
     labels = [entry["label"] for entry in report["workloads"] if entry["workload"] in WITH_HALOS]
     if not labels or not report["case"]["ranks"].get("partitioner"):
@@ -63,7 +63,7 @@ def measure(plan: Study, point: Point, report: Report, rows: list[Row]) -> Itera
         )
 
 
-def add_to_rows(plan: Study, done: Iterable[tuple[Point, Report, list[Row]]]) -> None:
+def add_to_rows(plan: Study, done: Iterable[tuple[Point, Report, list[StudyRow]]]) -> None:
     """Gives each row the speeds that were measured, and the model's time from those of others."""
     all_measured = [one for entry in done for one in measure(plan, *entry)]
     for own in all_measured:

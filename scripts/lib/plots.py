@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from lib import findings
 from lib.files import Report
-from lib.findings import Row
+from lib.findings import StudyRow
 from lib.tables import as_seconds
 
 # Paul Tol's "muted" scheme, which colour-blind readers can tell apart.
@@ -50,7 +50,7 @@ matplotlib.rcParams.update(
 
 
 Style = dict[str, Any]
-Curves = dict[str, list[Row]]
+Curves = dict[str, list[StudyRow]]
 
 
 class Plot(NamedTuple):
@@ -239,7 +239,7 @@ def over_axis(title: str, axis: str, curves: Curves, kind: str, styles: dict[str
     return plot_of(axes)
 
 
-def crossover(title: str, found: list[Row], curves: Curves, styles: dict[str, Style]) -> Plot:
+def crossover(title: str, found: list[StudyRow], curves: Curves, styles: dict[str, Style]) -> Plot:
     paying = "; ".join(f"{row['strategy']} pays {findings.crossover_text(row)}" for row in found)
     axes = new_axes(f"{title}: {paying}")
     for name, curve in curves.items():

@@ -275,7 +275,7 @@ TEST(FillTasks, GiveWhatAFillWouldInAnyOrder) {
       for (int b = test.u.size() - 1; b >= 0; --b) tasks.launch(Exec(), b);
     } else {
       const detail::KernelGraph graph(
-          {nullptr, Exec()}, std::vector<std::vector<int>>(test.u.size()),
+          Exec(), std::vector<std::vector<int>>(test.u.size()),
           [&](int b, detail::GraphNode& node) { node.ref = tasks.then(node.ref, b); });
       graph.submit();
       Kokkos::fence();

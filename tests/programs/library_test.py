@@ -77,6 +77,7 @@ class Library(InFolder):
             "own": "docs/own-kernel.md",
             "tutorial": "docs/tutorial.md",
             "chain": "docs/chains.md",
+            "tasks": "docs/tasks.md",
         }
         project = code_in("README.md", "cmake", "find_package")
         for name, page in pages.items():
@@ -91,6 +92,7 @@ class Library(InFolder):
         self.assertRegex(self.call("build/own").stdout, r"(?ms)^pressure: .*^  team-per-row ")
         self.assertRegex(self.call("build/tutorial").stdout, r"(?m)^same\nheat: ")
         self.assertRegex(self.call("build/chain").stdout, r"(?ms)^diffuse: .*slab=.*^  unchained ")
+        self.assertEqual(self.call("build/tasks").stdout.splitlines()[-1], "after three steps: 7")
 
     def test_the_tutorials_commands_run(self):
         outputs = {}

@@ -1,7 +1,7 @@
 // The euler workload: its fields, start and check. The files beside this one hold the kernels.
 #include "miniapp/fields/mesh_passes.hpp"
+#include "miniapp/workloads/euler/oracle.hpp"
 #include "miniapp/workloads/euler/physics.hpp"
-#include "miniapp/workloads/euler/reference.hpp"
 #include "miniapp/workloads/euler/steps.hpp"
 #include "miniapp/workloads/recipes.hpp"
 
@@ -92,7 +92,7 @@ class Euler : public Workload {
     traits_.unit = "zone-cycles";
     traits_.time_each_phase = true;
     traits_.lists_phases = true;
-    traits_.checks = {"every cell after 2 steps against a plain reference on the host"};
+    traits_.checks = {"every cell after 2 steps against a plain computation on the host"};
     traits_.notes = mesh_.notes();
   }
 
@@ -113,7 +113,7 @@ class Euler : public Workload {
 
   Check check() override {
     if (expected_.empty())
-      expected_ = reference(mesh_.layout(), mesh_.rules(), mesh_.is_conservative());
+      expected_ = oracle(mesh_.layout(), mesh_.rules(), mesh_.is_conservative());
     return passes_.check(fields_.conserved, expected_, cell_tolerance);
   }
 

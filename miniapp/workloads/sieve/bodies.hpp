@@ -2,9 +2,9 @@
 #pragma once
 
 #include "miniapp/backend/kokkos.hpp"
+#include "miniapp/tuned/tilings.hpp"
 #include "miniapp/workloads/sieve/host_sieve.hpp"
 #include "miniapp/workloads/sieve/segment_gpu.hpp"
-#include "partita/launch/tilings.hpp"
 
 namespace partita::sieve {
 

@@ -6,7 +6,7 @@
 
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/program/launchers.hpp"
-#include "miniapp/program/tuned_phase.hpp"
+#include "miniapp/tuned/phase.hpp"
 #include "miniapp/workloads/sieve/bodies.hpp"
 
 namespace partita::sieve {

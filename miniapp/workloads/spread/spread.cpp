@@ -76,7 +76,7 @@ class Spread : public Workload {
     const Layout& layout = storage_.layout();
     if (!expected_) {
       const DirectSum sum = direct_sum(layout, options_);
-      expected_ = upload("spread reference", sum.cells);
+      expected_ = upload("expected cells", sum.cells);
       kept_ = ranks::sum(sum.kept);
     }
     Check result = cells_.check(field_, ExpectedValues{expected_->data(), layout.cells()}, errors_);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "miniapp/fields/storage.hpp"
-#include "miniapp/program/tuned_phase.hpp"
+#include "miniapp/tuned/phase.hpp"
 #include "miniapp/workloads/stencil/update.hpp"
 
 namespace partita {

@@ -8,35 +8,35 @@ namespace partita {
 namespace {
 
 // What the halo's kernels take in place of a pack.
-struct CompactField : ExchangedField<double> {
+struct CompactField : detail::ExchangedField<double> {
   double* values;
   std::int64_t component_stride;
   const DirectFields::ViewPlace* sources;
   const DirectFields::ViewPlace* targets;
 
-  KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<double> at(
+  KOKKOS_FORCEINLINE_FUNCTION detail::ComponentWindows<double> at(
       const DirectFields::ViewPlace& place) const {
     return {{values + place.offset, {place.strides[0], place.strides[1], place.strides[2]}},
             component_stride};
   }
-  KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<double> source(int b) const {
+  KOKKOS_FORCEINLINE_FUNCTION detail::ComponentWindows<double> source(int b) const {
     return at(sources[b]);
   }
-  KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<double> target(int b) const {
+  KOKKOS_FORCEINLINE_FUNCTION detail::ComponentWindows<double> target(int b) const {
     return at(targets[b]);
   }
 };
 
 // The regions of one box's fill that are copies from a box of this rank.
-void append_regions_in_place(const Mesh& mesh, const ExchangePlan& fill, const Storage& storage,
-                             int box, std::vector<LinkedRegion>& found) {
-  const auto on_level = [&](const BlockCell& cell) {
+void append_regions_in_place(const Mesh& mesh, const detail::ExchangePlan& fill,
+                             const Storage& storage, int box, std::vector<LinkedRegion>& found) {
+  const auto on_level = [&](const detail::BlockCell& cell) {
     const Point index{cell.index[0], cell.index[1], cell.index[2]};
     return shifted({index, index}, mesh.frames()[cell.block].lo);
   };
-  const ListByView<Region>& all = fill.local.regions;
+  const detail::ListByView<detail::Region>& all = fill.local.regions;
   for (int n = all.first[box]; n < all.first[box + 1]; ++n) {
-    const Region& region = all.items[n];
+    const detail::Region& region = all.items[n];
     if (!fill.is_plain_copy(region)) continue;
     const auto [i, j, k] = fill.shapes[region.shape].extent;
     const Point first = on_level(region.to).lo;
@@ -86,7 +86,7 @@ DirectFields::DirectFields(Mesh& mesh, const StencilOptions& options)
 }
 
 std::vector<Box> DirectFields::number_frames() {
-  const ExchangeStage stored = stage_beside_gather(fill_);
+  const detail::ExchangeStage stored = detail::stage_beside_gather(fill_);
   const int boxes = mesh_.layout().size();
   std::vector<Box> frames;
   frames_.assign(boxes, no_frame);
@@ -112,13 +112,13 @@ Array<DirectFields::ViewPlace> DirectFields::places_of_views(bool in_frames) con
 
 Exchanged DirectFields::exchanged(int even_field, const Array<ViewPlace>& targets) const {
   const int components = buffers_.options.components;
-  std::vector<HaloFields<CompactField>> by_parity;
+  std::vector<detail::HaloFields<CompactField>> by_parity;
   for (const int field : {even_field, 1 - even_field})
-    by_parity.push_back(list_of(CompactField{{0, components},
-                                             buffers_.fields[field].data(),
-                                             storage_.size(),
-                                             in_boxes_.data(),
-                                             targets.data()}));
+    by_parity.push_back(detail::list_of(CompactField{{0, components},
+                                                     buffers_.fields[field].data(),
+                                                     storage_.size(),
+                                                     in_boxes_.data(),
+                                                     targets.data()}));
   return {numbers_[even_field], components, sizeof(double),
           [by_parity](const ExchangeRound& round) {
             return exchange_phases(round, by_parity, seed_at);

@@ -34,7 +34,7 @@ class DirectFields {
   void add_phase(Program& program, const std::vector<int>& boxes);
 
   Mesh& mesh_;
-  const ExchangePlan& fill_;
+  const detail::ExchangePlan& fill_;
   std::vector<int> frames_;  // their numbers as blocks, by partition
   Storage storage_;
   StencilBuffers buffers_;

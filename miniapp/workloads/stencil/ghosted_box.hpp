@@ -4,7 +4,7 @@
 #pragma once
 
 #include "miniapp/workloads/stencil/lookahead.hpp"
-#include "partita/launch/strided_pointer.hpp"
+#include "partita/tuned_kernels.hpp"
 
 namespace partita {
 

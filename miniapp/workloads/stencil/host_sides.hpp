@@ -3,7 +3,7 @@
 #pragma once
 
 #include "miniapp/workloads/stencil/side_strips.hpp"
-#include "partita/launch/cells.hpp"
+#include "partita/tuned_kernels.hpp"
 
 namespace partita {
 

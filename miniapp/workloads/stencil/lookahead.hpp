@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "miniapp/backend/kokkos.hpp"
-#include "partita/launch/extents.hpp"
+#include "partita/tuned_kernels.hpp"
 
 namespace partita {
 

@@ -5,7 +5,7 @@
 #include "miniapp/fields/fields.hpp"
 #include "miniapp/workloads/recipes.hpp"
 #include "miniapp/workloads/stencil/direct.hpp"
-#include "miniapp/workloads/stencil/reference.hpp"
+#include "miniapp/workloads/stencil/oracle.hpp"
 
 namespace partita {
 namespace {
@@ -60,7 +60,7 @@ class Stencil : public Workload {
     traits_.items = static_cast<double>(layout.cells()) * options.components;
     traits_.bytes = 2 * sizeof(double) * traits_.items;
     traits_.time_each_phase = true;
-    traits_.checks = {"every cell after 3 steps against a dense reference on the host"};
+    traits_.checks = {"every cell after 3 steps against a dense computation on the host"};
     if (mesh_.rules().corners)
       traits_.checks.emplace_back("every ghost cell that the last step filled");
     traits_.notes = mesh_.notes();
@@ -81,9 +81,9 @@ class Stencil : public Workload {
 
   Check check() override {
     if (!expected_) {
-      const ReferenceStencil reference = reference_stencil(mesh_.layout(), options_);
-      expected_ = upload("stencil reference", reference.cells);
-      expected_ghosts_ = upload("stencil reference's ghosts", reference.ghosts);
+      const ExpectedStencil expected = expected_stencil(mesh_.layout(), options_);
+      expected_ = upload("expected cells", expected.cells);
+      expected_ghosts_ = upload("expected ghost cells", expected.ghosts);
     }
     const auto& [fields, cells] = written_buffers();
     const std::string ghost_fault = mesh_.rules().corners ? check_ghosts(fields[0]) : "";

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "miniapp/backend/kokkos.hpp"
+#include "miniapp/tuned/tilings.hpp"
 #include "miniapp/workloads/stencil/host_sweep.hpp"
-#include "partita/launch/tilings.hpp"
 
 namespace partita {
 

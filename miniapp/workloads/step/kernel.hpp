@@ -6,7 +6,7 @@
 #include "miniapp/fields/field.hpp"
 #include "miniapp/workloads/step/description.hpp"
 #include "miniapp/workloads/step/scalars.hpp"
-#include "partita/launch/cell_kernel.hpp"
+#include "partita/tuned_kernels.hpp"
 
 namespace partita::step {
 
@@ -21,6 +21,15 @@ struct Access {
 
 // In components. A field that has more is read in parts.
 constexpr int longest_read = 8;
+
+// The width that compilers choose. They use all of AVX-512 only on AMD's CPUs, which have SSE4A.
+#if defined(__AVX512F__) && defined(__SSE4A__)
+constexpr int vector_bytes = 64;
+#elif defined(__AVX__)
+constexpr int vector_bytes = 32;
+#else
+constexpr int vector_bytes = 16;
+#endif
 
 // A host unrolls this loop, since its branch would cost as much as the load or store inside.
 template <class Visit>
@@ -97,6 +106,16 @@ struct Kernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k) const {
     visit(b, i, j, k, [](T /*y*/) {});
   }
+
+#ifndef PARTITA_GPU
+  // In the library's loop over a row, a compiler vectorises a user's kernel. It cannot do that with
+  // loops whose length is read from a case, so this kernel is vectorised by hand.
+  using Vector [[gnu::vector_size(vector_bytes)]] = T;
+
+  void for_block(int b, const Block& cells) const {
+    run_block<Vector>(b, cells, [](T /*y*/) {});
+  }
+#endif
 
   // Calls use(y) with the result of each cell that this index stands for. On a CPU, walking the
   // lists for a lone cell would take longer than all of a user's light kernel, so one index in four
@@ -269,6 +288,15 @@ struct Reducing {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k, double& value) const {
     kernel.visit(b, i, j, k, [&](T y) { include(value, y); });
   }
+
+#ifndef PARTITA_GPU
+  void for_block(int b, const Block& cells, double& partial) const {
+    double value = partial;  // which no store can alias
+    kernel.template run_block<typename Kernel<T>::Vector>(b, cells,
+                                                          [&](T y) { include(value, y); });
+    partial = value;
+  }
+#endif
 
   KOKKOS_FORCEINLINE_FUNCTION void include(double& value, T result) const {
     const double y = sign * result;

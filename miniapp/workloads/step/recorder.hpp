@@ -2,7 +2,7 @@
 #pragma once
 
 #include "miniapp/program/step.hpp"
-#include "miniapp/workloads/step/host_loops.hpp"
+#include "miniapp/workloads/step/kernel.hpp"
 
 namespace partita::step {
 
@@ -34,8 +34,7 @@ class Recorder {
   Program record() {
     Step step(mesh_, KernelKind::lambda);
     for (const Operation& operation : description_.operations) {
-      for (const int field : operation.exchanged)
-        step.fill(fields_[field], operation.corners ? Ghosts::with_corners : Ghosts::faces);
+      for (const int field : operation.exchanged) step.fill(fields_[field], operation.corners);
       if (!operation.is_exchange()) add_kernel(step, operation);
     }
     return std::move(step).finish();

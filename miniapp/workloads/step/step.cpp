@@ -2,8 +2,8 @@
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/fields/mesh_passes.hpp"
 #include "miniapp/workloads/recipes.hpp"
+#include "miniapp/workloads/step/oracle.hpp"
 #include "miniapp/workloads/step/recorder.hpp"
-#include "miniapp/workloads/step/reference.hpp"
 
 namespace partita::step {
 namespace {
@@ -75,7 +75,7 @@ class DescribedStep : public Workload {
     traits_.demands = demands_of(mesh_, description_, lambda_program_.graph);
     traits_.checks = {
         "every cell of every field, and every reduced value, after 2 steps against a plain "
-        "reference on the host"};
+        "computation on the host"};
     traits_.notes = mesh_.notes();
     traits_.notes.emplace_back(
         "these kernels are made from a description, so their times are a prediction for the real "
@@ -98,7 +98,7 @@ class DescribedStep : public Workload {
   }
 
   Check check() override {
-    if (!expected_) expected_ = reference(mesh_.layout(), description_);
+    if (!expected_) expected_ = oracle(mesh_.layout(), description_);
     const double tolerance = description_.single_precision ? 3e-5 : cell_tolerance;
     Check result = passes_.check(recorder_.all_fields(), expected_->cells, tolerance);
     for (int n = 0; n < static_cast<int>(description_.values.size()) && result.fault.empty(); ++n) {
@@ -107,7 +107,7 @@ class DescribedStep : public Workload {
       const double wanted = expected_->values[n];
       if (!(std::abs(stored * recorder_.scale_of(n) - wanted) <= 10 * tolerance * wanted))
         result.fault =
-            "the value of '" + description_.values[n].name + "' differs from the reference";
+            "the value of '" + description_.values[n].name + "' differs from the expected value";
     }
     return result;
   }
@@ -143,7 +143,7 @@ class DescribedStep : public Workload {
                            {write.data(), 1},         row.data(), passes};
     Reference reference{"multiply-adds",
                         [plan = Plan(space, {box}), kernel, arena, write, row] {
-                          partita::parallel_for("partita::multiply-adds", plan, kernel);
+                          fused_parallel_for("partita::multiply-adds", plan, kernel);
                         },
                         false};
     reference.yardstick_flops = 2 * chains * passes * box.volume();

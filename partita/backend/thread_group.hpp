@@ -4,7 +4,7 @@
 // costs far more than a launch. A std::thread has a pool of its own that lasts.
 #pragma once
 
-#include "miniapp/backend/kokkos.hpp"
+#include "partita/backend/kokkos.hpp"
 
 // Kokkos 3.7 can make a pool neither in the old way nor in the new.
 #if defined(KOKKOS_ENABLE_OPENMP) && !defined(PARTITA_GPU) && KOKKOS_VERSION / 100 != 307
@@ -14,7 +14,7 @@
 
 #include <mutex>
 
-namespace partita {
+namespace partita::detail {
 
 // Ends the main pool's threads while it exists. Idle, they would spin on the groups' cores, and
 // libgomp would see more threads than cores and put every waiting thread to sleep.
@@ -43,7 +43,7 @@ class PausedPool {
 // Makes the calling thread the leader of a group, and returns the instance that it may launch on.
 inline Instance lead_thread_group(int threads) {
 #if KOKKOS_VERSION >= 40000
-  return {nullptr, Space(threads)};
+  return Space(threads);
 #else
   // Kokkos 3.4 has no instances, but it keeps its pool in a thread-local variable.
   static std::mutex globals;
@@ -56,10 +56,10 @@ inline Instance lead_thread_group(int threads) {
     pool->clear_thread_data();
     Kokkos::HostSpace().deallocate(pool, sizeof(*pool));
   };
-  return {std::shared_ptr<void>(Kokkos::Impl::t_openmp_instance, release), Space()};
+  return {Space(), std::shared_ptr<void>(Kokkos::Impl::t_openmp_instance, release)};
 #endif
 }
 
-}  // namespace partita
+}  // namespace partita::detail
 
 #endif

@@ -1,6 +1,6 @@
-#include "miniapp/workloads/stencil/reference.hpp"
+#include "miniapp/workloads/stencil/oracle.hpp"
 
-#include "miniapp/reference/canvases.hpp"
+#include "miniapp/oracle/canvases.hpp"
 
 namespace partita {
 namespace {
@@ -97,9 +97,9 @@ std::vector<Box> ghost_shell(const Box& box, int width, int dimensions) {
   return shell;
 }
 
-ReferenceStencil reference_stencil(const Layout& layout, const StencilOptions& options) {
+ExpectedStencil expected_stencil(const Layout& layout, const StencilOptions& options) {
   DenseStencil stencil(layout, options);
-  ReferenceStencil result;
+  ExpectedStencil result;
   // Each component's borrowed cells lie where the next component will.
   result.cells.resize(layout.cells() * (options.components - 1) + stencil.size());
   result.ghosts.resize(stencil.ghost_count() * options.components);

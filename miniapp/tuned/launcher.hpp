@@ -2,9 +2,9 @@
 // chunk-level entry, alone or fused.
 #pragma once
 
-#include "miniapp/program/append_chunks.hpp"
 #include "miniapp/program/phase.hpp"
-#include "miniapp/program/resolve.hpp"
+#include "miniapp/tuned/order_in_space.hpp"
+#include "miniapp/tuned/resolve.hpp"
 
 namespace partita {
 
@@ -112,7 +112,7 @@ class TunedLauncher : public Launcher {
     if (!needs_team<Body> && (dispatch_.cells > 0 || (!on_gpu && fused && !tiled)))
       used.cells = static_cast<int>(table_grain_);
     if (tiled) used.tile = tile_used(fused);
-    if (on_gpu && policy == Policy::range) used.block_limit = Dispatch::most_range_block<Body>;
+    if (on_gpu && policy == Policy::range) used.block_limit = most_range_block<Tiling>;
     if (on_gpu && policy == Policy::mdrange && !tiled) used.tile_threads = dispatch_.team;
     return used;
   }

@@ -1,4 +1,4 @@
-#include "miniapp/reference/interfaces.hpp"
+#include "miniapp/oracle/interfaces.hpp"
 
 namespace partita {
 

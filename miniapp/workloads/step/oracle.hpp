@@ -10,6 +10,6 @@ struct Expected {
 };
 
 // After the checked steps. It is computed on the host in double precision, from the formula.
-Expected reference(const Layout& layout, const Description& step);
+Expected oracle(const Layout& layout, const Description& step);
 
 }  // namespace partita::step

@@ -1,11 +1,11 @@
 // Turns a hand-tuned body into a phase that every strategy can launch under every policy.
 //
-// A body is small and trivially copyable. It names a tiling (see partita/launch/tilings.hpp) and
+// A body is small and trivially copyable. It names a tiling (see tilings.hpp) and
 // has a const operator() that takes the tiling's cells. A task is one or more pieces, each a body
 // and the extents it covers.
 #pragma once
 
-#include "miniapp/program/tuned_launcher.hpp"
+#include "miniapp/tuned/launcher.hpp"
 
 namespace partita {
 

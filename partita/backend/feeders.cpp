@@ -1,8 +1,8 @@
-#include "miniapp/backend/feeders.hpp"
+#include "partita/backend/feeders.hpp"
 
 #include <utility>
 
-namespace partita {
+namespace partita::detail {
 
 Feeders::Feeders(int count, Job leave) : leave_(std::move(leave)) {
   for (int feeder = 0; feeder < count; ++feeder)
@@ -41,4 +41,4 @@ void Feeders::serve(int feeder) {
   leave_(feeder);
 }
 
-}  // namespace partita
+}  // namespace partita::detail

@@ -1,14 +1,12 @@
-#include "miniapp/backend/instance_set.hpp"
+#include "partita/backend/instance_set.hpp"
 
 #include <numeric>
 
-#include "miniapp/backend/feeders.hpp"
-#include "miniapp/backend/instance.hpp"
-#include "miniapp/backend/kokkos.hpp"
-#include "miniapp/backend/thread_group.hpp"
+#include "partita/backend/feeders.hpp"
 #include "partita/backend/gpu_api.hpp"
+#include "partita/backend/thread_group.hpp"
 
-namespace partita {
+namespace partita::detail {
 
 class InstanceSet::Running {
  public:
@@ -41,13 +39,20 @@ class InstanceSet::Running {
   Feeders feeders_;
 };
 
-InstanceSet::InstanceSet(int wanted) {
-  const int threads = on_gpu ? wanted : Space().concurrency();
-#if defined(PARTITA_GPU) || defined(PARTITA_THREAD_GROUPS)
-  const int count = std::min(wanted, threads);
+int InstanceSet::available([[maybe_unused]] int wanted) {
+#if defined(PARTITA_GPU)
+  return wanted;
+#elif defined(PARTITA_THREAD_GROUPS)
+  return std::min(wanted, Space().concurrency());
 #else
-  const int count = 1;
+  return 1;
 #endif
+}
+
+InstanceSet::InstanceSet(const Instance& main, int wanted)
+    : main_(std::make_unique<Instance>(main)) {
+  const int count = available(wanted);
+  const int threads = on_gpu ? count : Space().concurrency();
   instances_.resize(count);
   for (int instance = 0; instance < count; ++instance) {
     threads_.push_back(threads / count + (instance < threads % count ? 1 : 0));
@@ -61,11 +66,24 @@ InstanceSet::InstanceSet(int wanted) {
 InstanceSet::~InstanceSet() = default;
 
 const Instance& InstanceSet::operator[](int instance) const {
-  return instances_[instance] ? *instances_[instance] : main_instance();
+  return instances_[instance] ? *instances_[instance] : *main_;
+}
+
+// A wait is for what the event had recorded when it was queued, so one event serves them all.
+void InstanceSet::start_after_main() {
+  event_.record(*main_);
+  for (int instance = 0; instance < size(); ++instance) event_.hold((*this)[instance]);
+}
+
+void InstanceSet::join_main() {
+  for (int instance = 0; instance < size(); ++instance) {
+    event_.record((*this)[instance]);
+    event_.hold(*main_);
+  }
 }
 
 void InstanceSet::start_feeders() {
-  if (size() > 1) feeders_ = std::make_unique<Running>(*this);
+  if (needs_feeders()) feeders_ = std::make_unique<Running>(*this);
 }
 
 void InstanceSet::stop_feeders() { feeders_.reset(); }
@@ -77,4 +95,4 @@ void InstanceSet::on_each_feeder(const std::function<void(int)>& feed) {
     feed(0);
 }
 
-}  // namespace partita
+}  // namespace partita::detail

@@ -1,11 +1,11 @@
-// What the references of all workloads share. Instead of exchanging ghost cells, they paint what
+// What the oracles of all workloads share. Instead of exchanging ghost cells, they paint what
 // lies around a tile onto a dense canvas, with neither the halo plan nor the library.
 #pragma once
 
 #include <functional>
 
 #include "miniapp/fields/seed.hpp"
-#include "miniapp/reference/borrowing_field.hpp"
+#include "miniapp/oracle/borrowing_field.hpp"
 #include "partitions/box_index.hpp"
 #include "partitions/halo_plan.hpp"
 

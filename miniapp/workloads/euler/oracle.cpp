@@ -1,9 +1,9 @@
-#include "miniapp/workloads/euler/reference.hpp"
+#include "miniapp/workloads/euler/oracle.hpp"
 
 #include <cmath>
 #include <mutex>
 
-#include "miniapp/reference/interfaces.hpp"
+#include "miniapp/oracle/interfaces.hpp"
 
 namespace partita::euler {
 namespace {
@@ -217,7 +217,7 @@ class DenseEuler {
 
 }  // namespace
 
-Field reference(const Layout& layout, const HaloRules& rules, bool conservative) {
+Field oracle(const Layout& layout, const HaloRules& rules, bool conservative) {
   return DenseEuler(layout, rules, conservative).run();
 }
 

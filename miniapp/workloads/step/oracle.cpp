@@ -1,9 +1,9 @@
-#include "miniapp/workloads/step/reference.hpp"
+#include "miniapp/workloads/step/oracle.hpp"
 
 #include <limits>
 
 #include "miniapp/backend/host_loops.hpp"
-#include "miniapp/reference/canvases.hpp"
+#include "miniapp/oracle/canvases.hpp"
 
 namespace partita::step {
 namespace {
@@ -52,7 +52,7 @@ class PlainStep {
 
  private:
   static void for_each(int count, const HostWork& work) {
-    on_all_cores("partita::reference", count, work);
+    on_all_cores("partita::oracle", count, work);
   }
 
   CanvasTile whole_box(int b) const { return {layout_.number_in_whole(b), layout_[b].box}; }
@@ -152,7 +152,7 @@ class PlainStep {
 
 }  // namespace
 
-Expected reference(const Layout& layout, const Description& step) {
+Expected oracle(const Layout& layout, const Description& step) {
   return PlainStep(layout, step).run();
 }
 

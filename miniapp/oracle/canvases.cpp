@@ -1,4 +1,4 @@
-#include "miniapp/reference/canvases.hpp"
+#include "miniapp/oracle/canvases.hpp"
 
 #include <cmath>
 #include <limits>
@@ -23,7 +23,7 @@ Canvases::Canvases(const Layout& own, const HaloRules& rules)
 }
 
 void Canvases::for_each_tile(const std::function<void(const CanvasTile&)>& visit) const {
-  on_all_cores("partita::reference", static_cast<int>(tiles_.size()),
+  on_all_cores("partita::oracle", static_cast<int>(tiles_.size()),
                [&](int tile) { visit(tiles_[tile]); });
 }
 

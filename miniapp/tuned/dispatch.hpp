@@ -3,21 +3,30 @@
 // Kokkos versions, by 20% on a triad.
 #pragma once
 
-#include <numeric>
+#include <functional>
 
-#include "partita/launch/chunk_kernels.hpp"
-#include "partita/launch/policy.hpp"
+#include "miniapp/program/phase.hpp"
+#include "miniapp/tuned/kernels.hpp"
 
-namespace partita::detail {
+namespace partita {
 
-// The `emit` that launches.
-struct LaunchFor {
+// The `emit` that makes a graph node. A host calls a kernel once for a whole block of cells, so it
+// can afford a std::function. Kokkos' graph code is then compiled once for each policy, and not
+// again for each body.
+struct AppendChunks {
   const std::string& label;
+  GraphNode& node;
 
-  template <class KokkosPolicy, class Functor>
-  void operator()(const KokkosPolicy& policy, const Functor& functor) const {
-    Kokkos::parallel_for(label, policy, functor);
-    keep_launch_error();
+  template <class KokkosPolicy, class Kernel>
+  void operator()(const KokkosPolicy& policy, const Kernel& kernel) const {
+    const AppendNode append{label, node};
+    using Member = typename KokkosPolicy::member_type;
+    if constexpr (on_gpu)
+      append(policy, kernel);
+    else if constexpr (std::is_invocable_v<Kernel, Member>)
+      append(policy, std::function<void(const Member&)>(kernel));
+    else
+      append(policy, std::function(kernel));
   }
 };
 
@@ -34,33 +43,22 @@ struct Dispatch {
 
   template <class Body>
   static constexpr unsigned most_team = needs_team<Body> ? 1024 : 512;
-  template <class Body>
-  static constexpr unsigned most_range_block = std::gcd(256U, Body::Tiling::resident_threads);
 
-  template <class Source, unsigned Threads>
-  using BoundsOf = Bounds<Threads, Source::Body::Tiling::resident_threads>;
+  template <class Body>
+  using TeamBounds = Bounds<most_team<Body>, Body::Tiling::resident_threads>;
 
   template <class Source, unsigned Rank>
   using MDRange =
       Kokkos::MDRangePolicy<Space, Kokkos::Rank<Rank, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
-                            Kokkos::IndexType<int>,
-                            BoundsOf<Source, most_team<typename Source::Body>>, LightWeight>;
+                            Kokkos::IndexType<int>, TeamBounds<typename Source::Body>, LightWeight>;
 
   template <class Source, class Emit>
   void operator()(const Space& space, const Source& source, const Emit& emit) const {
     using Body = typename Source::Body;
     if (policy == Policy::team) return teams(space, source, emit);
     if constexpr (fits_a_lone_thread<Body>())
-      if (policy == Policy::range) return range(space, source, emit);
+      if (policy == Policy::range) return emit_range(space, source, emit);
     if constexpr (!needs_team<Body>) mdrange(space, source, emit);
-  }
-
-  template <class Source, class Emit>
-  static void range(const Space& space, const Source& source, const Emit& emit) {
-    Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
-                        BoundsOf<Source, most_range_block<typename Source::Body>>, LightWeight>
-        items(space, 0, source.chunk_count * lanes);
-    emit(items.set_chunk_size(1), RangeKernel<Source>{source});
   }
 
   template <class Body, class Emit>
@@ -96,8 +94,8 @@ struct Dispatch {
         needs_team<Body> ? source.chunk_count : ceil_div(source.chunk_count * lanes, team * vector);
     const auto count = static_cast<int>(
         std::min({shares, most_teams(team * vector), league > 0 ? league : shares}));
-    Kokkos::TeamPolicy<Space, BoundsOf<Source, most_team<typename Source::Body>>, LightWeight> all(
-        space, count, team, vector);
+    Kokkos::TeamPolicy<Space, TeamBounds<typename Source::Body>, LightWeight> all(space, count,
+                                                                                  team, vector);
     all.set_chunk_size(1);
     if constexpr (needs_team<Body>) {
       const int bytes = Body::scratch_bytes(segment);
@@ -127,4 +125,4 @@ struct Dispatch {
   }
 };
 
-}  // namespace partita::detail
+}  // namespace partita

@@ -8,12 +8,12 @@ namespace partita {
 std::vector<Box> ghost_shell(const Box& box, int width, int dimensions);
 
 // Each is listed component after component, and partition after partition.
-struct ReferenceStencil {
+struct ExpectedStencil {
   std::vector<double> cells;   // after the checked steps
   std::vector<double> ghosts;  // only with corners: each ghost_shell, as the last step reads it
 };
 
 // Computed on the host from the definition, with neither the halo plan nor the kernels.
-ReferenceStencil reference_stencil(const Layout& layout, const StencilOptions& options);
+ExpectedStencil expected_stencil(const Layout& layout, const StencilOptions& options);
 
 }  // namespace partita

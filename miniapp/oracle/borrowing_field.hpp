@@ -1,4 +1,4 @@
-// A reference's storage. It shares nothing with the mirrors and messages that it checks.
+// An oracle's storage. It shares nothing with the mirrors and messages that it checks.
 #pragma once
 
 #include <map>

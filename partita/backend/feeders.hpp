@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace partita {
+namespace partita::detail {
 
 // They spin between jobs so that they start at once. The caller sleeps, to leave them its core.
 class Feeders {
@@ -47,4 +47,4 @@ class LaunchedStep {
   std::atomic<std::int64_t> step_ = -1;
 };
 
-}  // namespace partita
+}  // namespace partita::detail

@@ -1,9 +1,7 @@
 // Fills in what a launch shape leaves open, and refuses what cannot run. Nothing is adjusted.
 #pragma once
 
-#include "miniapp/backend/kokkos.hpp"
-#include "miniapp/program/shape.hpp"
-#include "partita/launch/dispatch.hpp"
+#include "miniapp/tuned/dispatch.hpp"
 
 namespace partita {
 

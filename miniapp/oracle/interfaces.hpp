@@ -1,7 +1,7 @@
-// Tells a reference, cell by cell, where a tile meets other levels.
+// Tells an oracle, cell by cell, where a tile meets other levels.
 #pragma once
 
-#include "miniapp/reference/canvases.hpp"
+#include "miniapp/oracle/canvases.hpp"
 
 namespace partita {
 
