@@ -4,7 +4,7 @@ add_library(partita_kernels OBJECT
   backend/blas_triad.cpp
   backend/machine.cpp
   backend/yardsticks.cpp
-  fields/fields.cpp
+  fields/cells.cpp
   fields/mesh.cpp
   fields/mesh_passes.cpp
   profile/loop_gain.cpp

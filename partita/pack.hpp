@@ -147,6 +147,11 @@ class OutputPack {
 
   KOKKOS_FORCEINLINE_FUNCTION view_type operator[](int b) const { return view_type(pack_[b]); }
 
+  template <class... Index>
+  KOKKOS_FORCEINLINE_FUNCTION decltype(auto) operator()(int b, Index... index) const {
+    return (*this)[b](index...);
+  }
+
  private:
   Pack<View> pack_;
 };

@@ -63,7 +63,7 @@ class Gas {
  private:
   std::int64_t place(int b, const Point& cell, int c) const {
     const Box& frame = mesh_.frames()[b];
-    return fields_.conserved.arena->starts[b] + c * frame.cells() + offset_in(frame, cell);
+    return fields_.conserved.arena->blocks[b].start + c * frame.cells() + offset_in(frame, cell);
   }
 
   Mesh mesh_;

@@ -1,5 +1,5 @@
 // Where the blocks of a field lie in memory.
-#include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/cells.hpp"
 
 #include <gtest/gtest.h>
 

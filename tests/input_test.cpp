@@ -172,7 +172,7 @@ TEST(Input, ACaseTooLargeForMemoryIsRefusedButCanBeInspected) {
   EXPECT_EQ(exit.status, 3);
   // A GPU's tables of chunks add the tenths.
   EXPECT_THAT(exit.errors,
-              HasSubstr(build().gpu ? "triad needs about 16.2 PB" : "triad needs about 16.0 PB"));
+              HasSubstr(build().gpu ? "triad needs about 12.2 PB" : "triad needs about 12.0 PB"));
   EXPECT_THAT(partita({"inspect", file}).json, HasSubstr("500003000000000"));
 }
 

@@ -4,6 +4,7 @@
 #include "miniapp/backend/instance.hpp"
 #include "miniapp/fields/seed.hpp"
 #include "miniapp/fields/staggered.hpp"
+#include "miniapp/fields/storage.hpp"
 #include "partita/flux_register.hpp"
 
 namespace partita {
@@ -21,17 +22,17 @@ struct Arena {
   Arena(const std::string& name, const std::vector<Box>& frames, int components) {
     std::int64_t size = 0;
     for (const Box& frame : frames) {
-      starts.push_back(size);
+      blocks.push_back({frame, size, frame.cells()});
       size += ceil_div(frame.cells() * components, alignment) * alignment;
     }
     values = allocate_staggered<T>(name, size);
     for (std::size_t b = 0; b < frames.size(); ++b)
-      views.emplace_back(values.data() + starts[b], frames[b].extent(0), frames[b].extent(1),
+      views.emplace_back(values.data() + blocks[b].start, frames[b].extent(0), frames[b].extent(1),
                          frames[b].extent(2), components);
   }
 
   Array<T> values;
-  std::vector<std::int64_t> starts;
+  std::vector<StoredBlock> blocks;
   std::vector<FieldView<T>> views;
 };
 

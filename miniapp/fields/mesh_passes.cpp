@@ -1,7 +1,5 @@
 #include "miniapp/fields/mesh_passes.hpp"
 
-#include <cmath>
-
 namespace partita {
 namespace {
 
@@ -17,7 +15,6 @@ MeshPasses::MeshPasses(const Mesh& mesh)
   const Layout& layout = mesh.layout();
   const std::vector<Box> domains = layout.whole().domains();
   std::vector<ViewPlace> places(layout.size());
-  std::int64_t cells = 0;
   for (int b = 0; b < layout.size(); ++b) {
     const Box& box = layout[b].box;
     const Box& domain = domains[layout[b].level];
@@ -29,20 +26,8 @@ MeshPasses::MeshPasses(const Mesh& mesh)
       place.own_lo[axis] = static_cast<int>(box.lo[axis] - place.corner[axis]);
       place.own_hi[axis] = static_cast<int>(box.hi[axis] - place.corner[axis]);
     }
-    first_cells_.push_back(cells);
-    cells += box.cells();
   }
   places_ = upload("places of Views", places);
-}
-
-Check MeshPasses::judge(const std::vector<BoxCheck>& boxes, double tolerance) {
-  BoxCheck all;
-  for (const BoxCheck& box : boxes) {
-    all.answer += box.answer;
-    all.largest_error = std::max(all.largest_error, box.largest_error);
-  }
-  const auto answer = static_cast<double>(all.answer);
-  return check_of(answer, std::isfinite(answer), all.largest_error, tolerance);
 }
 
 }  // namespace partita

@@ -1,10 +1,9 @@
-// Untimed passes over a mesh's fields: seeding them on the device, and checking them on the host.
+// Untimed passes over a mesh's fields: seeding them, ghost cells included, and checking them.
 #pragma once
 
-#include "miniapp/backend/host_loops.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/fields/mesh.hpp"
 #include "miniapp/fields/seed.hpp"
-#include "miniapp/workloads/workload.hpp"
 #include "partita/tuned_kernels.hpp"
 
 namespace partita {
@@ -66,46 +65,17 @@ class MeshPasses {
     fused_parallel_for("partita::each cell", frames_, VisitViewCells<Visit>{places_.data(), visit});
   }
 
-  // Compares the own cells of all the Views' components with `expected`, which lists each box after
-  // box. The answer is the sum of value x seed(.., c).
   template <class T>
-  Check check(const Field<T>& field, const std::vector<std::vector<double>>& expected,
-              double tolerance) const {
-    const auto values =
-        Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), field.arena->values);
-    std::vector<BoxCheck> boxes(first_cells_.size());
-    on_all_cores("partita::check", static_cast<int>(boxes.size()), [&](int b) {
-      const Box& frame = mesh_.frames()[b];
-      BoxCheck found;
-      for (int c = 0; c < static_cast<int>(expected.size()); ++c) {
-        const T* stored = values.data() + field.arena->starts[b] + c * frame.cells();
-        const double* wanted = &expected[c][first_cells_[b]];
-        for_each_point(mesh_.layout()[b].box, [&](const Point& cell) {
-          found.add(stored[offset_in(frame, cell)], *wanted++, seed(cell[0], cell[1], cell[2], c));
-        });
-      }
-      boxes[b] = found;
-    });
-    return judge(boxes, tolerance);
+  Check check(const Field<T>& field, const ExpectedValues& expected,
+              double tolerance = cell_tolerance) const {
+    return Cells(mesh_.layout(), field.arena->blocks, expected.components())
+        .check(field.arena->values, expected, tolerance);
   }
 
  private:
-  struct BoxCheck {
-    long double answer = 0;
-    double largest_error = 0;
-
-    void add(double value, double wanted, double weight) {
-      answer += value * weight;
-      largest_error = std::max(largest_error, std::abs(value - wanted));
-    }
-  };
-
-  static Check judge(const std::vector<BoxCheck>& boxes, double tolerance);
-
   const Mesh& mesh_;
   Plan frames_;
   Array<ViewPlace> places_;
-  std::vector<std::int64_t> first_cells_;  // of each box, counting all their own cells in order
 };
 
 }  // namespace partita

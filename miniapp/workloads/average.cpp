@@ -3,7 +3,7 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/workloads/clear.hpp"
 #include "miniapp/workloads/recipes.hpp"
 

@@ -53,15 +53,8 @@ class LambdaWorkload : public Workload {
   }
 
   Check check() override {
-    const Layout& layout = mesh_.layout();
-    for (auto c = static_cast<int>(expected_.size()); c < given_.components; ++c) {
-      std::vector<double>& values = expected_.emplace_back();
-      for (const Partition& partition : layout.partitions())
-        for_each_point(partition.box, [&](const Point& cell) {
-          values.push_back(given_.expected({cell, layout.dimensions()}, c));
-        });
-    }
-    return passes_.check(out_, expected_, cell_tolerance);
+    if (!expected_) expected_.emplace(expected_values(), given_.components);
+    return passes_.check(out_, *expected_);
   }
 
   struct Seed {
@@ -77,18 +70,29 @@ class LambdaWorkload : public Workload {
   };
 
  private:
+  std::vector<double> expected_values() const {
+    const Layout& layout = mesh_.layout();
+    std::vector<double> values;
+    for (int c = 0; c < given_.components; ++c)
+      for (const Partition& partition : layout.partitions())
+        for_each_point(partition.box, [&](const Point& cell) {
+          values.push_back(given_.expected({cell, layout.dimensions()}, c));
+        });
+    return values;
+  }
+
   LambdaStep given_;
   Mesh mesh_;
   Field<double> in_ = mesh_.add_field<double>("input", given_.components);
   Field<double> out_ = mesh_.add_field<double>("output", given_.components);
   MeshPasses passes_{mesh_};
-  std::vector<std::vector<double>> expected_;
+  std::optional<ExpectedValues> expected_;
 };
 
 inline WorkloadRecipe lambda_recipe(const LambdaStep& step) {
   const auto footprint = [step](const Layout& layout) {
     const double field = sizeof(double) * Mesh::field_size(layout, step.ghosts, step.components);
-    return Footprint{2 * field, 0, 2 * field, 10000.0 * layout.size()};
+    return Footprint{2 * field, field, field, 10000.0 * layout.size()};
   };
   WorkloadRecipe recipe{footprint, [step](const Layout& layout) {
                           return std::make_unique<LambdaWorkload>(layout, step);

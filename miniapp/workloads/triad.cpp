@@ -1,7 +1,7 @@
 // a = b + 0.4 c on every cell.
 #include "miniapp/backend/blas_triad.hpp"
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/program/lambda_phase.hpp"
 #include "miniapp/tuned/phase.hpp"
 #include "miniapp/workloads/pointwise.hpp"
@@ -93,7 +93,7 @@ class Triad : public Workload {
 
   void poison() override { cells_.poison(a_); }
 
-  Check check() override { return cells_.check(a_, ExpectedTriad{}, errors_); }
+  Check check() override { return cells_.check(a_, ExpectedTriad{}); }
 
   std::vector<Reference> references() override {
     const double arena_bytes = triad_cell_bytes * static_cast<double>(storage_.size());
@@ -133,18 +133,16 @@ class Triad : public Workload {
   Array<double> a_ = make_field("triad a", storage_);
   Array<double> b_ = make_field("triad b", storage_);
   Array<double> c_ = make_field("triad c", storage_);
-  Array<double> errors_ = allocate<double>("triad errors", storage_.layout().cells());
 };
 
 }  // namespace
 
 WorkloadRecipe triad_recipe(const TriadOptions& options) {
-  return {
-      [](const Layout& layout) {
-        const double field = sizeof(double) * Storage::estimate(layout);
-        return Footprint{3 * field, field, 0, 64.0 * layout.size() + (on_gpu ? field / 128 : 0)};
-      },
-      [options](const Layout& layout) { return std::make_unique<Triad>(layout, options); }};
+  return {[](const Layout& layout) {
+            const double field = sizeof(double) * Storage::estimate(layout);
+            return Footprint{3 * field, 0, 0, 64.0 * layout.size() + (on_gpu ? field / 128 : 0)};
+          },
+          [options](const Layout& layout) { return std::make_unique<Triad>(layout, options); }};
 }
 
 }  // namespace partita

@@ -103,7 +103,7 @@ double sum_after_doubling(const std::string& strategy) {
   parallel_for(
       "double", plan, KOKKOS_LAMBDA(int b, int i, int j, int k) {
         add_one(u, b, i, j, k);
-        output[b](i, j, k) *= 2 + b;
+        output(b, i, j, k) *= 2 + b;
       });
   double sum = 0;
   parallel_reduce(

@@ -81,7 +81,10 @@ class Library(InFolder):
         }
         project = code_in("README.md", "cmake", "find_package")
         for name, page in pages.items():
-            self.write(f"{name}.cpp", code_in(page, "cpp", "int main"))
+            parts = ["int main"]
+            if name == "tutorial":
+                parts = ["void step_before", "void step_fused", "void step_chained", *parts]
+            self.write(f"{name}.cpp", "".join(code_in(page, "cpp", part) for part in parts))
             project += f"add_executable({name} {name}.cpp)\n"
             project += f"target_link_libraries({name} Partita::launch)\n"
         self.write("CMakeLists.txt", project)

@@ -112,16 +112,16 @@ class Euler : public Workload {
   }
 
   Check check() override {
-    if (expected_.empty())
-      expected_ = oracle(mesh_.layout(), mesh_.rules(), mesh_.is_conservative());
-    return passes_.check(fields_.conserved, expected_, cell_tolerance);
+    if (!expected_)
+      expected_.emplace(oracle(mesh_.layout(), mesh_.rules(), mesh_.is_conservative()));
+    return passes_.check(fields_.conserved, *expected_);
   }
 
  private:
   Mesh mesh_;
   Fields fields_;
   MeshPasses passes_{mesh_};
-  std::vector<std::vector<double>> expected_;
+  std::optional<ExpectedValues> expected_;
 };
 
 Footprint footprint_of(const Layout& layout, const Options& options) {
@@ -129,7 +129,7 @@ Footprint footprint_of(const Layout& layout, const Options& options) {
   const double own_cells = sizeof(double) * components * static_cast<double>(layout.cells());
   const double messages = layout.share() != nullptr ? 2 * (field - own_cells) : 0;
   const int fields = options.with_lambda ? 3 + layout.dimensions() : 2;
-  return {fields * field + messages, 0, 2 * own_cells + (on_gpu ? field : 0),
+  return {fields * field + messages, own_cells, 2 * own_cells,
           10000.0 * layout.size() + (on_gpu ? field / 32 : 0)};
 }
 

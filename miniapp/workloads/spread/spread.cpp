@@ -1,6 +1,6 @@
 // Deposits particles on the boxes' cells, as a non-uniform FFT or a particle-in-cell code does.
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/workloads/clear.hpp"
 #include "miniapp/workloads/recipes.hpp"
 #include "miniapp/workloads/spread/bodies.hpp"
@@ -76,10 +76,10 @@ class Spread : public Workload {
     const Layout& layout = storage_.layout();
     if (!expected_) {
       const DirectSum sum = direct_sum(layout, options_);
-      expected_ = upload("expected cells", sum.cells);
+      expected_.emplace(sum.cells, 1);
       kept_ = ranks::sum(sum.kept);
     }
-    Check result = cells_.check(field_, ExpectedValues{expected_->data(), layout.cells()}, errors_);
+    Check result = cells_.check(field_, *expected_);
     const double total = ranks::sum(cells_.sum(field_));
     if (result.fault.empty() && !layout.stands_alone() &&
         !(std::abs(total - kept_) <= cell_tolerance * (1 + kept_)))
@@ -144,12 +144,11 @@ class Spread : public Workload {
   Storage storage_;
   Cells cells_{storage_};
   Array<double> field_ = make_field("spread cells", storage_);
-  Array<double> errors_ = allocate<double>("spread errors", storage_.layout().cells());
   Array<Particle> particles_;
   Array<Particle> far_away_ =
       upload("no particle", std::vector<Particle>{{{-widest_window, 0, 0}, 0}});
   Binning binning_;
-  std::optional<Array<double>> expected_;
+  std::optional<ExpectedValues> expected_;
   double kept_ = 0;
 };
 
@@ -160,7 +159,7 @@ Footprint footprint(const Layout& layout, const Options& options) {
         grown(partition.box, options.width / 2, layout.dimensions()).volume() * options.per_cell;
   const double field = sizeof(double) * Storage::estimate(layout);
   const double list = sizeof(Particle) * particles;
-  return {field + list * (options.tiled ? 2.125 : 1), 2 * field, field + 2 * list,
+  return {field + list * (options.tiled ? 2.125 : 1), field, field + 2 * list,
           (200.0 + 12 * Bins::parts) * layout.size() + list / 64};
 }
 

@@ -1,6 +1,6 @@
 #include "miniapp/workloads/stencil/direct.hpp"
 
-#include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/workloads/stencil/host_tables.hpp"
 #include "miniapp/workloads/stencil/links.hpp"
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/workloads/recipes.hpp"
 #include "miniapp/workloads/stencil/direct.hpp"
 #include "miniapp/workloads/stencil/oracle.hpp"
@@ -82,16 +82,12 @@ class Stencil : public Workload {
   Check check() override {
     if (!expected_) {
       const ExpectedStencil expected = expected_stencil(mesh_.layout(), options_);
-      expected_ = upload("expected cells", expected.cells);
-      expected_ghosts_ = upload("expected ghost cells", expected.ghosts);
+      expected_.emplace(expected.cells, options_.components);
+      expected_ghosts_.emplace(expected.ghosts, options_.components);
     }
     const auto& [fields, cells] = written_buffers();
-    const std::string ghost_fault = mesh_.rules().corners ? check_ghosts(fields[0]) : "";
-    Check result = cells.check(fields[1], ExpectedValues{expected_->data(), mesh_.layout().cells()},
-                               fields[0]);
-    if (result.fault.empty()) result.fault = ghost_fault;
-    Kokkos::deep_copy(fields[0], 0.0);  // it held the errors
-    cells.seed_field(fields[0], 0);
+    Check result = cells.check(fields[1], *expected_);
+    if (result.fault.empty() && mesh_.rules().corners) result.fault = check_ghosts();
     return result;
   }
 
@@ -107,10 +103,8 @@ class Stencil : public Workload {
   void add_ghosted_programs() {
     fields_ = add_stencil_fields(mesh_, options_);
     const Arena<double>& arena = *fields_[0].arena;
-    for (int b = 0; b < mesh_.layout().size(); ++b)
-      blocks_.push_back({mesh_.frames()[b], arena.starts[b], mesh_.frames()[b].cells()});
     const StencilBuffers buffers{
-        options_, mesh_.layout(), blocks_, {arena.values, fields_[1].arena->values}};
+        options_, mesh_.layout(), arena.blocks, {arena.values, fields_[1].arena->values}};
     buffers_.emplace_back(buffers);
     if (options_.ghost_cells)
       program_ = stencil_step(mesh_, options_, ghosted_update(buffers, fields_));
@@ -127,28 +121,24 @@ class Stencil : public Workload {
   }
 
   // No update reads an edge or a corner, so the answer cannot vouch for them.
-  std::string check_ghosts(const Array<double>& field) const {
+  std::string check_ghosts() const {
+    const Arena<double>& arena = *fields_[0].arena;
     const Layout& layout = mesh_.layout();
     std::vector<Cells::Region> shells;
     for (int p = 0; p < layout.size(); ++p)
       for (const Box& cells : ghost_shell(layout[p].box, options_.radius(), layout.dimensions()))
-        shells.push_back({blocks_[p], cells});
-    const auto values = static_cast<std::int64_t>(expected_ghosts_.size());
-    const Check ghosts =
-        Cells(shells, options_.components)
-            .check(field, ExpectedValues{expected_ghosts_.data(), values / options_.components},
-                   allocate<double>("ghost errors", values));
+        shells.push_back({arena.blocks[p], cells});
+    const Check ghosts = Cells(shells, options_.components).check(arena.values, *expected_ghosts_);
     return ghosts.fault.empty() ? "" : "among the ghost cells, " + ghosts.fault;
   }
 
   StencilOptions options_;
   Mesh mesh_;
   StencilFields fields_{};
-  std::vector<StoredBlock> blocks_;  // of those
   std::optional<DirectFields> direct_;
   std::vector<CheckedBuffers> buffers_;
-  std::optional<Array<double>> expected_;
-  Array<double> expected_ghosts_;
+  std::optional<ExpectedValues> expected_;
+  std::optional<ExpectedValues> expected_ghosts_;
 };
 
 Footprint stencil_footprint(const Layout& layout, const StencilOptions& options) {
@@ -171,7 +161,7 @@ Footprint stencil_footprint(const Layout& layout, const StencilOptions& options)
     tables += shells / options.components / 4;  // a link stands for a ghost cell at most
   }
   const double checked_ghosts = options.halo.rules.corners ? shells : 0;
-  return {data, cells + 2 * checked_ghosts, cells + own + checked_ghosts, tables};
+  return {data, cells + checked_ghosts, cells + own + checked_ghosts, tables};
 }
 
 Program stencil_outline(const Layout& layout, const StencilOptions& options) {

@@ -98,13 +98,17 @@ class DescribedStep : public Workload {
   }
 
   Check check() override {
-    if (!expected_) expected_ = oracle(mesh_.layout(), description_);
+    if (!expected_cells_) {
+      const Expected expected = oracle(mesh_.layout(), description_);
+      expected_cells_.emplace(expected.cells);
+      expected_values_ = expected.values;
+    }
     const double tolerance = description_.single_precision ? 3e-5 : cell_tolerance;
-    Check result = passes_.check(recorder_.all_fields(), expected_->cells, tolerance);
+    Check result = passes_.check(recorder_.all_fields(), *expected_cells_, tolerance);
     for (int n = 0; n < static_cast<int>(description_.values.size()) && result.fault.empty(); ++n) {
       double stored = 0;
       Kokkos::deep_copy(stored, recorder_.values()[n].value);
-      const double wanted = expected_->values[n];
+      const double wanted = expected_values_[n];
       if (!(std::abs(stored * recorder_.scale_of(n) - wanted) <= 10 * tolerance * wanted))
         result.fault =
             "the value of '" + description_.values[n].name + "' differs from the expected value";
@@ -154,7 +158,8 @@ class DescribedStep : public Workload {
   Mesh mesh_;
   Recorder<T> recorder_{mesh_, description_};
   MeshPasses passes_{mesh_};
-  std::optional<Expected> expected_;
+  std::optional<ExpectedValues> expected_cells_;
+  std::vector<double> expected_values_;
 };
 
 Footprint footprint_of(const Layout& layout, const Description& step) {
@@ -162,7 +167,8 @@ Footprint footprint_of(const Layout& layout, const Description& step) {
   const double own_values = step.components() * static_cast<double>(layout.cells());
   const double messages = layout.share() != nullptr ? 2 * (values - own_values) : 0;
   const double boxes = layout.size();
-  return {value_bytes(step) * (values + messages), value_bytes(step) * values,
+  return {value_bytes(step) * (values + messages),
+          value_bytes(step) * values + sizeof(double) * own_values,
           sizeof(double) * (values + own_values),
           (5000 + 500.0 * static_cast<double>(step.operations.size())) * boxes};
 }

@@ -2,6 +2,8 @@
 // timed kernels, so a fault in those cannot hide itself.
 #pragma once
 
+#include <cmath>
+
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/fields/seed.hpp"
 #include "miniapp/fields/storage.hpp"
@@ -16,13 +18,21 @@ struct SeededCell {
 };
 
 // Values that were computed on the host: component after component, partition after partition.
-struct ExpectedValues {
-  const double* values;
-  std::int64_t cells;
+class ExpectedValues {
+ public:
+  ExpectedValues(const std::vector<double>& values, int components);
+  explicit ExpectedValues(const std::vector<std::vector<double>>& by_component);
+
+  int components() const { return components_; }
 
   KOKKOS_FUNCTION double operator()(const SeededCell& cell, int component) const {
-    return values[component * cells + cell.number];
+    return values_(component * cells_ + cell.number);
   }
+
+ private:
+  int components_;
+  std::int64_t cells_;
+  Array<double> values_;
 };
 
 // A field of `components` arenas, set to 0.
@@ -46,19 +56,18 @@ class Cells {
   void seed_field(const Array<double>& field, int first_seed) const;
   void poison(const Array<double>& field) const;
 
-  // The sum over cells and components of field(cell) seed(cell, c).
-  double weighted_sum(const Array<double>& field) const;
-
   double sum(const Array<double>& field) const;  // of its first component
 
-  // Compares every cell with expected(cell, component); `errors` is overwritten.
-  template <class Expected>
-  Check check(const Array<double>& field, const Expected& expected,
-              const Array<double>& errors) const {
+  // Compares every cell with expected(cell, component). The answer is the sum over cells and
+  // components of field(cell) seed(cell, c).
+  template <class T, class Expected>
+  Check check(const Array<T>& field, const Expected& expected,
+              double tolerance = cell_tolerance) const {
+    double largest = 0;
     for (int c = 0; c < components_; ++c)
-      for_each(c, Subtract<Expected>{field.data(), expected, c, errors.data() + c * count_});
-    return judge(weighted_sum(field), Kokkos::subview(errors, std::pair<std::int64_t, std::int64_t>(
-                                                                  0, components_ * count_)));
+      largest = std::max(
+          largest, reduce<Kokkos::Max<double>>(c, Error<T, Expected>{field.data(), expected, c}));
+    return check_of(weighted_sum(field), std::isfinite(largest), largest, tolerance);
   }
 
   // Consecutive cells of one box, for one thread or one warp.
@@ -93,15 +102,33 @@ class Cells {
     }
   };
 
-  template <class Expected>
-  struct Subtract {
-    const double* values;
+  // Each thread has a partial result, which keeps the rounding of a sum far below the tolerance.
+  template <class Reducer, class Term>
+  struct Reduction {
+    const Run* runs;
+    int component;
+    Reducer reducer;
+    Term term;
+
+    KOKKOS_FUNCTION void operator()(std::int64_t thread, double& total) const {
+      double own;
+      reducer.init(own);
+      runs[thread / lanes].for_each(static_cast<int>(thread % lanes), component,
+                                    [&](const SeededCell& cell) { reducer.join(own, term(cell)); });
+      reducer.join(total, own);
+    }
+  };
+
+  // Infinite if the value is not a number.
+  template <class T, class Expected>
+  struct Error {
+    const T* values;
     Expected expected;
     int component;
-    double* errors;
 
-    KOKKOS_FUNCTION void operator()(const SeededCell& cell) const {
-      errors[cell.number] = values[cell.stored] - expected(cell, component);
+    KOKKOS_FUNCTION double operator()(const SeededCell& cell) const {
+      const double size = fabs(values[cell.stored] - expected(cell, component));
+      return size >= 0 ? size : HUGE_VAL;
     }
   };
 
@@ -110,7 +137,21 @@ class Cells {
                                       Kokkos::Schedule<Kokkos::Dynamic>>;
 
   Threads threads() const { return {0, static_cast<std::int64_t>(runs_.size()) * lanes}; }
-  static Check judge(double answer, const Array<double>& errors);
+
+  // For T = float or double.
+  template <class T>
+  double weighted_sum(const Array<T>& field) const;
+
+  template <class Reducer, class Term>
+  double reduce(int component, const Term& term) const {
+    double result = 0;
+    const Reducer reducer(result);
+    Kokkos::parallel_reduce(
+        "partita::check",
+        Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, threads().end()),
+        Reduction<Reducer, Term>{runs_.data(), component, reducer, term}, reducer);
+    return result;
+  }
 
   template <class Visit>
   void for_each(int component, const Visit& visit) const {
@@ -120,7 +161,6 @@ class Cells {
 
   Array<Run> runs_;
   int components_;
-  std::int64_t count_ = 0;
 };
 
 }  // namespace partita

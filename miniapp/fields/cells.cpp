@@ -1,6 +1,5 @@
-#include "miniapp/fields/fields.hpp"
+#include "miniapp/fields/cells.hpp"
 
-#include <cmath>
 #include <limits>
 
 #include "miniapp/fields/staggered.hpp"
@@ -24,43 +23,16 @@ struct SetTo {
   KOKKOS_FUNCTION void operator()(const SeededCell& cell) const { values[cell.stored] = value; }
 };
 
-struct WeightedSum {
-  const Cells::Run* runs;
-  const double* values;
+template <class T>
+struct WeightedValue {
+  const T* values;
   int component;
   bool is_weighted;  // by the seeds
 
-  KOKKOS_FUNCTION void operator()(std::int64_t thread, double& total) const {
-    double sum = 0;  // a partial sum keeps the rounding error far below the tolerance
-    runs[thread / lanes].for_each(
-        static_cast<int>(thread % lanes), component, [&](const SeededCell& cell) {
-          sum += values[cell.stored] * (is_weighted ? seed(cell.i, cell.j, cell.k, component) : 1);
-        });
-    total += sum;
+  KOKKOS_FUNCTION double operator()(const SeededCell& cell) const {
+    return values[cell.stored] * (is_weighted ? seed(cell.i, cell.j, cell.k, component) : 1);
   }
 };
-
-double add_up(std::int64_t threads, const WeightedSum& terms) {
-  double sum = 0;
-  Kokkos::parallel_reduce("partita::answer",
-                          Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, threads),
-                          terms, sum);
-  return sum;
-}
-
-// Infinite if any value is not a number.
-double largest_size(const Array<double>& values) {
-  double largest = 0;
-  Kokkos::parallel_reduce(
-      "partita::largest error",
-      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, values.size()),
-      KOKKOS_LAMBDA(std::int64_t i, double& most) {
-        const double size = fabs(values(i));
-        most = fmax(most, size >= 0 ? size : HUGE_VAL);
-      },
-      Kokkos::Max<double>(largest));
-  return std::max(largest, 0.0);
-}
 
 std::vector<Cells::Region> own_cells(const Layout& layout, const std::vector<StoredBlock>& blocks) {
   std::vector<Cells::Region> regions;
@@ -70,6 +42,20 @@ std::vector<Cells::Region> own_cells(const Layout& layout, const std::vector<Sto
 }
 
 }  // namespace
+
+ExpectedValues::ExpectedValues(const std::vector<double>& values, int components)
+    : components_(components),
+      cells_(static_cast<std::int64_t>(values.size()) / components),
+      values_(upload("expected values", values)) {}
+
+ExpectedValues::ExpectedValues(const std::vector<std::vector<double>>& by_component)
+    : components_(static_cast<int>(by_component.size())),
+      cells_(by_component.empty() ? 0 : static_cast<std::int64_t>(by_component[0].size())),
+      values_(allocate<double>("expected values", components_ * cells_)) {
+  for (int c = 0; c < components_; ++c)
+    Kokkos::deep_copy(bytes_of(Array<double>(values_.data() + c * cells_, cells_)),
+                      bytes_of(by_component[c]));
+}
 
 Array<double> make_field(const std::string& name, const Storage& storage, int components) {
   Array<double> field = allocate_staggered<double>(name, storage.size() * components);
@@ -85,6 +71,7 @@ Cells::Cells(const Layout& layout, const std::vector<StoredBlock>& blocks, int c
 
 Cells::Cells(const std::vector<Region>& regions, int components) : components_(components) {
   std::vector<Run> runs;
+  std::int64_t count = 0;
   for (const auto& [block, box] : regions) {
     const Point strides = block.strides(3);
     for (std::int64_t first = 0; first < box.cells(); first += run_cells)
@@ -95,10 +82,10 @@ Cells::Cells(const std::vector<Region>& regions, int components) : components_(c
                       strides[2],
                       block.component_stride,
                       block.offset(box.lo),
-                      count_,
+                      count,
                       first,
                       std::min(first + run_cells, box.cells())});
-    count_ += box.cells();
+    count += box.cells();
   }
   runs_ = upload("cell runs", runs);
 }
@@ -112,20 +99,19 @@ void Cells::poison(const Array<double>& field) const {
     for_each(c, SetTo{field.data(), std::numeric_limits<double>::quiet_NaN()});
 }
 
-double Cells::weighted_sum(const Array<double>& field) const {
+template <class T>
+double Cells::weighted_sum(const Array<T>& field) const {
   double total = 0;
   for (int c = 0; c < components_; ++c)
-    total += add_up(threads().end(), {runs_.data(), field.data(), c, true});
+    total += reduce<Kokkos::Sum<double>>(c, WeightedValue<T>{field.data(), c, true});
   return total;
 }
 
-double Cells::sum(const Array<double>& field) const {
-  return add_up(threads().end(), {runs_.data(), field.data(), 0, false});
-}
+template double Cells::weighted_sum(const Array<double>&) const;
+template double Cells::weighted_sum(const Array<float>&) const;
 
-Check Cells::judge(double answer, const Array<double>& errors) {
-  const double largest = largest_size(errors);
-  return check_of(answer, std::isfinite(largest), largest, cell_tolerance);
+double Cells::sum(const Array<double>& field) const {
+  return reduce<Kokkos::Sum<double>>(0, WeightedValue<double>{field.data(), 0, false});
 }
 
 }  // namespace partita
