@@ -18,7 +18,8 @@ using detail::name_of, detail::Pattern, detail::PatternAndPolicy, detail::Policy
 
 // Taking samples: compare/sampling.hpp.
 using detail::automatic_rounds, detail::most_rounds, detail::most_seconds_to_settle;
-using detail::find_pace, detail::Pace, detail::Rounds, detail::sample_seconds, detail::Stopwatch;
+using detail::find_pace, detail::Pace, detail::Rounds, detail::sample_seconds, detail::SampleLength,
+    detail::Stopwatch;
 
 // Judging them: compare/statistics.hpp.
 using detail::about_as_fast, detail::clearly_faster, detail::inconclusive, detail::is_clear_gain;

@@ -5,6 +5,7 @@
 #include "partita/chain/launch.hpp"
 #include "partita/halo/gather_tasks.hpp"
 #include "partita/launch/loop.hpp"
+#include "partita/launch/task_range.hpp"
 
 namespace partita {
 
@@ -40,6 +41,7 @@ class ChainTasks {
   // One launch for boxes [first, end), unless the chain is split or unchained, or gathers across
   // levels. It does not wait.
   void launch(const Plan::execution_space& exec, int first, int end) const {
+    require_boxes(first, end);
     const detail::Observer::Launching launching(chain_);
     for_each_exchange(launch_, [&](const auto& exchange, const detail::StageTables& stage) {
       exchange.emit_views(exec, stage, first, end, detail::LaunchFor{detail::halo_fill_label});
@@ -52,6 +54,7 @@ class ChainTasks {
   // Adds box b's task to a Kokkos graph, after `node`. This object must outlive the graph. Kokkos
   // gives a node less shared memory than a launch has, so its tiles may be smaller.
   Node then(const Node& node, int b) {
+    require_boxes(b, b + 1);
     if (!in_nodes_) {
       in_nodes_.emplace(label_, plan_, chain_, detail::NoReduction(), memory_, plan_.space(),
                         detail::node_limits(detail::tile_limits<Body>(plan_.space())));
@@ -69,6 +72,7 @@ class ChainTasks {
 
   // With a host backend, box b's task is also so many parts, which any threads may run at once.
   int parts(int b) const {
+    require_boxes(b, b + 1);
     if (!is_only_tiles(b)) return 1;
     return launch_.tables().tiled->first_tile[b + 1] - launch_.tables().tiled->first_tile[b];
   }
@@ -76,7 +80,8 @@ class ChainTasks {
   // Runs parts [first, end) of box b on the calling thread.
   void run(int b, int first, int end) const {
     static_assert(!detail::on_gpu || sizeof(Chain) == 0, "a GPU's tasks must be launched");
-    if (first >= end) return;
+    detail::require_range("parts", first, end, parts(b));
+    if (first == end) return;
     for_each_exchange(launch_, [&](const auto& exchange, const detail::StageTables& stage) {
       exchange.run_view(stage, b);
     });
@@ -102,6 +107,10 @@ class ChainTasks {
  private:
   using Launch = detail::ChainLaunch<Chain>;
   using Body = typename Launch::Body;
+
+  void require_boxes(int first, int end) const {
+    detail::require_range("boxes", first, end, detail::tables_of(plan_).whole_boxes());
+  }
 
   void prepare(const Launch& launch) {
     chain_.for_each_gather([&](int link, const auto& gather) {

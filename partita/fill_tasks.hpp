@@ -5,6 +5,7 @@
 
 #include "partita/backend/graph_node.hpp"
 #include "partita/halo.hpp"
+#include "partita/launch/task_range.hpp"
 
 namespace partita {
 
@@ -23,6 +24,7 @@ class FillTasks {
 
   // The boxes of this rank that box b's task reads.
   std::set<int> sources(int b) const {
+    require_boxes(b, b + 1);
     std::set<int> found;
     plan().for_each_read(plan().local, b, [&](int block, double /*cells*/) {
       if (block >= 0) found.insert(block);
@@ -32,12 +34,14 @@ class FillTasks {
 
   // The tasks of boxes [first, end) together. It does not wait.
   void launch(const Halo::execution_space& exec, int first, int end) const {
+    require_boxes(first, end);
     exchange_.emit_views(exec, by_box_, first, end, detail::LaunchFor{detail::halo_fill_label});
   }
   void launch(const Halo::execution_space& exec, int b) const { launch(exec, b, b + 1); }
 
   // Adds box b's task to a Kokkos graph, after `node`. This object must outlive the graph.
   Node then(const Node& node, int b) const {
+    require_boxes(b, b + 1);
     detail::GraphNode last{node};
     exchange_.append_view(by_box_, b, detail::AppendNode{detail::halo_fill_label, last});
     return last.ref;
@@ -46,6 +50,7 @@ class FillTasks {
   // With a host backend, runs it on the calling thread.
   void run(int b) const {
     static_assert(!detail::on_gpu || sizeof...(Fields) == 0, "a GPU's tasks must be launched");
+    require_boxes(b, b + 1);
     exchange_.run_view(by_box_, b);
   }
 
@@ -62,7 +67,10 @@ class FillTasks {
   void end() const {
     halo_->in_turn([&] { halo_->end(); });
   }
-  bool waits_for_end(int b) const { return !plan().unpack.is_empty(b); }
+  bool waits_for_end(int b) const {
+    require_boxes(b, b + 1);
+    return !plan().unpack.is_empty(b);
+  }
 
  private:
   using Checked = decltype(detail::checked_fields(std::declval<detail::FieldCheck>(),
@@ -79,6 +87,10 @@ class FillTasks {
 
   static Checked checked(detail::HaloState& halo, const Fields&... fields) {
     return halo.in_turn([&] { return detail::checked_fields(halo.check_for_fill(), fields...); });
+  }
+
+  void require_boxes(int first, int end) const {
+    detail::require_range("boxes", first, end, plan().local.views());
   }
 
   const detail::ExchangePlan& plan() const { return halo_->ghosts().plan; }

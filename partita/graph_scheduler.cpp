@@ -17,11 +17,12 @@ struct TasksOfAGraph {
 // as several.
 int most_nodes_for(int tasks) { return tasks <= 32768 ? tasks : 2048; }
 
-// The order of a chain implies most of the true edges, and the rest are kept.
-std::vector<std::vector<Edge>> edges_in_chains(const TaskGraph& graph, const Assignment& chains) {
-  if (chains.empty()) return graph.edges_into;
-  const int width = std::max(*std::max_element(chains.begin(), chains.end()), 0) + 1;
-  return make_schedule(graph, chains, width, Join::edges).as_edges();
+// The order of a branch implies most of the true edges, and the rest are kept.
+std::vector<std::vector<Edge>> edges_in_branches(const TaskGraph& graph,
+                                                 const Assignment& branches) {
+  if (branches.empty()) return graph.edges_into;
+  const int width = std::max(*std::max_element(branches.begin(), branches.end()), 0) + 1;
+  return make_schedule(graph, branches, width, Join::edges).as_edges();
 }
 
 // Without native graphs, Kokkos recurses along every path from each sink at every submit, so wide
@@ -65,9 +66,9 @@ std::vector<TasksOfAGraph> cut_into_graphs(const TaskGraph& graph,
 bool GraphScheduler::is_native() { return detail::has_native_graphs; }
 
 GraphScheduler::GraphScheduler(const Instance& exec, const TaskGraph& graph,
-                               const Assignment& chains, const Append& append, int most_nodes) {
+                               const Assignment& branches, const Append& append, int most_nodes) {
   for (const TasksOfAGraph& tasks :
-       cut_into_graphs(graph, edges_in_chains(graph, chains),
+       cut_into_graphs(graph, edges_in_branches(graph, branches),
                        most_nodes > 0 ? most_nodes : most_nodes_for(graph.size()))) {
     Stretch& stretch = stretches_.emplace_back(Stretch{tasks.first, {}});
     if (graph.tasks[tasks.first].on_host) continue;

@@ -57,7 +57,6 @@ class InstanceScheduler::State {
       for (int step = first; step < end; ++step)
         for (std::size_t task = 0; task < signals_.size(); ++task) submit(task, step, steps);
     }
-    instances.join_main();
   }
 
   detail::InstanceSet instances;
@@ -113,16 +112,19 @@ InstanceScheduler::InstanceScheduler(const Instance& exec, const TaskGraph& grap
 InstanceScheduler::~InstanceScheduler() = default;
 
 void InstanceScheduler::run(int first, int end, const Launch& launch) {
-  if (!state_->has_thread_each || !state_->instances.needs_feeders())
-    return state_->run(first, end, launch);
-  start_threads();
+  const bool starts_threads = state_->has_thread_each && state_->instances.needs_feeders();
+  const auto finish = [&] {
+    if (starts_threads) stop_threads();
+    state_->instances.join_main();
+  };
+  if (starts_threads) start_threads();
   try {
     state_->run(first, end, launch);
   } catch (...) {
-    stop_threads();
+    finish();
     throw;
   }
-  stop_threads();
+  finish();
 }
 
 void InstanceScheduler::start_threads() {

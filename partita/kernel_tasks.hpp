@@ -3,33 +3,44 @@
 
 #include "partita/backend/graph_node.hpp"
 #include "partita/launch/loop.hpp"
+#include "partita/launch/task_range.hpp"
 #include "partita/pack/captures.hpp"
 #include "partita/plan.hpp"
 
 namespace partita {
 namespace detail {
 
-// The chunks of boxes [first, end) of a plan that has chunks.
-inline ChunkRange chunks_of(const PlanTables& plan, int first, int end) {
-  return plan.chunks.of_pieces(plan.first_entry(first), plan.first_entry(end));
-}
+// The plan's entries for boxes [first, end).
+struct EntryRange {
+  EntryRange(const PlanTables& plan, int first_box, int end_box) {
+    require_range("boxes", first_box, end_box, plan.whole_boxes());
+    first = plan.first_entry(first_box);
+    end = plan.first_entry(end_box);
+  }
+
+  int first;
+  int end;
+};
 
 inline int parts_of(const PlanTables& plan, int b) {
-  return plan.uses_chunks() ? static_cast<int>(chunks_of(plan, b, b + 1).count)
-                            : plan.first_entry(b + 1) - plan.first_entry(b);
+  const auto [first, end] = EntryRange(plan, b, b + 1);
+  return plan.uses_chunks() ? static_cast<int>(plan.chunks.of_pieces(first, end).count)
+                            : end - first;
 }
 
 // On a host, calls visit(number, block) for parts [first, end) of box b.
 template <class Visit>
 void for_each_part(const PlanTables& plan, int b, int first, int end, const Visit& visit) {
   static_assert(!on_gpu || sizeof(Visit) == 0, "a GPU's tasks must be launched");
+  require_range("parts", first, end, parts_of(plan, b));
+  const int first_entry = plan.first_entry(b);
   for (int part = first; part < end; ++part) {
     if (plan.uses_chunks()) {
-      const Chunk chunk = chunks_of(plan, b, b + 1).chunks[part];
+      const Chunk chunk = plan.chunks.of_pieces(first_entry, plan.first_entry(b + 1)).chunks[part];
       plan.tilings[chunk.piece].visit(
           chunk.index, [&](const auto& cells) { visit(plan.number_of(chunk.piece), cells); });
     } else {
-      const int entry = plan.first_entry(b) + part;
+      const int entry = first_entry + part;
       visit(plan.number_of(entry), plan.boxes[entry].block());
     }
   }
@@ -48,20 +59,23 @@ class KernelTasks {
     detail::require_cell_kernel<Kernel>();
   }
 
-  // Launches boxes [first, end) on `exec` as the plan's strategy would. It does not wait.
+  // Launches boxes [first, end) on `exec`, and does not wait. A plan's strategy chooses the
+  // launches, but `instances` and `graph` count as `separate`.
   void launch(const Plan::execution_space& exec, int first, int end) const {
+    const detail::EntryRange entries(tables(), first, end);
     const detail::Observer::Launching launching(kernel_);
     if (tables().uses_chunks()) detail::mark_for_tools("fused", label_);
-    detail::emit_launches(exec, tables(), tables().first_entry(first), tables().first_entry(end),
-                          kernel_, detail::LaunchFor{label_});
+    detail::emit_launches(exec, tables(), entries.first, entries.end, kernel_,
+                          detail::LaunchFor{label_});
   }
   void launch(const Plan::execution_space& exec, int b) const { launch(exec, b, b + 1); }
 
   // Adds box b's task to a Kokkos graph, after `node`.
   Node then(const Node& node, int b) const {
     detail::GraphNode last{node};
-    detail::emit_each_box(detail::Space(), tables(), tables().first_entry(b),
-                          tables().first_entry(b + 1), kernel_, detail::AppendNode{label_, last});
+    const detail::EntryRange entries(tables(), b, b + 1);
+    detail::emit_each_box(detail::Space(), tables(), entries.first, entries.end, kernel_,
+                          detail::AppendNode{label_, last});
     return last.ref;
   }
 

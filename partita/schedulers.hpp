@@ -9,8 +9,8 @@
 
 namespace partita {
 
-// An execution space instance converts to an Instance, whose `space` it is. A GraphNode's `ref` is
-// a node of a Kokkos graph.
+// An Instance holds an execution space instance as `space`, and can be made from one. A GraphNode
+// holds a node of a Kokkos graph as `ref`. <partita/partita.hpp> defines both.
 using detail::Event, detail::fence, detail::fence_all, detail::GraphNode, detail::Instance;
 
 // Launches each task on its partition's instance, with events where an edge joins two instances.
@@ -31,7 +31,7 @@ class InstanceScheduler {
   ~InstanceScheduler();
 
   // Launches steps [first, end) after the earlier work on `exec`, whose later work follows them.
-  // It throws what `launch` throws.
+  // It throws what `launch` throws. A host task must fence its instance before it reads.
   void run(int first, int end, const Launch& launch);
 
   // run() starts and stops the threads that it needs, unless these calls stand around it. Under
@@ -57,14 +57,14 @@ class GraphScheduler {
   // Whether the backend has graphs of its own. If not, Kokkos launches one node after another.
   static bool is_native();
 
-  // CUDA is slow with thousands of parallel branches, so `chains` may assign each partition to a
-  // chain, whose tasks follow each other. If it is empty, only the graph's own edges are used.
-  // `most_nodes` limits the tasks of one Kokkos graph, and 0 leaves that to the library.
-  GraphScheduler(const Instance& exec, const TaskGraph& graph, const Assignment& chains,
+  // CUDA is slow with thousands of parallel branches, so `branches` may assign each partition to
+  // one of a few, whose tasks follow each other. If it is empty, only the graph's own edges are
+  // used. `most_nodes` limits the tasks of one Kokkos graph, and 0 leaves that to the library.
+  GraphScheduler(const Instance& exec, const TaskGraph& graph, const Assignment& branches,
                  const Append& append, int most_nodes = 0);
 
-  // Submits one step to `exec`, and does not wait. A host task is called between two graphs, while
-  // the first may still be running.
+  // Submits one step to `exec`, and does not wait. A host task is called between two graphs, and
+  // must fence `exec` before it reads what the first one writes.
   void submit(int step, const CallOnHost& call = {}) const;
 
   int submits() const;  // in a step

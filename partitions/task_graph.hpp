@@ -52,7 +52,7 @@ struct TaskGraph {
   TaskGraph subgraph(const std::function<bool(const Task&)>& keep) const;
 };
 
-using Assignment = std::vector<int>;  // each partition's instance, chain or rank
+using Assignment = std::vector<int>;  // each partition's instance, branch or rank
 
 // One partition's share of a field: the unit that tasks read and write.
 struct Datum {

@@ -60,8 +60,7 @@ class LambdaWorkload : public Workload {
   struct Seed {
     Pack<FieldView<double>> u;
     int components;
-    bool
-        ghosts;  // seeds them and makes the box's own cells NaN; if false, seeds only the own cells
+    bool ghosts;  // seeds those, and makes the own cells NaN; if false, seeds only the own cells
 
     KOKKOS_FUNCTION void operator()(const ViewCell& cell) const {
       for (int c = 0; c < components && (ghosts || cell.is_own); ++c)

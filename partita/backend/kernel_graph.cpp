@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "partita/backend/graph_node.hpp"
 
@@ -65,7 +66,11 @@ struct KernelGraph::State {
       if (is_new) {
         std::vector<NodeRef> awaited;
         awaited.reserve(earlier.size());
-        for (const int kernel : earlier) awaited.push_back(kernels[kernel]);
+        // A task that adds no node stands for the one before it, and CUDA refuses an edge twice.
+        std::set<const void*> seen;
+        for (const int kernel : earlier)
+          if (seen.insert(Kokkos::Impl::GraphAccess::get_node_ptr(kernels[kernel]).get()).second)
+            awaited.push_back(kernels[kernel]);
         entry->second = join(std::move(awaited));
       }
       GraphNode node{entry->second};
@@ -89,7 +94,9 @@ KernelGraph::KernelGraph(const Instance& instance,
 #endif
 }
 
-KernelGraph::~KernelGraph() = default;
+KernelGraph::~KernelGraph() {
+  if (has_native_graphs) fence(state_->space);
+}
 
 void KernelGraph::submit() const {
 #if KOKKOS_VERSION >= 40600

@@ -18,7 +18,7 @@ class KernelGraph {
   // Each kernel follows its predecessors, which must come earlier.
   KernelGraph(const Instance& instance, const std::vector<std::vector<int>>& predecessors,
               const Append& append);
-  ~KernelGraph();
+  ~KernelGraph();  // waits for its last submit
 
   void submit() const;
   int join_nodes() const;

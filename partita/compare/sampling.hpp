@@ -32,8 +32,8 @@ struct Pace {
 struct SampleLength {
   double seconds = sample_seconds;
   int most_steps = 4096;
-  int period = 1;       // that the steps are a multiple of
-  int given_steps = 0;  // in place of the seconds
+  int period = 1;       // a sample has a multiple of this many steps
+  int given_steps = 0;  // if this is set, a sample has so many steps, whatever they take
 };
 
 // sample(pace) gives the seconds of one step.
@@ -53,7 +53,8 @@ Pace find_pace(const SampleLength& wanted, const Sample& sample) {
   return pace;
 }
 
-// In each round, sample(one) is called once for each of those that are compared.
+// In each round, sample(one) is called once for each of those that are compared. Under MPI, each
+// function that is passed in must give the same answer on all ranks.
 class Rounds {
  public:
   int done() const { return done_; }

@@ -25,6 +25,19 @@ using AtomicJoinCall =
     decltype(atomic_join(std::declval<Reducer>(), &std::declval<Reducer>().reference(),
                          std::declval<Reducer>().reference()));
 
+// For a host's own threads. Kokkos' atomics are plain operations in a build that has only Serial.
+template <class Reducer, class T>
+void join_among_threads(const Reducer& operation, T* to, T value) {
+  T seen{};
+  T joined{};
+  __atomic_load(to, &seen, __ATOMIC_RELAXED);
+  do {
+    joined = seen;
+    operation.join(joined, value);
+  } while (
+      !__atomic_compare_exchange(to, &seen, &joined, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+}
+
 // A graph's reductions would share their instance's buffers, so its nodes are teams instead.
 template <class Kernel, class Reducer>
 struct ReduceBoxInTeams : OneBox<Kernel> {
@@ -63,6 +76,14 @@ struct JoinAndClear {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count),
                          [&](int n) { reducer.init(partials[n]); });
     if (team.team_rank() == 0) reducer.reference() = value;
+  }
+
+  void on_host() const {
+    reducer.init(reducer.reference());
+    for (int n = 0; n < count; ++n) {
+      reducer.join(reducer.reference(), partials[n]);
+      reducer.init(partials[n]);
+    }
   }
 };
 

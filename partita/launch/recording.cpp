@@ -15,7 +15,7 @@ void Recording::begin_kernel(Pattern pattern) {
 }
 
 void Recording::add(std::function<void(GraphNode&)> append) {
-  discard_graphs();
+  graphs_.reset();
   const int before = static_cast<int>(nodes_.size()) - chains_;
   nodes_.push_back(
       {before >= first_of_kernel_ ? std::vector{before} : earlier_ends_, std::move(append)});
@@ -36,11 +36,6 @@ void Recording::instantiate() {
 void Recording::submit() {
   if (!graphs_) instantiate();
   graphs_->submit(0);
-}
-
-void Recording::discard_graphs() {
-  if (graphs_) fence(instance_);
-  graphs_.reset();
 }
 
 }  // namespace partita::detail

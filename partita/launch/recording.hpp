@@ -17,7 +17,6 @@ class Recording {
   explicit Recording(const Space& space) : instance_(space) {}
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
-  ~Recording() { discard_graphs(); }
 
   // Returns an `emit` whose launches follow all earlier ones, but need not follow each other.
   auto next_kernel(const std::string& label, Pattern pattern) {
@@ -38,7 +37,6 @@ class Recording {
   void begin_kernel(Pattern pattern);
   void instantiate();
   void add(std::function<void(GraphNode&)> append);
-  void discard_graphs();
 
   Instance instance_;
   std::vector<Node> nodes_;

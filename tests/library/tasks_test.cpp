@@ -48,7 +48,7 @@ struct MixingStep {
     for (int parity = 0; parity < 2; ++parity) {
       fills.emplace_back(halo, fields[parity]);
       mixes.emplace_back("mix", plan, MixNeighbours{fields[parity], fields[1 - parity]});
-      sums.emplace_back("sum", plan, AddSquares{fields[1 - parity]}, partials);
+      sums.emplace_back("sum", plan, AddSquares{fields[1 - parity]}, Total(total));
     }
   }
 
@@ -79,14 +79,14 @@ struct MixingStep {
     if (task.phase == filling) fills[step % 2].launch(exec, task.slot);
     if (task.phase == mixing) mixes[step % 2].launch(exec, task.slot);
     if (task.phase == summing) sums[step % 2].launch(exec, task.slot);
-    if (task.phase == joining) partials.launch(exec);
+    if (task.phase == joining) sums[step % 2].launch_join(exec);
   }
 
   void append(GraphNode& node, const Task& task, int parity) const {
     if (task.phase == filling) node.ref = fills[parity].then(node.ref, task.slot);
     if (task.phase == mixing) node.ref = mixes[parity].then(node.ref, task.slot);
     if (task.phase == summing) node.ref = sums[parity].then(node.ref, task.slot);
-    if (task.phase == joining) node.ref = partials.then(node.ref);
+    if (task.phase == joining) node.ref = sums[parity].then_join(node.ref);
   }
 
   template <class Work>
@@ -116,7 +116,6 @@ struct MixingStep {
   Plan plan;
   Counts fields[2]{halo.allocate<long>("u", 1), halo.allocate<long>("v", 1)};
   Kokkos::View<long, Exec::memory_space> total{"total"};
-  PartialResults<Total> partials{"join", Total(total), boxes};
   std::deque<FillTasks<Counts>> fills;
   std::vector<KernelTasks<MixNeighbours>> mixes;
   std::vector<ReductionTasks<AddSquares, Total>> sums;
@@ -134,13 +133,14 @@ TEST(Tasks, GiveWhatWholeLaunchesDoUnderEveryStrategy) {
     const long expected = mix.expected_total();
     ASSERT_GT(expected, 0);
     const long found = mix.total_after([&] {
-      for (int step = 0; step < mix.steps; ++step) {
+      for (int step = 0; step < MixingStep::steps; ++step) {
         mix.halo.fill(mix.fields[step % 2]);
         mix.mixes[step % 2].launch(Exec(), 3, mix.boxes);
-        mix.sums[step % 2].launch(3, mix.boxes);
+        mix.sums[step % 2].launch_together(3, mix.boxes);
         for (int b = 0; b < 3; ++b)
-          for (const int phase : {mix.mixing, mix.summing}) mix.launch(Exec(), {phase, b}, step);
-        mix.partials.launch(Exec());
+          for (const int phase : {MixingStep::mixing, MixingStep::summing})
+            mix.launch(Exec(), {phase, b}, step);
+        mix.sums[step % 2].launch_join(Exec());
       }
     });
     EXPECT_EQ(found, expected) << strategy;
@@ -156,11 +156,11 @@ TEST(Tasks, RunPartByPartOnTheCallingThread) {
         for (int part = 0; part < tasks.parts(b); ++part) tasks.run(b, part, part + 1);
     };
     const long found = mix.total_after([&] {
-      for (int step = 0; step < mix.steps; ++step) {
+      for (int step = 0; step < MixingStep::steps; ++step) {
         mix.halo.fill(mix.fields[step % 2]);
         run_all(mix.mixes[step % 2]);
         run_all(mix.sums[step % 2]);
-        mix.partials.run();
+        mix.sums[step % 2].run_join();
       }
     });
     EXPECT_EQ(found, mix.expected_total()) << strategy;
@@ -170,21 +170,41 @@ TEST(Tasks, RunPartByPartOnTheCallingThread) {
 
 TEST(Tasks, ReduceABoxThatHasSeveralRegionsOrNone) {
   const MixingStep mix;
-  const Halo walled(Exec(), chop(box_of_size({12, 12, 12}), {4, 4, 4}), {});
+  const Halo walled(Exec(), chop(box_of_size({16, 16, 16}), {4, 4, 4}), {});
   const AddSquares squares{walled.allocate<long>("u", 1)};
   fused_parallel_for("number", walled.outside(), NumberCells{squares.u});
   long expected = 0;
   parallel_reduce("sum", walled.outside(), squares, expected);
   ASSERT_GT(expected, 0);
-  const PartialResults partials("join", Total(mix.total), 27);
-  const ReductionTasks tasks("sum", walled.outside(), squares, partials);
+  const ReductionTasks tasks("sum", walled.outside(), squares, Total(mix.total));
   const long found = mix.total_after([&] {
-    for (int b = 0; b < 27; ++b) tasks.launch(Exec(), b);
-    partials.launch(Exec());
+    for (int b = 0; b < 64; ++b) tasks.launch(Exec(), b);
+    tasks.launch_join(Exec());
   });
   EXPECT_EQ(found, expected);
-  EXPECT_THAT([&] { ReductionTasks("sum", mix.plan, squares, partials); },
-              throws<std::invalid_argument>("has 18 boxes, but there are 27"));
+
+  // The eight inner boxes add no node to a graph.
+  TaskGraphBuilder builder;
+  builder.begin_phase("sum");
+  std::vector<Datum> partials;
+  for (int b = 0; b < 64; ++b) builder.add_task(b, 1, {}, {partials.emplace_back(Datum{0, b})});
+  builder.add_task(no_partition, 1, {}, partials);
+  const GraphScheduler scheduler(
+      Exec(), std::move(builder).build(), {}, [&](GraphNode& node, int b, int /*parity*/) {
+        node.ref = b < 64 ? tasks.then(node.ref, b) : tasks.then_join(node.ref);
+      });
+  EXPECT_EQ(mix.total_after([&] { scheduler.submit(0); }), expected);
+}
+
+TEST(Tasks, RefuseBoxesThatTheyDoNotHave) {
+  const MixingStep mix;
+  const auto refused = throws<std::out_of_range>("but there are 18");
+  EXPECT_THAT([&] { mix.mixes[0].launch(Exec(), 18); }, refused);
+  EXPECT_THAT([&] { mix.mixes[0].launch(Exec(), 3, 2); }, refused);
+  EXPECT_THAT([&] { mix.sums[0].launch(Exec(), no_partition); }, refused);
+  EXPECT_THAT([&] { mix.fills[0].launch(Exec(), 0, 19); }, refused);
+  EXPECT_THAT([&] { mix.sums[0].with_plan(mix.plan.grown(1)); },
+              throws<std::invalid_argument>("other boxes"));
 }
 
 TEST(InstanceScheduler, KeepsTheGraphsEdgesAndTheOrderOfItsInstance) {
@@ -202,7 +222,7 @@ TEST(InstanceScheduler, KeepsTheGraphsEdgesAndTheOrderOfItsInstance) {
         scheduler.run(0, 2, launch);
         scheduler.start_threads();
         scheduler.run(2, 3, launch);
-        scheduler.run(3, mix.steps, launch);
+        scheduler.run(3, MixingStep::steps, launch);
         scheduler.stop_threads();
       });
       EXPECT_EQ(found, expected);
@@ -219,7 +239,7 @@ TEST(InstanceScheduler, ThrowsWhatATaskThrowsAndThenRunsAgain) {
   };
   EXPECT_THAT([&] { scheduler.run(0, 3, fail); }, throws<std::runtime_error>("task 1"));
   const long found = mix.total_after([&] {
-    scheduler.run(0, mix.steps, [&](const Instance& instance, int task, int step) {
+    scheduler.run(0, MixingStep::steps, [&](const Instance& instance, int task, int step) {
       mix.launch(instance.space, graph.tasks[task], step);
     });
   });
@@ -246,7 +266,7 @@ TEST(GraphScheduler, KeepsTheGraphsEdgesInChainsAndAcrossCuts) {
           },
           most_nodes);
       const long found = mix.total_after([&] {
-        for (int step = 0; step < mix.steps; ++step) scheduler.submit(step);
+        for (int step = 0; step < MixingStep::steps; ++step) scheduler.submit(step);
       });
       EXPECT_EQ(found, expected);
       if (most_nodes > 0) {
