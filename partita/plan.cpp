@@ -40,9 +40,9 @@ std::optional<std::vector<Box>> checked_in_own_order(const std::vector<Box>& box
 }  // namespace
 
 struct Plan::State {
-  State(const execution_space& exec, const std::vector<Box>& boxes, const std::string& strategy,
+  State(const execution_space& exec, std::vector<Box> in_loop_order, const std::string& strategy,
         detail::MeshOfPlan mesh, const std::optional<detail::RegionsByBox>& regions = {})
-      : boxes(boxes),
+      : boxes(std::move(in_loop_order)),
         strategy(strategy),
         mesh(std::move(mesh)),
         given(checked_in_own_order(boxes, this->mesh.order)),
@@ -104,7 +104,8 @@ Plan Plan::grown(const std::array<int, 3>& below, const std::array<int, 3>& abov
   for (Box& box : moved) box = state_->mesh.order.of(extended(box, reach));
   std::optional<detail::RegionsByBox> regions = state_->tables.regions;
   if (regions) make_disjoint(moved, *regions);
-  const Plan plan(std::make_shared<State>(space(), moved, strategy(), state_->mesh, regions));
+  const Plan plan(
+      std::make_shared<State>(space(), std::move(moved), strategy(), state_->mesh, regions));
   return state_->derived.try_emplace({below, above}, plan).first->second;
 }
 

@@ -67,9 +67,11 @@ void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
   const std::int64_t most_cells = std::max<std::int64_t>(plan.cells / enough_parts, 8192);
   // A vector needs no barrier to join its values, but it takes more parts to fill the device.
   const auto most_for_vector = std::clamp<std::int64_t>(plan.cells / 16384, 64, 1024);
-  std::vector<BoxPart> parts, small_parts;
+  // The small parts come first, and are nearly all of a long list, which is then never copied.
+  std::vector<BoxPart> parts, large_parts;
+  parts.reserve(plan.whole_boxes() + 4 * enough_parts);
   const auto add = [&](const BoxPart& part) {
-    (on_gpu && part.cells.cells() <= most_for_vector ? small_parts : parts).push_back(part);
+    (on_gpu && part.cells.cells() > most_for_vector ? large_parts : parts).push_back(part);
   };
   std::vector<SplitBox> split;
   int slots = 0;
@@ -87,11 +89,12 @@ void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
           add({IntBox::of(part), b, slots++});
     split.push_back({b, first_slot, slots});
   }
-  plan.large_parts = static_cast<int>(parts.size());
-  parts.insert(parts.end(), small_parts.begin(), small_parts.end());
-  for (const BoxPart& part : parts)
-    plan.cost_before_part.push_back(plan.cost_before_part.back() + chunk_overhead +
-                                    part.cells.cells());
+  plan.large_parts = static_cast<int>(large_parts.size());
+  parts.insert(parts.end(), large_parts.begin(), large_parts.end());
+  if (!on_gpu)
+    for (const BoxPart& part : parts)
+      plan.cost_before_part.push_back(plan.cost_before_part.back() + chunk_overhead +
+                                      part.cells.cells());
   plan.parts = copy_to(plan.space, "parts of boxes", parts);
   plan.split_boxes = copy_to(plan.space, "split boxes", split);
   plan.partials =

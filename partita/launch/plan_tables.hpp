@@ -78,7 +78,7 @@ struct PlanTables {
 
   // For reductions.
   Array<BoxPart> parts;
-  int large_parts = 0;  // which come first on a GPU
+  int large_parts = 0;  // which come last, and only on a GPU
   std::vector<double> cost_before_part{0};
   Array<SplitBox> split_boxes;
   Array<std::byte> partials;

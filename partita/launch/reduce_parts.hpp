@@ -22,15 +22,17 @@ struct ReduceParts {
   Reducer operation;
   Store store;
   const BoxPart* parts;
-  int large;  // how many of the first parts get a whole team; each of the others gets one vector
+  int large;  // how many of the last parts get a whole team; each of the others gets one vector
   int count;
 
   template <class Member>
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     const int n = team.league_rank();
+    const int small = count - large;
     if (n < large)
-      reduce<part_team>(n, Kokkos::TeamVectorRange(team, int{part_team}), team.team_rank() == 0);
-    else if (const int own = large + (n - large) * part_vectors + team.team_rank(); own < count)
+      reduce<part_team>(small + n, Kokkos::TeamVectorRange(team, int{part_team}),
+                        team.team_rank() == 0);
+    else if (const int own = (n - large) * part_vectors + team.team_rank(); own < small)
       reduce<part_lanes>(own, Kokkos::ThreadVectorRange(team, int{part_lanes}), true);
   }
 
