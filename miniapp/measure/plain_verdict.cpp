@@ -49,21 +49,18 @@ std::string fastest_that_ran(const Comparison& comparison) {
     return fmt::format("'{}' is the fastest that ran, and is {} as '{}'{}.", best->label,
                        times_as_fast(*best, *next), next->label,
                        is_in_library(*best) ? "" : ", but the library does not offer it");
-  return fmt::format(
-      about_as_fast(best->samples, next->samples)
-          ? "'{}' and '{}' are the fastest that ran, and are within 5% of each other."
-          : "'{}' and '{}' are the fastest that ran, and cannot be told apart.",
-      best->label, next->label);
+  return fmt::format("'{}' and '{}' are the fastest that ran, and {}.", best->label, next->label,
+                     about_as_fast(best->samples, next->samples) ? "are within 5% of each other"
+                                                                 : "cannot be told apart");
 }
 
 std::string remark_on(const Contenders& found, const Comparison& comparison) {
   const Result& library = *found.library;
   if (beats(found.scheduled, &library))
-    return fmt::format(
-        is_in_library(*found.scheduled)
-            ? " The strategy '{}' is faster still, and docs/tasks.md shows how to use it."
-            : " The strategy '{}' is faster than the library, but only this program has it.",
-        found.scheduled->label);
+    return fmt::format(" The strategy '{}' is faster {}.", found.scheduled->label,
+                       is_in_library(*found.scheduled)
+                           ? "still, and docs/tasks.md shows how to use it"
+                           : "than the library, but only this program has it");
   if (comparison.own_pattern && found.own != found.usual && beats(&library, found.own))
     return fmt::format(" It is {} as {}'s way, which is {}.", times_as_fast(library, *found.own),
                        comparison.own_pattern->code, way_of(*found.own));

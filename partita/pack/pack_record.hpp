@@ -122,8 +122,9 @@ class PackRecord {
     ViewMemory& memory = views.emplace_back();
     memory.data = reinterpret_cast<std::byte*>(const_cast<Value*>(view.data()));
     for (int index = 0; index < most_view_rank; ++index) {
-      memory.extents[index] = index < rank ? view.extent_int(index) : 1;
-      memory.strides[index] = index < rank ? static_cast<int>(view.stride(index)) : 0;
+      const bool exists = index < static_cast<int>(View::rank);
+      memory.extents[index] = exists ? view.extent_int(index) : 1;
+      memory.strides[index] = exists ? static_cast<int>(view.stride(index)) : 0;
     }
     if (view.data() == nullptr) memory.extents[0] = 0;
     if (view.data() != nullptr && view.use_count() == 0) owns_memory = false;

@@ -1,6 +1,7 @@
 #include "partitions/readers/deck_dialect.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,6 +1,7 @@
 #include "partitions/readers/parm_parse.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <regex>

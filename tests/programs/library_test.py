@@ -176,7 +176,9 @@ class Library(InFolder):
         for strategy in ("fused", "unchained", "separate"):
             self.call("build/out_of_reach", strategy, -1)
             if os.environ["BACKEND"] not in ("cuda", "hip"):
-                aborted = self.call("build/out_of_reach", strategy, 1, status=-signal.SIGABRT)
+                # Kokkos 4 may crash if two threads print its backtrace at once.
+                alone = ("env", "OMP_NUM_THREADS=1", "build/out_of_reach")
+                aborted = self.call(*alone, strategy, 1, status=-signal.SIGABRT)
                 self.assertIn("the temporary 'pressure' does not reach", aborted.stderr)
         errors = self.call(CMAKE, "--build", "build", "--target", "misuse", status=1).stdout
         for words in (*misuses.values(), "write subview(u[b].view()"):
