@@ -29,6 +29,9 @@ os.environ.update(
     OMPI_MCA_oob_tcp_if_include="lo",
     OMPI_MCA_pml="ob1",
     OMPI_MCA_rmaps_base_oversubscribe="1",
+    PRTE_MCA_hwloc_default_binding_policy="none",
+    PRTE_MCA_if_include="lo",
+    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
 )
 
 
