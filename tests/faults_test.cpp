@@ -49,6 +49,7 @@ void expect_caught(
                catalogue);
   EXPECT_EQ(exit.status, 1);
   EXPECT_THAT(exit.out, testing::HasSubstr("WRONG"));
+  EXPECT_THAT(exit.out, testing::Not(testing::HasSubstr("every answer was checked")));
   const auto results = nlohmann::json::parse(exit.json)["results"];
   ASSERT_GE(results.size(), 3U);
   for (const auto& result : results) {  // of the tuned kernel, and of the lambda if there is one

@@ -79,11 +79,14 @@ Verdict verdict_of(const Comparison& comparison) {
   Verdict verdict{Leaders(comparison, &Result::is_strategy).winner(),
                   leaders_of(comparison, KernelKind::lambda).winner(),
                   leaders_of(comparison, KernelKind::tuned).winner(), "", detail_of(comparison)};
-  const auto wrong = std::count_if(comparison.results.begin(), comparison.results.end(),
-                                   std::mem_fn(&Result::wrong));
-  if (wrong > 0)
-    verdict.text =
-        fmt::format("WRONG ANSWER in {} of {} results. ", wrong, comparison.results.size());
+  std::ptrdiff_t wrong = 0;
+  std::ptrdiff_t checked = 0;
+  for (const std::vector<Result>* list : {&comparison.results, &comparison.references}) {
+    wrong += std::count_if(list->begin(), list->end(), std::mem_fn(&Result::wrong));
+    checked += std::count_if(list->begin(), list->end(),
+                             [](const Result& one) { return one.check.has_value(); });
+  }
+  if (wrong > 0) verdict.text = fmt::format("WRONG ANSWER in {} of {} results. ", wrong, checked);
   if (const auto failed = std::count_if(comparison.skipped.begin(), comparison.skipped.end(),
                                         std::mem_fn(&Skipped::failed)))
     verdict.text += fmt::format("{} FAILED. ", failed);

@@ -34,6 +34,11 @@ TableRow gains_row(const std::string& name, const Comparison& comparison) {
           gain_over(found.own)};
 }
 
+bool all_are_right(const Report& report) {
+  const std::vector<Comparison>& all = report.outcome.comparisons;
+  return std::none_of(all.begin(), all.end(), std::mem_fn(&Comparison::any_wrong));
+}
+
 void print_verdicts(std::ostream& out, const Report& report) {
   std::size_t width = 0;
   for (const Comparison& comparison : report.outcome.comparisons)
@@ -43,7 +48,8 @@ void print_verdicts(std::ostream& out, const Report& report) {
                     comparison.verdict.text);
     print_faults(out, comparison);
   }
-  print_paragraph(out, "", what_to_try_next(report.outcome.comparisons, report.run.all_boxes()));
+  if (all_are_right(report))
+    print_paragraph(out, "", what_to_try_next(report.outcome.comparisons, report.run.all_boxes()));
 }
 
 std::string meaning_of(const std::string& strategy) {
@@ -143,7 +149,9 @@ void write_summary(std::ostream& out, const Report& report) {
   print_verdicts(out, report);
   print_best_times(out, report);
   print_layout(out << '\n', report.run);
-  out << describe_machine(report.machine) << "; every answer was checked; --full says more\n";
+  out << describe_machine(report.machine)
+      << (all_are_right(report) ? "; every answer was checked" : "; some answers were wrong")
+      << "; --full says more\n";
   print_notes(out, report);
 }
 
