@@ -22,7 +22,7 @@ struct AddFluxes {
   }
 };
 
-// As the field of an exchange, it gives each coarse face the mean of the fine ones' sums.
+// The register's sums as a field to exchange. Each coarse face gets the mean of the fine ones.
 struct SumsToMeans : ExchangedField<double> {
   const FaceEntry* faces;
   double* sums;

@@ -1,5 +1,5 @@
-// What the copies of a FluxRegister share, and its launches. Those that end in "ing" check their
-// arguments, and return a function of (space, emit).
+// What the copies of a FluxRegister share, and its launches. adding() and refluxing() check their
+// arguments, and return a function of (space, emit) that gives the launches.
 #pragma once
 
 #include "partita/amr/flux_kernels.hpp"
@@ -13,7 +13,7 @@ inline const std::string add_fluxes_label = "partita::add fluxes";
 inline const std::string flux_means_label = "partita::means of fluxes";
 inline const std::string reflux_label = "partita::reflux";
 
-// As the record of a pack, it is what kernels keep alive, and what `compare` puts back.
+// It is a pack's record, so that kernels keep it alive and `compare` puts its sums back.
 class FluxState : public PackRecord, public std::enable_shared_from_this<FluxState> {
  public:
   // Throws as FluxRegister's constructor does.

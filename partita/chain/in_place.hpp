@@ -113,7 +113,7 @@ struct InPlace {
       for (int c = 0; c < field().count; ++c) from[c].prefetch_on_host(extent);
     });
 
-    // A kernel is taken to use all of a View only if the field is all of one.
+    // A whole View is worth fetching only if the field has all of that View's components.
     const auto values_in = [&](int box) {
       const auto [i, j, k] = gather().halo->views().extents()[box];
       return std::int64_t{i} * j * k * field().count;

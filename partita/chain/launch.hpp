@@ -65,7 +65,7 @@ class ChainLaunch {
     if (!is_tiled()) launch(plan, last_kernel());
   }
 
-  // Unless it is tiled.
+  // For a launch of its own, if the chain is not tiled.
   auto last_kernel() const { return on_stored(body_.march.chain.last(), Reach{}); }
 
   // Whether a gather needs all its ghost cells filled, and not just those that it cannot read in
@@ -97,7 +97,7 @@ class ChainLaunch {
     run_in_order(label, space, &order, order.early, tables_.tile_count(), order.early == 0);
   }
 
-  // Those of boxes [first, end).
+  // Launches only the tiles of boxes [first, end).
   void run_tiles(const std::string& label, const Space& space, int first, int end) const {
     const std::vector<int>& first_tile = tables_.tiled->first_tile;
     fill_cut_boxes(space, first_tile[first], first_tile[end]);

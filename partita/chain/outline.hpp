@@ -28,7 +28,7 @@ struct ChainStructure {
     std::uint32_t readers;  // a bit for each later link
   };
 
-  // A link that computes nothing. What it reads counts as read by the last one.
+  // A flux register's link. It computes nothing, and its reads count as the last kernel's.
   struct Record {
     int link;
     int axis;

@@ -73,7 +73,8 @@ std::vector<LinkSchedule> schedule_of(const ChainStructure& chain) {
       conflicts[link] |= (readers >> link & 1U) << writer;
   }
 
-  // The first link follows the last, so the second turn finds the barriers between turns.
+  // A turn's first link follows the last link of the turn before. A second pass over the links
+  // finds the barriers that this needs.
   std::uint32_t since_barrier = 0;
   for (int turn = 0; turn < 2; ++turn) {
     for (int link = 0; link <= chain.last(); ++link) {

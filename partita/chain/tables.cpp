@@ -28,7 +28,8 @@ void add_columns(const TileTables& tiled, const int* extent, int lanes, std::vec
   const bool is_flat = tiled.march_axis == 1;
   const std::size_t first = all.size();
   all.resize(first + tiled.schedule.size());
-  // The links after the last barrier run beside the first ones of the next turn, hence two turns.
+  // The links after the last barrier run beside the first ones of the next turn, so this loop goes
+  // through the links twice.
   int thread = 0;
   for (std::size_t n = 0; n < 2 * tiled.schedule.size(); ++n) {
     const LinkSchedule& link = tiled.schedule[n % tiled.schedule.size()];

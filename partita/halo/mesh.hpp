@@ -29,7 +29,7 @@ struct HaloMesh : OwnedLayout {
 
   Box indices(int partition) const { return rules.indices_of(layout[partition].box); }
 
-  // Kernels need that, but a plan of the exchange does not. Throws std::length_error.
+  // Throws std::length_error unless an int can count each box's cells, as kernels need.
   void require_int_cells() const;
 
   int dimensions() const { return has_axis[2] ? 3 : has_axis[1] ? 2 : 1; }

@@ -17,7 +17,7 @@ class HaloViews {
   // have one more index along any.
   std::string misfit(const PackRecord& pack, std::optional<int> face_axis = {}) const;
 
-  // Of a pack that fits. Only the Views of empty boxes say nothing about it.
+  // For a pack that fits the boxes. It is empty if all the boxes are.
   std::optional<int> components(const PackRecord& pack) const;
 
   const std::vector<FieldShape::Cells>& extents() const { return extents_; }  // in the loop's order
