@@ -24,7 +24,7 @@ auto compute(const Temporary<T>& first, const Temporary<Second>& second, const N
 // It means a launch for each, but the `fused` strategy runs it in one, tile by tile.
 template <class... Links>
 auto chain(const Links&... links) {
-  const detail::Chain<Links...> given{detail::Tuple<Links...>(links...)};
+  detail::Chain<Links...> given{detail::Tuple<Links...>(links...)};
   if constexpr (detail::fastest_axis == 0)
     return given;
   else
