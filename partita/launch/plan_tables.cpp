@@ -61,44 +61,55 @@ void number_regions(PlanTables& plan) {
   plan.device_numbers = copy_to(plan.space, "boxes of regions", plan.host_numbers);
 }
 
+void place_parts(PlanTables& plan, const std::vector<BoxPart>& parts,
+                 const std::vector<SplitBox>& split, std::size_t partial_bytes) {
+  plan.reduction_memory =
+      allocate_on<std::byte>(plan.space, "parts of boxes",
+                             partial_bytes + bytes_of(parts).size() + bytes_of(split).size());
+  std::byte* const first = plan.reduction_memory.data();
+  plan.partials = Array<std::byte>(first, partial_bytes);
+  plan.parts = Array<BoxPart>(reinterpret_cast<BoxPart*>(first + partial_bytes), parts.size());
+  plan.split_boxes =
+      Array<SplitBox>(reinterpret_cast<SplitBox*>(plan.parts.data() + parts.size()), split.size());
+  Kokkos::deep_copy(plan.space, bytes_of(plan.parts), bytes_of(parts));
+  Kokkos::deep_copy(plan.space, bytes_of(plan.split_boxes), bytes_of(split));
+  fence(plan.space);
+}
+
 // Large boxes are split until there are enough parts to keep the device busy.
 void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
   const std::int64_t enough_parts = on_gpu ? 2048 : 16 * plan.space.concurrency();
   const std::int64_t most_cells = std::max<std::int64_t>(plan.cells / enough_parts, 8192);
   // A vector needs no barrier to join its values, but it takes more parts to fill the device.
   const auto most_for_vector = std::clamp<std::int64_t>(plan.cells / 16384, 64, 1024);
-  // The small parts come first, and are nearly all of a long list, which is then never copied.
-  std::vector<BoxPart> parts, large_parts;
-  parts.reserve(plan.whole_boxes() + 4 * enough_parts);
-  const auto add = [&](const BoxPart& part) {
-    (on_gpu && part.cells.cells() > most_for_vector ? large_parts : parts).push_back(part);
-  };
+  std::vector<BoxPart> parts;
+  parts.reserve(plan.whole_boxes());
   std::vector<SplitBox> split;
   int slots = 0;
   for (int b = 0; b < plan.whole_boxes(); ++b) {
     const int first = plan.regions ? plan.regions->first[b] : b;
     const int end = plan.regions ? plan.regions->first[b + 1] : b + 1;
     if (end == first || (end == first + 1 && plan.boxes[first].cells() <= most_cells)) {
-      add({end == first ? IntBox() : plan.boxes[first], b, -1});
+      parts.push_back({end == first ? IntBox() : plan.boxes[first], b, -1});
       continue;
     }
     const int first_slot = slots;
     for (int entry = first; entry < end; ++entry)
       if (!boxes[entry].empty())
         for (const Box& part : box_pieces(boxes[entry], most_cells))
-          add({IntBox::of(part), b, slots++});
+          parts.push_back({IntBox::of(part), b, slots++});
     split.push_back({b, first_slot, slots});
   }
-  plan.large_parts = static_cast<int>(large_parts.size());
-  parts.insert(parts.end(), large_parts.begin(), large_parts.end());
+  const auto is_small = [&](const BoxPart& part) {
+    return !on_gpu || part.cells.cells() <= most_for_vector;
+  };
+  plan.large_parts =
+      static_cast<int>(parts.end() - std::partition(parts.begin(), parts.end(), is_small));
   if (!on_gpu)
     for (const BoxPart& part : parts)
       plan.cost_before_part.push_back(plan.cost_before_part.back() + chunk_overhead +
                                       part.cells.cells());
-  plan.parts = copy_to(plan.space, "parts of boxes", parts);
-  plan.split_boxes = copy_to(plan.space, "split boxes", split);
-  plan.partials =
-      allocate_on<std::byte>(plan.space, "partial results", std::max(slots, 64) * most_value_bytes);
+  place_parts(plan, parts, split, std::max(slots, 64) * most_value_bytes);
 }
 
 }  // namespace

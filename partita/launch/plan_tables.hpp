@@ -76,7 +76,8 @@ struct PlanTables {
   std::vector<int> rows_before{0};  // the same on the host, and then all the rows
   std::unique_ptr<InstanceSet> streams;
 
-  // For reductions.
+  // For reductions. Allocating is most of a small plan's time on a GPU, so the arrays share one.
+  Array<std::byte> reduction_memory;
   Array<BoxPart> parts;
   int large_parts = 0;  // which come last, and only on a GPU
   std::vector<double> cost_before_part{0};
