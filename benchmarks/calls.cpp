@@ -14,7 +14,7 @@ using partita::Halo, partita::independent, partita::Over, partita::Temporary, pa
 using Exec = Kokkos::DefaultExecutionSpace;
 
 constexpr double cached_cells = 176000;
-constexpr double uncached_cells = partita::detail::on_gpu ? 1 << 24 : 1 << 23;
+constexpr double uncached_cells = partita::on_gpu ? 1 << 24 : 1 << 23;
 
 struct Problem {
   Shape shape;

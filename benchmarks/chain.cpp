@@ -2,8 +2,8 @@
 //
 //   partita-chain-benchmark BOXES STEP
 //
-// Checks that the two agree. Prints the median seconds of each over interleaved rounds, the median
-// of their ratios, and the shape that the chain used.
+// Checks that the two agree. Prints the median seconds of each over interleaved rounds, and the
+// median of their ratios.
 #include <iostream>
 #include <map>
 
@@ -19,13 +19,12 @@ void measure(const std::vector<partita::Box>& boxes) {
   const Fields<Step> fields(boxes);
   const partita::Plan fused(Kokkos::DefaultExecutionSpace(), fields.cells);
   const partita::Plan unchained = fused.with_strategy("unchained");
-  std::string shape;
-  Step::step({fused, {}, &shape}, fields.u, fields.fused);
+  Step::step({fused}, fields.u, fields.fused);
   Step::step({unchained}, fields.u, fields.v);
   if (fields.differing_values() > 0) throw std::runtime_error("the chain's values are wrong");
 
   const auto time = [&](const partita::Plan& plan) {
-    constexpr int launches = partita::detail::on_gpu ? 5 : 1;  // to outweigh the fence
+    constexpr int launches = partita::on_gpu ? 5 : 1;  // to outweigh the fence
     Kokkos::fence();
     const partita::Stopwatch stopwatch;
     for (int n = 0; n < launches; ++n) Step::step({plan}, fields.u, fields.v);
@@ -38,7 +37,7 @@ void measure(const std::vector<partita::Box>& boxes) {
     together.push_back(time(fused));
   }
   std::cout << median_of(one_by_one) << ' ' << median_of(together) << ' '
-            << partita::paired_speedup(one_by_one, together).median << ' ' << shape << '\n';
+            << partita::paired_speedup(one_by_one, together).median << '\n';
 }
 
 }  // namespace chain_steps

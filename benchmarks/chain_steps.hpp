@@ -4,6 +4,7 @@
 
 #include "miniapp/workloads/euler/physics.hpp"
 #include "partita/partita.hpp"
+#include "partita/tuned_kernels.hpp"
 
 namespace chain_steps {
 
@@ -16,13 +17,10 @@ using Field = partita::Pack<Kokkos::View<T****, Kokkos::LayoutLeft, Kokkos::Memo
 // nvcc lets no function return a lambda, so a step hands its chain to this.
 struct Launch {
   partita::Plan plan;
-  partita::TileShape shape = {};
-  std::string* used = nullptr;
 
   template <class Chain>
   void operator()(const Chain& step) const {
-    partita::parallel_for("step", plan, step.with_shape(shape));
-    if (used != nullptr) *used = partita::detail::shape_text("step", plan, step.with_shape(shape));
+    partita::parallel_for("step", plan, step);
   }
 };
 

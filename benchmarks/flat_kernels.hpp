@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "partita/partita.hpp"
+#include "partita/tuned_kernels.hpp"
 
 using Work = std::function<void()>;
 
@@ -58,7 +59,7 @@ Work flat_scaling(std::int64_t count) {
 // Kokkos' own sum adds one value after another, which leaves a host's vector units idle.
 template <class T>
 Work flat_sum(std::int64_t values) {
-  constexpr int lanes = partita::detail::on_gpu ? 1 : 16, run = partita::detail::on_gpu ? 1 : 1024;
+  constexpr int lanes = partita::on_gpu ? 1 : 16, run = partita::on_gpu ? 1 : 1024;
   const std::int64_t count = partita::ceil_div(values, run);
   const Kokkos::View<T*> from = ones<T>(count * run);
   const Kokkos::View<T> total("total");

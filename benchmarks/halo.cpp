@@ -9,6 +9,7 @@
 #include "benchmarks/halo_problem.hpp"
 #include "benchmarks/median_seconds.hpp"
 #include "partita/partita.hpp"
+#include "partita/tuned_kernels.hpp"
 
 namespace {
 
@@ -42,7 +43,7 @@ void measure(const std::vector<partita::Box>& boxes) {
     const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
     for (std::size_t n = 0; n < host.size(); ++n) digest.add(host.data()[n]);
   }
-  constexpr int fills = partita::detail::on_gpu ? 20 : 1;  // in a sample, to outweigh its fence
+  constexpr int fills = partita::on_gpu ? 20 : 1;  // in a sample, to outweigh its fence
   const double fill = median_seconds([&] {
     for (int n = 0; n < fills; ++n) halo.fill(u);
     exec.fence();

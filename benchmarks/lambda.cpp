@@ -12,6 +12,7 @@
 #include "benchmarks/box_rows.hpp"
 #include "partita/benchmarking.hpp"
 #include "partita/partita.hpp"
+#include "partita/tuned_kernels.hpp"
 
 namespace lambda_benchmark {
 
@@ -259,7 +260,7 @@ Way copy_of_the_cells(const Mesh& mesh) {
   Kokkos::deep_copy(from, 1.2345);
   const auto scale = KOKKOS_LAMBDA(int n) { to(n) = 0.5 * from(n); };
   return {"copy", [=] {
-            if (partita::detail::on_gpu)
+            if (partita::on_gpu)
               Kokkos::deep_copy(Space(), to, from);
             else
               Kokkos::parallel_for("copy", Range(0, to.extent_int(0)), scale);

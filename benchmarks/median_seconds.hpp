@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <array>
-
-#include "partita/support/stopwatch.hpp"
+#include <chrono>
 
 template <class Work>
 double median_seconds(const Work& work) {
   std::array<double, 9> samples{};
   for (double& seconds : samples) {
-    const partita::detail::Stopwatch stopwatch;
+    const auto start = std::chrono::steady_clock::now();
     work();
-    seconds = stopwatch.seconds();
+    seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
   std::sort(samples.begin(), samples.end());
   return samples[samples.size() / 2];

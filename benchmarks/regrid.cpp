@@ -10,6 +10,7 @@
 #include <random>
 
 #include "benchmarks/median_seconds.hpp"
+#include "partita/benchmarking.hpp"
 #include "partita/partita.hpp"
 
 namespace {
@@ -117,7 +118,7 @@ void measure(const Problem& problem) {
   print_time(build);
   print_time([&] { halo.fill(u); });
   const Halo fresh = build();
-  const detail::Stopwatch first_register;
+  const Stopwatch first_register;
   const FluxRegister fluxes(fresh, problem.components);
   std::cout << ' ' << first_register.seconds();
   print_time([&] { remap(halo, u, fresh, v); });

@@ -45,7 +45,6 @@ if(PARTITA_MINIAPP)
     FILES_MATCHING PATTERN "*.py" PATTERN __pycache__ EXCLUDE)
   # The comparisons with AMReX include these.
   install(FILES partitions/box.hpp DESTINATION share/partita/partitions)
-  install(FILES partita/support/stopwatch.hpp DESTINATION share/partita/partita/support)
   install(FILES miniapp/fields/seed.hpp DESTINATION share/partita/miniapp/fields)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/links")
   foreach(script benchmark compare report scale)

@@ -6,7 +6,7 @@ using namespace partita;
 
 // The step, as you would launch it through the library.
 void laplacian_step(Step& step, const Field<double>& in, const Field<double>& out) {
-  const auto u = in.pack;
+  const auto u = in.read_only;
   const auto v = out.pack;
   // Along an axis that the layout lacks, the neighbours are the cell itself.
   const int dj = step.mesh().layout().dimensions() > 1 ? 1 : 0;
@@ -14,8 +14,7 @@ void laplacian_step(Step& step, const Field<double>& in, const Field<double>& ou
 
   step.fill(in);
   step.parallel_for(
-      "laplacian", Over::cells(), reading(in).writing(out),
-      KOKKOS_LAMBDA(int b, int i, int j, int k) {
+      "laplacian", Over::cells(), KOKKOS_LAMBDA(int b, int i, int j, int k) {
         v[b](i, j, k, 0) = u[b](i - 1, j, k, 0) + u[b](i + 1, j, k, 0) + u[b](i, j - dj, k, 0) +
                            u[b](i, j + dj, k, 0) + u[b](i, j, k - dk, 0) + u[b](i, j, k + dk, 0) -
                            6 * u[b](i, j, k, 0);

@@ -5,11 +5,13 @@ add_library(partita_kernels OBJECT
   backend/machine.cpp
   backend/yardsticks.cpp
   fields/cells.cpp
+  fields/field.cpp
   fields/mesh.cpp
   fields/mesh_passes.cpp
   profile/loop_gain.cpp
-  program/lambda_phase.cpp
   program/step.cpp
+  program/step_exchanges.cpp
+  program/tasks_phase.cpp
   workloads/average.cpp
   workloads/euler/chained.cpp
   workloads/euler/euler.cpp
@@ -30,10 +32,11 @@ add_library(partita_kernels OBJECT
 # The other files that are timed, or that go through every cell.
 add_library(partita_host OBJECT
   backend/host.cpp
+  fields/storage.cpp
   measure/timing.cpp
+  program/builder.cpp
   program/launchers.cpp
   program/shape.cpp
-  program/step_graph.cpp
   oracle/canvases.cpp
   oracle/interfaces.cpp
   strategies/box_loop.cpp

@@ -19,6 +19,8 @@ add_library(partita_launch STATIC
   compare/trial.cpp
   compare/verdict.cpp
   compare_result.cpp
+  distribution.cpp
+  exchange_tasks.cpp
   graph_scheduler.cpp
   halo.cpp
   halo/exchange.cpp
@@ -28,6 +30,7 @@ add_library(partita_launch STATIC
   halo/state.cpp
   halo/transfer.cpp
   halo/views.cpp
+  halo_outline.cpp
   instance_scheduler.cpp
   launch/chunk_table.cpp
   launch/int_box.cpp

@@ -1,29 +1,25 @@
 // A chain for a code that orders its boxes' work itself. See docs/tasks.md.
 #pragma once
 
-#include "partita/backend/graph_node.hpp"
 #include "partita/chain/launch.hpp"
 #include "partita/halo/gather_tasks.hpp"
 #include "partita/launch/loop.hpp"
-#include "partita/launch/task_range.hpp"
+#include "partita/tasks.hpp"
 
 namespace partita {
 
 // A chain as a task for each of a plan's boxes. It keeps copies of the kernels, and memory of its
-// own. Tasks of different boxes may run at once, unless one writes what another reads.
+// own. A range of boxes is one launch, unless the chain is split or unchained, or gathers across
+// levels.
 template <class Chain>
-class ChainTasks {
+class ChainTasks final : public Tasks {
  public:
-  using Node = Kokkos::Experimental::GraphNodeRef<Plan::execution_space>;
-
-  // Throws as parallel_for does, and std::invalid_argument for a gather on several ranks, or of
-  // what the chain writes.
-  ChainTasks(const std::string& label, const Plan& plan, const Chain& chain)
-      : ChainTasks(label, plan, chain, detail::ExchangeOfTasks::own) {}
-
+  // Throws as parallel_for does, and std::invalid_argument for a gather of what the chain writes,
+  // or for one on several ranks whose exchange is not made before.
   ChainTasks(const std::string& label, const Plan& plan, const Chain& chain,
-             detail::ExchangeOfTasks exchange)
-      : label_(label),
+             GatherExchange exchange = GatherExchange::in_tasks)
+      : Tasks(detail::tables_of(plan).whole_boxes()),
+        label_(label),
         plan_(plan),
         chain_(chain),
         launch_(label, plan, chain, {}, memory_, plan.space(),
@@ -38,10 +34,17 @@ class ChainTasks {
     prepare(launch_);
   }
 
-  // One launch for boxes [first, end), unless the chain is split or unchained, or gathers across
-  // levels. It does not wait.
-  void launch(const Plan::execution_space& exec, int first, int end) const {
-    require_boxes(first, end);
+  Shape shape() const override {
+    if (!launch_.is_tiled()) return {};
+    const auto tile = detail::loop_order.of(launch_.tables().tiled->shape.tile);
+    return {0, {tile.begin(), tile.end()}};
+  }
+
+ private:
+  using Launch = detail::ChainLaunch<Chain>;
+  using Body = typename Launch::Body;
+
+  void launch_range(const execution_space& exec, int first, int end) const override {
     const detail::Observer::Launching launching(chain_);
     for_each_exchange(launch_, [&](const auto& exchange, const detail::StageTables& stage) {
       exchange.emit_views(exec, stage, first, end, detail::LaunchFor{detail::halo_fill_label});
@@ -49,39 +52,33 @@ class ChainTasks {
     emit_stored(launch_, exec, first, end, detail::LaunchFor{label_});
     if (launch_.is_tiled()) launch_.run_tiles(label_, exec, first, end);
   }
-  void launch(const Plan::execution_space& exec, int b) const { launch(exec, b, b + 1); }
 
-  // Adds box b's task to a Kokkos graph, after `node`. This object must outlive the graph. Kokkos
-  // gives a node less shared memory than a launch has, so its tiles may be smaller.
-  Node then(const Node& node, int b) {
-    require_boxes(b, b + 1);
+  // Kokkos gives a node less shared memory than a launch has, so its tiles may be smaller.
+  void append(detail::GraphNode& node, int b) const override {
     if (!in_nodes_) {
       in_nodes_.emplace(label_, plan_, chain_, detail::NoReduction(), memory_, plan_.space(),
                         detail::node_limits(detail::tile_limits<Body>(plan_.space())));
       prepare(*in_nodes_);
     }
-    detail::GraphNode last{node};
-    const detail::AppendNode append{label_, last};
+    const detail::AppendNode append{label_, node};
     for_each_exchange(*in_nodes_, [&](const auto& exchange, const detail::StageTables& stage) {
       exchange.append_view(stage, b, append);
     });
     emit_stored(*in_nodes_, detail::Space(), b, b + 1, append);
     if (in_nodes_->is_tiled()) in_nodes_->emit_tiles(detail::Space(), b, append);
-    return last.ref;
   }
 
-  // With a host backend, box b's task is also so many parts, which any threads may run at once.
-  int parts(int b) const {
-    require_boxes(b, b + 1);
+  int count_parts(int b) const override {
     if (!is_only_tiles(b)) return 1;
     return launch_.tables().tiled->first_tile[b + 1] - launch_.tables().tiled->first_tile[b];
   }
 
-  // Runs parts [first, end) of box b on the calling thread.
-  void run(int b, int first, int end) const {
-    static_assert(!detail::on_gpu || sizeof(Chain) == 0, "a GPU's tasks must be launched");
-    detail::require_range("parts", first, end, parts(b));
-    if (first == end) return;
+  void run_parts([[maybe_unused]] int b, [[maybe_unused]] int first,
+                 [[maybe_unused]] int end) const override {
+    if constexpr (!detail::on_gpu) run_on_host(b, first, end);
+  }
+
+  void run_on_host(int b, int first, int end) const {
     for_each_exchange(launch_, [&](const auto& exchange, const detail::StageTables& stage) {
       exchange.run_view(stage, b);
     });
@@ -97,22 +94,7 @@ class ChainTasks {
     launch_.run_on_this_thread(b, first_tile[b] + first, end_tile);
   }
 
-  // What is used. It has zeros if the chain runs unchained.
-  TileShape shape() const {
-    TileShape used = launch_.is_tiled() ? launch_.tables().tiled->shape : TileShape{};
-    used.tile = detail::loop_order.of(used.tile);
-    return used;
-  }
-
- private:
-  using Launch = detail::ChainLaunch<Chain>;
-  using Body = typename Launch::Body;
-
-  void require_boxes(int first, int end) const {
-    detail::require_range("boxes", first, end, detail::tables_of(plan_).whole_boxes());
-  }
-
-  void prepare(const Launch& launch) {
+  void prepare(const Launch& launch) const {
     chain_.for_each_gather([&](int link, const auto& gather) {
       if (launch.fills_all(link)) exchanges_.at(link).prepare_to_fill_all(*gather.halo);
     });
@@ -150,10 +132,12 @@ class ChainTasks {
   std::string label_;
   Plan plan_;
   Chain chain_;
-  detail::ChainMemory memory_;
+
+  // The first graph node adds to these.
+  mutable detail::ChainMemory memory_;
   Launch launch_;
-  std::optional<Launch> in_nodes_;
-  std::map<int, detail::GatherOfTasks> exchanges_;  // by link
+  mutable std::optional<Launch> in_nodes_;
+  mutable std::map<int, detail::GatherOfTasks> exchanges_;  // by link
 };
 
 }  // namespace partita

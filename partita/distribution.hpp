@@ -7,6 +7,7 @@ namespace partita {
 namespace detail {
 class HaloState;
 }
+class HaloOutline;
 
 // Where MPI finds a GPU's messages.
 enum class Buffers {
@@ -29,10 +30,15 @@ class Distribution {
 
  private:
   friend class detail::HaloState;
+  friend class HaloOutline;
 
   std::shared_ptr<detail::Communicator> communicator_;
   std::vector<int> ranks_;
   Buffers buffers_ = Buffers::automatic;
 };
+
+// One rank of several whose others do not run, which needs no MPI. It lets you time or outline that
+// rank's share of a large job. Its messages are packed and unpacked, but go nowhere.
+Distribution lone_rank(int rank, int rank_count, std::vector<int> ranks);
 
 }  // namespace partita

@@ -26,13 +26,13 @@ std::vector<std::vector<Edge>> edges_in_branches(const TaskGraph& graph,
 }
 
 // Without native graphs, Kokkos recurses along every path from each sink at every submit, so wide
-// layers multiply and long chains can overflow the stack. It runs one node at a time there anyway,
+// layers multiply and long paths can overflow the stack. It runs one node at a time there anyway,
 // so nothing is lost by cutting the step into several graphs where either would happen.
 std::vector<TasksOfAGraph> cut_into_graphs(const TaskGraph& graph,
                                            const std::vector<std::vector<Edge>>& edges_into,
                                            int most_nodes) {
   constexpr double most_paths_per_task = 64;
-  constexpr int longest_chain = 1000;
+  constexpr int longest_path = 1000;
   std::vector<TasksOfAGraph> stretches;
   std::vector<double> paths(graph.size(), 1);
   std::vector<int> depth(graph.size(), 1);
@@ -48,7 +48,7 @@ std::vector<TasksOfAGraph> cut_into_graphs(const TaskGraph& graph,
     }
     all_paths += paths[task];
     const bool too_tangled =
-        all_paths > most_paths_per_task * (task - first + 1) || depth[task] > longest_chain;
+        all_paths > most_paths_per_task * (task - first + 1) || depth[task] > longest_path;
     const bool at_host_task = graph.tasks[task].on_host || graph.tasks[first].on_host;
     if (task == 0 || at_host_task || task - first == most_nodes ||
         (too_tangled && !detail::has_native_graphs)) {

@@ -1,29 +1,16 @@
 // A kernel for a code that orders its boxes' work itself. See docs/tasks.md.
 #pragma once
 
-#include "partita/backend/graph_node.hpp"
 #include "partita/launch/loop.hpp"
-#include "partita/launch/task_range.hpp"
 #include "partita/pack/captures.hpp"
 #include "partita/plan.hpp"
+#include "partita/tasks.hpp"
 
 namespace partita {
 namespace detail {
 
-// The plan's entries for boxes [first, end).
-struct EntryRange {
-  EntryRange(const PlanTables& plan, int first_box, int end_box) {
-    require_range("boxes", first_box, end_box, plan.whole_boxes());
-    first = plan.first_entry(first_box);
-    end = plan.first_entry(end_box);
-  }
-
-  int first;
-  int end;
-};
-
 inline int parts_of(const PlanTables& plan, int b) {
-  const auto [first, end] = EntryRange(plan, b, b + 1);
+  const int first = plan.first_entry(b), end = plan.first_entry(b + 1);
   return plan.uses_chunks() ? static_cast<int>(plan.chunks.of_pieces(first, end).count)
                             : end - first;
 }
@@ -31,8 +18,6 @@ inline int parts_of(const PlanTables& plan, int b) {
 // On a host, calls visit(number, block) for parts [first, end) of box b.
 template <class Visit>
 void for_each_part(const PlanTables& plan, int b, int first, int end, const Visit& visit) {
-  static_assert(!on_gpu || sizeof(Visit) == 0, "a GPU's tasks must be launched");
-  require_range("parts", first, end, parts_of(plan, b));
   const int first_entry = plan.first_entry(b);
   for (int part = first; part < end; ++part) {
     if (plan.uses_chunks()) {
@@ -48,52 +33,48 @@ void for_each_part(const PlanTables& plan, int b, int first, int end, const Visi
 
 }  // namespace detail
 
-// parallel_for as a task for each of a plan's boxes. It keeps a copy of the kernel.
+// parallel_for as a task for each of a plan's boxes. It keeps a copy of the kernel. The plan's
+// strategy chooses the launches, but `instances` and `graph` count as `separate`.
 template <class Kernel>
-class KernelTasks {
+class KernelTasks final : public Tasks {
  public:
-  using Node = Kokkos::Experimental::GraphNodeRef<Plan::execution_space>;
-
   KernelTasks(std::string label, const Plan& plan, const Kernel& kernel)
-      : label_(std::move(label)), plan_(plan), kernel_(detail::in_order_of(plan, kernel)) {
+      : Tasks(detail::tables_of(plan).whole_boxes()),
+        label_(std::move(label)),
+        plan_(plan),
+        kernel_(detail::in_order_of(plan, kernel)) {
     detail::require_cell_kernel<Kernel>();
   }
 
-  // Launches boxes [first, end) on `exec`, and does not wait. A plan's strategy chooses the
-  // launches, but `instances` and `graph` count as `separate`.
-  void launch(const Plan::execution_space& exec, int first, int end) const {
-    const detail::EntryRange entries(tables(), first, end);
-    const detail::Observer::Launching launching(kernel_);
-    if (tables().uses_chunks()) detail::mark_for_tools("fused", label_);
-    detail::emit_launches(exec, tables(), entries.first, entries.end, kernel_,
-                          detail::LaunchFor{label_});
+  Shape shape() const override {
+    const detail::ChosenShape chosen = detail::chosen_shape(tables(), kernel_);
+    return {chosen.team, chosen.tile};
   }
-  void launch(const Plan::execution_space& exec, int b) const { launch(exec, b, b + 1); }
-
-  // Adds box b's task to a Kokkos graph, after `node`.
-  Node then(const Node& node, int b) const {
-    detail::GraphNode last{node};
-    const detail::EntryRange entries(tables(), b, b + 1);
-    detail::emit_each_box(detail::Space(), tables(), entries.first, entries.end, kernel_,
-                          detail::AppendNode{label_, last});
-    return last.ref;
-  }
-
-  // With a host backend, box b's task is also so many parts, which any threads may run at once.
-  int parts(int b) const { return detail::parts_of(tables(), b); }
-
-  // Runs parts [first, end) of box b on the calling thread.
-  void run(int b, int first, int end) const {
-    detail::for_each_part(tables(), b, first, end, [&](int number, const auto& cells) {
-      detail::CellBody<detail::InLoopOrder<Kernel>>{kernel_, number}(cells);
-    });
-  }
-
-  // The `team` size or the `tile` that Kokkos chooses, where the strategy leaves that to it.
-  auto shape() const { return detail::chosen_shape(tables(), kernel_); }
 
  private:
   const detail::PlanTables& tables() const { return detail::tables_of(plan_); }
+
+  void launch_range(const execution_space& exec, int first, int end) const override {
+    const detail::Observer::Launching launching(kernel_);
+    if (tables().uses_chunks()) detail::mark_for_tools("fused", label_);
+    detail::emit_launches(exec, tables(), tables().first_entry(first), tables().first_entry(end),
+                          kernel_, detail::LaunchFor{label_});
+  }
+
+  void append(detail::GraphNode& node, int b) const override {
+    detail::emit_each_box(detail::Space(), tables(), tables().first_entry(b),
+                          tables().first_entry(b + 1), kernel_, detail::AppendNode{label_, node});
+  }
+
+  int count_parts(int b) const override { return detail::parts_of(tables(), b); }
+
+  void run_parts([[maybe_unused]] int b, [[maybe_unused]] int first,
+                 [[maybe_unused]] int end) const override {
+    if constexpr (!detail::on_gpu)
+      detail::for_each_part(tables(), b, first, end, [&](int number, const auto& cells) {
+        detail::CellBody<detail::InLoopOrder<Kernel>>{kernel_, number}(cells);
+      });
+  }
 
   std::string label_;
   Plan plan_;

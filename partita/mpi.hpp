@@ -8,6 +8,10 @@
 
 namespace partita {
 
+// check_mpi(code, call) throws std::runtime_error unless the code is MPI_SUCCESS, and mpi_count(n)
+// throws std::length_error unless n fits an int. Buffers::automatic asks mpi_takes_gpu_memory().
+using detail::check_mpi, detail::mpi_count, detail::mpi_takes_gpu_memory;
+
 // Box n belongs to rank ranks[n] of `communicator`. Every rank of it must make this call.
 inline Distribution distribution(MPI_Comm communicator, std::vector<int> ranks,
                                  Buffers buffers = Buffers::automatic) {

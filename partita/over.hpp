@@ -47,6 +47,11 @@ class Over {
 
   Combining operator+(const Over& other) const;
 
+  // These indices, for a box of a mesh with so many dimensions.
+  Box of(const Box& box, int dimensions) const {
+    return detail::extended(box, reach({true, dimensions > 1, dimensions > 2}));
+  }
+
   detail::Reach reach(const std::array<bool, 3>& has_axis) const {
     detail::Reach all = reach_;
     for (int axis = 0; axis < 3; ++axis) {

@@ -61,7 +61,19 @@ class Pack {
     owner_ = detail::PackOwner(owned);
   }
 
+  // A pack with an id() but no Views, which needs no running Kokkos. It stands for a field where a
+  // step is only outlined.
+  static Pack placeholder() {
+    Pack empty;
+    empty.owner_ =
+        detail::PackOwner(std::make_shared<detail::PackRecord>(std::vector<View>(), std::nullopt));
+    return empty;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return size_; }
+
+  // Copies share it, as do as_output() and without_ghosts(). For the host only.
+  std::uint64_t id() const { return owner_.record().number; }
 
   // For the host only.
   std::vector<View> views() const {

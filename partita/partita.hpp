@@ -3,11 +3,12 @@
 // What is in namespace partita::detail may change in any release.
 #pragma once
 
+#include "partita/captured_packs.hpp"
 #include "partita/chain.hpp"
 #include "partita/chain_tasks.hpp"
 #include "partita/compare.hpp"
 #include "partita/each_component.hpp"
-#include "partita/fill_tasks.hpp"
+#include "partita/exchange_tasks.hpp"
 #include "partita/flux_register.hpp"
 #include "partita/graph.hpp"
 #include "partita/halo.hpp"

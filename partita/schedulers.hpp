@@ -12,6 +12,10 @@ namespace partita {
 // An Instance holds an execution space instance as `space`, and can be made from one. A GraphNode
 // holds a node of a Kokkos graph as `ref`. <partita/partita.hpp> defines both.
 using detail::Event, detail::fence, detail::fence_all, detail::GraphNode, detail::Instance;
+using detail::new_instance;
+
+// For a task that the host runs: backend/instance.hpp.
+using detail::copy_bytes, detail::finish_queued_work, detail::pinned_bytes;
 
 // Launches each task on its partition's instance, with events where an edge joins two instances.
 // Those are streams on a GPU, and groups of threads under OpenMP.

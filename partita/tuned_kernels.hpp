@@ -2,7 +2,9 @@
 // <partita/partita.hpp> leaves this header out. See docs/tasks.md.
 #pragma once
 
+#include "partita/backend/gpu_api.hpp"
 #include "partita/backend/graph_node.hpp"
+#include "partita/halo/field.hpp"
 #include "partita/launch/loop.hpp"
 #include "partita/launch/strided_pointer.hpp"
 #include "partita/launch/team.hpp"
@@ -34,6 +36,17 @@ using detail::ChunkRange, detail::ChunkTable, detail::PieceSize, detail::Spatial
 // Its launch: launch/chunk_kernels.hpp.
 using detail::AppendNode, detail::emit_range, detail::LaunchFor, detail::most_range_block;
 using detail::Piece, detail::PieceTable, detail::run_lane, detail::with_fused_source;
+
+// A field that a halo takes in place of a pack, unchecked: halo/field.hpp. It derives from
+// ExchangedField, and its source(b) and target(b) give the ComponentWindows of box b's View.
+using detail::ComponentWindows, detail::ExchangedField;
+
+#ifdef PARTITA_GPU
+// For calls to CUDA or HIP itself, with GPU_API(name): backend/gpu_api.hpp.
+namespace gpu {
+using detail::gpu::check, detail::gpu::device_of, detail::gpu::Properties, detail::gpu::stream_of;
+}
+#endif
 
 // As parallel_for on a fused plan. The kernel is compiled for no other strategy.
 template <class Kernel>

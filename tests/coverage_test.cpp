@@ -1,8 +1,8 @@
 // A triad hides a cell that is done twice, so this kernel counts its visits.
-#include "miniapp/tuned/phase.hpp"
 #include "partitions/generators.hpp"
 #include "tests/random_layouts.hpp"
 #include "tests/support.hpp"
+#include "tests/tuned_phases.hpp"
 
 namespace partita::test {
 namespace {
@@ -171,13 +171,14 @@ TEST(Coverage, AFusedLaunchFollowsItsOrder) {
 TEST(Coverage, AForgottenEndTaskIsAnError) {
   const Layout layout = two_boxes({4, 4, 4});
   for (const int ended : {0, 1}) {
-    Program program;
-    auto& phase = add_tuned_phase<CountLineVisits>(program, "count");
+    const auto phase = std::make_shared<TunedPhase<CountLineVisits>>("count");
     for (int p = 0; p < 2; ++p) {
-      phase.add_piece({64}, {nullptr});
-      if (p < ended) phase.end_task();
+      phase->add_piece({64}, {nullptr});
+      if (p < ended) phase->end_task();
     }
-    set_independent_tasks(program, layout, "count");
+    ProgramBuilder builder(layout.size());
+    builder.add_kernel("count", task_for_each_box(layout), {}, phase);
+    const Program program = std::move(builder).finish();
     EXPECT_THAT([&] { Launchers(program, {}); },
                 testing::ThrowsMessage<std::logic_error>(testing::HasSubstr("call end_task()")));
   }

@@ -20,14 +20,14 @@ class Gas {
         fields_(mesh_, true),
         program_(kernel == KernelKind::lambda ? euler::lambda_step(mesh_, fields_)
                                               : euler::chained_step(mesh_, fields_)) {
-    std::vector<double> values(fields_.conserved.arena->values.size());
+    std::vector<double> values(fields_.conserved.values.size());
     for (int b = 0; b < layout.size(); ++b)
       for_each_point(mesh_.frames()[b], [&](const Point& cell) {
         const State u = euler::conserved(start(cell));
         for (int c = 0; c < euler::components; ++c) values[place(b, cell, c)] = u[c];
       });
     for (const Field<double>& field : {fields_.conserved, fields_.midway})
-      Kokkos::deep_copy(field.arena->values, HostSpan<double>(values.data(), values.size()));
+      Kokkos::deep_copy(field.values, HostSpan<double>(values.data(), values.size()));
   }
 
   // Returns the time reached.
@@ -45,7 +45,7 @@ class Gas {
 
   // visit(cell, its conserved state)
   void for_each(const std::function<void(const Point&, const State&)>& visit) const {
-    const std::vector<double> values = download(fields_.conserved.arena->values);
+    const std::vector<double> values = download(fields_.conserved.values);
     for (int b = 0; b < mesh_.layout().size(); ++b)
       for_each_point(mesh_.layout()[b].box, [&](const Point& cell) {
         State u;
@@ -63,7 +63,7 @@ class Gas {
  private:
   std::int64_t place(int b, const Point& cell, int c) const {
     const Box& frame = mesh_.frames()[b];
-    return fields_.conserved.arena->blocks[b].start + c * frame.cells() + offset_in(frame, cell);
+    return fields_.conserved.storage->blocks[b].start + c * frame.cells() + offset_in(frame, cell);
   }
 
   Mesh mesh_;

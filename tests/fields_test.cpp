@@ -11,12 +11,12 @@ namespace {
 TEST(Fields, LargeBlocksStartWhereAWarpsLoadDoes) {
   Random random(1);
   const Layout layout = uneven_grid({150, 130, 1}, 2, 33, 60, random, {});
-  const Storage storage(layout);
-  const Array<double> field = make_field("aligned", storage, 2);
-  ASSERT_EQ(static_cast<std::int64_t>(field.size()), 2 * storage.size());
-  for (const double* component : {field.data(), field.data() + storage.size()})
+  const Field<double> field = make_field("aligned", Storage::compact(layout, 2));
+  const std::int64_t stride = field.storage->blocks[0].component_stride;
+  ASSERT_EQ(static_cast<std::int64_t>(field.values.size()), 2 * stride);
+  for (const int c : {0, 1})
     for (int p = 0; p < layout.size(); ++p)
-      EXPECT_EQ(reinterpret_cast<std::uintptr_t>(component + storage.first_cell(p)) % 256, 0U);
+      EXPECT_EQ(reinterpret_cast<std::uintptr_t>(field.first_of(p) + c * stride) % 256, 0U);
 }
 
 // Left to the allocator, fields of these sizes lie a page or two apart, modulo 1 MB.
@@ -25,10 +25,12 @@ TEST(Fields, AHostsLargeFieldsStartFarApartWithinAMegabyte) {
   constexpr std::uintptr_t megabyte = 1 << 20;
   for (const std::int64_t cells : {(5 << 20) - 512, 5 << 20}) {
     const Layout layout = even_grid({cells, 1, 1}, 1, {cells, 1, 1}, {});
-    const Storage storage(layout);
+    const Storage storage = Storage::compact(layout);
     const std::array fields{make_field("a", storage), make_field("b", storage),
                             make_field("c", storage)};
-    const auto address = [&](int n) { return reinterpret_cast<std::uintptr_t>(fields[n].data()); };
+    const auto address = [&](int n) {
+      return reinterpret_cast<std::uintptr_t>(fields[n].values.data());
+    };
     for (int n = 0; n < 3; ++n) {
       const std::uintptr_t apart = (address(n) - address((n + 1) % 3)) % megabyte;
       EXPECT_GE(std::min(apart, megabyte - apart), megabyte / 8);
@@ -44,15 +46,15 @@ TEST(Fields, SpareCellsSurroundEveryBox) {
     const int radius = 1 + seed % 4;
     const Layout layout = random_cut(
         box_of_size({40, dimensions > 1 ? 9 : 1, dimensions > 2 ? 9 : 1}), dimensions, seed);
-    const Storage storage(layout, radius);
+    const Storage storage = Storage::compact(layout, 1, radius);
     for (int p = 0; p < layout.size(); ++p) {
-      const auto end_of = [&](int q) { return storage.first_cell(q) + layout[q].box.cells(); };
+      const auto end_of = [&](int q) { return storage.blocks[q].start + layout[q].box.cells(); };
       const std::int64_t reach = radius * (dimensions == 3 ? layout[p].box.extent(0) : 1);
-      EXPECT_GE(storage.first_cell(p) - reach, p > 0 ? end_of(p - 1) : 0);
+      EXPECT_GE(storage.blocks[p].start - reach, p > 0 ? end_of(p - 1) : 0);
       EXPECT_LE(end_of(p) + reach,
-                p + 1 < layout.size() ? storage.first_cell(p + 1) : storage.size());
+                p + 1 < layout.size() ? storage.blocks[p + 1].start : storage.size);
     }
-    EXPECT_LE(storage.size(), Storage::estimate(layout, radius));
+    EXPECT_LE(storage.size, Storage::estimate_compact(layout, radius));
   }
 }
 

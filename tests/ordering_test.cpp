@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "miniapp/backend/machine.hpp"
-#include "miniapp/tuned/phase.hpp"
 #include "partitions/generators.hpp"
 #include "tests/support.hpp"
+#include "tests/tuned_phases.hpp"
 
 namespace partita::test {
 namespace {

@@ -1,4 +1,4 @@
-# How many parallel chains a graph should have. `all` gives it the true edges and no others.
+# How many parallel branches a graph should have. `all` gives it the true edges and no others.
 layout:
   parts: {cells: 1e6, count: 1000}
 workloads: [{name: triad, kernel: tuned}, sieve]

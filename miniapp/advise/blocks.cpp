@@ -48,7 +48,7 @@ std::set<int> usual_blocks(const Case& run, int ghosts) {
   return blocks;
 }
 
-Names settings_for(const detail::BlockKeys& keys, const Point& sides) {
+Names settings_for(const BlockKeys& keys, const Point& sides) {
   Names settings;
   for (const std::string& key : keys.sides)
     settings.push_back(fmt::format("{}={}", key, sides[settings.size()]));
@@ -64,7 +64,7 @@ bool same_boxes(const Case& one, const Case& other) {
 }
 
 BlockSize cut_into(int block, const Case& present, const ReadAgain& read_again) {
-  const detail::BlockKeys& keys = present.block_keys;
+  const BlockKeys& keys = present.block_keys;
   BlockSize size;
   size.block = block;
   size.name = std::to_string(block);

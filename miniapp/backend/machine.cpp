@@ -11,7 +11,6 @@
 #include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/backend/ranks.hpp"
-#include "partita/backend/gpu_api.hpp"
 
 namespace partita {
 namespace {
@@ -19,14 +18,28 @@ namespace {
 std::optional<Instance> the_main_instance;
 
 #ifdef PARTITA_GPU
-const detail::gpu::Properties& gpu_properties() {
-  static const detail::gpu::Properties properties = [] {
-    detail::gpu::Properties queried{};
-    detail::gpu::check(GPU_API(GetDeviceProperties)(&queried, detail::gpu::device_of(Space())));
+const gpu::Properties& gpu_properties() {
+  static const gpu::Properties properties = [] {
+    gpu::Properties queried{};
+    gpu::check(GPU_API(GetDeviceProperties)(&queried, gpu::device_of(Space())));
     return queried;
   }();
   return properties;
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+std::string gpu_architecture() {
+  return "sm_" + std::to_string(10 * gpu_properties().major + gpu_properties().minor);
+}
+cudaUUID_t gpu_identifier() { return gpu_properties().uuid; }
+#else
+std::string gpu_architecture() { return gpu_properties().gcnArchName; }
+hipUUID gpu_identifier() {
+  hipUUID identifier{};
+  (void)hipDeviceGetUuid(&identifier, gpu::device_of(Space()));
+  return identifier;
+}
+#endif
 #else
 std::vector<int> cpus_of_threads() {
   std::vector<int> cpus(Space().concurrency(), sched_getcpu());
@@ -59,12 +72,7 @@ Runtime::Runtime(std::vector<std::string> kokkos_arguments) : first_(!the_main_i
   auto count = static_cast<int>(pointers.size());
   pointers.push_back(nullptr);
   Kokkos::initialize(count, pointers.data());
-#ifdef PARTITA_GPU
-  the_main_instance = detail::gpu::make_instance();
-  detail::reserve_team_scratch(*the_main_instance);
-#else
-  the_main_instance.emplace();
-#endif
+  the_main_instance = new_instance();
 }
 
 Runtime::~Runtime() {
@@ -98,10 +106,9 @@ Machine machine() {
   found.ranks = ranks::count();
   found.tool_loaded = Kokkos::Profiling::profileLibraryLoaded();
 #ifdef PARTITA_GPU
-  const detail::gpu::Properties& properties = gpu_properties();
+  const gpu::Properties& properties = gpu_properties();
   found.device = properties.name;
-  found.cache_bytes =
-      gpu_cache_bytes(detail::gpu::architecture_of(properties), properties.l2CacheSize);
+  found.cache_bytes = gpu_cache_bytes(gpu_architecture(), properties.l2CacheSize);
   found.gpu_shares_host_memory = properties.integrated != 0;
 #else
   found.device = found.cpu;
@@ -118,7 +125,7 @@ double free_gpu_bytes() {
   std::size_t free = 0;
 #ifdef PARTITA_GPU
   std::size_t total = 0;
-  detail::gpu::check(GPU_API(MemGetInfo)(&free, &total));
+  gpu::check(GPU_API(MemGetInfo)(&free, &total));
 #endif
   return static_cast<double>(free);
 }
@@ -127,7 +134,7 @@ double free_gpu_bytes() {
 int ranks_on_own_gpu() {
   std::array<char, 16> own{};
 #ifdef PARTITA_GPU
-  std::memcpy(own.data(), detail::gpu::identifier_of(Space(), gpu_properties()).bytes, own.size());
+  std::memcpy(own.data(), gpu_identifier().bytes, own.size());
 #endif
   const auto all = ranks::gather(own);
   return std::min(static_cast<int>(std::count(all.begin(), all.end(), own)),

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <numeric>
 #include <vector>
 
-#include "partita/ranks/communicator.hpp"
+#include "partita/distribution.hpp"
 
 namespace partita::ranks {
 
@@ -81,9 +80,12 @@ std::vector<std::vector<T>> trade(const std::vector<std::vector<T>>& for_each) {
 using Join = std::function<void(double& value, double other)>;
 void join_all(double& value, const Join& join);
 
+// For a halo whose boxes these ranks own.
+Distribution distribution(const std::vector<int>& owners, Buffers buffers);
+
 // These three are local.
-std::shared_ptr<detail::Communicator> communicator();  // for halos; null unless MPI runs
-double seconds_in_messages();                          // so far
+void count_as_message(const std::function<void()>& call);
+double seconds_in_messages();  // so far
 bool takes_gpu_memory();
 
 }  // namespace partita::ranks

@@ -10,8 +10,6 @@
 namespace partita::ranks {
 namespace {
 
-using detail::check_mpi;
-
 enum Tag { trade_tag, failure_tag };
 
 struct Place {
@@ -30,45 +28,6 @@ Place place_in(MPI_Comm group) {
   check_mpi(MPI_Comm_size(group, &place.count), "MPI_Comm_size");
   return place;
 }
-
-class TimedMessages : public detail::Messages {
- public:
-  explicit TimedMessages(std::unique_ptr<Messages> messages) : messages_(std::move(messages)) {}
-
-  void post(const detail::Contents& contents) override {
-    timed([&] { messages_->post(contents); });
-  }
-  void wait() override {
-    timed([&] { messages_->wait(); });
-  }
-
- private:
-  template <class Call>
-  static void timed(const Call& call) {
-    const Stopwatch stopwatch;
-    call();
-    message_seconds += stopwatch.seconds();
-  }
-
-  std::unique_ptr<Messages> messages_;
-};
-
-class TimedCommunicator : public detail::MpiCommunicator {
- public:
-  using MpiCommunicator::MpiCommunicator;
-
-  std::shared_ptr<Communicator> duplicate() override {
-    return std::make_shared<TimedCommunicator>(handle());
-  }
-
-  std::unique_ptr<detail::Messages> messages(
-      const std::vector<detail::MessageBuffer>& sent,
-      const std::vector<detail::MessageBuffer>& received) override {
-    return std::make_unique<TimedMessages>(MpiCommunicator::messages(sent, received));
-  }
-};
-
-std::shared_ptr<TimedCommunicator> halo_communicator;
 
 // Tells every rank that this one has failed, and returns those known to have, within a grace time.
 std::vector<bool> failed_ranks() {
@@ -119,12 +78,10 @@ World::World() {
             "MPI_Comm_split_type");
   on_node = place_in(node);
   check_mpi(MPI_Comm_free(&node), "MPI_Comm_free");
-  halo_communicator = std::make_shared<TimedCommunicator>(MPI_COMM_WORLD);
 }
 
 World::~World() {
-  halo_communicator.reset();
-  if (started) detail::clean_up_mpi([] { check_mpi(MPI_Finalize(), "MPI_Finalize"); });
+  if (started) MPI_Finalize();
 }
 
 bool built_with_mpi() { return true; }
@@ -155,8 +112,7 @@ std::vector<Words> trade_words(std::vector<Words> for_each) {
   if (count() == 1) return for_each;
   std::vector<int> sent(count());
   std::vector<int> expected(count());
-  for (int other = 0; other < count(); ++other)
-    sent[other] = detail::mpi_count(for_each[other].size());
+  for (int other = 0; other < count(); ++other) sent[other] = mpi_count(for_each[other].size());
   check_mpi(MPI_Alltoall(sent.data(), 1, MPI_INT, expected.data(), 1, MPI_INT, MPI_COMM_WORLD),
             "MPI_Alltoall");
 
@@ -172,7 +128,7 @@ std::vector<Words> trade_words(std::vector<Words> for_each) {
                           MPI_COMM_WORLD, &requests.emplace_back()),
                 "MPI_Isend");
   }
-  check_mpi(MPI_Waitall(detail::mpi_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
+  check_mpi(MPI_Waitall(mpi_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
             "MPI_Waitall");
   return received;
 }
@@ -186,8 +142,17 @@ void join_all(double& value, const Join& join) {
   message_seconds += stopwatch.seconds();
 }
 
-std::shared_ptr<detail::Communicator> communicator() { return halo_communicator; }
+Distribution distribution(const std::vector<int>& owners, Buffers buffers) {
+  return partita::distribution(MPI_COMM_WORLD, owners, buffers);
+}
+
+void count_as_message(const std::function<void()>& call) {
+  const Stopwatch stopwatch;
+  call();
+  if (count() > 1) message_seconds += stopwatch.seconds();
+}
+
 double seconds_in_messages() { return message_seconds; }
-bool takes_gpu_memory() { return halo_communicator && halo_communicator->takes_gpu_memory(); }
+bool takes_gpu_memory() { return started && mpi_takes_gpu_memory(); }
 
 }  // namespace partita::ranks

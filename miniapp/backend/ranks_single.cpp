@@ -29,7 +29,9 @@ std::vector<Words> trade_words(std::vector<Words> for_each) { return for_each; }
 
 void join_all(double& /*value*/, const Join& /*join*/) {}
 
-std::shared_ptr<detail::Communicator> communicator() { return nullptr; }
+Distribution distribution(const std::vector<int>& /*owners*/, Buffers /*buffers*/) { return {}; }
+
+void count_as_message(const std::function<void()>& call) { call(); }
 double seconds_in_messages() { return 0; }
 bool takes_gpu_memory() { return false; }
 

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "miniapp/backend/kokkos.hpp"
-#include "partita/backend/gpu_api.hpp"
 
 namespace partita {
 namespace {
@@ -47,8 +46,7 @@ __global__ void fill_kernel(double* to, Value value, std::int64_t size) {
 template <class Value>
 void fill(double* to, const Value& value, std::int64_t size) {
   const auto blocks = static_cast<unsigned>((size - 1) / (block_threads * cells_per_thread) + 1);
-  fill_kernel<<<blocks, block_threads, 0, detail::gpu::stream_of(main_instance())>>>(to, value,
-                                                                                     size);
+  fill_kernel<<<blocks, block_threads, 0, gpu::stream_of(main_instance())>>>(to, value, size);
 }
 
 constexpr int chunk_cells = block_threads * 4;
@@ -70,8 +68,7 @@ __global__ void fused_triad_kernel(const TriadPart* chunks, double scale) {
 }
 
 void fused_triad(const TriadPart* chunks, int count, double scale) {
-  fused_triad_kernel<<<count, block_threads, 0, detail::gpu::stream_of(main_instance())>>>(chunks,
-                                                                                           scale);
+  fused_triad_kernel<<<count, block_threads, 0, gpu::stream_of(main_instance())>>>(chunks, scale);
 }
 
 constexpr int reads_per_thread = 8;
@@ -87,7 +84,7 @@ __global__ void read_kernel(double* values, std::int64_t size) {
 
 void read(double* values, std::int64_t size) {
   const auto blocks = static_cast<unsigned>((size - 1) / (block_threads * reads_per_thread) + 1);
-  read_kernel<<<blocks, block_threads, 0, detail::gpu::stream_of(main_instance())>>>(values, size);
+  read_kernel<<<blocks, block_threads, 0, gpu::stream_of(main_instance())>>>(values, size);
 }
 
 #else

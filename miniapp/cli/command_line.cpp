@@ -35,7 +35,7 @@ void add_timing_options(CLI::App& command, Request& request, const std::string& 
   command.add_option("--budget", request.budget_seconds, budget)
       ->type_name("SECONDS")
       ->check([](const std::string& text) {
-        return detail::parse_real(text).value_or(0) > 0 ? "" : "must be a positive number";
+        return parse_real(text).value_or(0) > 0 ? "" : "must be a positive number";
       });
   command.add_flag("-q,--quiet", request.quiet, "Show no progress");
 }

@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "miniapp/fields/staggered.hpp"
-
 namespace partita {
 namespace {
 
@@ -34,40 +32,29 @@ struct WeightedValue {
   }
 };
 
-std::vector<Cells::Region> own_cells(const Layout& layout, const std::vector<StoredBlock>& blocks) {
+std::vector<Cells::Region> own_cells(const Storage& storage) {
   std::vector<Cells::Region> regions;
-  regions.reserve(blocks.size());
-  for (int p = 0; p < layout.size(); ++p) regions.push_back({blocks[p], layout[p].box});
+  regions.reserve(storage.layout.size());
+  for (int b = 0; b < storage.layout.size(); ++b)
+    regions.push_back({storage.blocks[b], storage.layout[b].box});
   return regions;
 }
 
 }  // namespace
 
 ExpectedValues::ExpectedValues(const std::vector<double>& values, int components)
-    : components_(components),
-      cells_(static_cast<std::int64_t>(values.size()) / components),
+    : cells_(static_cast<std::int64_t>(values.size()) / components),
       values_(upload("expected values", values)) {}
 
 ExpectedValues::ExpectedValues(const std::vector<std::vector<double>>& by_component)
-    : components_(static_cast<int>(by_component.size())),
-      cells_(by_component.empty() ? 0 : static_cast<std::int64_t>(by_component[0].size())),
-      values_(allocate<double>("expected values", components_ * cells_)) {
-  for (int c = 0; c < components_; ++c)
+    : cells_(by_component.empty() ? 0 : static_cast<std::int64_t>(by_component[0].size())),
+      values_(allocate<double>("expected values", std::int64_t(by_component.size()) * cells_)) {
+  for (int c = 0; c < static_cast<int>(by_component.size()); ++c)
     Kokkos::deep_copy(bytes_of(Array<double>(values_.data() + c * cells_, cells_)),
                       bytes_of(by_component[c]));
 }
 
-Array<double> make_field(const std::string& name, const Storage& storage, int components) {
-  Array<double> field = allocate_staggered<double>(name, storage.size() * components);
-  Kokkos::parallel_for(
-      "partita::first touch",
-      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, field.size()),
-      KOKKOS_LAMBDA(std::int64_t i) { field(i) = 0; });
-  return field;
-}
-
-Cells::Cells(const Layout& layout, const std::vector<StoredBlock>& blocks, int components)
-    : Cells(own_cells(layout, blocks), components) {}
+Cells::Cells(const Storage& storage) : Cells(own_cells(storage), storage.components) {}
 
 Cells::Cells(const std::vector<Region>& regions, int components) : components_(components) {
   std::vector<Run> runs;
@@ -90,13 +77,13 @@ Cells::Cells(const std::vector<Region>& regions, int components) : components_(c
   runs_ = upload("cell runs", runs);
 }
 
-void Cells::seed_field(const Array<double>& field, int first_seed) const {
-  for (int c = 0; c < components_; ++c) for_each(c, SetToSeed{field.data(), first_seed + c});
+void Cells::seed_field(const Field<double>& field, int first_seed) const {
+  for (int c = 0; c < components_; ++c) for_each(c, SetToSeed{field.values.data(), first_seed + c});
 }
 
-void Cells::poison(const Array<double>& field) const {
+void Cells::poison(const Field<double>& field) const {
   for (int c = 0; c < components_; ++c)
-    for_each(c, SetTo{field.data(), std::numeric_limits<double>::quiet_NaN()});
+    for_each(c, SetTo{field.values.data(), std::numeric_limits<double>::quiet_NaN()});
 }
 
 template <class T>
@@ -110,8 +97,8 @@ double Cells::weighted_sum(const Array<T>& field) const {
 template double Cells::weighted_sum(const Array<double>&) const;
 template double Cells::weighted_sum(const Array<float>&) const;
 
-double Cells::sum(const Array<double>& field) const {
-  return reduce<Kokkos::Sum<double>>(0, WeightedValue<double>{field.data(), 0, false});
+double Cells::sum(const Field<double>& field) const {
+  return reduce<Kokkos::Sum<double>>(0, WeightedValue<double>{field.values.data(), 0, false});
 }
 
 }  // namespace partita

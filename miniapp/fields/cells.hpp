@@ -4,9 +4,7 @@
 
 #include <cmath>
 
-#include "miniapp/backend/kokkos.hpp"
-#include "miniapp/fields/seed.hpp"
-#include "miniapp/fields/storage.hpp"
+#include "miniapp/fields/field.hpp"
 #include "miniapp/workloads/workload.hpp"
 
 namespace partita {
@@ -23,27 +21,19 @@ class ExpectedValues {
   ExpectedValues(const std::vector<double>& values, int components);
   explicit ExpectedValues(const std::vector<std::vector<double>>& by_component);
 
-  int components() const { return components_; }
-
   KOKKOS_FUNCTION double operator()(const SeededCell& cell, int component) const {
     return values_(component * cells_ + cell.number);
   }
 
  private:
-  int components_;
   std::int64_t cells_;
   Array<double> values_;
 };
 
-// A field of `components` arenas, set to 0.
-Array<double> make_field(const std::string& name, const Storage& storage, int components = 1);
-
 class Cells {
  public:
-  explicit Cells(const Storage& storage) : Cells(storage.layout(), storage.blocks(), 1) {}
-
-  // The boxes' own cells, each in its block.
-  Cells(const Layout& layout, const std::vector<StoredBlock>& blocks, int components);
+  // The boxes' own cells, in any field that is stored so.
+  explicit Cells(const Storage& storage);
 
   // Any cells of blocks, such as their ghost cells.
   struct Region {
@@ -53,21 +43,21 @@ class Cells {
   Cells(const std::vector<Region>& regions, int components);
 
   // Sets field(cell) = seed(cell, first_seed + c) in each component c.
-  void seed_field(const Array<double>& field, int first_seed) const;
-  void poison(const Array<double>& field) const;
+  void seed_field(const Field<double>& field, int first_seed) const;
+  void poison(const Field<double>& field) const;
 
-  double sum(const Array<double>& field) const;  // of its first component
+  double sum(const Field<double>& field) const;  // of its first component
 
   // Compares every cell with expected(cell, component). The answer is the sum over cells and
   // components of field(cell) seed(cell, c).
   template <class T, class Expected>
-  Check check(const Array<T>& field, const Expected& expected,
+  Check check(const Field<T>& field, const Expected& expected,
               double tolerance = cell_tolerance) const {
     double largest = 0;
     for (int c = 0; c < components_; ++c)
-      largest = std::max(
-          largest, reduce<Kokkos::Max<double>>(c, Error<T, Expected>{field.data(), expected, c}));
-    return check_of(weighted_sum(field), std::isfinite(largest), largest, tolerance);
+      largest = std::max(largest, reduce<Kokkos::Max<double>>(
+                                      c, Error<T, Expected>{field.values.data(), expected, c}));
+    return check_of(weighted_sum(field.values), std::isfinite(largest), largest, tolerance);
   }
 
   // Consecutive cells of one box, for one thread or one warp.

@@ -1,10 +1,11 @@
-// A field as a user of the library holds it: a View for each box, with its ghost cells.
+// What a step works on: fields, reduced values and flux registers.
 #pragma once
 
 #include "miniapp/backend/instance.hpp"
+#include "miniapp/backend/kokkos.hpp"
 #include "miniapp/fields/seed.hpp"
-#include "miniapp/fields/staggered.hpp"
 #include "miniapp/fields/storage.hpp"
+#include "miniapp/program/builder.hpp"
 #include "partita/flux_register.hpp"
 
 namespace partita {
@@ -13,50 +14,39 @@ namespace partita {
 template <class T>
 using FieldView = Kokkos::View<T****, Kokkos::LayoutLeft, Kokkos::MemoryUnmanaged>;
 
-// The Views lie in one array, as those of an AMR code's arena do. Each starts on a cache line.
-template <class T>
-struct Arena {
-  static constexpr int alignment = 32;
-
-  // Not initialised.
-  Arena(const std::string& name, const std::vector<Box>& frames, int components) {
-    std::int64_t size = 0;
-    for (const Box& frame : frames) {
-      blocks.push_back({frame, size, frame.cells()});
-      size += ceil_div(frame.cells() * components, alignment) * alignment;
-    }
-    values = allocate_staggered<T>(name, size);
-    for (std::size_t b = 0; b < frames.size(); ++b)
-      views.emplace_back(values.data() + blocks[b].start, frames[b].extent(0), frames[b].extent(1),
-                         frames[b].extent(2), components);
-  }
-
-  Array<T> values;
-  std::vector<StoredBlock> blocks;
-  std::vector<FieldView<T>> views;
-};
-
 // What a cell starts with, and keeps if it belongs to a rank that does not run.
 using StartValue = double (*)(const Point& cell, int component);
 
-// Some of a pack's components. Its number stands for them in a task graph.
+// Tuned kernels and checks find a field's cells in `values`. A field of a Mesh also has a View for
+// each box, as a user of the library would, in `pack`. It may be only some of their components.
 template <class T>
 struct Field : Components<FieldView<T>> {
-  int number;
-  std::shared_ptr<Arena<T>> arena;
-  StartValue start;
+  Pack<FieldView<const T>> read_only{};  // the same Views, for a kernel that does not write them
+  std::shared_ptr<const Storage> storage{};
+  Array<T> values{};
+  StartValue start = seed_at;
+  int number = new_number();
+
+  T* first_of(int block) const { return values.data() + storage->blocks[block].start; }
 };
 
-// A flux register, whose number stands for its sums in a task graph.
+// With no packs yet, and set to 0. For T = float or double.
+template <class T = double>
+Field<T> make_field(const std::string& name, Storage storage);
+
 struct RegisterField {
   FluxRegister fluxes;
-  int number;
+  int number = new_number();
 };
 
-// A reduction's result, where kernels can read it.
+// A reduction's result. A kernel captures it whole, and reads it as `result()`.
 struct ReducedValue {
   Kokkos::View<double, Space::memory_space> value;
-  int number;
+  // A step can only see the packs that a kernel captures, so this one stands for the value.
+  Pack<FieldView<const double>> marker = decltype(marker)::placeholder();
+  int number = new_number();
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()() const { return value(); }
 };
 
 }  // namespace partita

@@ -1,9 +1,9 @@
 #include "miniapp/fields/mesh.hpp"
 
-#include "miniapp/backend/lone_rank.hpp"
+#include <set>
+
 #include "miniapp/backend/ranks.hpp"
 #include "miniapp/support/value.hpp"
-#include "partitions/exchange/fill.hpp"
 
 namespace partita {
 namespace {
@@ -16,12 +16,15 @@ Layout with_periodic_domain(Layout layout, const HaloRules& rules) {
   return layout;
 }
 
-Distribution distribution_of(const Layout& layout, bool staged) {
+// This rank's share, with no way to reach the others.
+Distribution alone(const Layout& layout) {
   const Share* share = layout.share();
-  if (share == nullptr) return {};
-  if (layout.stands_alone())
-    return {std::make_shared<LoneRank>(share->rank, share->ranks), share->owners, Buffers::device};
-  return {ranks::communicator(), share->owners, staged ? Buffers::staged : Buffers::device};
+  return share != nullptr ? lone_rank(share->rank, share->ranks, share->owners) : Distribution();
+}
+
+Distribution distribution_of(const Layout& layout, bool staged) {
+  if (layout.share() == nullptr || layout.stands_alone()) return alone(layout);
+  return ranks::distribution(layout.share()->owners, staged ? Buffers::staged : Buffers::device);
 }
 
 }  // namespace
@@ -71,45 +74,61 @@ const Halo& Mesh::halo(bool corners) {
   }
 }
 
-const detail::HaloMesh& Mesh::halo_mesh(bool corners) {
-  if (!is_outline()) return detail::halo_state(halo(corners))->mesh();
-  std::optional<detail::HaloMesh::Owners> owners;
-  if (const Share* share = layout_.share())
-    owners.emplace(detail::HaloMesh::Owners{share->owners, share->rank, share->ranks});
+const HaloOutline& Mesh::halo_outline(bool corners) {
+  if (const auto known = outlines_.find(corners); known != outlines_.end()) return known->second;
+  if (!is_outline()) halo(corners);  // so that all ranks refuse together
   try {
-    return outlined_halos_
-        .try_emplace(corners, with_periodic_domain(layout_.whole(), rules()), spec(corners), owners)
-        .first->second;
+    const HaloOutline outline(with_periodic_domain(layout_.whole(), rules()), spec(corners),
+                              alone(layout_));
+    return outlines_.emplace(corners, outline).first->second;
   } catch (const std::logic_error& refusal) {
     throw Unsupported(refusal.what());
   }
 }
 
-const detail::ExchangePlan& Mesh::fill_plan(bool corners) {
-  if (!is_outline()) return detail::halo_state(halo(corners))->ghosts().plan;
-  const detail::HaloMesh& boxes = halo_mesh(corners);
-  if (outlined_fills_.count(corners) == 0)
-    outlined_fills_[corners] = detail::plan_fill(boxes, boxes.rules);
-  return outlined_fills_[corners];
+template <class T>
+Field<T> Mesh::add_field(const std::string& name, int components, StartValue start) {
+  Field<T> field{{Pack<FieldView<T>>::placeholder(), 0, components},
+                 Pack<FieldView<const T>>::placeholder()};
+  if (!is_outline()) {
+    require_int_offsets(components);
+    field = make_field<T>(name, Storage::in_frames(layout_, frames_, components));
+    field.pack = pack_of<T>(field, all_boxes(layout_.size()));
+    field.read_only = pack_of<const T>(field, all_boxes(layout_.size()));
+  }
+  field.start = start;
+  fields_[field.pack.id()] = fields_[field.read_only.id()] = field.number;
+  return field;
 }
 
-RegisterField Mesh::add_flux_register(int components) {
-  if (!is_conservative() || is_outline()) return {{}, numbers_++};
-  return {{halo(rules().corners), components}, numbers_++};
-}
+template Field<double> Mesh::add_field(const std::string&, int, StartValue);
+template Field<float> Mesh::add_field(const std::string&, int, StartValue);
 
 ReducedValue Mesh::add_reduced_value(const std::string& name) {
-  ReducedValue result{{}, numbers_++};
+  ReducedValue result{};
   if (!is_outline()) result.value = decltype(result.value)("partita::" + name);
+  values_[result.marker.id()] = result.number;
   return result;
 }
 
-double Mesh::field_size(const Layout& layout, int ghosts, int components) {
-  double size = 0;
-  for (const Partition& partition : layout.partitions())
-    size += grown(partition.box, ghosts, layout.dimensions()).volume() * components +
-            Arena<double>::alignment;
-  return size;
+RegisterField Mesh::add_flux_register(int components) {
+  RegisterField sums{};
+  if (!is_conservative()) return sums;
+  if (!is_outline()) sums.fluxes = {halo(rules().corners), components};
+  registers_.push_back(sums.number);
+  return sums;
+}
+
+Accesses Mesh::accesses_of(const CapturedPacks& packs) const {
+  const auto numbers_among = [](const std::map<std::uint64_t, int>& known,
+                                const std::vector<std::uint64_t>& ids) {
+    std::set<int> numbers;
+    for (const std::uint64_t id : ids)
+      if (const auto found = known.find(id); found != known.end()) numbers.insert(found->second);
+    return std::vector<int>(numbers.begin(), numbers.end());
+  };
+  return {numbers_among(fields_, packs.read), numbers_among(fields_, packs.written),
+          numbers_among(values_, packs.read)};
 }
 
 // Of all ranks' boxes, so that they refuse together.

@@ -5,6 +5,8 @@
 
 #include "miniapp/fields/field.hpp"
 #include "miniapp/fields/halo_options.hpp"
+#include "partita/captured_packs.hpp"
+#include "partita/halo_outline.hpp"
 
 namespace partita {
 
@@ -12,7 +14,7 @@ class Mesh {
  public:
   enum class Purpose {
     running,
-    outline,  // for a step's graph alone: nothing is allocated, and packs are empty
+    outline,  // for a step's graph alone: nothing is allocated, and packs have no Views
   };
 
   // Throws Unsupported if the boxes cannot have a halo.
@@ -28,41 +30,24 @@ class Mesh {
   // Each is made when it is first asked for.
   const HaloPlan& halo_plan(bool corners);
   const Halo& halo(bool corners);
+  const HaloOutline& halo_outline(bool corners);
 
-  // What that halo would do, which an outline can ask too.
-  const detail::HaloMesh& halo_mesh(bool corners);
-  const detail::ExchangePlan& fill_plan(bool corners);
+  // For T = float or double.
+  template <class T>
+  Field<T> add_field(const std::string& name, int components, StartValue start = seed_at);
 
-  // What stands in a task graph for a field that is kept elsewhere.
-  int add_number() { return numbers_++; }
+  ReducedValue add_reduced_value(const std::string& name);
 
   // It does nothing unless the levels are conservative, and the mesh is running.
   RegisterField add_flux_register(int components);
   bool is_conservative() const { return options_.conservative; }
 
-  template <class T>
-  Field<T> add_field(const std::string& name, int components, StartValue start = seed_at) {
-    Field<T> field{{{}, 0, components}, numbers_++, nullptr, start};
-    if (is_outline()) return field;
-    require_int_offsets(components);
-    field.arena = std::make_shared<Arena<T>>(name, frames_, components);
-    field.pack = pack(main_instance().space, field.arena->views);
-    return field;
-  }
-
-  // A field of its own for the task graph, in the same Views.
-  template <class T>
-  Field<T> add_part_of(const Field<T>& whole, int first, int count) {
-    return {{whole.pack, first, count}, numbers_++, whole.arena, whole.start};
-  }
-
-  ReducedValue add_reduced_value(const std::string& name);
+  // The fields and reduced values behind a kernel's packs. A chain may record in any flux register.
+  Accesses accesses_of(const CapturedPacks& packs) const;
+  const std::vector<int>& flux_registers() const { return registers_; }
 
   // What a report should say of how this mesh runs.
   std::vector<std::string> notes() const { return notes_; }
-
-  // An upper bound on the values of a field, which cannot overflow.
-  static double field_size(const Layout& layout, int ghosts, int components);
 
  private:
   HaloSpec spec(bool corners) const;
@@ -75,9 +60,22 @@ class Mesh {
   std::vector<std::string> notes_;
   std::map<bool, HaloPlan> halo_plans_;  // by whether they have corners
   std::map<bool, Halo> halos_;
-  std::map<bool, detail::HaloMesh> outlined_halos_;
-  std::map<bool, detail::ExchangePlan> outlined_fills_;
-  int numbers_ = 0;
+  std::map<bool, HaloOutline> outlines_;
+  std::map<std::uint64_t, int> fields_;  // their numbers, by the ids of their packs
+  std::map<std::uint64_t, int> values_;  // likewise
+  std::vector<int> registers_;
 };
+
+// A pack of the field's Views for these boxes.
+template <class T, class Stored>
+Pack<FieldView<T>> pack_of(const Field<Stored>& field, const std::vector<int>& boxes) {
+  std::vector<FieldView<T>> views;
+  views.reserve(boxes.size());
+  for (const int b : boxes) {
+    const Point sides = field.storage->blocks[b].cells.extents();
+    views.emplace_back(field.first_of(b), sides[0], sides[1], sides[2], field.storage->components);
+  }
+  return pack(main_instance().space, views);
+}
 
 }  // namespace partita

@@ -11,7 +11,7 @@ std::vector<Box> from_zero(std::vector<Box> boxes) {
 }  // namespace
 
 MeshPasses::MeshPasses(const Mesh& mesh)
-    : mesh_(mesh), frames_(main_instance().space, from_zero(mesh.frames())) {
+    : frames_(main_instance().space, from_zero(mesh.frames())) {
   const Layout& layout = mesh.layout();
   const std::vector<Box> domains = layout.whole().domains();
   std::vector<ViewPlace> places(layout.size());

@@ -1,4 +1,4 @@
-// Untimed passes over a mesh's fields: seeding them, ghost cells included, and checking them.
+// Untimed passes over a mesh's Views, ghost cells included, which set their start values.
 #pragma once
 
 #include "miniapp/fields/cells.hpp"
@@ -65,15 +65,7 @@ class MeshPasses {
     fused_parallel_for("partita::each cell", frames_, VisitViewCells<Visit>{places_.data(), visit});
   }
 
-  template <class T>
-  Check check(const Field<T>& field, const ExpectedValues& expected,
-              double tolerance = cell_tolerance) const {
-    return Cells(mesh_.layout(), field.arena->blocks, expected.components())
-        .check(field.arena->values, expected, tolerance);
-  }
-
  private:
-  const Mesh& mesh_;
   Plan frames_;
   Array<ViewPlace> places_;
 };

@@ -190,14 +190,14 @@ std::string with_deck_prefix(const std::string& assignment) {
 
 // These are the defaults of each code's par_for. On a CPU, Parthenon and Athena++ give whole blocks
 // to each core, and vectorise the loop over i.
-std::optional<OwnPattern> pattern_of(detail::DeckCode code) {
+std::optional<OwnPattern> pattern_of(DeckCode code) {
   constexpr PatternAndPolicy flat{Pattern::padded, Policy::range};
   constexpr PatternAndPolicy mdrange{Pattern::padded, Policy::mdrange};
   constexpr PatternAndPolicy whole_boxes{Pattern::box_loop, Policy::range};
   const bool gpu = build().gpu;
-  if (code == detail::DeckCode::athenak) return OwnPattern{"AthenaK", flat};
-  if (code == detail::DeckCode::parthenon) return OwnPattern{"Parthenon", gpu ? flat : whole_boxes};
-  if (code == detail::DeckCode::kharma) return OwnPattern{"KHARMA", gpu ? flat : mdrange};
+  if (code == DeckCode::athenak) return OwnPattern{"AthenaK", flat};
+  if (code == DeckCode::parthenon) return OwnPattern{"Parthenon", gpu ? flat : whole_boxes};
+  if (code == DeckCode::kharma) return OwnPattern{"KHARMA", gpu ? flat : mdrange};
   return gpu ? std::nullopt : std::optional(OwnPattern{"Athena++", whole_boxes});
 }
 
@@ -206,7 +206,7 @@ bool is_yaml(const std::filesystem::path& input) {
   if (extension == ".yaml" || extension == ".yml" || extension == ".json") return true;
   std::string start(1 << 16, '\0');
   std::ifstream(input).read(start.data(), static_cast<std::streamsize>(start.size()));
-  if (detail::starts_with(start, "\xEF\xBB\xBF")) start.erase(0, 3);
+  if (starts_with(start, "\xEF\xBB\xBF")) start.erase(0, 3);
   for (Scanner lines(start, input.string()); !lines.at_end();) {
     const std::string line = lower_case(lines.rest_of_line());
     const std::size_t key = line.find("layout:");

@@ -55,7 +55,7 @@ struct Case {
   Layout layout;              // under MPI, this rank's share
   std::string layout_format;  // what its file was read as; empty if it has none
   bool leaves_only = false;
-  detail::BlockKeys block_keys;
+  BlockKeys block_keys;
   std::optional<OwnPattern> own_pattern;
   std::vector<std::filesystem::path> files;  // all that the case reads, itself included
   std::vector<WorkloadChoice> workloads;

@@ -119,7 +119,7 @@ class StepReader {
     const auto found = std::find(declared.begin(), declared.end(), text);
     if (found == declared.end())
       name.fail(fmt::format("names {}, which is not declared under 'fields'; {}", excerpt(text),
-                            detail::suggestion(text, declared)));
+                            suggestion(text, declared)));
     return static_cast<int>(found - declared.begin());
   }
 

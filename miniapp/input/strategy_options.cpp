@@ -36,10 +36,10 @@ StrategyRecipe read_instances(Options& given) {
   return instances_recipe(options);
 }
 
-// Short kernels like few chains, and long ones many. On an H100, 64 and 128 give erratic times.
+// Short kernels like few branches, and long ones many. On an H100, 64 and 128 give erratic times.
 std::vector<int> read_widths(Options& given) {
   const Setting width = given.get("width", Node::of(std::string("best")));
-  if (const auto chains = width.count_unless({"best", "all"}, most_instances)) return {*chains};
+  if (const auto branches = width.count_unless({"best", "all"}, most_instances)) return {*branches};
   if (width.is("best") && GraphScheduler::is_native()) return {32, 256};
   return {limits::partitions};
 }

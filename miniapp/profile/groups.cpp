@@ -57,7 +57,7 @@ bool exchanges(const Events& kernel) {
   const std::string names =
       lower_case(before_arguments(kernel.label) + ' ' + before_arguments(kernel.region));
   return std::any_of(words.begin(), words.end(),
-                     [&](const char* word) { return detail::contains(names, word); });
+                     [&](const char* word) { return contains(names, word); });
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace partita {
 class HostPhase : public Phase {
  public:
   // The call may come from any thread, while earlier work is still queued on the instance.
-  using Call = std::function<void(const Instance&, int parity)>;
+  using Call = PhaseLaunch;
 
   explicit HostPhase(Call call) : call_(std::move(call)) {}
 
@@ -17,10 +17,17 @@ class HostPhase : public Phase {
   }
 
  private:
-  class Caller : public OneTaskLauncher {
+  class Caller : public Launcher {
    public:
     explicit Caller(const Call& call) : call_(call) {}
 
+    void build_table() override {}
+    int chunk_count(int /*slot*/) const override { return 1; }
+
+    void launch_fused(const Instance& instance, int /*first_slot*/, int /*last_slot*/,
+                      int parity) const override {
+      call_(instance, parity);
+    }
     void launch_task(const Instance& instance, int /*slot*/, int parity) const override {
       call_(instance, parity);
     }

@@ -57,18 +57,6 @@ class Launcher {
   virtual UsedShape shape(bool /*fused*/) const { return {}; }
 };
 
-// For a phase of one task that cannot be cut.
-class OneTaskLauncher : public Launcher {
- public:
-  void build_table() override {}
-  int chunk_count(int /*slot*/) const override { return 1; }
-
-  void launch_fused(const Instance& instance, int first_slot, int /*last_slot*/,
-                    int parity) const override {
-    launch_task(instance, first_slot, parity);
-  }
-};
-
 class Phase {
  public:
   virtual ~Phase() = default;

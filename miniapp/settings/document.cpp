@@ -38,8 +38,8 @@ bool hides_a_no_break_space(const std::string& plain_text) {
   const std::size_t at = plain_text.find(no_break_space);
   if (at == std::string::npos) return false;
   const std::size_t after = at + no_break_space.size();
-  return at == 0 || detail::contains(":,-", plain_text.substr(at - 1, 1)) ||
-         after == plain_text.size() || plain_text[after] == '#';
+  return at == 0 || contains(":,-", plain_text.substr(at - 1, 1)) || after == plain_text.size() ||
+         plain_text[after] == '#';
 }
 
 // The parser's own message for these says nothing of what cannot be seen.
@@ -50,7 +50,7 @@ void refuse_invisible_blanks(const std::string& text, const Origin& origin) {
   const std::size_t indent = line.find_first_not_of(" \t\r");
   if (indent != std::string::npos && line.find('\t') < indent)
     throw InputError(origin, "is indented with a tab, which YAML forbids; use spaces");
-  if (detail::contains(line, no_break_space)) throw InputError(origin, no_break_cause);
+  if (contains(line, no_break_space)) throw InputError(origin, no_break_cause);
 }
 
 // Builds from the parser's events: YAML::Node would hide repeated keys and take far more memory.

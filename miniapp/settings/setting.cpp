@@ -11,9 +11,6 @@
 
 namespace partita {
 
-using detail::edit_distance;
-using detail::suggestion;
-
 bool Setting::is(const std::string& word) const {
   return node_->kind == Node::Kind::scalar && lower_case(text()) == word;
 }
@@ -50,7 +47,7 @@ std::uint64_t Setting::unsigned_whole() const {
 }
 
 double Setting::real() const {
-  const std::optional<double> value = detail::parse_real(text());
+  const std::optional<double> value = parse_real(text());
   if (!value) fail("must be a number, not " + excerpt(text()));
   node_->value = *value;
   return *value;

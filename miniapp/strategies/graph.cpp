@@ -10,7 +10,7 @@ class GraphReplay : public Strategy {
       : job_(job),
         width_(width),
         scheduler_(
-            main_instance(), job.graph, chains(),
+            main_instance(), job.graph, branches(),
             [&](GraphNode& node, int task, int parity) {
               job.launchers.append(node, job.graph.tasks[task], parity);
             },
@@ -34,7 +34,7 @@ class GraphReplay : public Strategy {
     Description description{job_.graph.size(),
                             {{"submits", std::int64_t{scheduler_.submits()}},
                              {"joins", std::int64_t{scheduler_.join_nodes()}}}};
-    if (is_chained()) description.facts.emplace_back("width", std::int64_t{width_});
+    if (has_branches()) description.facts.emplace_back("width", std::int64_t{width_});
     if (!GraphScheduler::is_native())
       description.notes.emplace_back(
           "on this backend Kokkos runs a graph's nodes one after another");
@@ -42,10 +42,10 @@ class GraphReplay : public Strategy {
   }
 
  private:
-  bool is_chained() const { return job_.layout.size() > width_; }
+  bool has_branches() const { return job_.layout.size() > width_; }
 
-  Assignment chains() const {
-    if (!is_chained()) return {};
+  Assignment branches() const {
+    if (!has_branches()) return {};
     return assign("round-robin",
                   {job_.layout, job_.neighbours, box_costs(job_.layout, BoxCost::cells), width_});
   }

@@ -52,11 +52,4 @@ class TunedPhase : public Phase {
   PhaseWork<Body> work_;
 };
 
-// Appends an empty phase to the program and returns it.
-template <class Body, Role role = Role::compared>
-TunedPhase<Body, role>& add_tuned_phase(Program& program, const std::string& name) {
-  program.phases.push_back(std::make_shared<TunedPhase<Body, role>>(name));
-  return static_cast<TunedPhase<Body, role>&>(*program.phases.back());
-}
-
 }  // namespace partita

@@ -112,26 +112,15 @@ std::vector<double> expected_means(const Layout& layout) {
 
 class Average : public Workload {
  public:
-  Average(const Layout& layout, const AverageOptions& options) : storage_(layout) {
-    if (options.staged) {
-      require_room_for_tiles();
-      auto& phase = add_tuned_phase<StagedMean>(program_, "average");
-      for (int p = 0; p < layout.size(); ++p) {
-        phase.add_piece({1}, {first_of(p), means_.data() + p, layout[p].box.cells()});
-        phase.end_task();
-      }
-    } else {
-      add_clear_phase(program_, means_);
-      auto& phase = add_tuned_phase<TeamMean>(program_, "average");
-      for (int p = 0; p < layout.size(); ++p) {
-        const Box& box = layout[p].box;
-        phase.add_piece({box.cells()}, {first_of(p), means_.data() + p, 1 / box.volume(),
-                                        options.unroll, options.vector_loads});
-        phase.end_task();
-      }
-    }
-    set_independent_tasks(program_, layout, "average", !options.staged);
-    Cells(storage_).seed_field(values_, 0);
+  Average(const Layout& layout, const AverageOptions& options) : layout_(layout) {
+    const OtherData means;
+    ProgramBuilder step(layout.size());
+    if (!options.staged)
+      step.add_common("clear", layout.size() + 1, Accesses().writing(means), clear_phase(means_));
+    step.add_kernel("average", task_for_each_box(layout), reading(field_).writing(means),
+                    options.staged ? staged_means() : team_means(options));
+    program_ = std::move(step).finish();
+    Cells(*field_.storage).seed_field(field_, 0);
 
     traits_.items = static_cast<double>(layout.cells());
     traits_.bytes = sizeof(double) * traits_.items;
@@ -141,47 +130,64 @@ class Average : public Workload {
   void poison() override { Kokkos::deep_copy(means_, std::nan("")); }
 
   Check check() override {
-    const Layout& layout = storage_.layout();
-    if (expected_.empty()) expected_ = expected_means(layout);
+    if (expected_.empty()) expected_ = expected_means(layout_);
     const std::vector<double> means = download(means_);
     long double answer = 0;
     Check result{0.0, "", 0.0};
-    for (int p = 0; p < layout.size(); ++p) {
+    for (int p = 0; p < layout_.size(); ++p) {
       const double error = std::abs(means[p] - expected_[p]);
-      answer += means[p] * layout[p].box.volume();
+      answer += means[p] * layout_[p].box.volume();
       result.largest_error = std::max(*result.largest_error, error);
       if (!(error <= cell_tolerance))
         result.fault =
-            "the mean of partition " + std::to_string(layout.number_in_whole(p)) + " is wrong";
+            "the mean of partition " + std::to_string(layout_.number_in_whole(p)) + " is wrong";
     }
     result.answer = static_cast<double>(answer);
     return result;
   }
 
   std::vector<Reference> references() override {
-    return {{"unpartitioned-read", [this] { plain_read(values_.data(), storage_.size()); }, false,
-             sizeof(double) * static_cast<double>(storage_.size())}};
+    const std::int64_t size = field_.storage->size;
+    return {{"unpartitioned-read", [this, size] { plain_read(field_.values.data(), size); }, false,
+             sizeof(double) * static_cast<double>(size)}};
   }
 
  private:
-  const double* first_of(int partition) const {
-    return values_.data() + storage_.first_cell(partition);
+  std::shared_ptr<Phase> staged_means() const {
+    require_room_for_tiles();
+    const auto phase = std::make_shared<TunedPhase<StagedMean>>("average");
+    for (int p = 0; p < layout_.size(); ++p) {
+      phase->add_piece({1}, {field_.first_of(p), means_.data() + p, layout_[p].box.cells()});
+      phase->end_task();
+    }
+    return phase;
   }
 
-  Storage storage_;
-  Array<double> values_ = make_field("average values", storage_);
-  Array<double> means_ = allocate<double>("average means", storage_.layout().size() + 1);
+  std::shared_ptr<Phase> team_means(const AverageOptions& options) const {
+    const auto phase = std::make_shared<TunedPhase<TeamMean>>("average");
+    for (int p = 0; p < layout_.size(); ++p) {
+      const Box& box = layout_[p].box;
+      phase->add_piece({box.cells()}, {field_.first_of(p), means_.data() + p, 1 / box.volume(),
+                                       options.unroll, options.vector_loads});
+      phase->end_task();
+    }
+    return phase;
+  }
+
+  const Layout& layout_;
+  Field<double> field_ = make_field("average values", Storage::compact(layout_));
+  Array<double> means_ = allocate<double>("average means", layout_.size() + 1);
   std::vector<double> expected_;
 };
 
 }  // namespace
 
 WorkloadRecipe average_recipe(const AverageOptions& options) {
-  return {
-      [](const Layout& layout) {
-        return Footprint{sizeof(double) * Storage::estimate(layout), 0, 0, 100.0 * layout.size()};
-      },
-      [options](const Layout& layout) { return std::make_unique<Average>(layout, options); }};
+  return {[](const Layout& layout) {
+            return Footprint{sizeof(double) * Storage::estimate_compact(layout), 0, 0,
+                             100.0 * layout.size()};
+          },
+          [options](const Layout& layout) { return std::make_unique<Average>(layout, options); }};
 }
 
 }  // namespace partita

@@ -16,11 +16,12 @@ struct ClearDoubles {
   }
 };
 
-// Appends a phase that zeroes what later ones add to: one launch, the same under every strategy.
-inline void add_clear_phase(Program& program, const Array<double>& values) {
-  auto& phase = add_tuned_phase<ClearDoubles, Role::common>(program, "clear");
-  phase.add_piece({static_cast<std::int64_t>(values.size())}, {values.data()});
-  phase.end_task();
+// A phase that zeroes what later ones add to: one launch, the same under every strategy.
+inline std::shared_ptr<Phase> clear_phase(const Array<double>& values) {
+  const auto phase = std::make_shared<TunedPhase<ClearDoubles, Role::common>>("clear");
+  phase->add_piece({static_cast<std::int64_t>(values.size())}, {values.data()});
+  phase->end_task();
+  return phase;
 }
 
 }  // namespace partita

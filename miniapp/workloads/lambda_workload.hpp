@@ -48,13 +48,13 @@ class LambdaWorkload : public Workload {
     mesh_.halo(true).fill(in_.pack);
     passes_.for_each_cell(Seed{in_.pack, given_.components, false});
     fence_all();
-    Kokkos::deep_copy(out_.arena->values, not_a_number);
+    Kokkos::deep_copy(out_.values, not_a_number);
     lambda_program_.reset();
   }
 
   Check check() override {
     if (!expected_) expected_.emplace(expected_values(), given_.components);
-    return passes_.check(out_, *expected_);
+    return Cells(*out_.storage).check(out_, *expected_);
   }
 
   struct Seed {
@@ -90,7 +90,8 @@ class LambdaWorkload : public Workload {
 
 inline WorkloadRecipe lambda_recipe(const LambdaStep& step) {
   const auto footprint = [step](const Layout& layout) {
-    const double field = sizeof(double) * Mesh::field_size(layout, step.ghosts, step.components);
+    const double field =
+        sizeof(double) * Storage::estimate_in_frames(layout, step.ghosts, step.components);
     return Footprint{2 * field, field, field, 10000.0 * layout.size()};
   };
   WorkloadRecipe recipe{footprint, [step](const Layout& layout) {

@@ -27,9 +27,9 @@ struct PointwiseTriad {
 
 }  // namespace
 
-void add_pointwise_triad(Program& program, const Layout& layout,
-                         const std::vector<TriadPart>& parts, double scale, bool loop_over_rows) {
-  auto& phase = add_tuned_phase<PointwiseTriad>(program, "triad");
+std::shared_ptr<Phase> pointwise_triad(const Layout& layout, const std::vector<TriadPart>& parts,
+                                       double scale, bool loop_over_rows) {
+  const auto phase = std::make_shared<TunedPhase<PointwiseTriad>>("triad");
   for (int p = 0; p < layout.size(); ++p) {
     const TriadPart& part = parts[p];
     const std::int64_t row = layout[p].box.extent(0);
@@ -37,12 +37,13 @@ void add_pointwise_triad(Program& program, const Layout& layout,
     const Box launched = box_of_size({row, loop_over_rows ? 1 : rows, 1});
     for (const Box& piece : box_pieces(launched)) {
       const std::int64_t first = offset_in(launched, piece.lo);
-      phase.add_piece(
+      phase->add_piece(
           Extents::of(shifted(piece, layout[p].box.lo), layout[p].level),
           {part.a + first, part.b + first, part.c + first, scale, row, loop_over_rows ? rows : 1});
     }
-    phase.end_task();
+    phase->end_task();
   }
+  return phase;
 }
 
 }  // namespace partita

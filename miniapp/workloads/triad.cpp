@@ -2,7 +2,7 @@
 #include "miniapp/backend/blas_triad.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/fields/cells.hpp"
-#include "miniapp/program/lambda_phase.hpp"
+#include "miniapp/program/tasks_phase.hpp"
 #include "miniapp/tuned/phase.hpp"
 #include "miniapp/workloads/pointwise.hpp"
 #include "miniapp/workloads/recipes.hpp"
@@ -14,11 +14,11 @@ constexpr double triad_scale = 0.4;
 constexpr double triad_cell_bytes = 3 * sizeof(double);
 
 // An ordinary View for each box, on the memory that the tuned kernel uses.
-auto pack_field(double* field, const Storage& storage) {
+auto pack_field(const Field<double>& field) {
   std::vector<Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::MemoryUnmanaged>> views;
-  views.reserve(storage.layout().size());
-  for (const auto& [box, start, component_stride] : storage.blocks())
-    views.emplace_back(field + start, box.extent(0), box.extent(1), box.extent(2));
+  views.reserve(field.storage->blocks.size());
+  for (const auto& [box, start, component_stride] : field.storage->blocks)
+    views.emplace_back(field.values.data() + start, box.extent(0), box.extent(1), box.extent(2));
   return pack(main_instance().space, views);
 }
 
@@ -30,18 +30,15 @@ std::string obstacle_to_views(const Layout& layout) {
   return "";
 }
 
-void add_lambda_triad(Program& program, const Storage& storage, double* a_field, double* b_field,
-                      double* c_field) {
+std::shared_ptr<Phase> lambda_triad(const Field<double>& a_field, const Field<double>& b_field,
+                                    const Field<double>& c_field) {
   std::vector<Box> boxes;
-  for (const Partition& partition : storage.layout().partitions())
-    boxes.push_back(box_of_size(partition.box.extents()));
-  const auto a = pack_field(a_field, storage);
-  const auto b = pack_field(b_field, storage);
-  const auto c = pack_field(c_field, storage);
-  add_lambda_phase(program, "triad", boxes)
-      .add_kernel(independent(KOKKOS_LAMBDA(int box, int i, int j, int k) {
-        a[box](i, j, k) = b[box](i, j, k) + triad_scale * c[box](i, j, k);
-      }));
+  for (const StoredBlock& block : a_field.storage->blocks)
+    boxes.push_back(box_of_size(block.cells.extents()));
+  const auto a = pack_field(a_field), b = pack_field(b_field), c = pack_field(c_field);
+  return lambda_phase("triad", boxes, independent(KOKKOS_LAMBDA(int box, int i, int j, int k) {
+                        a[box](i, j, k) = b[box](i, j, k) + triad_scale * c[box](i, j, k);
+                      }));
 }
 
 // A box has no ghost cells here, so its cells are one flat array.
@@ -68,21 +65,11 @@ struct ExpectedTriad {
 class Triad : public Workload {
  public:
   Triad(const Layout& layout, const TriadOptions& options)
-      : storage_(layout), study_(options.study) {
-    if (options.indexing == TriadOptions::Indexing::flat) {
-      auto& phase = add_tuned_phase<TriadBody>(program_, "triad");
-      for (const TriadPart& part : parts()) {
-        phase.add_piece({part.cells}, {part.a, part.b, part.c});
-        phase.end_task();
-      }
-    } else {
-      add_pointwise_triad(program_, layout, parts(), triad_scale,
-                          options.indexing == TriadOptions::Indexing::rows);
-    }
-    set_independent_tasks(program_, layout, "triad");
+      : layout_(layout), study_(options.study) {
+    program_ = step_of(KernelKind::tuned, tuned_triad(options.indexing));
     lambda_obstacle_ = obstacle_to_views(layout);
     if (lambda_obstacle_.empty())
-      add_lambda_triad(begin_lambda_program(), storage_, a_.data(), b_.data(), c_.data());
+      lambda_program_ = step_of(KernelKind::lambda, lambda_triad(a_, b_, c_));
 
     traits_.items = static_cast<double>(layout.cells());
     traits_.bytes = triad_cell_bytes * traits_.items;
@@ -96,20 +83,21 @@ class Triad : public Workload {
   Check check() override { return cells_.check(a_, ExpectedTriad{}); }
 
   std::vector<Reference> references() override {
-    const double arena_bytes = triad_cell_bytes * static_cast<double>(storage_.size());
+    const Array<double> a = a_.values, b = b_.values, c = c_.values;
+    const std::int64_t size = a_.storage->size;
+    const double all_bytes = triad_cell_bytes * static_cast<double>(size);
     std::vector<Reference> found{
-        {"unpartitioned",
-         [this] { plain_triad(a_.data(), b_.data(), triad_scale, c_.data(), storage_.size()); },
-         true, arena_bytes}};
-    if (auto step = blas_triad(a_, b_, triad_scale, c_))
-      found.push_back({"kokkos-kernels", std::move(step), true, arena_bytes});
+        {"unpartitioned", [=] { plain_triad(a.data(), b.data(), triad_scale, c.data(), size); },
+         true, all_bytes}};
+    if (auto step = blas_triad(a, b, triad_scale, c))
+      found.push_back({"kokkos-kernels", std::move(step), true, all_bytes});
 
     const std::vector<TriadPart> parts = this->parts();
     const auto one_by_one = [parts] {
       for (const TriadPart& part : parts)
         plain_triad(part.a, part.b, triad_scale, part.c, part.cells);
     };
-    found.push_back({"native-separate", one_by_one, true, 0, storage_.layout().size()});
+    found.push_back({"native-separate", one_by_one, true, 0, layout_.size()});
     found.push_back({"native-fused", plain_fused_triad(parts, triad_scale)});
     for (const FusionVariant& variant : study_)
       found.push_back({variant.name(), fused_triad(variant, parts, triad_scale)});
@@ -117,29 +105,46 @@ class Triad : public Workload {
   }
 
  private:
+  Program step_of(KernelKind kernel, std::shared_ptr<Phase> phase) const {
+    ProgramBuilder step(layout_.size(), kernel);
+    step.add_kernel("triad", task_for_each_box(layout_), reading(b_, c_).writing(a_),
+                    std::move(phase));
+    return std::move(step).finish();
+  }
+
+  std::shared_ptr<Phase> tuned_triad(TriadOptions::Indexing indexing) const {
+    if (indexing != TriadOptions::Indexing::flat)
+      return pointwise_triad(layout_, parts(), triad_scale,
+                             indexing == TriadOptions::Indexing::rows);
+    const auto phase = std::make_shared<TunedPhase<TriadBody>>("triad");
+    for (const TriadPart& part : parts()) {
+      phase->add_piece({part.cells}, {part.a, part.b, part.c});
+      phase->end_task();
+    }
+    return phase;
+  }
+
   std::vector<TriadPart> parts() const {
     std::vector<TriadPart> parts;
-    for (int p = 0; p < storage_.layout().size(); ++p) {
-      const std::int64_t first = storage_.first_cell(p);
-      parts.push_back(
-          {a_.data() + first, b_.data() + first, c_.data() + first, storage_.box(p).cells()});
-    }
+    parts.reserve(layout_.size());
+    for (int p = 0; p < layout_.size(); ++p)
+      parts.push_back({a_.first_of(p), b_.first_of(p), c_.first_of(p), layout_[p].box.cells()});
     return parts;
   }
 
-  Storage storage_;
+  const Layout& layout_;
   std::vector<FusionVariant> study_;
-  Cells cells_{storage_};
-  Array<double> a_ = make_field("triad a", storage_);
-  Array<double> b_ = make_field("triad b", storage_);
-  Array<double> c_ = make_field("triad c", storage_);
+  Field<double> a_ = make_field("triad a", Storage::compact(layout_));
+  Field<double> b_ = make_field("triad b", *a_.storage);
+  Field<double> c_ = make_field("triad c", *a_.storage);
+  Cells cells_{*a_.storage};
 };
 
 }  // namespace
 
 WorkloadRecipe triad_recipe(const TriadOptions& options) {
   return {[](const Layout& layout) {
-            const double field = sizeof(double) * Storage::estimate(layout);
+            const double field = sizeof(double) * Storage::estimate_compact(layout);
             return Footprint{3 * field, 0, 0, 64.0 * layout.size() + (on_gpu ? field / 128 : 0)};
           },
           [options](const Layout& layout) { return std::make_unique<Triad>(layout, options); }};

@@ -86,21 +86,11 @@ class Workload {
   virtual void write_outputs() {}
 
  protected:
-  // Returns a program with the tuned one's graph, to which the lambda's phases are added.
-  Program& begin_lambda_program() {
-    return lambda_program_ = {program_.graph, program_.neighbours, {}, KernelKind::lambda};
-  }
-
   Program program_;
   Program lambda_program_;
   std::string lambda_obstacle_ = "this workload has only a tuned kernel";
   Traits traits_;
 };
-
-// Gives a program the graph of one phase in which no partition waits for another. If `cleared`, a
-// phase of one task comes first, which they all wait for.
-void set_independent_tasks(Program& program, const Layout& layout, const std::string& phase,
-                           bool cleared = false);
 
 // Bytes, estimated before anything is allocated.
 struct Footprint {

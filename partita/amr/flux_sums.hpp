@@ -1,4 +1,5 @@
-// What a flux register holds, as kernels see it.
+// What a flux register holds, as kernels see it. Each side of a face has sums of its own, with one
+// writer, so the result does not depend on the order of threads.
 #pragma once
 
 #include "partita/launch/int_box.hpp"

@@ -19,10 +19,6 @@ namespace partita::detail::gpu {
 using Properties = cudaDeviceProp;
 inline cudaStream_t stream_of(const Instance& instance) { return instance.space.cuda_stream(); }
 inline int device_of(const Space& space) { return space.cuda_device(); }
-inline std::string architecture_of(const Properties& gpu) {
-  return "sm_" + std::to_string(10 * gpu.major + gpu.minor);
-}
-inline cudaUUID_t identifier_of(const Space& /*space*/, const Properties& gpu) { return gpu.uuid; }
 inline cudaError_t allocate_pinned(void** memory, std::size_t bytes) {
   return cudaMallocHost(memory, bytes);
 }
@@ -31,12 +27,6 @@ inline cudaError_t free_pinned(void* memory) { return cudaFreeHost(memory); }
 using Properties = hipDeviceProp_t;
 inline hipStream_t stream_of(const Instance& instance) { return instance.space.hip_stream(); }
 inline int device_of(const Space& space) { return space.hip_device(); }
-inline std::string architecture_of(const Properties& gpu) { return gpu.gcnArchName; }
-inline hipUUID identifier_of(const Space& space, const Properties& /*gpu*/) {
-  hipUUID identifier{};
-  (void)hipDeviceGetUuid(&identifier, device_of(space));
-  return identifier;
-}
 inline hipError_t allocate_pinned(void** memory, std::size_t bytes) {
   return hipHostMalloc(memory, bytes, hipHostMallocDefault);
 }

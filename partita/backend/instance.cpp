@@ -23,6 +23,16 @@ void announced(const Fence& fence) {
 
 }  // namespace
 
+Instance new_instance() {
+#ifdef PARTITA_GPU
+  Instance instance = gpu::make_instance();
+  reserve_team_scratch(instance);
+  return instance;
+#else
+  return {};
+#endif
+}
+
 void fence(const Instance& instance) {
   announced([&] { instance.space.fence(); });
 }

@@ -9,6 +9,9 @@ namespace partita::detail {
 
 struct Instance;
 
+// On a GPU, an instance with a stream of its own. On a host, the default one.
+Instance new_instance();
+
 // Kokkos Tools see these under every version.
 void fence(const Instance& instance);
 void fence_all();

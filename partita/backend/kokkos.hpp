@@ -212,6 +212,20 @@ Array<T> copy_to(const Space& space, const std::string& name, const std::vector<
   return array;
 }
 
+// Kokkos 3 cannot compare instances. Its host launches block, so there any may stand for another.
+inline bool is_same_instance([[maybe_unused]] const Space& one,
+                             [[maybe_unused]] const Space& other) {
+#if KOKKOS_VERSION >= 40000
+  return one == other;
+#elif defined(KOKKOS_ENABLE_CUDA)
+  return one.cuda_stream() == other.cuda_stream();
+#elif defined(KOKKOS_ENABLE_HIP)
+  return one.hip_stream() == other.hip_stream();
+#else
+  return true;
+#endif
+}
+
 // False while Kokkos copies a functor for a launch: such copies of a View hold no reference.
 inline bool copies_hold_references() {
   return Kokkos::Impl::SharedAllocationRecord<void, void>::tracking_enabled() != 0;

@@ -57,6 +57,22 @@ inline int mpi_count(std::size_t count) {
   return static_cast<int>(count);
 }
 
+inline bool mpi_takes_gpu_memory() {
+  int takes = 0;
+#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+#if defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
+  takes = MPIX_Query_rocm_support();
+#elif defined(MPIX_GPU_SUPPORT_HIP)
+  if (MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &takes) != MPI_SUCCESS) return false;
+#endif
+#elif defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+  takes = MPIX_Query_cuda_support();
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+  if (MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &takes) != MPI_SUCCESS) return false;
+#endif
+  return takes == 1;
+}
+
 // A rank that has given up receives nothing more, so MPI may never be done with what it is sent.
 inline void abandon_send(MPI_Request& request, std::shared_ptr<const void> buffer) {
   static std::mutex mutex;
@@ -94,21 +110,7 @@ class MpiCommunicator : public Communicator {
   int size() const override { return size_; }
 
   // Open MPI has one way to ask, and MPICH and Cray's another.
-  bool takes_gpu_memory() const override {
-    int takes = 0;
-#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
-#if defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
-    takes = MPIX_Query_rocm_support();
-#elif defined(MPIX_GPU_SUPPORT_HIP)
-    if (MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &takes) != MPI_SUCCESS) return false;
-#endif
-#elif defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-    takes = MPIX_Query_cuda_support();
-#elif defined(MPIX_GPU_SUPPORT_CUDA)
-    if (MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &takes) != MPI_SUCCESS) return false;
-#endif
-    return takes == 1;
-  }
+  bool takes_gpu_memory() const override { return mpi_takes_gpu_memory(); }
 
   std::shared_ptr<Communicator> duplicate() override {
     const std::lock_guard one_thread(duplicating_);
@@ -165,9 +167,6 @@ class MpiCommunicator : public Communicator {
       }
     });
   }
-
- protected:
-  MPI_Comm handle() const { return own_; }
 
  private:
   class Round;

@@ -1,5 +1,7 @@
 // A launch with a team for each tile. Kokkos before 5 gives a team at most 48 kB of shared memory,
-// which is too little for a solver's tile, so on a GPU the library makes this launch itself.
+// which is too little for a solver's tile, so on a GPU the library makes this launch itself. An
+// NVIDIA GPU takes that memory from its L1 cache, so a launch asks for less than all of it where
+// the cache is worth more than further teams.
 #pragma once
 
 #include <atomic>

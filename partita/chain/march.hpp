@@ -1,4 +1,7 @@
-// The kernel of a fused chain: one tile's march, for a GPU's team or for a host's thread.
+// The kernel of a fused chain: one tile's march, for a GPU's team or for a host's thread. A GPU's
+// thread takes a column through the slab, and kernels that do not depend on each other run on
+// different warps between the same two barriers. A host's tile has long rows, and rings that fit in
+// its second-level cache.
 #pragma once
 
 #include "partita/chain/links.hpp"

@@ -192,6 +192,13 @@ HaloField<View> checked_field(const FieldCheck& /*check*/, const std::vector<Vie
   return {};
 }
 
+// A program that has no Views for a field says itself where the cells lie. See tuned_kernels.hpp.
+template <class Field, class = std::enable_if_t<
+                           std::is_base_of_v<ExchangedField<typename Field::value_type>, Field>>>
+Field checked_field(const FieldCheck& /*check*/, const Field& own) {
+  return own;
+}
+
 template <class Field>
 auto checked_field(const FieldCheck& check, const WithVector<Field>& given) {
   auto field = checked_field(check, given.field);

@@ -4,21 +4,24 @@
 #include "partita/halo/gather_tables.hpp"
 #include "partita/halo/state.hpp"
 
-namespace partita::detail {
+namespace partita {
 
-enum class ExchangeOfTasks {
-  own,
-  made_before  // the messages, and all that a gather cannot read in place
+// Who fills the ghost cells that a gather cannot read in place, such as those from another level.
+enum class GatherExchange {
+  in_tasks,
+  made_before  // by the tasks of HaloTasks::beside_gather, which can take messages too
 };
+
+namespace detail {
 
 class GatherOfTasks {
  public:
-  GatherOfTasks(HaloState& halo, const Contents& contents, ExchangeOfTasks exchange) {
-    if (exchange == ExchangeOfTasks::own && halo.has_other_ranks())
+  GatherOfTasks(HaloState& halo, const Contents& contents, GatherExchange exchange) {
+    if (exchange == GatherExchange::in_tasks && halo.has_other_ranks())
       throw std::invalid_argument(
           "partita::ChainTasks: a task cannot hold the messages of a gather; with several ranks, "
-          "fill the field and use a compute");
-    if (exchange == ExchangeOfTasks::own)
+          "make its exchange first, with HaloTasks::beside_gather");
+    if (exchange == GatherExchange::in_tasks)
       rest_ = halo.ghosts().tables_of(halo.space, halo.gather_tables().rest);
     buffer = std::make_unique<ExchangeBuffer>(halo.space, halo.ghosts(), contents.bytes_per_cell,
                                               halo.ranks);
@@ -41,4 +44,5 @@ class GatherOfTasks {
   std::optional<StageTables> rest_;
 };
 
-}  // namespace partita::detail
+}  // namespace detail
+}  // namespace partita

@@ -92,13 +92,9 @@ struct ExchangeLaunch {
   }
 
   void begin(const Space& space, const std::string& label, const StageTables& local) const {
-    send(space);
-    emit_stage(space, local, LaunchFor{label});
-  }
-
-  void send(const Space& space) const {
     emit_stage(space, exchange.pack, LaunchFor{halo_pack_label});
     buffer.post(space, fields.contents);
+    emit_stage(space, local, LaunchFor{label});
   }
 
   void end(const Space& space) const {

@@ -67,22 +67,29 @@ struct JoinAndClear {
   using Value = typename Reducer::value_type;
 
   Reducer reducer;
-  Value* partials;
-  int count;
+  Array<Value> partials;
+
+  auto policy(const Space& space) const {
+    if constexpr (on_gpu)
+      return PartTeams(space, 1, part_team);
+    else
+      return IntRange(space, 0, 1);
+  }
 
   KOKKOS_FUNCTION void operator()(const PartTeams::member_type& team) const {
-    const Value value = join_in_team(team, reducer, partials, 0, count);
+    const int count = partials.extent_int(0);
+    const Value value = join_in_team(team, reducer, partials.data(), 0, count);
     team.team_barrier();
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count),
-                         [&](int n) { reducer.init(partials[n]); });
+                         [&](int n) { reducer.init(partials(n)); });
     if (team.team_rank() == 0) reducer.reference() = value;
   }
 
-  void on_host() const {
+  void operator()(int /*host_thread*/) const {
     reducer.init(reducer.reference());
-    for (int n = 0; n < count; ++n) {
-      reducer.join(reducer.reference(), partials[n]);
-      reducer.init(partials[n]);
+    for (int n = 0; n < partials.extent_int(0); ++n) {
+      reducer.join(reducer.reference(), partials(n));
+      reducer.init(partials(n));
     }
   }
 };

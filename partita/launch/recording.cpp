@@ -4,19 +4,19 @@
 
 namespace partita::detail {
 
-// CUDA is slow with thousands of parallel branches, so a kernel's launches form a few chains.
+// CUDA is slow with thousands of parallel branches, so a kernel's launches form only a few.
 void Recording::begin_kernel(Pattern pattern) {
   const auto end = static_cast<int>(nodes_.size());
   if (end > first_of_kernel_) earlier_ends_.clear();
-  for (int node = std::max(first_of_kernel_, end - chains_); node < end; ++node)
+  for (int node = std::max(first_of_kernel_, end - branches_); node < end; ++node)
     earlier_ends_.push_back(node);
   first_of_kernel_ = end;
-  chains_ = pattern == Pattern::graph || pattern == Pattern::instances ? 32 : 1;
+  branches_ = pattern == Pattern::graph || pattern == Pattern::instances ? 32 : 1;
 }
 
 void Recording::add(std::function<void(GraphNode&)> append) {
   graphs_.reset();
-  const int before = static_cast<int>(nodes_.size()) - chains_;
+  const int before = static_cast<int>(nodes_.size()) - branches_;
   nodes_.push_back(
       {before >= first_of_kernel_ ? std::vector{before} : earlier_ends_, std::move(append)});
 }

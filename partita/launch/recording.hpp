@@ -40,9 +40,9 @@ class Recording {
 
   Instance instance_;
   std::vector<Node> nodes_;
-  std::vector<int> earlier_ends_;  // of the chains of the kernel before this one
+  std::vector<int> earlier_ends_;  // of the branches of the kernel before this one
   int first_of_kernel_ = 0;
-  int chains_ = 1;
+  int branches_ = 1;
   std::shared_ptr<GraphScheduler> graphs_;
 };
 

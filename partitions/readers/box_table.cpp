@@ -11,13 +11,12 @@ namespace partita {
 namespace {
 
 using detail::BoxColumns;
-using detail::contains;
 using detail::TextRow;
 using detail::TextTable;
 
 // The mark in a number such as 1.000 or 12,288, which may set off decimals or thousands; or 0.
 char doubtful_mark(std::string_view cell) {
-  if (detail::starts_with(cell, "-")) cell.remove_prefix(1);
+  if (starts_with(cell, "-")) cell.remove_prefix(1);
   const std::size_t at = cell.find_first_not_of("0123456789");
   const bool doubtful = at >= 1 && at <= 3 && cell.size() == at + 4 && cell[0] != '0' &&
                         (cell[at] == '.' || cell[at] == ',') &&
@@ -90,7 +89,7 @@ class BoxTableReader {
                                                   limits::levels - 1, "the level", row.origin);
     std::optional<double> cost;
     if (columns_.cost != BoxColumns::absent) {
-      cost = detail::parse_real(number(row, columns_.cost));
+      cost = parse_real(number(row, columns_.cost));
       if (!cost)
         throw InputError(row.origin,
                          "a cost must be a number, not " + excerpt(row.cells[columns_.cost]));

@@ -26,7 +26,7 @@ using Grids = std::map<std::int64_t, Grid>;
 std::vector<double> numbers(std::string_view text, const Origin& origin) {
   std::vector<double> values;
   for (const std::string_view word : detail::words_of(text)) {
-    const std::optional<double> value = detail::parse_real(word);
+    const std::optional<double> value = parse_real(word);
     if (!value) throw InputError(origin, "expected numbers, but found " + excerpt(text));
     values.push_back(*value);
   }

@@ -11,8 +11,6 @@ namespace partita {
 namespace {
 
 namespace fs = std::filesystem;
-using detail::contains;
-using detail::starts_with;
 
 // Files that users may take for layouts. The first few kilobytes tell them.
 void refuse_known_other_file(std::string_view text, const std::string& source) {

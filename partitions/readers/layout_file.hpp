@@ -11,8 +11,6 @@ namespace limits {
 constexpr std::uintmax_t layout_megabytes = 1024;
 }
 
-namespace detail {
-
 enum class DeckCode { athena, athenak, parthenon, kharma };
 
 // The keys of a deck or an inputs file that cut its mesh, as section/name or prefix.name.
@@ -22,16 +20,14 @@ struct BlockKeys {
   bool must_divide = false;        // the mesh
 };
 
-}  // namespace detail
-
 struct LayoutFile {
   Layout layout;
   std::vector<std::string> warnings;
   std::string format = {};                        // what it was read as, such as "an AthenaK deck"
   std::vector<std::filesystem::path> files = {};  // all that were read
   bool leaves_only = false;                       // no coarse box lies under finer ones
-  detail::BlockKeys block_keys = {};
-  std::optional<detail::DeckCode> code = {};  // whose deck it is
+  BlockKeys block_keys = {};
+  std::optional<DeckCode> code = {};  // whose deck it is
 };
 
 // The user's refinement ratios from level 1 on, the last one repeating. They are needed where the

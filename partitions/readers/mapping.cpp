@@ -102,9 +102,9 @@ void read_listed(Scanner& lines, Owners& owners) {
     const Origin origin = lines.origin();
     std::string_view line = lines.rest_of_line();
     line = trimmed(line.substr(0, line.find('#')));
-    const std::size_t first = detail::starts_with(line, "\"") && line.size() > 1 ? 1 : 0;
+    const std::size_t first = starts_with(line, "\"") && line.size() > 1 ? 1 : 0;
     const bool is_title =
-        !detail::contains(line, "=") && std::isalpha(static_cast<unsigned char>(line[first])) != 0;
+        !contains(line, "=") && std::isalpha(static_cast<unsigned char>(line[first])) != 0;
     if ((is_title && !started) || line == "(DistributionMapping" || line == ")") continue;
     const std::size_t equals = line.find('=');  // m_pmap[0] = 3
     if (const auto box = number_in(line.substr(0, equals + 1)); box && *box != owners.count())

@@ -60,8 +60,6 @@ std::int64_t whole_within(std::string_view text, std::int64_t least, std::int64_
   return static_cast<std::int64_t>(*value);
 }
 
-namespace detail {
-
 std::optional<double> parse_real(std::string_view text) {
   if (starts_with(text, "+")) text.remove_prefix(1);
   const char* const end = text.data() + text.size();
@@ -69,30 +67,6 @@ std::optional<double> parse_real(std::string_view text) {
   const auto parsed = std::from_chars(text.data(), end, value);
   if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(value)) return std::nullopt;
   return value;
-}
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  if (!text.empty()) text.remove_prefix(starts_with(text, "\r\n") ? 2 : 1);
-  return line;
-}
-
-std::vector<std::string_view> words_of(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> words;
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find_first_of(separators));
-    text.remove_prefix(std::min(text.size(), word.size() + 1));
-    if (!word.empty()) words.push_back(word);
-  }
-  return words;
-}
-
-void refuse_spreadsheet_error(std::string_view text, const Origin& origin) {
-  for (const std::string_view error :
-       {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#BEZUG!", "#WERT!"})
-    if (starts_with(text, error))
-      throw InputError(origin, excerpt(error) + " is a spreadsheet's error, not a number");
 }
 
 std::size_t edit_distance(const std::string& a, const std::string& b) {
@@ -119,6 +93,32 @@ std::string suggestion(const std::string& given, const std::vector<std::string>&
   if (edit_distance(start, *nearest) <= std::max<std::size_t>(2, nearest->size() / 3))
     return fmt::format("did you mean '{}'?", *nearest);
   return fmt::format("expected one of: {}", fmt::join(names, ", "));
+}
+
+namespace detail {
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  if (!text.empty()) text.remove_prefix(starts_with(text, "\r\n") ? 2 : 1);
+  return line;
+}
+
+std::vector<std::string_view> words_of(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find_first_of(separators));
+    text.remove_prefix(std::min(text.size(), word.size() + 1));
+    if (!word.empty()) words.push_back(word);
+  }
+  return words;
+}
+
+void refuse_spreadsheet_error(std::string_view text, const Origin& origin) {
+  for (const std::string_view error :
+       {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#BEZUG!", "#WERT!"})
+    if (starts_with(text, error))
+      throw InputError(origin, excerpt(error) + " is a spreadsheet's error, not a number");
 }
 
 }  // namespace detail

@@ -23,10 +23,6 @@ std::string excerpt(std::string_view text);
 std::int64_t whole_within(std::string_view text, std::int64_t least, std::int64_t most,
                           std::string_view what, const Origin& origin);
 
-namespace detail {
-
-constexpr std::string_view blanks = " \t\r\n\v\f";
-
 inline bool starts_with(std::string_view text, std::string_view start) {
   return text.substr(0, start.size()) == start;
 }
@@ -38,6 +34,15 @@ inline bool contains(std::string_view text, std::string_view part) {
 // Nothing unless all of the text is a finite number.
 std::optional<double> parse_real(std::string_view text);
 
+std::size_t edit_distance(const std::string& a, const std::string& b);
+
+// "did you mean 'x'?" if one of `names` is close, and otherwise all of them.
+std::string suggestion(const std::string& given, const std::vector<std::string>& names);
+
+namespace detail {
+
+constexpr std::string_view blanks = " \t\r\n\v\f";
+
 // Removes the first line and its ending, of any kind, from `text`.
 std::string_view take_line(std::string_view& text);
 
@@ -46,11 +51,6 @@ std::vector<std::string_view> words_of(std::string_view text, std::string_view s
 
 // Throws InputError if the text starts with #REF! or the like, which would pass for a comment.
 void refuse_spreadsheet_error(std::string_view text, const Origin& origin);
-
-std::size_t edit_distance(const std::string& a, const std::string& b);
-
-// "did you mean 'x'?" if one of `names` is close, and otherwise all of them.
-std::string suggestion(const std::string& given, const std::vector<std::string>& names);
 
 }  // namespace detail
 }  // namespace partita

@@ -265,33 +265,83 @@ TEST(Gather, ServesABoxWithThousandsOfNeighbours) {
   }
 }
 
-TEST(FillTasks, GiveWhatAFillWouldInAnyOrder) {
+// Box by box, and last to first.
+void run_exchange(const ExchangeTasks& exchange, bool as_graph) {
+  const auto run = [&](const std::unique_ptr<Tasks>& tasks) {
+    if (as_graph) {
+      const detail::KernelGraph graph(
+          Exec(), std::vector<std::vector<int>>(tasks->size()),
+          [&](int b, detail::GraphNode& node) { node.ref = tasks->then(node.ref, b); });
+      graph.submit();
+      Kokkos::fence();
+    } else {
+      for (int b = tasks->size() - 1; b >= 0; --b) tasks->launch(Exec(), b);
+      Kokkos::fence();
+    }
+  };
+  run(exchange.pack());
+  exchange.post(Exec());
+  run(exchange.local());
+  exchange.wait(Exec());
+  run(exchange.unpack());
+}
+
+TEST(ExchangeTasks, GiveWhatAFillWouldInAnyOrder) {
   for (int seed = 600; seed < 630; ++seed) {
     const Gathering test(seed);
     const std::vector<double> wanted = test.after_fill();
-    const FillTasks tasks(test.halo, test.u);
-    tasks.begin();
-    if (seed % 2 == 0) {
-      for (int b = test.u.size() - 1; b >= 0; --b) tasks.launch(Exec(), b);
-    } else {
-      const detail::KernelGraph graph(
-          Exec(), std::vector<std::vector<int>>(test.u.size()),
-          [&](int b, detail::GraphNode& node) { node.ref = tasks.then(node.ref, b); });
-      graph.submit();
-      Kokkos::fence();
-    }
-    tasks.end();
+    const HaloTasks tasks(test.halo, seed % 4 < 2 ? ExchangeMemory::own : ExchangeMemory::shared);
+    run_exchange(tasks.fill(test.u), seed % 2 == 1);
     parallel_for("digest", test.halo.cells(), test.digest(test.u, 2, test.out));
     EXPECT_EQ(own_values(test.out), wanted) << "seed " << seed;
   }
 }
 
-TEST(FillTasks, NameTheBoxesThatTheyRead) {
-  const Halo halo(Exec(), chop(box_of_size({16, 4, 4}), {4, 4, 4}), {});
-  const FillTasks tasks(halo, halo.allocate<float>("u", 1));
-  EXPECT_THAT(tasks.sources(0), testing::ElementsAre(1));
-  EXPECT_THAT(tasks.sources(2), testing::ElementsAre(1, 3));
-  EXPECT_FALSE(tasks.waits_for_end(2));
+TEST(ExchangeTasks, LetAChainsTasksGatherAcrossRanks) {
+  for (int seed = 630; seed < 650; ++seed) {
+    const Gathering test(seed);
+    const std::vector<double> wanted = test.after_fill();
+    run_exchange(HaloTasks(test.halo).beside_gather(test.u), false);
+    const ChainTasks tasks("gather", test.halo.cells(), test.step(test.out),
+                           GatherExchange::made_before);
+    for (int b = 0; b < tasks.size(); ++b) tasks.launch(Exec(), b);
+    Kokkos::fence();
+    EXPECT_EQ(own_values(test.out), wanted) << "seed " << seed;
+  }
+}
+
+Layout four_in_a_row() {
+  Layout layout(1);
+  for (const Box& box : chop(box_of_size({16, 1, 1}), {4, 1, 1})) layout.add(box, 0, {});
+  return layout;
+}
+
+TEST(HaloOutline, NamesWhatEachTaskReads) {
+  using testing::ElementsAre, testing::FieldsAre, testing::IsEmpty;
+  const HaloOutline halo(four_in_a_row(), {}, lone_rank(0, 2, {0, 0, 0, 1}));
+  const ExchangeOutline fill = halo.fill();
+  EXPECT_THAT(fill.pack, ElementsAre(FieldsAre(0, ElementsAre(2), false, 1)));
+  EXPECT_THAT(fill.local, ElementsAre(FieldsAre(0, ElementsAre(1), false, 1),
+                                      FieldsAre(1, ElementsAre(0, 2), false, 2),
+                                      FieldsAre(2, ElementsAre(1), false, 1)));
+  EXPECT_THAT(fill.unpack, ElementsAre(FieldsAre(2, IsEmpty(), true, 1)));
+  EXPECT_THAT(halo.beside_gather().local, IsEmpty());
+  EXPECT_THAT(halo.copies(0),
+              ElementsAre(FieldsAre(Box{{5, 0, 0}, {5, 0, 0}}, 1, Point{-4, 0, 0})));
+}
+
+TEST(ExchangeTasks, GiveALoneRankTheValuesThatAreSetAsReceived) {
+  const Halo halo(Exec(), four_in_a_row(), {}, lone_rank(1, 2, {0, 1, 0, 0}));
+  const auto u = halo.allocate<float>("u", 2);
+  const ExchangeTasks fill = HaloTasks(halo).fill(u);
+  fill.set_received([](const Point& cell, int c) { return 100.0 * c + double(cell[0]); });
+  run_exchange(fill, false);
+  const auto found = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), u.views()[0]);
+  EXPECT_EQ(found(0, 0, 0, 0), 3);
+  EXPECT_EQ(found(5, 0, 0, 1), 108);
+  EXPECT_THAT([&] { HaloTasks(halo, ExchangeMemory::shared).fill(u).set_received({}); },
+              throws<std::logic_error>("ExchangeMemory::own"));
+  EXPECT_THAT([&] { fill.wait(Exec()); }, throws<std::logic_error>("no fill has begun"));
 }
 
 struct Cube {

@@ -1,6 +1,4 @@
 // A step as a task for each box, on the schedulers, against the same step as whole launches.
-#include <deque>
-
 #include "partita/schedulers.hpp"
 #include "partita/tuned_kernels.hpp"
 #include "tests/library/support.hpp"
@@ -46,9 +44,10 @@ struct MixingStep {
   explicit MixingStep(const std::string& strategy = "fused")
       : plan(halo.cells().with_strategy(strategy)) {
     for (int parity = 0; parity < 2; ++parity) {
-      fills.emplace_back(halo, fields[parity]);
+      fills.push_back(HaloTasks(halo).fill(fields[parity]).local());
       mixes.emplace_back("mix", plan, MixNeighbours{fields[parity], fields[1 - parity]});
       sums.emplace_back("sum", plan, AddSquares{fields[1 - parity]}, Total(total));
+      joins.push_back(sums.back().join());
     }
   }
 
@@ -58,10 +57,11 @@ struct MixingStep {
     builder.double_buffer(cells, other_cells);
     builder.double_buffer(ghosts, other_ghosts);
     builder.begin_phase("fill");
-    for (int b = 0; b < boxes; ++b) {
+    for (const ExchangeOutline::Task& task : HaloTasks(halo).fill(fields[0]).outline().local) {
       std::vector<Datum> reads;
-      for (const int source : fills[0].sources(b)) reads.push_back({cells, source});
-      builder.add_task(b, 1, reads, {{ghosts, b}});
+      reads.reserve(task.sources.size());
+      for (const int source : task.sources) reads.push_back({cells, source});
+      builder.add_task(task.number, 1, reads, {{ghosts, task.number}});
     }
     builder.begin_phase("mix");
     for (int b = 0; b < boxes; ++b)
@@ -75,18 +75,18 @@ struct MixingStep {
     return std::move(builder).build();
   }
 
+  const Tasks& tasks_of(int phase, int step) const {
+    const int parity = step % 2;
+    return *std::array<const Tasks*, 4>{fills[parity].get(), &mixes[parity], &sums[parity],
+                                        joins[parity].get()}[phase];
+  }
+
   void launch(const Exec& exec, const Task& task, int step) const {
-    if (task.phase == filling) fills[step % 2].launch(exec, task.slot);
-    if (task.phase == mixing) mixes[step % 2].launch(exec, task.slot);
-    if (task.phase == summing) sums[step % 2].launch(exec, task.slot);
-    if (task.phase == joining) sums[step % 2].launch_join(exec);
+    tasks_of(task.phase, step).launch(exec, task.slot);
   }
 
   void append(GraphNode& node, const Task& task, int parity) const {
-    if (task.phase == filling) node.ref = fills[parity].then(node.ref, task.slot);
-    if (task.phase == mixing) node.ref = mixes[parity].then(node.ref, task.slot);
-    if (task.phase == summing) node.ref = sums[parity].then(node.ref, task.slot);
-    if (task.phase == joining) node.ref = sums[parity].then_join(node.ref);
+    node.ref = tasks_of(task.phase, parity).then(node.ref, task.slot);
   }
 
   template <class Work>
@@ -116,7 +116,7 @@ struct MixingStep {
   Plan plan;
   Counts fields[2]{halo.allocate<long>("u", 1), halo.allocate<long>("v", 1)};
   Kokkos::View<long, Exec::memory_space> total{"total"};
-  std::deque<FillTasks<Counts>> fills;
+  std::vector<std::unique_ptr<Tasks>> fills, joins;
   std::vector<KernelTasks<MixNeighbours>> mixes;
   std::vector<ReductionTasks<AddSquares, Total>> sums;
 };
@@ -136,11 +136,11 @@ TEST(Tasks, GiveWhatWholeLaunchesDoUnderEveryStrategy) {
       for (int step = 0; step < MixingStep::steps; ++step) {
         mix.halo.fill(mix.fields[step % 2]);
         mix.mixes[step % 2].launch(Exec(), 3, mix.boxes);
-        mix.sums[step % 2].launch_together(3, mix.boxes);
+        mix.sums[step % 2].launch(Exec(), 3, mix.boxes);
         for (int b = 0; b < 3; ++b)
           for (const int phase : {MixingStep::mixing, MixingStep::summing})
             mix.launch(Exec(), {phase, b}, step);
-        mix.sums[step % 2].launch_join(Exec());
+        mix.joins[step % 2]->launch(Exec(), 0);
       }
     });
     EXPECT_EQ(found, expected) << strategy;
@@ -151,16 +151,13 @@ TEST(Tasks, GiveWhatWholeLaunchesDoUnderEveryStrategy) {
 TEST(Tasks, RunPartByPartOnTheCallingThread) {
   for (const char* strategy : {"fused", "separate"}) {
     const MixingStep mix(strategy);
-    const auto run_all = [&](const auto& tasks) {
-      for (int b = 0; b < mix.boxes; ++b)
-        for (int part = 0; part < tasks.parts(b); ++part) tasks.run(b, part, part + 1);
-    };
     const long found = mix.total_after([&] {
       for (int step = 0; step < MixingStep::steps; ++step) {
-        mix.halo.fill(mix.fields[step % 2]);
-        run_all(mix.mixes[step % 2]);
-        run_all(mix.sums[step % 2]);
-        mix.sums[step % 2].run_join();
+        for (int phase = MixingStep::filling; phase <= MixingStep::joining; ++phase) {
+          const Tasks& tasks = mix.tasks_of(phase, step);
+          for (int b = 0; b < tasks.size(); ++b)
+            for (int part = 0; part < tasks.parts(b); ++part) tasks.run(b, part, part + 1);
+        }
       }
     });
     EXPECT_EQ(found, mix.expected_total()) << strategy;
@@ -177,9 +174,10 @@ TEST(Tasks, ReduceABoxThatHasSeveralRegionsOrNone) {
   parallel_reduce("sum", walled.outside(), squares, expected);
   ASSERT_GT(expected, 0);
   const ReductionTasks tasks("sum", walled.outside(), squares, Total(mix.total));
+  const std::unique_ptr<Tasks> join = tasks.join();
   const long found = mix.total_after([&] {
     for (int b = 0; b < 64; ++b) tasks.launch(Exec(), b);
-    tasks.launch_join(Exec());
+    join->launch(Exec(), 0);
   });
   EXPECT_EQ(found, expected);
 
@@ -191,9 +189,59 @@ TEST(Tasks, ReduceABoxThatHasSeveralRegionsOrNone) {
   builder.add_task(no_partition, 1, {}, partials);
   const GraphScheduler scheduler(
       Exec(), std::move(builder).build(), {}, [&](GraphNode& node, int b, int /*parity*/) {
-        node.ref = b < 64 ? tasks.then(node.ref, b) : tasks.then_join(node.ref);
+        node.ref = b < 64 ? tasks.then(node.ref, b) : join->then(node.ref, 0);
       });
   EXPECT_EQ(mix.total_after([&] { scheduler.submit(0); }), expected);
+}
+
+TEST(Tasks, ReduceARangeOnAnotherInstance) {
+  const MixingStep mix;
+  const long expected = mix.expected_total();
+  Instance other = new_instance();
+  Kokkos::deep_copy(mix.total, -1);
+  mix.sums[0].launch(other.space, 0, mix.boxes);
+  mix.joins[0]->launch(other.space, 0);
+  fence(other);
+  long found = 0;
+  Kokkos::deep_copy(found, mix.total);
+  EXPECT_EQ(found, expected);
+}
+
+struct CopyThroughConstViews {
+  Pack<Kokkos::View<const long****, Kokkos::LayoutLeft>> from;
+  Counts to;
+
+  KOKKOS_FUNCTION void operator()(int b, int i, int j, int k) const {
+    to[b](i, j, k, 0) = from[b](i, j, k, 0);
+  }
+};
+
+struct CopyInChain {
+  Counts from;
+  OutputPack<Kokkos::View<long****, Kokkos::LayoutLeft>> to;
+
+  KOKKOS_FUNCTION void operator()(Tile b, int i, int j, int k) const {
+    to[b](i, j, k, 0) = from[b](i, j, k, 0);
+  }
+};
+
+TEST(CapturedPacks, AreWrittenUnlessTheKernelCannot) {
+  using testing::ElementsAre, testing::IsEmpty, testing::UnorderedElementsAre;
+  const Counts u = Counts::placeholder(), v = Counts::placeholder();
+  const auto constant = decltype(CopyThroughConstViews::from)::placeholder();
+  ASSERT_NE(u.id(), v.id());
+
+  CapturedPacks found = captured_packs(MixNeighbours{u, v});
+  EXPECT_THAT(found.read, IsEmpty());
+  EXPECT_THAT(found.written, UnorderedElementsAre(u.id(), v.id()));
+
+  found = captured_packs(independent(CopyThroughConstViews{constant, v}));
+  EXPECT_THAT(found.read, ElementsAre(constant.id()));
+  EXPECT_THAT(found.written, ElementsAre(v.id()));
+
+  found = captured_packs(chain(CopyInChain{u.without_ghosts(), v.as_output()}));
+  EXPECT_THAT(found.read, ElementsAre(u.id()));
+  EXPECT_THAT(found.written, ElementsAre(v.id()));
 }
 
 TEST(Tasks, RefuseBoxesThatTheyDoNotHave) {
@@ -202,7 +250,7 @@ TEST(Tasks, RefuseBoxesThatTheyDoNotHave) {
   EXPECT_THAT([&] { mix.mixes[0].launch(Exec(), 18); }, refused);
   EXPECT_THAT([&] { mix.mixes[0].launch(Exec(), 3, 2); }, refused);
   EXPECT_THAT([&] { mix.sums[0].launch(Exec(), no_partition); }, refused);
-  EXPECT_THAT([&] { mix.fills[0].launch(Exec(), 0, 19); }, refused);
+  EXPECT_THAT([&] { mix.fills[0]->launch(Exec(), 0, 19); }, refused);
   EXPECT_THAT([&] { mix.sums[0].with_plan(mix.plan.grown(1)); },
               throws<std::invalid_argument>("other boxes"));
 }
@@ -253,14 +301,14 @@ TEST(InstanceScheduler, ThrowsWhatATaskThrowsAndThenRunsAgain) {
               throws<std::invalid_argument>("at least 1 instance"));
 }
 
-TEST(GraphScheduler, KeepsTheGraphsEdgesInChainsAndAcrossCuts) {
+TEST(GraphScheduler, KeepsTheGraphsEdgesInBranchesAndAcrossCuts) {
   const MixingStep mix;
   const TaskGraph graph = mix.graph();
   const long expected = mix.expected_total();
-  for (const Assignment& chains : {Assignment(), in_turn(mix.boxes, 4)}) {
+  for (const Assignment& branches : {Assignment(), in_turn(mix.boxes, 4)}) {
     for (const int most_nodes : {0, 7}) {
       const GraphScheduler scheduler(
-          Exec(), graph, chains,
+          Exec(), graph, branches,
           [&](GraphNode& node, int task, int parity) {
             mix.append(node, graph.tasks[task], parity);
           },

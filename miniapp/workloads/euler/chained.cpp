@@ -8,11 +8,10 @@ namespace {
 using Scratch = Temporary<double>;
 
 void find_time_step_of_state(Step& step, const Fields& fields) {
-  const auto u = fields.conserved.pack;
+  const auto u = fields.conserved.read_only;
   const CellSize* const sizes = fields.cell_sizes.data();
   step.parallel_reduce<Kokkos::Min>(
-      "dt", Over::cells(), reading(fields.conserved),
-      independent(KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
+      "dt", Over::cells(), independent(KOKKOS_LAMBDA(int b, int i, int j, int k, double& least) {
         least = lesser(least, time_step(primitive(load(u[b], i, j, k)), sizes[b]));
       }),
       fields.dt);
@@ -25,17 +24,11 @@ void add_stage(Step& step, const Fields& fields, double kept, const Field<double
   const Scratch w("primitives", components,
                   Over::grown(ghosts, dimensions > 1 ? ghosts : 0, dimensions > 2 ? ghosts : 0));
   const std::vector f{Scratch("fluxes", components, Over::faces(Axis))...};
-  const auto stage = [&](const Halo& halo) {
-    return chain(
-        halo.gather(from.pack, w, GatherPrimitives{w}),
-        compute(f[Axis], FindFluxes<Axis, Scratch>{w, f[Axis]})...,
-        fields.flux_sums.fluxes.record(Axis, f[Axis],
-                                       weights_of(step.mesh(), fields, kept, Axis))...,
-        independent(update_of(fields, from.pack, to.pack.as_output(), f, dimensions, kept)));
-  };
-  Accesses uses = reading(fields.conserved, from).with_value(fields.dt).writing(to);
-  if (step.mesh().is_conservative()) uses.writing(fields.flux_sums);
-  step.gather("stage", from, uses, stage);
+  step.gather(
+      "stage", from, w, GatherPrimitives{w},
+      compute(f[Axis], FindFluxes<Axis, Scratch>{w, f[Axis]})...,
+      fields.flux_sums.fluxes.record(Axis, f[Axis], weights_of(step.mesh(), fields, kept, Axis))...,
+      independent(update_of(fields, from, to.pack.as_output(), f, dimensions, kept)));
   step.reflux(fields.flux_sums, to);
 }
 

@@ -100,9 +100,8 @@ class Euler : public Workload {
     fields_.flux_sums.fluxes.clear();  // a kernel may have been timed alone
     passes_.for_each_cell(SetStart{fields_.conserved.pack, fields_.midway.pack, true});
     Kokkos::deep_copy(fields_.dt.value, not_a_number);
-    for (const Field<double>& flux : fields_.fluxes)
-      Kokkos::deep_copy(flux.arena->values, not_a_number);
-    if (fields_.primitives.arena) Kokkos::deep_copy(fields_.primitives.arena->values, not_a_number);
+    for (const Field<double>& flux : fields_.fluxes) Kokkos::deep_copy(flux.values, not_a_number);
+    if (fields_.primitives.storage) Kokkos::deep_copy(fields_.primitives.values, not_a_number);
     for (const Program* program : {&program_, &lambda_program_}) program->reset();
   }
 
@@ -114,7 +113,7 @@ class Euler : public Workload {
   Check check() override {
     if (!expected_)
       expected_.emplace(oracle(mesh_.layout(), mesh_.rules(), mesh_.is_conservative()));
-    return passes_.check(fields_.conserved, *expected_);
+    return Cells(*fields_.conserved.storage).check(fields_.conserved, *expected_);
   }
 
  private:
@@ -125,7 +124,7 @@ class Euler : public Workload {
 };
 
 Footprint footprint_of(const Layout& layout, const Options& options) {
-  const double field = sizeof(double) * Mesh::field_size(layout, ghosts, components);
+  const double field = sizeof(double) * Storage::estimate_in_frames(layout, ghosts, components);
   const double own_cells = sizeof(double) * components * static_cast<double>(layout.cells());
   const double messages = layout.share() != nullptr ? 2 * (field - own_cells) : 0;
   const int fields = options.with_lambda ? 3 + layout.dimensions() : 2;

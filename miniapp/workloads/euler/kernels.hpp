@@ -8,9 +8,10 @@
 namespace partita::euler {
 
 using States = Pack<FieldView<double>>;
+using ReadStates = Pack<FieldView<const double>>;
 
 struct FindPrimitives {
-  States u;
+  ReadStates u;
   States w;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int b, int i, int j, int k) const {
@@ -27,10 +28,10 @@ struct GatherPrimitives {
   }
 };
 
-template <int Axis, class Scratch>
+template <int Axis, class Primitives, class Fluxes = Primitives>
 struct FindFluxes {
-  Scratch w;
-  Scratch f;
+  Primitives w;
+  Fluxes f;
 
   template <class B>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(B b, int i, int j, int k) const {
@@ -41,13 +42,13 @@ struct FindFluxes {
 // `Count` is an int, or an integral_constant.
 template <class Scratch, class Output, class Count>
 struct Update {
-  States first;  // at the step's start
-  States u;
+  ReadStates first;  // at the step's start
+  ReadStates u;
   Output next;
   Scratch fx, fy, fz;
   Count dimensions;
   const CellSize* sizes;
-  decltype(ReducedValue::value) dt;
+  ReducedValue dt;
   double kept;
 
   template <class B>
@@ -77,18 +78,18 @@ struct Update {
 
 // `fluxes` has one for each of the layout's axes.
 template <class Scratch, class Output, class Count>
-Update<Scratch, Output, Count> update_of(const Fields& fields, const States& u, const Output& next,
-                                         const std::vector<Scratch>& fluxes, Count dimensions,
-                                         double kept) {
-  return {fields.conserved.pack.without_ghosts(),
-          u.without_ghosts(),
+Update<Scratch, Output, Count> update_of(const Fields& fields, const Field<double>& u,
+                                         const Output& next, const std::vector<Scratch>& fluxes,
+                                         Count dimensions, double kept) {
+  return {fields.conserved.read_only.without_ghosts(),
+          u.read_only.without_ghosts(),
           next,
           fluxes[0],
           fluxes[dimensions > 1 ? 1 : 0],
           fluxes[dimensions > 2 ? 2 : 0],
           dimensions,
           fields.cell_sizes.data(),
-          fields.dt.value,
+          fields.dt,
           kept};
 }
 

@@ -127,7 +127,9 @@ struct Clear {
 };
 
 // Crosses off the multiples of large primes in a window. GPU threads share the window, which stays
-// in L2, and divide the primes. Host threads divide the window, and so need no atomics.
+// in L2, and divide the primes. Each write there is an atomic, so they skip the multiples that the
+// patterns hold anyway. Host threads divide the window, and so need no atomics. Theirs is larger
+// than the cache, so the writes wait in a bucket for each block of it.
 struct CrossOffLarge {
   using Tiling = IndexTiling;
 

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "miniapp/backend/machine.hpp"
+#include "miniapp/program/builder.hpp"
 #include "miniapp/program/launchers.hpp"
 #include "miniapp/tuned/phase.hpp"
 #include "miniapp/workloads/sieve/bodies.hpp"
@@ -75,44 +76,6 @@ std::int64_t bucket_room_size(std::int64_t window) {
   return on_gpu ? 0 : Space().concurrency() * bucket_room_for(host_share_of(window));
 }
 
-// Adds phases to a program and their tasks to its graph. The common tasks form a chain: each
-// rewrites what the counting tasks before it read.
-class ProgramBuilder {
- public:
-  template <class Body>
-  void add_common(const char* name, std::int64_t extent, const Body& body, double cost) {
-    auto& phase = add_tuned_phase<Body, Role::common>(program_, std::string("sieve ") + name);
-    phase.add_piece({extent}, body);
-    phase.end_task();
-    graph_.begin_phase(name);
-    graph_.add_task(no_partition, cost, {}, {shared});
-  }
-
-  void begin_counting() {
-    counting_ = &add_tuned_phase<CountPrimes>(program_, "sieve count");
-    graph_.begin_phase("count");
-  }
-
-  void add_count(int interval, const CountPrimes& body, double cost) {
-    counting_->add_piece({body.bytes()}, body);
-    counting_->end_task();
-    graph_.add_task(interval, cost, {shared}, {});
-  }
-
-  Program build(std::size_t intervals) && {
-    program_.graph = std::move(graph_).build();
-    program_.neighbours.resize(intervals);
-    return std::move(program_);
-  }
-
- private:
-  static constexpr Datum shared{0};
-
-  Program program_;
-  TaskGraphBuilder graph_;
-  TunedPhase<CountPrimes>* counting_ = nullptr;
-};
-
 void run_fused(const Program& program, const LaunchShape& shape) {
   Launchers launchers(program, {Pattern::fused, Policy::team, shape});
   launchers.build_tables(Tables::all);
@@ -152,10 +115,20 @@ class Engine::State {
             end_bit};
   }
 
+  // These tasks follow each other, and each rewrites what the counting tasks before it read.
+  template <class Body>
+  void add_common(ProgramBuilder& builder, const std::string& name, std::int64_t extent,
+                  const Body& body, double cost) const {
+    const auto phase = std::make_shared<TunedPhase<Body, Role::common>>("sieve " + name);
+    phase->add_piece({extent}, body);
+    phase->end_task();
+    builder.add_common(name, cost, Accesses().setting(primes_and_window), phase);
+  }
+
   // The primes up to a limit are sieved by those up to its root, which are made the same way.
   void add_sieving_primes(ProgramBuilder& builder) const {
-    builder.add_common("clear", static_cast<std::int64_t>(counts.size()),
-                       Clear{counts.data(), list().count}, 1);
+    add_common(builder, "clear", static_cast<std::int64_t>(counts.size()),
+               Clear{counts.data(), list().count}, 1);
     std::vector<std::uint64_t> limits;
     for (std::uint64_t limit = square_root(to); limit >= first_sieving_prime;
          limit = square_root(limit))
@@ -163,10 +136,10 @@ class Engine::State {
     for (auto limit = limits.rbegin(); limit != limits.rend(); ++limit) {
       const MapPrimes map{stretch(first_sieving_prime, Wide{*limit} + 1), bitmap.data(),
                           segment_counts.data()};
-      builder.add_common("map primes", whole_segments(map.bytes()), map,
-                         static_cast<double>(map.bytes()));
-      builder.add_common("list primes", whole_segments(map.bytes()), ListPrimes{map},
-                         static_cast<double>(map.bytes()));
+      add_common(builder, "map primes", whole_segments(map.bytes()), map,
+                 static_cast<double>(map.bytes()));
+      add_common(builder, "list primes", whole_segments(map.bytes()), ListPrimes{map},
+                 static_cast<double>(map.bytes()));
     }
   }
 
@@ -184,12 +157,12 @@ class Engine::State {
         8;  // the first primes have the most multiples; later blocks even that out
     const int threads = Space().concurrency() * (on_gpu ? gpu_rounds : 1);
     const std::int64_t share = on_gpu ? threads : host_share_of(window_size);
-    builder.add_common("clear", window_size / 8, Clear{window.data(), nullptr},
-                       static_cast<double>(window_size) / 64);
-    builder.add_common("large primes", on_gpu ? threads : ceil_div(window_size, share),
-                       CrossOffLarge{list(), window.data(), static_cast<std::uint64_t>(first_byte),
-                                     window_size, share, bucket_room.data()},
-                       static_cast<double>(window_size + primes.size()));
+    add_common(builder, "clear", window_size / 8, Clear{window.data(), nullptr},
+               static_cast<double>(window_size) / 64);
+    add_common(builder, "large primes", on_gpu ? threads : ceil_div(window_size, share),
+               CrossOffLarge{list(), window.data(), static_cast<std::uint64_t>(first_byte),
+                             window_size, share, bucket_room.data()},
+               static_cast<double>(window_size + primes.size()));
   }
 
   const std::uint8_t* window_at(std::int64_t window_byte, Wide number) const {
@@ -208,6 +181,7 @@ class Engine::State {
     return {primes.data(), prime_count.data(), most_primes_for_segments(to)};
   }
 
+  OtherData primes_and_window;
   std::uint64_t from;
   std::uint64_t to;
   std::int64_t window_size;
@@ -244,7 +218,7 @@ Engine::~Engine() = default;
 bool Engine::has_windows() const { return needs_windows(state_->to); }
 
 Program Engine::counting_program(const Intervals& intervals) const {
-  ProgramBuilder builder;
+  ProgramBuilder builder(static_cast<int>(intervals.size()));
   state_->add_sieving_primes(builder);
   state_->for_each_window([&](std::int64_t window_byte, Wide window_first, Wide window_end) {
     auto interval =
@@ -255,7 +229,8 @@ Program Engine::counting_program(const Intervals& intervals) const {
     };
     if (!in_window()) return;  // it is all other ranks'
     state_->add_large_primes(builder, window_byte);
-    builder.begin_counting();
+    const auto phase = std::make_shared<TunedPhase<CountPrimes>>("sieve count");
+    std::vector<BoxTask> tasks;
     for (; in_window(); ++interval) {
       const auto n = static_cast<int>(interval - intervals.begin());
       const Wide first = std::max(interval->first, window_first);
@@ -264,10 +239,13 @@ Program Engine::counting_program(const Intervals& intervals) const {
       int off_wheel = 0;
       for (const int prime : {2, 3, 5}) off_wheel += first <= prime && prime < end ? 1 : 0;
       const Stretch part = state_->stretch(first, end, state_->window_at(window_byte, first));
-      builder.add_count(n, {part, state_->counts.data() + n, off_wheel}, state_->cost(part));
+      phase->add_piece({part.bytes()}, {part, state_->counts.data() + n, off_wheel});
+      phase->end_task();
+      tasks.push_back({n, state_->cost(part)});
     }
+    builder.add_kernel("count", tasks, Accesses().with_value(state_->primes_and_window), phase);
   });
-  return std::move(builder).build(intervals.size());
+  return std::move(builder).finish();
 }
 
 int default_segment() { return Stretch::team_segment; }
@@ -295,9 +273,9 @@ void Engine::write_primes(std::ostream& out) const {
   for (const std::uint64_t prime : {2, 3, 5})
     if (state_->from <= prime && prime <= state_->to) out << prime << '\n';
   const auto run = [](const auto& add_phases) {
-    ProgramBuilder builder;
+    ProgramBuilder builder(0);
     add_phases(builder);
-    run_fused(std::move(builder).build(0), {});
+    run_fused(std::move(builder).finish(), {});
   };
   run([&](ProgramBuilder& builder) { state_->add_sieving_primes(builder); });
 
@@ -312,7 +290,7 @@ void Engine::write_primes(std::ostream& out) const {
       const MapPrimes map{state_->stretch(first, end, state_->window_at(window_byte, first)),
                           bitmap.data(), segment_counts.data()};
       run([&](ProgramBuilder& builder) {
-        builder.add_common("map primes", whole_segments(map.bytes()), map, 1);
+        state_->add_common(builder, "map primes", whole_segments(map.bytes()), map, 1);
       });
       const std::vector<std::uint64_t> words = download(bitmap);
       for (std::int64_t word = 0; word < map.bytes() / 8; ++word)

@@ -1,4 +1,5 @@
-// What it takes to sieve one segment, whatever the hardware.
+// What it takes to sieve one segment, whatever the hardware. Nothing is carried from one segment to
+// the next, so they can be dealt like cells, but each must find every prime's first multiple.
 #pragma once
 
 #include <cmath>

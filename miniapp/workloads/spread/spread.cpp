@@ -50,15 +50,15 @@ struct Binning {
 
 class Spread : public Workload {
  public:
-  Spread(const Layout& layout, const Options& options) : options_(options), storage_(layout) {
+  Spread(const Layout& layout, const Options& options) : options_(options), layout_(layout) {
     const ParticleLists lists = make_particles(layout, options);
     particles_ = upload("particles", lists.all);
-    add_clear_phase(program_, field_);
-    if (options.tiled)
-      add_tile_phase(lists.first);
-    else
-      add_particle_phase(lists.first);
-    set_independent_tasks(program_, layout, "deposit", true);
+    ProgramBuilder step(layout.size());
+    step.add_common("clear", layout.size() + 1, Accesses().writing(field_),
+                    clear_phase(field_.values));
+    step.add_kernel("deposit", task_for_each_box(layout), Accesses().writing(field_),
+                    options.tiled ? tile_phase(lists.first) : particle_phase(lists.first));
+    program_ = std::move(step).finish();
 
     traits_.items = static_cast<double>(lists.all.size());
     traits_.unit = "particles";
@@ -73,15 +73,14 @@ class Spread : public Workload {
   void poison() override { cells_.poison(field_); }
 
   Check check() override {
-    const Layout& layout = storage_.layout();
     if (!expected_) {
-      const DirectSum sum = direct_sum(layout, options_);
+      const DirectSum sum = direct_sum(layout_, options_);
       expected_.emplace(sum.cells, 1);
       kept_ = ranks::sum(sum.kept);
     }
     Check result = cells_.check(field_, *expected_);
     const double total = ranks::sum(cells_.sum(field_));
-    if (result.fault.empty() && !layout.stands_alone() &&
+    if (result.fault.empty() && !layout_.stands_alone() &&
         !(std::abs(total - kept_) <= cell_tolerance * (1 + kept_)))
       result.fault = "the cells do not add up to the particles' strengths";
     return result;
@@ -94,32 +93,32 @@ class Spread : public Workload {
 
  private:
   Target target(int partition) const {
-    Target box{field_.data() + storage_.first_cell(partition), {}, {}};
+    Target box{field_.first_of(partition), {}, {}};
     for (int axis = 0; axis < 3; ++axis) {
-      box.sides[axis] = static_cast<int>(storage_.box(partition).extent(axis));
-      box.widths[axis] = axis < storage_.layout().dimensions() ? options_.width : 1;
+      box.sides[axis] = static_cast<int>(layout_[partition].box.extent(axis));
+      box.widths[axis] = axis < layout_.dimensions() ? options_.width : 1;
     }
     return box;
   }
 
-  void add_particle_phase(const std::vector<std::int64_t>& first) {
-    auto& phase = add_tuned_phase<ParticleDeposit>(program_, "spread deposit");
-    for (int p = 0; p < storage_.layout().size(); ++p) {
+  std::shared_ptr<Phase> particle_phase(const std::vector<std::int64_t>& first) {
+    const auto phase = std::make_shared<TunedPhase<ParticleDeposit>>("spread deposit");
+    for (int p = 0; p < layout_.size(); ++p) {
       // A launch cannot be empty, so a box with no particles gets one with an empty window.
       const bool none = first[p] == first[p + 1];
-      phase.add_piece({none ? 1 : first[p + 1] - first[p]},
-                      {target(p), none ? far_away_.data() : particles_.data() + first[p]});
-      phase.end_task();
+      phase->add_piece({none ? 1 : first[p + 1] - first[p]},
+                       {target(p), none ? far_away_.data() : particles_.data() + first[p]});
+      phase->end_task();
     }
+    return phase;
   }
 
-  void add_tile_phase(const std::vector<std::int64_t>& first) {
-    const Layout& layout = storage_.layout();
+  std::shared_ptr<Phase> tile_phase(const std::vector<std::int64_t>& first) {
     std::vector<Bins> bins;
     std::vector<int> box_of;
     std::int64_t count = 0;
-    for (int p = 0; p < layout.size(); ++p) {
-      bins.push_back(Bins::of(target(p), layout.dimensions(), count));
+    for (int p = 0; p < layout_.size(); ++p) {
+      bins.push_back(Bins::of(target(p), layout_.dimensions(), count));
       count += bins.back().size();
       box_of.resize(first[p + 1], p);
     }
@@ -132,18 +131,19 @@ class Spread : public Workload {
     fence_all();
     binning_();
 
-    auto& phase = add_tuned_phase<TileDeposit>(program_, "spread deposit");
-    for (int p = 0; p < layout.size(); ++p) {
-      phase.add_piece({bins[p].size()},
-                      {target(p), bins[p], binning_.sorted.data(), binning_.starts.data()});
-      phase.end_task();
+    const auto phase = std::make_shared<TunedPhase<TileDeposit>>("spread deposit");
+    for (int p = 0; p < layout_.size(); ++p) {
+      phase->add_piece({bins[p].size()},
+                       {target(p), bins[p], binning_.sorted.data(), binning_.starts.data()});
+      phase->end_task();
     }
+    return phase;
   }
 
   Options options_;
-  Storage storage_;
-  Cells cells_{storage_};
-  Array<double> field_ = make_field("spread cells", storage_);
+  const Layout& layout_;
+  Field<double> field_ = make_field("spread cells", Storage::compact(layout_));
+  Cells cells_{*field_.storage};
   Array<Particle> particles_;
   Array<Particle> far_away_ =
       upload("no particle", std::vector<Particle>{{{-widest_window, 0, 0}, 0}});
@@ -157,7 +157,7 @@ Footprint footprint(const Layout& layout, const Options& options) {
   for (const Partition& partition : layout.partitions())
     particles +=
         grown(partition.box, options.width / 2, layout.dimensions()).volume() * options.per_cell;
-  const double field = sizeof(double) * Storage::estimate(layout);
+  const double field = sizeof(double) * Storage::estimate_compact(layout);
   const double list = sizeof(Particle) * particles;
   return {field + list * (options.tiled ? 2.125 : 1), field, field + 2 * list,
           (200.0 + 12 * Bins::parts) * layout.size() + list / 64};

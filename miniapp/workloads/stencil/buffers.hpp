@@ -1,17 +1,20 @@
 // The stencil's two fields, as its tuned kernels and its check find their cells.
 #pragma once
 
-#include "miniapp/fields/storage.hpp"
+#include "miniapp/fields/field.hpp"
 #include "miniapp/tuned/phase.hpp"
 #include "miniapp/workloads/stencil/update.hpp"
 
 namespace partita {
 
+// A step of parity n reads field n.
+using StencilFields = std::array<Field<double>, 2>;
+
 struct StencilBuffers {
   const StencilOptions& options;
-  const Layout& layout;
-  std::vector<StoredBlock> blocks;      // of each partition
-  std::array<Array<double>, 2> fields;  // a step of parity n reads field n
+  StencilFields fields;
+  const Layout& layout = fields[0].storage->layout;
+  const std::vector<StoredBlock>& blocks = fields[0].storage->blocks;
 
   // In the kernels, a 2-D box is (i, k).
   Axes axes() const { return layout.dimensions() == 2 ? Axes{0, 2, 1} : Axes{0, 1, 2}; }
@@ -61,17 +64,17 @@ struct UpdatePiece {
   Surroundings surroundings;
 };
 
-// Appends the phase that updates these partitions. The pieces of one follow each other, and make
-// one task.
+// The phase that updates these partitions. The pieces of one follow each other, and make one task.
 template <bool Wide = false, class Surroundings>
-void add_update(Program& program, const StencilBuffers& buffers, const std::vector<int>& partitions,
-                const std::vector<UpdatePiece<Surroundings>>& pieces) {
+std::shared_ptr<Phase> update_phase(const StencilBuffers& buffers,
+                                    const std::vector<int>& partitions,
+                                    const std::vector<UpdatePiece<Surroundings>>& pieces) {
   const StencilOptions& options = buffers.options;
   if constexpr (on_gpu && !Wide) {
-    if (options.radius() > 1) return add_update<true>(program, buffers, partitions, pieces);
+    if (options.radius() > 1) return update_phase<true>(buffers, partitions, pieces);
   }
   using Body = Update<Surroundings, Wide>;
-  auto& phase = add_tuned_phase<Body>(program, "stencil update");
+  const auto phase = std::make_shared<TunedPhase<Body>>("stencil update");
   std::size_t task = 0;
   for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
     Surroundings surroundings = piece->surroundings;
@@ -81,20 +84,21 @@ void add_update(Program& program, const StencilBuffers& buffers, const std::vect
           partitions[std::min(task + Lookahead::tasks_ahead, partitions.size() - 1)]);
     const StoredBlock& block = buffers.blocks[piece->partition];
     const auto body = [&](int parity) {
-      return Body{buffers.fields[parity].data() + block.offset(piece->cells.lo),
-                  buffers.fields[1 - parity].data() + block.offset(piece->cells.lo),
+      return Body{buffers.fields[parity].values.data() + block.offset(piece->cells.lo),
+                  buffers.fields[1 - parity].values.data() + block.offset(piece->cells.lo),
                   block.component_stride,
                   1.0 / (8 * options.radius()),
                   surroundings,
                   options.radius(),
                   options.multiply_adds};
     };
-    phase.add_piece(buffers.extents(piece->partition, piece->cells), body(0), body(1));
+    phase->add_piece(buffers.extents(piece->partition, piece->cells), body(0), body(1));
     if (piece + 1 == pieces.end() || piece[1].partition != piece->partition) {
-      phase.end_task();
+      phase->end_task();
       ++task;
     }
   }
+  return phase;
 }
 
 }  // namespace partita

@@ -1,6 +1,5 @@
 #include "miniapp/workloads/stencil/direct.hpp"
 
-#include "miniapp/fields/cells.hpp"
 #include "miniapp/workloads/stencil/host_tables.hpp"
 #include "miniapp/workloads/stencil/links.hpp"
 
@@ -8,42 +7,24 @@ namespace partita {
 namespace {
 
 // What the halo's kernels take in place of a pack.
-struct CompactField : detail::ExchangedField<double> {
+struct CompactField : ExchangedField<double> {
   double* values;
   std::int64_t component_stride;
   const DirectFields::ViewPlace* sources;
   const DirectFields::ViewPlace* targets;
 
-  KOKKOS_FORCEINLINE_FUNCTION detail::ComponentWindows<double> at(
+  KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<double> at(
       const DirectFields::ViewPlace& place) const {
     return {{values + place.offset, {place.strides[0], place.strides[1], place.strides[2]}},
             component_stride};
   }
-  KOKKOS_FORCEINLINE_FUNCTION detail::ComponentWindows<double> source(int b) const {
+  KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<double> source(int b) const {
     return at(sources[b]);
   }
-  KOKKOS_FORCEINLINE_FUNCTION detail::ComponentWindows<double> target(int b) const {
+  KOKKOS_FORCEINLINE_FUNCTION ComponentWindows<double> target(int b) const {
     return at(targets[b]);
   }
 };
-
-// The regions of one box's fill that are copies from a box of this rank.
-void append_regions_in_place(const Mesh& mesh, const detail::ExchangePlan& fill,
-                             const Storage& storage, int box, std::vector<LinkedRegion>& found) {
-  const auto on_level = [&](const detail::BlockCell& cell) {
-    const Point index{cell.index[0], cell.index[1], cell.index[2]};
-    return shifted({index, index}, mesh.frames()[cell.block].lo);
-  };
-  const detail::ListByView<detail::Region>& all = fill.local.regions;
-  for (int n = all.first[box]; n < all.first[box + 1]; ++n) {
-    const detail::Region& region = all.items[n];
-    if (!fill.is_plain_copy(region)) continue;
-    const auto [i, j, k] = fill.shapes[region.shape].extent;
-    const Point first = on_level(region.to).lo;
-    found.push_back({shifted(box_of_size({i, j, k}), first), storage.block(region.from.block),
-                     shifted(on_level(region.from), negated(first)).lo});
-  }
-}
 
 using DirectBox = std::conditional_t<on_gpu, LinkedBox, HostLinkedBox>;
 
@@ -76,33 +57,33 @@ LinkedBox linked_box(const StencilBuffers& buffers, int partition, const Slab& s
 
 DirectFields::DirectFields(Mesh& mesh, const StencilOptions& options)
     : mesh_(mesh),
-      fill_(mesh.fill_plan(/*corners=*/false)),
-      storage_(mesh.layout(), overrun(options), number_frames()),
-      buffers_{options, mesh.layout(), storage_.blocks(), {}} {
-  if (ranks::largest(storage_.size()) >= Link::most_shift / 2)
-    throw Unsupported("halo: direct takes fields of at most 2^35 cells");
-  buffers_.fields = {make_field("stencil even", storage_, options.components),
-                     make_field("stencil odd", storage_, options.components)};
-}
+      halo_(mesh.halo_outline(/*corners=*/false)),
+      buffers_{options, make_fields(options)} {}
 
-std::vector<Box> DirectFields::number_frames() {
-  const detail::ExchangeStage stored = detail::stage_beside_gather(fill_);
+// It numbers the frames too.
+StencilFields DirectFields::make_fields(const StencilOptions& options) {
   const int boxes = mesh_.layout().size();
+  const ExchangeOutline stored = halo_.beside_gather();
+  std::vector<bool> has_frame(boxes);
+  for (const auto* stage : {&stored.local, &stored.unpack})
+    for (const ExchangeOutline::Task& task : *stage) has_frame[task.number] = true;
   std::vector<Box> frames;
-  frames_.assign(boxes, no_frame);
   for (int b = 0; b < boxes; ++b) {
-    if (stored.is_empty(b) && fill_.unpack.is_empty(b)) continue;
-    frames_[b] = boxes + static_cast<int>(frames.size());
-    frames.push_back(mesh_.frames()[b]);
+    frames_.push_back(has_frame[b] ? boxes + static_cast<int>(frames.size()) : no_frame);
+    if (has_frame[b]) frames.push_back(mesh_.frames()[b]);
   }
-  return frames;
+  const Storage storage =
+      Storage::compact(mesh_.layout(), options.components, overrun(options), frames);
+  if (ranks::largest(storage.size / options.components) >= Link::most_shift / 2)
+    throw Unsupported("halo: direct takes fields of at most 2^35 cells");
+  return {make_field("stencil even", storage), make_field("stencil odd", storage)};
 }
 
 Array<DirectFields::ViewPlace> DirectFields::places_of_views(bool in_frames) const {
   std::vector<ViewPlace> places(frames_.size());
   for (int b = 0; b < mesh_.layout().size(); ++b) {
     if (in_frames && frames_[b] == no_frame) continue;
-    const StoredBlock block = storage_.block(in_frames ? frames_[b] : b);
+    const StoredBlock& block = buffers_.blocks[in_frames ? frames_[b] : b];
     const Point strides = block.strides(mesh_.layout().dimensions());
     places[b] = {block.offset(mesh_.frames()[b].lo),
                  {1, static_cast<int>(strides[1]), static_cast<int>(strides[2])}};
@@ -112,33 +93,37 @@ Array<DirectFields::ViewPlace> DirectFields::places_of_views(bool in_frames) con
 
 Exchanged DirectFields::exchanged(int even_field, const Array<ViewPlace>& targets) const {
   const int components = buffers_.options.components;
-  std::vector<detail::HaloFields<CompactField>> by_parity;
-  for (const int field : {even_field, 1 - even_field})
-    by_parity.push_back(detail::list_of(CompactField{{0, components},
-                                                     buffers_.fields[field].data(),
-                                                     storage_.size(),
-                                                     in_boxes_.data(),
-                                                     targets.data()}));
-  return {numbers_[even_field], components, sizeof(double),
-          [by_parity](const ExchangeRound& round) {
-            return exchange_phases(round, by_parity, seed_at);
-          }};
+  Exchanged all{buffers_.fields[even_field].number, components, sizeof(double), seed_at, {}};
+  for (const int parity : {even_field, 1 - even_field}) {
+    const Field<double>& field = buffers_.fields[parity];
+    all.by_parity.push_back(Exchanged::maker(CompactField{{0, components},
+                                                          field.values.data(),
+                                                          field.storage->size / components,
+                                                          in_boxes_.data(),
+                                                          targets.data()}));
+  }
+  return all;
 }
 
 // The field that a step reads is filled, and the one that it writes is averaged down.
 StencilUpdate DirectFields::update() {
   return {KernelKind::tuned, exchanged(0, in_frames_), exchanged(1, in_boxes_),
-          [this](Program& program, const std::vector<int>& boxes) { add_phase(program, boxes); }};
+          [this](const std::vector<int>& boxes) { return make_phase(boxes); }};
 }
 
-void DirectFields::add_phase(Program& program, const std::vector<int>& boxes) {
+std::shared_ptr<Phase> DirectFields::make_phase(const std::vector<int>& boxes) {
   SharedTables<Link> links;
   std::vector<std::vector<Slab>> slabs;
   slabs.reserve(boxes.size());
   for (const int b : boxes) {
     std::vector<LinkedRegion> regions;
-    if (frames_[b] != no_frame) regions.push_back({mesh_.frames()[b], storage_.block(frames_[b])});
-    append_regions_in_place(mesh_, fill_, storage_, b, regions);
+    const Box& frame = mesh_.frames()[b];
+    if (frames_[b] != no_frame) regions.push_back({frame, buffers_.blocks[frames_[b]]});
+    for (const auto& [cells, source, shift] : halo_.copies(b)) {
+      const Box to_source = shifted({shift, shift}, mesh_.frames()[source].lo);
+      regions.push_back({shifted(cells, frame.lo), buffers_.blocks[source],
+                         shifted(to_source, negated(frame.lo)).lo});
+    }
     slabs.push_back(BoxLinker(buffers_, b, std::move(regions), links).slabs());
   }
   const auto tables = std::make_shared<DirectTables>();
@@ -151,7 +136,7 @@ void DirectFields::add_phase(Program& program, const std::vector<int>& boxes) {
       pieces.push_back({boxes[task], slab.cells,
                         DirectBox{linked_box(buffers_, boxes[task], slab, tables->links.data())}});
   describe_for_host(buffers_, pieces, tables->host);
-  add_update(program, buffers_, boxes, pieces);
+  return update_phase(buffers_, boxes, pieces);
 }
 
 }  // namespace partita

@@ -28,17 +28,15 @@ class DirectFields {
  private:
   static constexpr int no_frame = -1;
 
-  std::vector<Box> number_frames();
+  StencilFields make_fields(const StencilOptions& options);
   Array<ViewPlace> places_of_views(bool in_frames) const;
   Exchanged exchanged(int even_field, const Array<ViewPlace>& targets) const;
-  void add_phase(Program& program, const std::vector<int>& boxes);
+  std::shared_ptr<Phase> make_phase(const std::vector<int>& boxes);
 
   Mesh& mesh_;
-  const detail::ExchangePlan& fill_;
+  const HaloOutline& halo_;
   std::vector<int> frames_;  // their numbers as blocks, by partition
-  Storage storage_;
   StencilBuffers buffers_;
-  std::array<int, 2> numbers_{mesh_.add_number(), mesh_.add_number()};
   Array<ViewPlace> in_boxes_ = places_of_views(/*in_frames=*/false);
   Array<ViewPlace> in_frames_ = places_of_views(/*in_frames=*/true);
   std::vector<std::shared_ptr<void>> tables_;

@@ -3,9 +3,9 @@
 
 namespace partita {
 
-StencilUpdate ghosted_update(const StencilBuffers& buffers, const StencilFields& fields) {
-  StencilUpdate update = update_of(KernelKind::tuned, fields);
-  update.add_phase = [&](Program& program, const std::vector<int>& boxes) {
+StencilUpdate ghosted_update(const StencilBuffers& buffers) {
+  StencilUpdate update = update_of(KernelKind::tuned, buffers.fields);
+  update.make_phase = [&](const std::vector<int>& boxes) {
     using Ghosted = std::conditional_t<on_gpu, GpuGhostedBox, HostGhostedBox>;
     std::vector<UpdatePiece<Ghosted>> pieces;
     for (const int p : boxes) {
@@ -14,7 +14,7 @@ StencilUpdate ghosted_update(const StencilBuffers& buffers, const StencilFields&
         pieces.push_back(
             {p, piece, Ghosted::of({strides[1], strides[2]}, buffers.layout[p].box, piece)});
     }
-    add_update(program, buffers, boxes, pieces);
+    return update_phase(buffers, boxes, pieces);
   };
   return update;
 }

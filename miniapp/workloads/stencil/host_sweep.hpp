@@ -1,6 +1,8 @@
 // The stencil on a host: a few planes at a time, in vectorised passes that find them in cache.
 //
 // A box with no ghost cells is swept as if it went on, so that many short rows are one long loop.
+// That is wrong on the side faces, which a second pass corrects from the true neighbours. A box of
+// up to 256 cells is nearly all faces, so it lists each cell's neighbours instead.
 // The first and last rows read the spare cells that Storage leaves around the box.
 #pragma once
 

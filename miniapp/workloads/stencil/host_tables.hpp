@@ -24,7 +24,7 @@ inline void append_listed_neighbours(const StencilBuffers& buffers, const HostSl
                                      std::vector<ListedNeighbours>& list) {
   const LinkedBox& box = slab.surroundings;
   const double* first =
-      buffers.fields[0].data() + buffers.blocks[slab.partition].offset(slab.cells.lo);
+      buffers.fields[0].values.data() + buffers.blocks[slab.partition].offset(slab.cells.lo);
   for_each_point(box_of_size(buffers.kernel_axes(slab.cells.extents())), [&](const Point& cell) {
     const Site site{first + cell[0] + cell[1] * box.row + cell[2] * box.plane,
                     static_cast<int>(cell[0]), static_cast<int>(cell[1]),

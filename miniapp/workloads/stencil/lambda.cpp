@@ -45,9 +45,9 @@ struct AnyStencil {
   }
 };
 
-// Calls use(kernel_of), where kernel_of(u, v) is the kernel that these options need.
+// Returns use(kernel_of), where kernel_of(u, v) is the kernel that these options need.
 template <class Use>
-void with_kernel(const StencilOptions& options, int dimensions, const Use& use) {
+std::shared_ptr<Phase> with_kernel(const StencilOptions& options, int dimensions, const Use& use) {
   const int dj = dimensions > 1 ? 1 : 0;
   const int dk = dimensions > 2 ? 1 : 0;
   const int radius = options.radius();
@@ -55,45 +55,38 @@ void with_kernel(const StencilOptions& options, int dimensions, const Use& use) 
     return use([&](auto u, auto v) {
       return independent(SevenPoints<decltype(u), decltype(v)>{u, v, dj, dk});
     });
-  use([&](auto u, auto v) {
+  return use([&](auto u, auto v) {
     const AnyStencil<decltype(u), decltype(v)> kernel{
         u, v, dj, dk, radius, 1.0 / (8 * radius), options.multiply_adds};
     return independent(each_component(options.components, kernel));
   });
 }
 
-Pack<FieldView<double>> pack_of_some(const Field<double>& field, const std::vector<int>& boxes) {
-  std::vector<FieldView<double>> views;
-  views.reserve(boxes.size());
-  for (const int b : boxes) views.push_back(field.arena->views[b]);
-  return pack(main_instance().space, views);
-}
-
-void add_launch(Program& program, const Mesh& mesh, const StencilOptions& options,
-                const StencilFields& fields, const std::vector<int>& boxes) {
+std::shared_ptr<Phase> launch_phase(const Mesh& mesh, const StencilOptions& options,
+                                    const StencilFields& fields, const std::vector<int>& boxes) {
   std::vector<Box> cells;
   cells.reserve(boxes.size());
   for (const int b : boxes)
     cells.push_back(shifted(mesh.layout()[b].box, negated(mesh.frames()[b].lo)));
-  const auto even = pack_of_some(fields[0], boxes);
-  const auto odd = pack_of_some(fields[1], boxes);
-  LambdaPhase& phase = add_lambda_phase(program, "stencil update", cells);
-  with_kernel(options, mesh.layout().dimensions(), [&](const auto& kernel_of) {
-    phase.add_kernel(kernel_of(even, odd.as_output()));
-    phase.add_kernel(kernel_of(odd, even.as_output()));
+  const auto even = pack_of<double>(fields[0], boxes);
+  const auto odd = pack_of<double>(fields[1], boxes);
+  return with_kernel(options, mesh.layout().dimensions(), [&](const auto& kernel_of) {
+    return lambda_phase("stencil update", cells, kernel_of(even, odd.as_output()),
+                        kernel_of(odd, even.as_output()));
   });
 }
 
-void add_gather(Program& program, Mesh& mesh, const StencilOptions& options,
-                const StencilFields& fields) {
+std::shared_ptr<Phase> gather_phase(Mesh& mesh, const StencilOptions& options,
+                                    const StencilFields& fields) {
   const Halo& halo = mesh.halo(/*corners=*/false);
   const Temporary<double> near("near", options.components, Over::grown(options.radius()));
-  with_kernel(options, mesh.layout().dimensions(), [&](const auto& kernel_of) {
+  return with_kernel(options, mesh.layout().dimensions(), [&](const auto& kernel_of) {
     const auto step = [&](const Field<double>& u, const Field<double>& v) {
       return chain(halo.gather(u.pack, near), kernel_of(near, v.pack.as_output()));
     };
-    add_chain_phase(program, "stencil update", mesh,
-                    std::vector{step(fields[0], fields[1]), step(fields[1], fields[0])});
+    return chain_phase("stencil update", KernelKind::lambda, halo.cells(),
+                       mesh.layout().dimensions(), step(fields[0], fields[1]),
+                       step(fields[1], fields[0]));
   });
 }
 
@@ -102,11 +95,9 @@ void add_gather(Program& program, Mesh& mesh, const StencilOptions& options,
 StencilUpdate lambda_update(Mesh& mesh, const StencilOptions& options,
                             const StencilFields& fields) {
   StencilUpdate update = update_of(KernelKind::lambda, fields);
-  update.add_phase = [&](Program& program, const std::vector<int>& boxes) {
-    if (options.ghost_cells)
-      add_launch(program, mesh, options, fields, boxes);
-    else
-      add_gather(program, mesh, options, fields);
+  update.make_phase = [&](const std::vector<int>& boxes) {
+    return options.ghost_cells ? launch_phase(mesh, options, fields, boxes)
+                               : gather_phase(mesh, options, fields);
   };
   return update;
 }

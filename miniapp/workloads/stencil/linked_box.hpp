@@ -1,4 +1,6 @@
-// A box with no ghost cells. Tables say where the neighbours beyond its faces really are.
+// A box with no ghost cells. It is cut into slabs along k, so that each column on a slab's face has
+// just one neighbouring box. A link holds the distance from the column to that neighbour, and slabs
+// with equal links share one table.
 #pragma once
 
 #include "miniapp/workloads/stencil/ghosted_box.hpp"

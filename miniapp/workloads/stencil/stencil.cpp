@@ -37,10 +37,10 @@ bool has_ghosted_fields(const StencilOptions& options) {
 
 // Two fields that a step may work on.
 struct CheckedBuffers {
-  explicit CheckedBuffers(const StencilBuffers& buffers)
-      : fields(buffers.fields), cells(buffers.layout, buffers.blocks, buffers.options.components) {}
+  explicit CheckedBuffers(const StencilFields& fields)
+      : fields(fields), cells(*fields[0].storage) {}
 
-  std::array<Array<double>, 2> fields;
+  StencilFields fields;
   Cells cells;
 };
 
@@ -52,7 +52,7 @@ class Stencil : public Workload {
     if (!options.ghost_cells) {
       DirectFields& direct = direct_.emplace(mesh_, options_);
       program_ = stencil_step(mesh_, options_, direct.update());
-      buffers_.emplace_back(direct.buffers());
+      buffers_.emplace_back(direct.buffers().fields);
     }
 
     traits_.checked_steps = checked_stencil_steps;
@@ -69,7 +69,7 @@ class Stencil : public Workload {
   // Ghost cells that no box fills are the boundary condition, 0.
   void poison() override {
     for (const auto& [fields, cells] : buffers_) {
-      for (const Array<double>& field : fields) Kokkos::deep_copy(field, 0.0);
+      for (const Field<double>& field : fields) Kokkos::deep_copy(field.values, 0.0);
       cells.poison(fields[1]);
     }
     reseed();
@@ -94,7 +94,7 @@ class Stencil : public Workload {
   std::vector<Reference> references() override {
     const auto copy = [&fields = buffers_.back().fields,
                        cells = static_cast<std::int64_t>(traits_.items)] {
-      plain_scale(fields[1].data(), 0.5, fields[0].data(), cells);
+      plain_scale(fields[1].values.data(), 0.5, fields[0].values.data(), cells);
     };
     return {{"unpartitioned-copy", copy, false, traits_.bytes}};
   }
@@ -102,12 +102,9 @@ class Stencil : public Workload {
  private:
   void add_ghosted_programs() {
     fields_ = add_stencil_fields(mesh_, options_);
-    const Arena<double>& arena = *fields_[0].arena;
-    const StencilBuffers buffers{
-        options_, mesh_.layout(), arena.blocks, {arena.values, fields_[1].arena->values}};
-    buffers_.emplace_back(buffers);
+    buffers_.emplace_back(fields_);
     if (options_.ghost_cells)
-      program_ = stencil_step(mesh_, options_, ghosted_update(buffers, fields_));
+      program_ = stencil_step(mesh_, options_, ghosted_update({options_, fields_}));
     if (!options_.with_lambda) return;
     lambda_program_ = stencil_step(mesh_, options_, lambda_update(mesh_, options_, fields_));
     lambda_obstacle_.clear();
@@ -122,13 +119,12 @@ class Stencil : public Workload {
 
   // No update reads an edge or a corner, so the answer cannot vouch for them.
   std::string check_ghosts() const {
-    const Arena<double>& arena = *fields_[0].arena;
     const Layout& layout = mesh_.layout();
     std::vector<Cells::Region> shells;
     for (int p = 0; p < layout.size(); ++p)
       for (const Box& cells : ghost_shell(layout[p].box, options_.radius(), layout.dimensions()))
-        shells.push_back({arena.blocks[p], cells});
-    const Check ghosts = Cells(shells, options_.components).check(arena.values, *expected_ghosts_);
+        shells.push_back({fields_[0].storage->blocks[p], cells});
+    const Check ghosts = Cells(shells, options_.components).check(fields_[0], *expected_ghosts_);
     return ghosts.fault.empty() ? "" : "among the ghost cells, " + ghosts.fault;
   }
 
@@ -145,7 +141,7 @@ Footprint stencil_footprint(const Layout& layout, const StencilOptions& options)
   const double own = sizeof(double) * static_cast<double>(layout.cells());
   const double cells = own * options.components;
   const double ghosted =
-      sizeof(double) * Mesh::field_size(layout, options.radius(), options.components);
+      sizeof(double) * Storage::estimate_in_frames(layout, options.radius(), options.components);
   const double shells = ghosted - cells;
   double data = layout.share() != nullptr ? 2 * shells : 0;  // the messages
   // A box has about ten neighbours, and the tuned kernel has a piece of it for both parities.
@@ -154,7 +150,7 @@ Footprint stencil_footprint(const Layout& layout, const StencilOptions& options)
   if (!options.ghost_cells) {
     const bool has_frames = options.halo.rules.coupled || layout.share() != nullptr;
     data += 2 * (sizeof(double) * options.components *
-                     Storage::estimate(layout, DirectFields::overrun(options)) +
+                     Storage::estimate_compact(layout, DirectFields::overrun(options)) +
                  (has_frames ? ghosted : 0));
     // A wide chain may run unchained, and then stores its temporary for each parity.
     if (options.with_lambda && options.components * options.radius() > 1) data += 2 * ghosted;

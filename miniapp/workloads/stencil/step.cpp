@@ -1,7 +1,5 @@
 #include "miniapp/workloads/stencil/step.hpp"
 
-#include <numeric>
-
 #include "partitions/space_filling_curve.hpp"
 
 namespace partita {
@@ -48,15 +46,15 @@ Program stencil_step(Mesh& mesh, const StencilOptions& options, const StencilUpd
   Accesses uses = reading(update.read).writing(update.written);
   if (!options.ghost_cells) uses.gathering(update.read);
   const auto add_update = [&](const std::vector<int>& boxes) {
-    step.add_kernel("update", boxes, uses,
-                    [&](Program& program) { update.add_phase(program, boxes); });
+    step.add_kernel("update", boxes, uses, [&] { return update.make_phase(boxes); });
   };
 
   const bool corners = mesh.rules().corners;
-  const Ghosts all = corners ? Ghosts::with_corners : Ghosts::faces;
-  step.begin_fill(update.read, options.ghost_cells ? all : Ghosts::beside_gather);
-  std::vector<int> boxes(mesh.layout().size());
-  std::iota(boxes.begin(), boxes.end(), 0);
+  if (options.ghost_cells)
+    step.begin_fill(update.read, ExchangeKind::fill, corners);
+  else
+    step.begin_fill(update.read, ExchangeKind::beside_gather);
+  std::vector<int> boxes = all_boxes(mesh.layout().size());
   // A chain's tasks are those of all boxes, in their own order.
   const bool is_chain = update.kernel == KernelKind::lambda && !options.ghost_cells;
   if (!is_chain) order_for_cache(mesh.layout(), mesh.halo_plan(corners), boxes);

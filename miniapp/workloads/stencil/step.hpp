@@ -11,20 +11,17 @@ struct StencilUpdate {
   Exchanged read;  // on odd steps, these two trade places
   Exchanged written;
 
-  // Appends the phase that has a task for each of these boxes.
-  std::function<void(Program&, const std::vector<int>& boxes)> add_phase;
+  // Has a task for each of these boxes.
+  std::function<std::shared_ptr<Phase>(const std::vector<int>& boxes)> make_phase;
 };
 
 // For a mesh that runs, or for an outline.
 Program stencil_step(Mesh& mesh, const StencilOptions& options, const StencilUpdate& update);
 
-// A step of parity n reads field n.
-using StencilFields = std::array<Field<double>, 2>;
-
 StencilUpdate lambda_update(Mesh& mesh, const StencilOptions& options, const StencilFields& fields);
 
-// The tuned one under halo: copy. The buffers are those of the fields.
-StencilUpdate ghosted_update(const StencilBuffers& buffers, const StencilFields& fields);
+// The tuned one under halo: copy.
+StencilUpdate ghosted_update(const StencilBuffers& buffers);
 
 // With no phase yet.
 inline StencilUpdate update_of(KernelKind kernel, const StencilFields& fields) {

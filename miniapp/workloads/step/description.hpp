@@ -70,7 +70,7 @@ struct Description {
   // Of each read, and then of each reduced value. All the values' weights add up to 1.
   std::vector<double> weights(const Operation& kernel) const;
 
-  // Indices all chains. They make up the flops that the reads and the writes leave.
+  // Over all chains. They make up the flops that the reads and the writes leave.
   int passes(const Operation& kernel) const;
 
   // The components that a kernel reads, at however many offsets, and those that it writes.

@@ -19,8 +19,7 @@ inline Over over_of(Indices indices, int ghosts) {
 }
 
 inline Box range_of(Indices indices, const Box& box, int ghosts, int dimensions) {
-  return detail::extended(box,
-                          over_of(indices, ghosts).reach({true, dimensions > 1, dimensions > 2}));
+  return over_of(indices, ghosts).of(box, dimensions);
 }
 
 }  // namespace partita

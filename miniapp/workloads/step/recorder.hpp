@@ -14,7 +14,7 @@ class Recorder {
         description_(description),
         all_fields_(mesh.add_field<T>("step fields", description.components())) {
     for (const FieldDescription& field : description.fields)
-      fields_.push_back(mesh.add_part_of(all_fields_, field.first, field.count));
+      fields_.push_back({{all_fields_.pack, field.first, field.count}});
     for (const ValueDescription& value : description.values) {
       values_.push_back(mesh.add_reduced_value(value.name));
       if (value.reduction == Reduction::sum)
@@ -41,6 +41,8 @@ class Recorder {
   }
 
  private:
+  // Every kernel captures the one pack that holds all fields, so the description tells what it
+  // uses.
   void add_kernel(Step& step, const Operation& operation) {
     Accesses uses;
     for (const Read& read : operation.reads)

@@ -104,7 +104,8 @@ class DescribedStep : public Workload {
       expected_values_ = expected.values;
     }
     const double tolerance = description_.single_precision ? 3e-5 : cell_tolerance;
-    Check result = passes_.check(recorder_.all_fields(), *expected_cells_, tolerance);
+    const Field<T>& all = recorder_.all_fields();
+    Check result = Cells(*all.storage).check(all, *expected_cells_, tolerance);
     for (int n = 0; n < static_cast<int>(description_.values.size()) && result.fault.empty(); ++n) {
       double stored = 0;
       Kokkos::deep_copy(stored, recorder_.values()[n].value);
@@ -123,8 +124,8 @@ class DescribedStep : public Workload {
  private:
   // As much data as the fields have, so that it fits in a cache if they do.
   Reference copy_yardstick() const {
-    const auto half = static_cast<std::int64_t>(recorder_.all_fields().arena->values.size() *
-                                                sizeof(T) / (2 * sizeof(double)));
+    const auto half = static_cast<std::int64_t>(recorder_.all_fields().values.size() * sizeof(T) /
+                                                (2 * sizeof(double)));
     const Array<double> values("partita::yardstick", 2 * half);
     Kokkos::deep_copy(values, 1.0);
     return {"unpartitioned-copy",
@@ -138,15 +139,14 @@ class DescribedStep : public Workload {
     constexpr int length = 64;
     const Space& space = main_instance().space;
     const Box box = box_of_size({length, 16, on_gpu ? 8192 : 4 * space.concurrency()});
-    const auto arena = std::make_shared<Arena<T>>("yardstick", std::vector{box}, 1);
+    const Field<T> field = make_field<T>("yardstick", Storage::in_frames(mesh_.layout(), {box}, 1));
     const Array<Access<T>> write =
         upload("yardstick's table", std::vector<Access<T>>{{0, 1, {}, 1}});
     const Array<IndicesAlongI> row =
         upload("yardstick's row", std::vector<IndicesAlongI>{{0, length}});
-    const Kernel<T> kernel{pack(space, arena->views), {},         {},
-                           {write.data(), 1},         row.data(), passes};
+    const Kernel<T> kernel{pack_of<T>(field, {0}), {}, {}, {write.data(), 1}, row.data(), passes};
     Reference reference{"multiply-adds",
-                        [plan = Plan(space, {box}), kernel, arena, write, row] {
+                        [plan = Plan(space, {box}), kernel, field, write, row] {
                           fused_parallel_for("partita::multiply-adds", plan, kernel);
                         },
                         false};
@@ -163,7 +163,8 @@ class DescribedStep : public Workload {
 };
 
 Footprint footprint_of(const Layout& layout, const Description& step) {
-  const double values = Mesh::field_size(layout, step.halo.rules.widest(), step.components());
+  const double values =
+      Storage::estimate_in_frames(layout, step.halo.rules.widest(), step.components());
   const double own_values = step.components() * static_cast<double>(layout.cells());
   const double messages = layout.share() != nullptr ? 2 * (values - own_values) : 0;
   const double boxes = layout.size();

@@ -1,11 +1,11 @@
-// One rank of many, whose others do not run. They agree with it in everything, and no message goes
-// anywhere.
-#pragma once
+#include "partita/distribution.hpp"
 
-#include "partita/ranks/communicator.hpp"
+#include <stdexcept>
 
 namespace partita {
+namespace {
 
+// The other ranks agree with it in everything.
 class LoneRank : public detail::Communicator {
  public:
   LoneRank(int rank, int size) : rank_(rank), size_(size) {}
@@ -36,5 +36,14 @@ class LoneRank : public detail::Communicator {
   int rank_;
   int size_;
 };
+
+}  // namespace
+
+Distribution lone_rank(int rank, int rank_count, std::vector<int> ranks) {
+  if (rank < 0 || rank >= rank_count)
+    throw std::invalid_argument("partita::lone_rank: there is no rank " + std::to_string(rank) +
+                                " among " + std::to_string(rank_count));
+  return {std::make_shared<LoneRank>(rank, rank_count), std::move(ranks), Buffers::device};
+}
 
 }  // namespace partita

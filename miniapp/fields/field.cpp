@@ -1,10 +1,9 @@
-#pragma once
-
-#include "miniapp/backend/kokkos.hpp"
+#include "miniapp/fields/field.hpp"
 
 namespace partita {
+namespace {
 
-inline std::uintptr_t bytes_of_stagger = 0;
+std::uintptr_t bytes_of_stagger = 0;
 
 // An array that starts on a multiple of 256 bytes, and is not initialised.
 //
@@ -23,5 +22,20 @@ Array<T> allocate_staggered(const std::string& name, std::int64_t size) {
   const auto first = static_cast<std::int64_t>((bytes_of_stagger - address) / sizeof(T) % period);
   return Kokkos::subview(room, std::pair(first, first + size));
 }
+
+}  // namespace
+
+template <class T>
+Field<T> make_field(const std::string& name, Storage storage) {
+  const Array<T> values = allocate_staggered<T>(name, storage.size);
+  Kokkos::parallel_for(
+      "partita::first touch",
+      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, storage.size),
+      KOKKOS_LAMBDA(std::int64_t i) { values(i) = 0; });
+  return {{{}, 0, storage.components}, {}, std::make_shared<Storage>(std::move(storage)), values};
+}
+
+template Field<double> make_field(const std::string&, Storage);
+template Field<float> make_field(const std::string&, Storage);
 
 }  // namespace partita
