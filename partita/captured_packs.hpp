@@ -6,7 +6,8 @@
 
 namespace partita {
 
-// The id() of each pack. One may stand several times.
+// The id() of each pack. One may stand several times, and one that is written may be read too. Two
+// packs of the same Views have different ids, and a flux register has none.
 struct CapturedPacks {
   std::vector<std::uint64_t> read;
   std::vector<std::uint64_t> written;

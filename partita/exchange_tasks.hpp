@@ -12,28 +12,33 @@ namespace partita {
 // Where an exchange keeps its messages, and the coarse cells that it takes slopes from.
 enum class ExchangeMemory {
   own,
-  // In the halo's, with the promise that two exchanges never fill one box at once, and that none
-  // packs before the last one has been unpacked.
+  // In the halo's. You promise that no exchange packs before the last one has been unpacked, and
+  // that two run at once only on different boxes, and on fields of one value type.
   shared
 };
 
-// One exchange: pack, post, local, wait and unpack, in that order. One rank needs only local().
-// It keeps the halo and the packs alive, and so do its tasks.
+// One exchange: pack, post, local, wait and unpack. Each follows the one before, except that a
+// box's local task need only come before its own unpacking. One rank needs only local(). It keeps
+// the halo and the packs alive, and so do its tasks.
 class ExchangeTasks {
  public:
   using ValueOfCell = std::function<double(const Point& cell, int component)>;
 
-  // Each call builds new tables. A task of the last two writes only its own box.
-  std::unique_ptr<Tasks> pack() const {
-    return make_tasks_(detail::halo_pack_label, state_->exchange.pack);
+  // A task of the last two writes only its own box. Each call builds tables, unless it can share
+  // those of `like`, which is the same stage for other fields.
+  std::unique_ptr<Tasks> pack(const Tasks* like = nullptr) const {
+    return make_tasks_(detail::halo_pack_label, state_->exchange.pack, like);
   }
-  std::unique_ptr<Tasks> local() const { return make_tasks_(state_->label, state_->local); }
-  std::unique_ptr<Tasks> unpack() const {
-    return make_tasks_(detail::halo_unpack_label, state_->exchange.unpack);
+  std::unique_ptr<Tasks> local(const Tasks* like = nullptr) const {
+    return make_tasks_(state_->label, state_->local, like);
+  }
+  std::unique_ptr<Tasks> unpack(const Tasks* like = nullptr) const {
+    return make_tasks_(detail::halo_unpack_label, state_->exchange.unpack, like);
   }
 
-  // Every rank makes these calls, in the same order as the halo's own. post() waits for the work on
-  // `instance` and sends what was packed. Launches on `instance` after wait() find what came.
+  // Every rank makes these calls, in the same order as the halo's own, and a halo has one posted
+  // exchange at a time. If this rank has messages, post() first waits for the work on `instance`.
+  // Launches on `instance` after wait() find what came.
   void post(const detail::Instance& instance) const;
   void wait(const detail::Instance& instance) const;
 
@@ -52,8 +57,9 @@ class ExchangeTasks {
                 const detail::StageTables& local, const std::string& label, const Fields& fields,
                 ExchangeMemory memory)
       : state_(state_of(halo, exchange, local, label, fields.contents, memory)),
-        make_tasks_([state = state_, fields](const std::string& name, const auto& stage) {
-          return std::make_unique<detail::StageTasks<Fields>>(name, state, fields, stage);
+        make_tasks_([state = state_, fields](const std::string& name, const auto& stage,
+                                             const Tasks* like) {
+          return std::make_unique<detail::StageTasks<Fields>>(name, state, fields, stage, like);
         }),
         write_buffer_([&exchange, fields](std::byte* bytes, const ValueOfCell& value) {
           const detail::BufferBytes buffer{exchange.plan.buffer_blocks.data(), bytes,
@@ -87,7 +93,9 @@ class ExchangeTasks {
   }
 
   std::shared_ptr<const detail::ExchangeState> state_;
-  std::function<std::unique_ptr<Tasks>(const std::string&, const detail::StageTables&)> make_tasks_;
+  std::function<std::unique_ptr<Tasks>(const std::string&, const detail::StageTables&,
+                                       const Tasks*)>
+      make_tasks_;
   std::function<void(std::byte*, const ValueOfCell&)> write_buffer_;
 };
 

@@ -84,6 +84,8 @@ std::vector<HaloOutline::Copy> HaloOutline::copies(int b) const {
 }
 
 std::vector<ExchangeOutline> HaloOutline::average_down() const {
+  if (state_->mesh.layout.level_count() > 1 && !state_->mesh.rules.coupled)
+    throw std::invalid_argument("partita::HaloOutline: averaging down needs spec.between_levels");
   state_->require_aligned_levels();
   std::vector<ExchangeOutline> rounds;
   for (int level = state_->mesh.layout.level_count() - 2; level >= 0; --level)

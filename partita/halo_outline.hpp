@@ -33,14 +33,14 @@ class HaloOutline {
     Point shift;
   };
 
-  // Throws as Halo's constructor does, but sends nothing to other ranks.
+  // Throws std::invalid_argument as Halo's constructor does, but sends nothing to other ranks.
   HaloOutline(const Layout& layout, const HaloSpec& spec, const Distribution& distribution = {});
 
   ExchangeOutline fill() const;
   ExchangeOutline beside_gather() const;
   std::vector<Copy> copies(int b) const;
 
-  // Both throw std::invalid_argument if the levels cannot be coupled.
+  // These throw as Halo::average_down and FluxRegister's constructor do.
   std::vector<ExchangeOutline> average_down() const;
   ExchangeOutline fluxes() const;
 

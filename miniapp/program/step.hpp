@@ -159,7 +159,7 @@ class Step : private ProgramBuilder {
     ExchangeOutline outline;
     std::vector<ExchangeTasks> by_parity;  // empty if the step is only outlined
   };
-  using Stage = std::unique_ptr<Tasks> (ExchangeTasks::*)() const;
+  using Stage = std::unique_ptr<Tasks> (ExchangeTasks::*)(const Tasks* like) const;
   using MessageCall = void (ExchangeTasks::*)(const Instance&) const;
 
   static std::vector<BoxTask> tasks_over(const std::vector<Box>& ranges);

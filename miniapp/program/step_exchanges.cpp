@@ -113,7 +113,8 @@ void Step::add_stage(const Round& round, const std::vector<ExchangeOutline::Task
   for (const ExchangeOutline::Task& task : tasks) numbers.push_back(task.number);
   const auto make = [exchanges = round.by_parity, stage](const LaunchChoice& /*choice*/) {
     TasksByParity made;
-    for (const ExchangeTasks& exchange : exchanges) made.emplace_back((exchange.*stage)());
+    for (const ExchangeTasks& exchange : exchanges)
+      made.emplace_back((exchange.*stage)(made.empty() ? nullptr : made[0].get()));
     return made;
   };
   const bool packs = stage == &ExchangeTasks::pack;
@@ -141,9 +142,10 @@ std::vector<Datum> Step::written_by(const Round& round, int task) {
 }
 
 void Step::add_message_call(const Round& round, MessageCall call) {
-  const auto on_host = [exchanges = round.by_parity, call](const Instance& instance, int parity) {
-    // Waiting for the kernels that pack is no part of the time in messages.
-    if (call == &ExchangeTasks::post) finish_queued_work(instance);
+  // Waiting for the kernels that pack is no part of the time in messages.
+  const bool follows_packing = call == &ExchangeTasks::post && !round.outline.pack.empty();
+  const auto on_host = [=, exchanges = round.by_parity](const Instance& instance, int parity) {
+    if (follows_packing) finish_queued_work(instance);
     const auto make_call = [&] { (exchanges[parity % exchanges.size()].*call)(instance); };
     ranks::count_as_message(std::cref(make_call));
   };

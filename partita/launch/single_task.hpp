@@ -27,14 +27,16 @@ class SingleTask final : public Tasks {
     if constexpr (on_gpu)
       emit_all_(Space(), append);
     else
-      append(IntRange(Space(), 0, 1), std::function([this](int) { run_parts(0, 0, 1); }));
+      append(IntRange(Space(), 0, 1), std::function([own = emit_all_](int) { run_here(own); }));
   }
 
   int count_parts(int /*b*/) const override { return 1; }
 
-  void run_parts(int /*b*/, int /*first*/, int /*end*/) const override {
+  void run_parts(int /*b*/, int /*first*/, int /*end*/) const override { run_here(emit_all_); }
+
+  static void run_here([[maybe_unused]] const EmitAll& emit_all) {
     if constexpr (!on_gpu)
-      emit_all_(Space(), [](const auto& range, const auto& kernel) {
+      emit_all(Space(), [](const auto& range, const auto& kernel) {
         for (auto index = range.begin(); index < range.end(); ++index) kernel(index);
       });
   }

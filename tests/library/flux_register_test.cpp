@@ -1,3 +1,4 @@
+#include "tests/library/exchanges.hpp"
 #include "tests/library/mesh_fields.hpp"
 #include "tests/library/ranks.hpp"
 
@@ -166,6 +167,23 @@ TEST(FluxRegister, CorrectsAsADenseArraySaysFromPacks) {
     });
   }
   EXPECT_GT(sum_over_ranks(corrected), 500);
+}
+
+TEST(FluxTasks, CorrectAsTheRegistersOwnCallsDo) {
+  for (int seed = 0; seed < 20; ++seed) {
+    const RandomMesh mesh = aligned_mesh(seed);
+    const Solver solver(mesh, on_ranks(mesh.owners));
+    const FluxTasks tasks(solver.fluxes);
+    for (int axis = 0; axis < mesh.layout.dimensions(); ++axis) {
+      const auto add = tasks.add(axis, solver.stored_fluxes(axis), solver.weights(axis));
+      add->launch(Exec(), 0);
+      Kokkos::fence();
+    }
+    run_exchange(tasks.exchange(), seed % 4 < 2);
+    tasks.correct(solver.u.pack)->launch(Exec(), 0);
+    EXPECT_EQ(solver.difference(), "") << "seed " << seed;
+  }
+  EXPECT_THAT([] { FluxTasks{FluxRegister()}; }, throws<std::invalid_argument>("without a halo"));
 }
 
 TEST(FluxRegister, RecordsEachFaceOnceWhereTilesAndPlansMeet) {

@@ -1,5 +1,6 @@
 // A gather is checked against a fill and a plain kernel, which other tests check.
 #include "partita/backend/kernel_graph.hpp"
+#include "tests/library/exchanges.hpp"
 #include "tests/library/mesh_fields.hpp"
 #include "tests/library/ranks.hpp"
 
@@ -265,27 +266,6 @@ TEST(Gather, ServesABoxWithThousandsOfNeighbours) {
   }
 }
 
-// Box by box, and last to first.
-void run_exchange(const ExchangeTasks& exchange, bool as_graph) {
-  const auto run = [&](const std::unique_ptr<Tasks>& tasks) {
-    if (as_graph) {
-      const detail::KernelGraph graph(
-          Exec(), std::vector<std::vector<int>>(tasks->size()),
-          [&](int b, detail::GraphNode& node) { node.ref = tasks->then(node.ref, b); });
-      graph.submit();
-      Kokkos::fence();
-    } else {
-      for (int b = tasks->size() - 1; b >= 0; --b) tasks->launch(Exec(), b);
-      Kokkos::fence();
-    }
-  };
-  run(exchange.pack());
-  exchange.post(Exec());
-  run(exchange.local());
-  exchange.wait(Exec());
-  run(exchange.unpack());
-}
-
 TEST(ExchangeTasks, GiveWhatAFillWouldInAnyOrder) {
   for (int seed = 600; seed < 630; ++seed) {
     const Gathering test(seed);
@@ -308,6 +288,16 @@ TEST(ExchangeTasks, LetAChainsTasksGatherAcrossRanks) {
     Kokkos::fence();
     EXPECT_EQ(own_values(test.out), wanted) << "seed " << seed;
   }
+}
+
+TEST(ExchangeTasks, ShareTheirTablesOnlyWithTheSameStage) {
+  const Halo halo(Exec(), chop(box_of_size({8, 8, 8}), {4, 4, 4}), {});
+  const HaloTasks tasks(halo);
+  const ExchangeTasks one = tasks.fill(halo.allocate<double>("u", 1));
+  const ExchangeTasks other = tasks.fill(halo.allocate<float>("v", 2));
+  const std::unique_ptr<Tasks> local = one.local(), unpack = one.unpack();
+  EXPECT_EQ(watch([&] { other.local(local.get()); }).allocations, 0);
+  EXPECT_GT(watch([&] { other.local(unpack.get()); }).allocations, 0);
 }
 
 Layout four_in_a_row() {

@@ -1,3 +1,4 @@
+#include "tests/library/exchanges.hpp"
 #include "tests/library/mesh_fields.hpp"
 
 namespace partita::library_test {
@@ -176,6 +177,11 @@ TEST(Halo, AveragesDownNestedLevels) {
     Graph step{Exec()};
     step.average_down(own.halo, own.some_floats(), own.doubles.pack);
     step.submit();
+    ASSERT_EQ(own.difference(RankOfMesh::averaged), "") << "seed " << seed;
+    own.reset(1);
+    for (const ExchangeTasks& level :
+         HaloTasks(own.halo).average_down(own.some_floats(), own.doubles.pack))
+      run_exchange(level, seed % 2 == 1);
     ASSERT_EQ(own.difference(RankOfMesh::averaged), "") << "seed " << seed;
   }
 }

@@ -1,4 +1,6 @@
-// A kernel with the traffic and the arithmetic that a description gives it.
+// A kernel with the traffic and the arithmetic that a description gives it. It walks lists of its
+// reads and writes, which a real kernel does not have. On a CPU, adjacent cells share that walk:
+// those of a vector, or in Kokkos' own loops four cells with an instruction for each.
 #pragma once
 
 #include <cstring>
