@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include "partita/support/text.hpp"
 
@@ -61,18 +62,41 @@ void number_regions(PlanTables& plan) {
   plan.device_numbers = copy_to(plan.space, "boxes of regions", plan.host_numbers);
 }
 
+// A GPU makes these sooner than the host could make and copy them.
+struct FindPartDivisors {
+  const BoxPart* parts;
+  PartDivisors* divisors;
+
+  KOKKOS_FUNCTION void operator()(int n) const {
+    const int* const extent = parts[n].cells.extent;
+    if (extent[0] > 0) divisors[n] = {Divisor(extent[0]), Divisor(extent[1])};
+  }
+};
+
+// The next `count` items of an allocation.
+template <class T>
+Array<T> take_array(std::byte*& memory, std::size_t count) {
+  return Array<T>(reinterpret_cast<T*>(std::exchange(memory, memory + count * sizeof(T))), count);
+}
+
 void place_parts(PlanTables& plan, const std::vector<BoxPart>& parts,
                  const std::vector<SplitBox>& split, std::size_t partial_bytes) {
+  const std::size_t divided = on_gpu ? parts.size() : 0;
   plan.reduction_memory =
       allocate_on<std::byte>(plan.space, "parts of boxes",
-                             partial_bytes + bytes_of(parts).size() + bytes_of(split).size());
-  std::byte* const first = plan.reduction_memory.data();
-  plan.partials = Array<std::byte>(first, partial_bytes);
-  plan.parts = Array<BoxPart>(reinterpret_cast<BoxPart*>(first + partial_bytes), parts.size());
-  plan.split_boxes =
-      Array<SplitBox>(reinterpret_cast<SplitBox*>(plan.parts.data() + parts.size()), split.size());
+                             partial_bytes + bytes_of(parts).size() +
+                                 divided * sizeof(PartDivisors) + bytes_of(split).size());
+  std::byte* next = plan.reduction_memory.data();
+  plan.partials = take_array<std::byte>(next, partial_bytes);
+  plan.parts = take_array<BoxPart>(next, parts.size());
+  plan.part_divisors = take_array<PartDivisors>(next, divided);
+  plan.split_boxes = take_array<SplitBox>(next, split.size());
   Kokkos::deep_copy(plan.space, bytes_of(plan.parts), bytes_of(parts));
-  Kokkos::deep_copy(plan.space, bytes_of(plan.split_boxes), bytes_of(split));
+  if (!split.empty()) Kokkos::deep_copy(plan.space, bytes_of(plan.split_boxes), bytes_of(split));
+  if (divided > 0)
+    Kokkos::parallel_for("partita::divisors of parts",
+                         Kokkos::RangePolicy<Space>(plan.space, 0, divided),
+                         FindPartDivisors{plan.parts.data(), plan.part_divisors.data()});
   fence(plan.space);
 }
 
@@ -83,7 +107,7 @@ void list_parts(PlanTables& plan, const std::vector<Box>& boxes) {
   // A vector needs no barrier to join its values, but it takes more parts to fill the device.
   const auto most_for_vector = std::clamp<std::int64_t>(plan.cells / 16384, 64, 1024);
   std::vector<BoxPart> parts;
-  parts.reserve(plan.whole_boxes());
+  parts.reserve(plan.whole_boxes() + 2 * (plan.cells / most_cells));
   std::vector<SplitBox> split;
   int slots = 0;
   for (int b = 0; b < plan.whole_boxes(); ++b) {

@@ -17,8 +17,12 @@ struct BoxPart {
   IntBox cells;
   int b;
   int slot;  // for its partial result; -1 if it is the whole box
-  Divisor length = Divisor(std::max(cells.extent[0], 1));
-  Divisor rows = Divisor(std::max(cells.extent[1], 1));
+};
+
+// Of a part's extents along i and j. Only a GPU needs them.
+struct PartDivisors {
+  Divisor length;
+  Divisor rows;
 };
 
 struct SplitBox {
@@ -79,6 +83,7 @@ struct PlanTables {
   // For reductions. Allocating is most of a small plan's time on a GPU, so the arrays share one.
   Array<std::byte> reduction_memory;
   Array<BoxPart> parts;
+  Array<PartDivisors> part_divisors;
   int large_parts = 0;  // which come last, and only on a GPU
   std::vector<double> cost_before_part{0};
   Array<SplitBox> split_boxes;

@@ -22,6 +22,7 @@ struct ReduceParts {
   Reducer operation;
   Store store;
   const BoxPart* parts;
+  const PartDivisors* divisors;
   int large;  // how many of the last parts get a whole team; each of the others gets one vector
   int count;
 
@@ -39,13 +40,14 @@ struct ReduceParts {
   template <unsigned Lanes, class Range>
   KOKKOS_FORCEINLINE_FUNCTION void reduce(int number, const Range& lanes, bool stores) const {
     const BoxPart part = parts[number];
+    const PartDivisors by = divisors[number];
     const BoxAndKernel<Kernel> box{kernel, part.b, part.cells};
     const auto add_cells = [&](int lane, Value& partial) {
       const auto count = static_cast<int>((part.cells.cells() - lane + Lanes - 1) / Lanes);
       PARTITA_UNROLL_FOUR
       for (int n = 0; n < count; ++n) {
         std::uint32_t cell = n * Lanes + lane;
-        const int i = part.length.split(cell), j = part.rows.split(cell);
+        const int i = by.length.split(cell), j = by.rows.split(cell);
         box.cell(i, j, static_cast<int>(cell), partial);
       }
     };
@@ -70,8 +72,8 @@ template <class Kernel, class Reducer, class Store, class Emit>
 void emit_part_reductions(const Space& space, const PlanTables& plan, const Kernel& kernel,
                           const Reducer& operation, const Store& store, const Emit& emit) {
   const int count = plan.parts.extent_int(0), large = plan.large_parts;
-  const ReduceParts<Kernel, Reducer, Store> each{kernel, operation, store, plan.parts.data(),
-                                                 large,  count};
+  const ReduceParts<Kernel, Reducer, Store> each{
+      kernel, operation, store, plan.parts.data(), plan.part_divisors.data(), large, count};
   if (count == 0) return;
   if constexpr (on_gpu) {
     const auto league = static_cast<int>(large + ceil_div(count - large, part_vectors));

@@ -9,7 +9,7 @@ class Divisor {
  public:
   Divisor() = default;
 
-  explicit Divisor(std::uint32_t value) : value_(value) {
+  KOKKOS_FUNCTION explicit Divisor(std::uint32_t value) : value_(value) {
     while ((std::uint64_t{1} << shift_) < value) ++shift_;
     magic_ = static_cast<std::uint32_t>((((std::uint64_t{1} << shift_) - value) << 32) / value + 1);
   }

@@ -34,7 +34,7 @@ std::string scaled(double value, std::initializer_list<const char*> units) {
 
 std::string tile_text(const std::vector<int>& sides) {
   std::string text;
-  for (const int side : sides) text += (text.empty() ? "" : "x") + std::to_string(side);
+  for (const int side : sides) text.append(text.empty() ? "" : "x").append(std::to_string(side));
   return text;
 }
 
