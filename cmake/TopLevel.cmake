@@ -40,5 +40,8 @@ if(PARTITA_SANITIZE OR PARTITA_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# hipcc would compile every file for the GPU too.
+# hipcc and nvcc_wrapper would compile every file for the GPU too.
 set(PARTITA_HOST_ONLY $<$<STREQUAL:${PARTITA_BACKEND},hip>:-xc++>)
+if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+  set(PARTITA_HOST_ONLY --host-only)
+endif()

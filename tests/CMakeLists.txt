@@ -81,7 +81,7 @@ target_link_libraries(host_tests PRIVATE partitions GTest::gmock nlohmann_json::
 # Most of the suite's time is compilation. These tests leave the work to the program, so their own
 # code need not be optimised.
 set_target_properties(host_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-target_compile_options(host_tests PRIVATE -O0)
+target_compile_options(host_tests PRIVATE ${PARTITA_HOST_ONLY} -O0)
 set_source_files_properties(spread_test.cpp stencil_test.cpp PROPERTIES COMPILE_OPTIONS -O1) # these have models
 set_target_properties(library_tests rank_tests kernel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
 target_compile_options(library_tests PRIVATE $<$<BOOL:${PARTITA_SANITIZE}>:-O0>)
