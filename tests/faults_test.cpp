@@ -69,8 +69,8 @@ TEST(Faults, ASkippedTaskLeavesNaNs) {
 }
 
 TEST(Faults, AMissedHalo) {
-  expect_caught("stencil", "halo", 0, "differs");
-  expect_caught("{name: stencil, levels: coupled}", "halo", 0, "differs");
+  expect_caught("stencil", "halo", 0, "should be");
+  expect_caught("{name: stencil, levels: coupled}", "halo", 0, "should be");
 }
 
 // The third box touches another only at a corner, which no update reads.
@@ -81,7 +81,7 @@ TEST(Faults, AMissedCorner) {
 }
 
 TEST(Faults, AMissedAverage) {
-  expect_caught("{name: stencil, levels: coupled}", "average down", 0, "differs");
+  expect_caught("{name: stencil, levels: coupled}", "average down", 0, "should be");
 }
 
 TEST(Faults, ASievePartitionSkippedOrCountedTwice) {
@@ -92,8 +92,8 @@ TEST(Faults, ASievePartitionSkippedOrCountedTwice) {
 TEST(Faults, ASumOrADepositSkippedOrDoneTwice) {
   for (const int times : {0, 2}) {
     expect_caught("average", "average", times, "partition 2");
-    expect_caught("spread", "deposit", times, "differs");
-    expect_caught("{name: spread, method: input}", "deposit", times, "differs");
+    expect_caught("spread", "deposit", times, "should be");
+    expect_caught("{name: spread, method: input}", "deposit", times, "should be");
   }
 }
 

@@ -58,5 +58,34 @@ TEST(Fields, SpareCellsSurroundEveryBox) {
   }
 }
 
+struct SeedOfCell {
+  KOKKOS_FUNCTION double operator()(const SeededCell& cell, int c) const {
+    return seed(cell.i, cell.j, cell.k, c);
+  }
+};
+
+TEST(Fields, ACheckNamesTheFirstWrongCell) {
+  const Layout layout = even_grid({8, 4, 1}, 2, {4, 4, 1}, {});
+  const Field<double> field = make_field("u", Storage::compact(layout, 2));
+  const Cells cells(*field.storage);
+  cells.seed_field(field, 0);
+  EXPECT_EQ(cells.check(field, SeedOfCell{}).fault, "");
+
+  const auto set = [&](const Point& cell, double value) {
+    const StoredBlock& block = field.storage->blocks[1];
+    Kokkos::deep_copy(Kokkos::subview(field.values, block.offset(cell) + block.component_stride),
+                      value);
+  };
+  set({5, 2, 0}, 9);
+  set({4, 3, 0}, 9);
+  const std::string fault = cells.check(field, SeedOfCell{}).fault;
+  EXPECT_THAT(fault, testing::StartsWith("component 1 is wrong in 2 cells. Cell (5, 2, 0) should"));
+  EXPECT_THAT(fault, testing::EndsWith("but is 9"));
+  set({6, 0, 0}, std::nan(""));
+  const Check spoilt = cells.check(field, SeedOfCell{});
+  EXPECT_THAT(spoilt.fault, testing::HasSubstr("never written"));
+  EXPECT_FALSE(spoilt.largest_error.has_value());
+}
+
 }  // namespace
 }  // namespace partita::test

@@ -53,11 +53,15 @@ class Cells {
   template <class T, class Expected>
   Check check(const Field<T>& field, const Expected& expected,
               double tolerance = cell_tolerance) const {
-    double largest = 0;
-    for (int c = 0; c < components_; ++c)
-      largest = std::max(largest, reduce<Kokkos::Max<double>>(
-                                      c, Error<T, Expected>{field.values.data(), expected, c}));
-    return check_of(weighted_sum(field.values), std::isfinite(largest), largest, tolerance);
+    Check result{weighted_sum(field.values), "", 0.0};
+    for (int c = 0; c < components_; ++c) {
+      const Error<T, Expected> error{field.values.data(), expected, c};
+      const double largest = reduce<Kokkos::Max<double>>(c, error);
+      if (largest > tolerance && result.fault.empty()) result.fault = describe(error, tolerance);
+      result.largest_error = std::max(result.largest_error.value_or(0), largest);
+    }
+    if (!std::isfinite(result.largest_error.value_or(0))) result.largest_error.reset();
+    return result;
   }
 
   // Consecutive cells of one box, for one thread or one warp.
@@ -122,7 +126,43 @@ class Cells {
     }
   };
 
+  // For a wrong cell this is 1 or its number, and for a right one 0 or infinity.
+  template <class Error>
+  struct IfWrong {
+    Error error;
+    double tolerance;
+    bool gives_number;
+
+    KOKKOS_FUNCTION double operator()(const SeededCell& cell) const {
+      if (error(cell) <= tolerance) return gives_number ? HUGE_VAL : 0;
+      return gives_number ? static_cast<double>(cell.number) : 1;
+    }
+  };
+
+  template <class Error>
+  struct CopyCell {
+    Error error;
+    std::int64_t number;
+    WrongCell* copy;
+
+    KOKKOS_FUNCTION void operator()(const SeededCell& cell) const {
+      if (cell.number == number)
+        *copy = {cell.i, cell.j, cell.k, error.values[cell.stored],
+                 error.expected(cell, error.component)};
+    }
+  };
+
  private:
+  template <class Error>
+  std::string describe(const Error& error, double tolerance) const {
+    const int c = error.component;
+    const double count = reduce<Kokkos::Sum<double>>(c, IfWrong<Error>{error, tolerance, false});
+    const double first = reduce<Kokkos::Min<double>>(c, IfWrong<Error>{error, tolerance, true});
+    const Array<WrongCell> cell = allocate<WrongCell>("wrong cell", 1);
+    for_each(c, CopyCell<Error>{error, static_cast<std::int64_t>(first), cell.data()});
+    return fault_of(download(cell)[0], c, count);
+  }
+
   using Threads = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
                                       Kokkos::Schedule<Kokkos::Dynamic>>;
 

@@ -170,10 +170,13 @@ void print_remarks(std::ostream& out, const Comparison& comparison, const Machin
 
 void print_faults(std::ostream& out, const Comparison& comparison) {
   const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
+  std::map<std::string, Names> ids_by_fault;
   for (const auto* results : {&comparison.results, &comparison.references})
     for (const Result& result : *results)
-      if (result.wrong())
-        print_paragraph(out, "  WRONG:   ", result.id + where + ": " + result.check->fault);
+      if (result.wrong()) ids_by_fault[result.check->fault].push_back(result.id);
+  for (const auto& [fault, ids] : ids_by_fault)
+    print_paragraph(out,
+                    "  WRONG:   ", fmt::format("{}{}: {}", fmt::join(ids, ", "), where, fault));
   print_skipped(out, comparison, true);
   for (const Comparison& level : comparison.levels) print_faults(out, level);
 }

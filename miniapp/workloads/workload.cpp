@@ -1,18 +1,20 @@
 #include "miniapp/workloads/workload.hpp"
 
-#include <sstream>
+#include <fmt/format.h>
+
+#include <cmath>
 
 namespace partita {
 
-Check check_of(double answer, bool all_are_numbers, double largest_error, double tolerance) {
-  if (!all_are_numbers)
-    return {answer,
-            "a cell is not a number, so it was never written or read an unfilled ghost cell",
-            std::nullopt};
-  std::ostringstream fault;
-  if (largest_error > tolerance)
-    fault << "a cell differs from the expected value by " << largest_error;
-  return {answer, fault.str(), largest_error};
+std::string fault_of(const WrongCell& first, int component, double wrong_cells) {
+  const std::string found = std::isnan(first.found) ? "not a number" : fmt::to_string(first.found);
+  const char* const hint =
+      std::isnan(first.found)
+          ? ". It was never written, or it read a ghost cell that was not filled, such as a corner"
+          : "";
+  return fmt::format(
+      "component {} is wrong in {:.0f} cells. Cell ({}, {}, {}) should be {}, but is {}{}",
+      component, wrong_cells, first.i, first.j, first.k, first.expected, found, hint);
 }
 
 }  // namespace partita

@@ -18,8 +18,13 @@ struct Check {
 // Values are near 1, and orders of summation differ by a few units in the last place.
 constexpr double cell_tolerance = 1e-11;
 
-// The outcome of comparing every cell with its expected value.
-Check check_of(double answer, bool all_are_numbers, double largest_error, double tolerance);
+// The first of the cells that differ from their expected values, in one component.
+struct WrongCell {
+  std::int64_t i, j, k;
+  double found, expected;
+};
+
+std::string fault_of(const WrongCell& first, int component, double wrong_cells);
 
 // Another way to do a step, or something like it, timed beside the strategies.
 struct Reference {
