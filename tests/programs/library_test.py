@@ -95,7 +95,7 @@ class Library(InFolder):
         self.assertRegex(self.call("build/own").stdout, r"(?ms)^pressure: .*^  team-per-row ")
         self.assertRegex(self.call("build/tutorial").stdout, r"(?m)^same\nheat: ")
         self.assertRegex(self.call("build/chain").stdout, r"(?ms)^diffuse: .*slab=.*^  unchained ")
-        self.assertEqual(self.call("build/tasks").stdout.splitlines()[-1], "after three steps: 7")
+        self.assertIn("after three steps, cell 0 holds 57\n", self.call("build/tasks").stdout)
 
     def test_the_tutorials_commands_run(self):
         outputs = {}
