@@ -84,6 +84,8 @@ class Library(InFolder):
             parts = ["int main"]
             if name == "tutorial":
                 parts = ["void step_before", "void step_fused", "void step_chained", *parts]
+            if name == "tasks":
+                parts.append("void double_all")
             self.write(f"{name}.cpp", "".join(code_in(page, "cpp", part) for part in parts))
             project += f"add_executable({name} {name}.cpp)\n"
             project += f"target_link_libraries({name} Partita::launch)\n"
