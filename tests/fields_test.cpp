@@ -1,5 +1,6 @@
 // Where the blocks of a field lie in memory.
 #include "miniapp/fields/cells.hpp"
+#include "miniapp/fields/mesh.hpp"
 
 #include <gtest/gtest.h>
 
@@ -85,6 +86,27 @@ TEST(Fields, ACheckNamesTheFirstWrongCell) {
   const Check spoilt = cells.check(field, SeedOfCell{});
   EXPECT_THAT(spoilt.fault, testing::HasSubstr("never written"));
   EXPECT_FALSE(spoilt.largest_error.has_value());
+}
+
+struct CapturesThree {
+  Pack<FieldView<const double>> from;
+  Pack<FieldView<double>> to;
+  ReducedValue factor;
+};
+
+TEST(Fields, AMeshFindsThemInWhatAKernelCaptures) {
+  using testing::ElementsAre;
+  Mesh mesh(even_grid({8, 4, 1}, 2, {4, 4, 1}, {}), {}, Mesh::Purpose::running);
+  const Field<double> u = mesh.add_field<double>("u", 1), v = mesh.add_field<double>("v", 1);
+  const ReducedValue dt = mesh.add_reduced_value("dt");
+  const Accesses uses = mesh.accesses_of(captured_packs(CapturesThree{u.read_only, v.pack, dt}));
+  EXPECT_THAT(uses.reads, ElementsAre(u.number));
+  EXPECT_THAT(uses.writes, ElementsAre(v.number));
+  EXPECT_THAT(uses.values_read, ElementsAre(dt.number));
+
+  const CapturesThree unknown{u.read_only, pack_of<double>(v, {0}), dt};
+  EXPECT_THAT([&] { mesh.accesses_of(captured_packs(unknown)); },
+              testing::ThrowsMessage<std::logic_error>(testing::HasSubstr("no field of its mesh")));
 }
 
 }  // namespace

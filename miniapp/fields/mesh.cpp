@@ -127,6 +127,11 @@ Accesses Mesh::accesses_of(const CapturedPacks& packs) const {
       if (const auto found = known.find(id); found != known.end()) numbers.insert(found->second);
     return std::vector<int>(numbers.begin(), numbers.end());
   };
+  for (const std::uint64_t id : packs.written)
+    if (fields_.count(id) == 0)
+      throw std::logic_error(
+          "a kernel could write a pack that is no field of its mesh, so the step cannot tell which "
+          "tasks must wait for it; put reading(...).writing(...) before the kernel");
   return {numbers_among(fields_, packs.read), numbers_among(fields_, packs.written),
           numbers_among(values_, packs.read)};
 }

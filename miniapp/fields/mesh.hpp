@@ -42,7 +42,8 @@ class Mesh {
   RegisterField add_flux_register(int components);
   bool is_conservative() const { return options_.conservative; }
 
-  // The fields and reduced values behind a kernel's packs. A chain may record in any flux register.
+  // The fields and reduced values behind a kernel's packs. Throws std::logic_error if it could
+  // write any other pack.
   Accesses accesses_of(const CapturedPacks& packs) const;
   const std::vector<int>& flux_registers() const { return registers_; }
 

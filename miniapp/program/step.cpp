@@ -40,6 +40,7 @@ Accesses Step::accesses_of_chain(CapturedPacks first, const CapturedPacks& other
   first.read.insert(first.read.end(), others.read.begin(), others.read.end());
   first.written.insert(first.written.end(), others.written.begin(), others.written.end());
   Accesses uses = mesh_.accesses_of(first);
+  // A chain may record in any of these, which its captures do not tell.
   for (const int sums : mesh_.flux_registers()) uses.writes.push_back(sums);
   return uses;
 }
