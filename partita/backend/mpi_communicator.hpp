@@ -57,6 +57,7 @@ inline int mpi_count(std::size_t count) {
   return static_cast<int>(count);
 }
 
+// Open MPI has one way to ask, and MPICH and Cray's another.
 inline bool mpi_takes_gpu_memory() {
   int takes = 0;
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
@@ -109,7 +110,6 @@ class MpiCommunicator : public Communicator {
   int rank() const override { return rank_; }
   int size() const override { return size_; }
 
-  // Open MPI has one way to ask, and MPICH and Cray's another.
   bool takes_gpu_memory() const override { return mpi_takes_gpu_memory(); }
 
   std::shared_ptr<Communicator> duplicate() override {
