@@ -82,7 +82,7 @@ Problem problem_named(const std::string& name, std::int64_t size) {
   return problem;
 }
 
-// That of getrusage would start from the peak of the program that started this one.
+// The peak of resident memory. getrusage's figure would start from the parent process's peak.
 double peak_bytes() {
   std::ifstream status("/proc/self/status");
   std::string word;

@@ -33,7 +33,8 @@ std::ostream& operator<<(std::ostream& out, const CompareResult& result);
 
 namespace detail {
 
-// The fastest way that codes launch today, and the fastest of all others. Either may be null.
+// The two rows that a verdict compares. `baseline` is box-loop on a host and the fastest `separate`
+// on a GPU, and `rival` is the fastest of any other pattern. Either may be null.
 struct ComparedRows {
   const CompareResult::Row* rival;
   const CompareResult::Row* baseline;

@@ -69,7 +69,8 @@ Point location_of(const Layout& mesh, int p, const detail::BlockMesh& blocks) {
   return place.lo;
 }
 
-// In a tree of leaves, each level has all the children of the last one's other blocks.
+// Refuses leaves that overlap or leave a hole. From the finest level up, a level's blocks must be
+// distinct and whole sets of siblings, whose parents then count as blocks of the next coarser one.
 void require_tree(Locations levels, const detail::BlockMesh& blocks) {
   for (auto level = static_cast<int>(levels.size()) - 1; level >= 0; --level) {
     if (!sort_distinct(levels[level]))

@@ -11,7 +11,7 @@ Point doubled_centre(const Box& box) {
   return {box.lo[0] + box.hi[0], box.lo[1] + box.hi[1], box.lo[2] + box.hi[2]};
 }
 
-// One with no slots, unless the boxes are equal, aligned, distinct and not too sparse.
+// The lattice has no slots unless the boxes are equal, aligned, distinct and not too sparse.
 BoxIndex::Lattice lattice_of(const Layout& layout, const std::vector<int>& partitions) {
   BoxIndex::Lattice lattice{layout[partitions[0]].box, layout[partitions[0]].box.extents(), {}, {}};
   for (const int p : partitions) {

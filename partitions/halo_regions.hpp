@@ -20,7 +20,7 @@ struct GhostRegion {
 };
 
 // Ghost cells that take the mean of their children in one partition of a finer level. A cell that
-// lies over several partitions has a run of these to itself.
+// lies over several partitions is listed alone, in `run_length` consecutive regions.
 struct FineGhostRegion {
   Box cells;
   int source;

@@ -5,7 +5,7 @@
 
 namespace partita {
 
-// Wide enough for every int64 and uint64, and for the product of two of them.
+// Holds every int64 and uint64, and the product of an int64 with either.
 __extension__ using Wide = __int128;
 
 // Reads 42, -010, 1_000, 1e9 or 1.1e12 exactly; nothing if the text is not a whole number.

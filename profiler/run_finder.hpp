@@ -50,8 +50,8 @@ class RunFinder {
 
   Launch& back(int age) { return recent_[(seen_ - 1 - age) % recent_.size()]; }
 
-  // Since the last run ended. For each length, matches_ counts the latest launches that have the
-  // label of the one so far before them.
+  // These cover the launches since the last run ended. matches_[n - 1] counts how many of the
+  // latest launches in a row have the same label as the launch n before them.
   std::array<Launch, fewest_repeats * longest_sequence> recent_{};
   std::array<int, longest_sequence> matches_{};
   std::int64_t seen_ = 0;

@@ -47,7 +47,7 @@ bool has_pack(const SweepPoint& point, int pack) {
   return std::min(point.pack, boxes) == std::min(pack, boxes);
 }
 
-// The block changes only for a clear gain, and then so does the pack.
+// The present block size is kept unless another is clearly faster, and so is the present pack size.
 const SweepPoint& chosen_point(const Sweep& sweep, const Series& series) {
   const SweepPoint* best = fastest_point(series, [](const SweepPoint&) { return true; });
   const auto unless_beaten_take = [&](const auto& wanted) {

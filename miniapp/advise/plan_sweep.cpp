@@ -13,8 +13,8 @@ Catalogue with_default(Catalogue catalogue, const std::string& workload) {
   return catalogue;
 }
 
-// The first that has a halo, as that is what block size trades against. A kernel that is tuned by
-// hand is left out if there is a lambda, since no user gets it.
+// Keeps the first workload that has a halo, since ghost cells are what small blocks cost. If it has
+// a lambda, its hand-tuned kernel is left out, since a user's code would not have one.
 void keep_one_workload(Case& run) {
   const auto with_halo = std::find_if(run.workloads.begin(), run.workloads.end(),
                                       [](const auto& one) { return bool(one.recipe.outline); });

@@ -54,8 +54,8 @@ class SweepRun {
     return std::find_if(sweep_.sizes.begin(), sweep_.sizes.end(), is_present)->run.value();
   }
 
-  // So that the present size and those beside it can be timed. A share of a few boxes, or of very
-  // little data, would say nothing about the whole.
+  // Times only the busiest rank's share if three block sizes would not fit in the budget, or one in
+  // memory. A share keeps at least a few boxes and some data, or it would not stand for the whole.
   void take_a_share_if_too_large(const Memory& available) {
     constexpr double sizes_wanted = 3;
     constexpr int fewest_boxes = 8;

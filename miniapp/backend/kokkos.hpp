@@ -67,7 +67,7 @@ KOKKOS_FORCEINLINE_FUNCTION void atomic_set_bits(std::uint32_t* word, std::uint3
 #endif
 }
 
-// Likewise. For this type, Kokkos 4.6's own is a loop of compare-and-swap on CUDA.
+// Also relaxed and with no result. On CUDA, Kokkos 4.6's own is a loop of compare-and-swap.
 KOKKOS_FORCEINLINE_FUNCTION void atomic_add_count(unsigned long long* count,
                                                   unsigned long long more) {
 #ifdef PARTITA_DEVICE_PASS

@@ -130,7 +130,8 @@ double free_gpu_bytes() {
   return static_cast<double>(free);
 }
 
-// Some of AMD's cards all have the same identifier.
+// Counts the ranks whose GPU has this one's identifier. Some AMD cards all report the same one, so
+// the count is capped at the ranks on this node.
 int ranks_on_own_gpu() {
   std::array<char, 16> own{};
 #ifdef PARTITA_GPU

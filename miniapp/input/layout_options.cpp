@@ -3,7 +3,7 @@
 namespace partita {
 namespace {
 
-// Finer levels take it refined, unless they have their own.
+// Sets one level's domain. Finer levels take that domain refined, unless they have their own.
 void apply_domain(const Setting& domain, Layout& layout) {
   Options options = domain.options();
   const Coordinates lo = coordinates(options.required("lo"), -limits::index, 0);

@@ -104,7 +104,8 @@ class ComparisonRun {
     return seconds_for_rounds(variants_, rounds_.done(), all_rounds());
   }
 
-  // A verdict may quote a usual pattern, and in a sweep one shape says little about the next.
+  // On a GPU, a budget is not spent on what is far behind already. The usual single launches are
+  // exempt, since the verdict may quote them, and so are a sweep's shapes, which differ widely.
   bool is_not_worth_a_budget(const VariantChoice& choice) const {
     const std::optional<Pattern>& pattern = choice.strategy->recipe.pattern;
     return build().gpu && !(pattern && is_usual_single_launch(*pattern)) &&
@@ -209,7 +210,8 @@ class ComparisonRun {
           false);
   }
 
-  // The loop gives each chunk to one thread, as range does. The case's shape is for the strategies.
+  // box-loop runs under `range`, which also gives each chunk to one thread. It has the default
+  // shape, since the case's `shape` applies only to strategies.
   void enter_box_loop(KernelKind kernel) {
     const std::string& name = name_of(Pattern::box_loop);
     const StrategyChoice& loop = box_loops_.emplace_back(StrategyChoice{

@@ -15,7 +15,7 @@ struct PartitionerTrial {
   Assignment assignment;
 };
 
-// The graph of the case's first workload that has edges, or else of the default stencil.
+// The task graph of the case's first workload that has a halo, or else of the default stencil.
 struct GraphInspection {
   std::string label;
   TaskGraph graph;

@@ -8,7 +8,8 @@ struct Interrupted {
   int signal;
 };
 
-// From now on, SIGINT and SIGTERM are only noted. Another, a second or more later, kills.
+// From now on, SIGINT, SIGTERM and (except under nohup) SIGHUP are only noted. A further one that
+// comes a second or more after the first ends the process.
 void catch_interruptions();
 
 // Throws Interrupted on every rank, if any has noted a signal.

@@ -19,7 +19,8 @@ std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& worklo
     for (const StrategyChoice& strategy : run.strategies) {
       if (strategy.only_kernel.value_or(kernel) != kernel) continue;
       const std::optional<Pattern>& pattern = strategy.recipe.pattern;
-      // With two kernels, at most one of them needs to run it, or to say why it cannot.
+      // A usual single launch takes only a plain lambda. Of two kernels, only one is listed for it,
+      // so that the report does not show the other as skipped.
       const KernelKind left_out =
           workload.recipe.chain == KernelKind::lambda ? KernelKind::lambda : KernelKind::tuned;
       if (kernel == left_out && kernels.size() > 1 && pattern && is_usual_single_launch(*pattern))

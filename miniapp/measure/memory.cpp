@@ -11,7 +11,8 @@
 namespace partita {
 namespace {
 
-// A share leaves room to spare, since it has mirrors, and later workloads may need more.
+// Ends a message on lack of memory. It suggests a share that needs at most a quarter of what is
+// available, since a share also holds mirrors, and later workloads may need more.
 std::string advice(const Layout& layout, double excess) {
   if (ranks::count() > 1) return " to each rank";
   const double present = layout.share() != nullptr ? layout.share()->ranks : 1;

@@ -11,7 +11,7 @@ inline std::string variant_name(const std::string& label, Policy policy, const s
   return label + "/" + name_of(policy) + (sweep.empty() ? "" : "/" + sweep);
 }
 
-// A tuned kernel's names are those of format 1, which had no other kind.
+// A lambda's name ends in "/lambda". A tuned kernel's has no suffix, as the JSON format promises.
 inline std::string full_name(const std::string& name, KernelKind kernel) {
   return kernel == KernelKind::lambda ? name + "/lambda" : name;
 }

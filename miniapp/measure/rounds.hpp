@@ -13,7 +13,7 @@ constexpr int fewest_rounds = 3;
 // The step time beyond which a result of this kernel is too far behind to matter to the verdict.
 double hopeless_above(const std::deque<Variant>& variants, KernelKind kernel);
 
-// False if `fused` is known to be hopeless under this policy, beside its best.
+// False if `fused` has taken over twice as long under this policy as under another.
 bool suits(Policy policy, const std::deque<Variant>& variants, KernelKind kernel);
 
 // Whether its policy does not suit the kernel, or its strategy is far behind under another policy.

@@ -8,7 +8,7 @@
 namespace partita {
 namespace {
 
-// Two fences are still under 1% of it.
+// The length of a sample in a run that stops early. Its two fences still take under 1% of it.
 constexpr double short_sample_seconds = 2e-3;
 
 // Answers add up, and the first fault is everyone's.

@@ -12,7 +12,7 @@ struct Sample {
   double seconds;              // for one step
   double submit_seconds;       // until the host had handed the step over
   double message_seconds = 0;  // posting and waiting, averaged over the ranks
-  double imbalance = 0;        // the rest of the step: the slowest rank's over the mean, less 1
+  double imbalance = 0;        // of the time outside messages: the largest over the mean, less 1
 };
 
 constexpr double never_brief = std::numeric_limits<double>::infinity();

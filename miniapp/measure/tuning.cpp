@@ -27,7 +27,7 @@ struct Candidate : VariantChoice {
   double distance = 0;  // from the default shape, in doublings
 };
 
-// Halves and doubles each of the sizes that the default really used, in every combination.
+// Scales each size that the default really used by powers of 2 from 1/8 to 4, in every combination.
 std::vector<Candidate> shapes_around(const Variant& start) {
   std::vector<Candidate> candidates{{start.choice}};
   const auto vary = [&](int used, const auto& set) {

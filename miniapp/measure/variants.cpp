@@ -25,7 +25,8 @@ class Repeated : public Strategy {
   Reference reference_;
 };
 
-// A strategy that orders tasks itself fuses a lambda's phase, if at all, through the chunk table.
+// The usual single launches and box-loop need launchers of their own pattern. Every other strategy
+// takes those of `fused`, which can launch one box's task or a whole phase.
 LaunchChoice launch_choice(const VariantChoice& choice) {
   const Pattern pattern = choice.strategy->recipe.pattern.value_or(Pattern::fused);
   const bool each_box = PatternAndPolicy{pattern, choice.policy}.launches_each_box();

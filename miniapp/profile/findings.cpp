@@ -151,7 +151,7 @@ class Doctor {
                     share_of(exchange), few_of(names)));
   }
 
-  // What launching those kernels costs is in the findings on launches.
+  // Counts only the kernels' own work, since other findings count what launching them costs.
   void find_chain() {
     const Group stretch = chainable_kernels(profile_);
     if (stretch.kernels.empty()) return;
@@ -170,7 +170,8 @@ class Doctor {
                     few_of(labels), share_of(stretch)));
   }
 
-  // Those in no run, as where labels hold a box's number, or where boxes differ in their kernels.
+  // Finds launches in no repeating sequence, as where labels hold a box's number, or where boxes
+  // differ in their kernels.
   void find_loose_launches() {
     if (!cost_) return;
     double launches = 0;
@@ -247,7 +248,8 @@ class Doctor {
              times(repeats), in_quotes(profile_.allocations.front().label))});
   }
 
-  // On a CPU that depends on the program's loops, which a tool cannot see.
+  // The time that remains after fusing. It is given only for a GPU, since on a CPU it depends on
+  // the program's loops, which a tool cannot see.
   std::string what_is_left() const {
     if (blocks(cost_->device)) return "";
     return fmt::format(

@@ -119,7 +119,8 @@ void write_case(std::ostream& out, const Inspection& inspection,
                        partition.cost ? fmt::format(", cost: {}", *partition.cost) : "");
 }
 
-// Edges from the step before are dashed. With parts, tasks are coloured by the last partitioner's.
+// Edges from the step before are dashed. With --parts, a task's colour is the part that the last
+// partitioner gave it.
 void write_dot(std::ostream& out, const GraphInspection& inspection) {
   constexpr int colours = 12;
   const TaskGraph& graph = inspection.graph;

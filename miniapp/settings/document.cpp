@@ -33,7 +33,8 @@ constexpr std::string_view no_break_space = "\u00A0";
 constexpr const char* no_break_cause =
     "has a no-break space (U+00A0), which YAML takes for a letter; type a plain space in its place";
 
-// Whether one stands where a space would have ended the text. A file's name may hold one.
+// Whether a no-break space stands where YAML needs a plain one. Elsewhere in a text it is allowed,
+// since a file's name may hold one.
 bool hides_a_no_break_space(const std::string& plain_text) {
   const std::size_t at = plain_text.find(no_break_space);
   if (at == std::string::npos) return false;
@@ -42,7 +43,7 @@ bool hides_a_no_break_space(const std::string& plain_text) {
          plain_text[after] == '#';
 }
 
-// The parser's own message for these says nothing of what cannot be seen.
+// Names a tab or a no-break space on the line of a syntax error, which yaml-cpp's message does not.
 void refuse_invisible_blanks(const std::string& text, const Origin& origin) {
   std::istringstream lines(text);
   std::string line;

@@ -1,4 +1,4 @@
-// What differs from one GPU to the next, as functions of its name alone.
+// The limits of NVIDIA's GPUs, by compute capability, which launch bounds need at compile time.
 #pragma once
 
 #include <algorithm>

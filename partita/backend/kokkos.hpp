@@ -288,8 +288,8 @@ KOKKOS_FORCEINLINE_FUNCTION T* in_global_memory(T* pointer) {
   return pointer;
 }
 
-// Likewise for a user's values. CUDA 13.0 fails to compile that for a struct that starts with a
-// char.
+// in_global_memory() for a user's values, but only for scalars: CUDA 13.0 fails to compile the
+// assumption for a struct that starts with a char.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T* values_in_global_memory(T* values) {
   if constexpr (std::is_scalar_v<T>) values = in_global_memory(values);
@@ -332,7 +332,7 @@ KOKKOS_FORCEINLINE_FUNCTION T* settled(T* pointer) {
   return values_in_global_memory(pointer);
 }
 
-// In a host's loop over scattered cells, which would be several times slower if it were vectorised.
+// Keeps the loop that calls it from being vectorised, which slows a copy of scattered cells.
 inline void keep_loop_scalar() { asm volatile(""); }
 
 // Starts fetching into a host's L2, which can await more lines at once than L1. A prefetch for

@@ -1,8 +1,8 @@
 // The library's use of MPI.
 //
-// A message's tag is a digest of its contents and of its place in the sequence between its two
-// ranks. So it can only land in a buffer that was made for it, and a rank that sends something else
-// is seen to, without any extra message. Tag 0 is for the notice that a rank has given up.
+// A message's tag comes from the digest that describes its fields, and from its place in the
+// sequence between its two ranks. So it lands only in the buffer that was made for it, and a rank
+// that sends other fields is found out at no cost. Tag 0 is the notice that a rank has given up.
 #pragma once
 
 #include <mpi.h>
@@ -102,7 +102,7 @@ class MpiCommunicator : public Communicator {
   MpiCommunicator(const MpiCommunicator&) = delete;
   MpiCommunicator& operator=(const MpiCommunicator&) = delete;
 
-  // After a failure it is kept, or a later communicator might get its stray messages.
+  // After a failure the duplicate is not freed, or a later one might receive its stray messages.
   ~MpiCommunicator() override {
     if (failure_.empty()) clean_up_mpi([&] { check_mpi(MPI_Comm_free(&own_), "MPI_Comm_free"); });
   }
@@ -130,7 +130,7 @@ class MpiCommunicator : public Communicator {
     check_mpi(MPI_Bcast(bytes.data(), mpi_count(size), MPI_BYTE, root, own_), "MPI_Bcast");
   }
 
-  // A barrier cannot be cancelled, so one that is in vain stays open.
+  // MPI cannot cancel a barrier, so if another rank has given up, this throws and leaves it open.
   void await_all() override {
     require_no_failure();
     MPI_Request barrier = MPI_REQUEST_NULL;

@@ -6,7 +6,7 @@
 
 #include "partita/backend/kokkos.hpp"
 
-// Kokkos 3.7 can make a pool neither in the old way nor in the new.
+// Kokkos 3.7 has no groups here, since neither way in lead_thread_group() works with it.
 #if defined(KOKKOS_ENABLE_OPENMP) && !defined(PARTITA_GPU) && KOKKOS_VERSION / 100 != 307
 #define PARTITA_THREAD_GROUPS 1
 

@@ -29,7 +29,8 @@ TileLimits host_tile_limits(const Space& space);
 // Scratch of the calling thread, which lasts until its next call.
 std::byte* host_tile_scratch(std::size_t bytes);
 
-// A node of a Kokkos graph must be a launch of Kokkos' own.
+// The limits for a node of a Kokkos graph. That must be a TeamPolicy launch, so on a GPU a tile
+// gets only the scratch that Kokkos allows a team.
 inline TileLimits node_limits(TileLimits limits) {
   limits.shares_with_cache = false;
   if (on_gpu) limits.bytes_for_a_tile = most_scratch_bytes - static_cast<int>(scratch_alignment);
@@ -61,7 +62,7 @@ struct GpuTeam {
   __device__ static void barrier() { __syncthreads(); }
 };
 
-// Without it, nvcc may copy the kernels to each thread's local memory.
+// Without __grid_constant__, nvcc may copy the chain's kernels to each thread's local memory.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700 && CUDART_VERSION >= 11070
 #define PARTITA_GRID_CONSTANT __grid_constant__
 #else

@@ -9,7 +9,7 @@
 
 namespace partita::detail {
 
-// Asks memory for two Views of coming boxes, a little with each row.
+// Prefetches two Views that the next boxes will read and write, a little with each row of this box.
 class ComingViews {
  public:
   ComingViews() = default;
@@ -53,7 +53,7 @@ struct InPlace {
     return are_cut_boxes_filled || tiled.sides[number].is_whole_box();
   }
 
-  // The ghost cells beyond those of its sides at which its box ends.
+  // Copies the ghost cells that this tile reads, on each side where it reaches the end of its box.
   void fill(int number) const {
     const TileEntry& tile = tiled.tiles[number];
     const TileSides sides = tiled.sides[number];
@@ -101,8 +101,9 @@ struct InPlace {
     run_rows(chain.last(), tile, entry.block(), look_ahead(number), partials...);
   }
 
-  // The next box will write its output, and read its neighbours' faces. The one across i is most
-  // likely of the box after it, and lies in all of that box's rows.
+  // Prefetches the faces across j and k that the next box will copy. It returns two whole Views to
+  // prefetch row by row: the next box's output, and the field of the box after that, which most
+  // likely holds the next box's face across i, in all of its rows.
   ComingViews look_ahead(int number) const {
     if (number + 2 >= tiled.first_tile.back() || !tiled.sides[number + 1].is_whole_box()) return {};
     const int next = tiled.tiles[number + 1].box;

@@ -10,7 +10,8 @@
 
 namespace partita::detail {
 
-// Makes a link into an ordinary kernel, which keeps its marks.
+// Makes a link into an ordinary kernel, whose temporaries are stored in main memory. on_stored()
+// wraps it inside independent() and each_component(), so that a launch still sees those.
 template <class Kernel>
 struct OnStored {
   Kernel kernel;
@@ -142,7 +143,8 @@ class ChainLaunch {
     return count;
   }
 
-  // A kernel that reads ghost cells itself may reach any of them.
+  // Whether some tiles may run while messages travel. None may if a kernel reads a gathered pack
+  // directly, since it could then read any ghost cell.
   bool overlaps_messages() const { return tables_.order && whole_fills_ == 0; }
 
   InPlace<Chain> in_place() const {
@@ -281,7 +283,8 @@ class ChainLaunch {
   std::shared_ptr<HaloState> halo_;  // that gathers
 };
 
-// A chain's launch on its plan's own instance and memory, which other host threads wait for.
+// A chain's launch on its plan's own instance. It locks the plan's memory for temporaries, so host
+// threads that launch on one plan take turns.
 template <class Chain, class Reduction = NoReduction>
 struct PlanChainLaunch : private std::lock_guard<std::mutex>, ChainLaunch<Chain, Reduction> {
   PlanChainLaunch(const std::string& label, const Plan& plan, const Chain& given,
@@ -292,7 +295,7 @@ struct PlanChainLaunch : private std::lock_guard<std::mutex>, ChainLaunch<Chain,
                                       tile_limits<TileBody<Chain, Reduction>>(plan.space())) {}
 };
 
-// The chain whose last kernel goes with a reducer from with_fixed_ties.
+// The same chain, with its last kernel adapted by kernel_for() to a reducer from with_fixed_ties().
 template <class... Links, class Reducer>
 auto chain_for(const Chain<Links...>& given, const Reducer& reducer) {
   using Value = typename Reducer::value_type;
@@ -307,8 +310,8 @@ auto chain_for(const Chain<Links...>& given, const Reducer& reducer) {
 template <class Kernel, class Reducer, class Value>
 constexpr bool takes_tile<JoinEachCall<Kernel, Reducer>, Value> = takes_tile<Kernel, Value>;
 
-// Joins the tiles' results in order. store(n, value) keeps that of tiles first[n] up to first[n +
-// 1], or without `first`, that of all `count`.
+// Joins the tiles' partial results in order. store(n) is set to the result of the tiles
+// [first[n], first[n + 1]). If `first` is null, store(0) is set to that of all `count` tiles.
 template <class Reducer, class Store>
 struct JoinTiles {
   TileReduction<Reducer> tiles;

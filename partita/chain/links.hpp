@@ -38,7 +38,7 @@ constexpr bool is_gather_link<Compute<Kernel, Count>> = is_gather<Kernel>;
 template <class Link>
 constexpr bool is_plain_gather = false;
 
-// It becomes a Tile, but not, as a Tile does, an int.
+// Converts to a Tile but, unlike a Tile, not to an int. So it tells whether a kernel's b is a Tile.
 struct OnlyTile {
   KOKKOS_FUNCTION operator Tile() const;
 };
@@ -52,7 +52,7 @@ constexpr bool takes_tile<Swapped<Kernel>, Value...> = takes_tile<Kernel, Value.
 template <class Kernel, class... Value>
 constexpr bool takes_tile<EachComponent<Kernel>, Value...> = takes_tile<Kernel, int, Value...>;
 
-// The compiler's message shows the number, which counts from 1.
+// KernelNumber counts from 1, and is there only to name the kernel in a compiler's error message.
 template <int KernelNumber, class Kernel, int Count>
 void outline_link(OutlineBuilder& builder, const Compute<Kernel, Count>& link) {
   static_assert(takes_tile<Kernel>,

@@ -123,8 +123,8 @@ struct HostLoop {
       run_rows<MarchAxis, Independent>(kernel, tile, reach, block, partials...);
   }
 
-  // The rows come from several boxes in turn, which a CPU cannot foresee. So it is told those of
-  // the next slab.
+  // The rows come from several boxes in turn, which a CPU's prefetcher cannot foresee. So each row
+  // prefetches the same row of the next slab.
   template <int MarchAxis, class Gather>
   PARTITA_TILE_LOOP static void gather(const Gather& link, const Tile& given, const Reach& reach,
                                        const Block& block) {
@@ -171,7 +171,8 @@ struct HostLoop {
   }
 };
 
-// It takes the computes of one cell, only to see which packs they read.
+// Runs the computes for one cell, and not the last kernel, to find packs that they read without
+// capturing them. See require_no_hidden_reads().
 struct ProbingLoop : HostLoop {
   static constexpr Keeping keeping = Keeping::probed_rings;
 
@@ -197,7 +198,7 @@ struct ProbingLoop : HostLoop {
   }
 };
 
-// Both are aligned as a value of that size can be.
+// Copies one value. If it has 4 or 8 bytes, both addresses must be aligned to that size.
 KOKKOS_FORCEINLINE_FUNCTION void copy_value(std::byte* to, const std::byte* from, int bytes) {
   if (bytes == 8) {
     memcpy(__builtin_assume_aligned(to, 8), __builtin_assume_aligned(from, 8), 8);
@@ -294,7 +295,6 @@ struct March {
   }
 };
 
-// What a team does for one tile. `Reduction` is NoReduction, or a TileReduction.
 struct NoReduction {};
 
 template <class Reducer>
@@ -305,6 +305,7 @@ struct TileReduction {
   Value* partials;  // one for each tile
 };
 
+// What a team does for one tile. `Reduction` is NoReduction, or a TileReduction.
 template <class Chain, class Reduction>
 struct TileBody {
   March<Chain> march;

@@ -88,7 +88,8 @@ void OutlineBuilder::add_compute(const AnyTemporary::Facts* computed, std::size_
   with_ghosts_.insert(with_ghosts_.end(), captures.with_ghosts.begin(), captures.with_ghosts.end());
 }
 
-// What lies beyond a wall passes through the field's own ghost cells, which hold only one sign.
+// A gather reads what lies beyond a wall from the field's own ghost cells. So two gathers of the
+// same components must agree on which are vectors, whose sign changes at a reflecting wall.
 void OutlineBuilder::add_gathered(std::vector<GatheredField> fields) {
   outline_.structure.gathers |= 1U << link();
   for (GatheredField& field : fields) {

@@ -8,7 +8,7 @@ namespace partita::detail {
 
 struct TileTables;
 
-// The faces that one link records: those of the plan's cells.
+// The faces whose fluxes one FluxRegister::record link adds up, as far as the plan visits them.
 struct RecordTables {
   // Throws std::invalid_argument if the plan cannot be one of the register's halo.
   RecordTables(const Plan& plan, const ChainStructure::Record& record, const TileTables* tiled);

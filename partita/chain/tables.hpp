@@ -78,7 +78,7 @@ struct StoredTables {
   std::size_t bytes = 0;
 };
 
-// One that tiles load into their rings.
+// A temporary that was computed before a split, and that tiles load from memory into their rings.
 struct StoredTemporary {
   int link;
   Reach reach;

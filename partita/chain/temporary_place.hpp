@@ -9,8 +9,8 @@
 
 namespace partita::detail {
 
-// On a host, the values from one component of a row to the next. As a constant it costs a loop no
-// register. For doubles it is an odd number of cache lines, which spreads the rows over the cache.
+// In a host's ring, the distance in values from one component of a row to the next. A constant
+// costs a loop no register. 72 doubles are an odd number of cache lines, which avoids conflicts.
 constexpr int host_ring_pitch = 72;
 
 // A tile marches along j or k, and keeps only the last few planes across that axis.

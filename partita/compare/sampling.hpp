@@ -72,7 +72,7 @@ class Rounds {
   template <class Unsettled, class MayGoOn, class Sample>
   void settle(const Unsettled& unsettled, const MayGoOn& may_go_on, const Sample& sample) {
     for (auto open = unsettled(); !open.empty(); open = unsettled()) {
-      // Each look is a further chance to be misled, so they grow rarer.
+      // Each test of the samples is another chance to stop on noise, so the tests grow rarer.
       for (int rounds = 1 + done_ / 8; rounds > 0; --rounds) {
         if (!may_go_on(open)) return;
         take(open, sample);

@@ -8,7 +8,7 @@
 
 namespace partita::detail {
 
-// Of the largest value in the same View.
+// How far a value may differ, as a fraction of the largest magnitude in its View.
 constexpr double double_tolerance = 1e-10;
 constexpr double float_tolerance = 1e-4;
 

@@ -12,7 +12,8 @@ Trial::Trial(Work reset, std::shared_ptr<Communicator> ranks)
   if (has_other_ranks()) halos_.insert(ranks_);
 }
 
-// Ranks may begin their halos in different orders, but have built them in one.
+// All ranks must choose the same communicator, though they may use their halos in different orders.
+// So they take the largest, and of equally large ones the one that was made first.
 void Trial::found_ranks(const std::shared_ptr<Communicator>& communicator) {
   if (!packs_.in_first_run()) return;
   halos_.insert(communicator);

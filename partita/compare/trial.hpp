@@ -29,7 +29,8 @@ class Trial : private Observer {
   // Puts the packs back, and then resets.
   void restore() const;
 
-  // These are the same on all ranks.
+  // Every rank makes these calls. They throw on all ranks if the work throws on any, give the
+  // largest value of all ranks, and give the first rank's text that is not empty.
   void together(const Work& work);
   double largest(double own) const;
   std::string first_text(const std::string& own) const;

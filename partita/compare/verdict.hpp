@@ -20,7 +20,7 @@ std::string gain_over(const Timed& other, const std::vector<double>& samples);
 // Whether `best` wins against the baseline, and by how much.
 std::string headline(const Timed& best, const Timed& baseline);
 
-// On a GPU, a code that launches no kernel for each box is what a gain must also be set against.
+// The clause that gives the gain over the best usual single launch, which many GPU codes make.
 std::string beside_usual_pattern(const Timed& usual, const std::vector<double>& samples);
 
 // Those that the fastest does not clearly beat.

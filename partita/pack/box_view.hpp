@@ -156,7 +156,7 @@ class OutputView : public Base {
 
 namespace Kokkos {
 
-// It only replaces pages of errors by one line.
+// This overload never compiles. It gives Kokkos::subview(u[b], ...) a one-line error message.
 template <class T, int Rank, class Layout, class... Ranges>
 KOKKOS_FUNCTION int subview(const partita::detail::BoxView<T, Rank, Layout>& /*box*/,
                             Ranges... /*ranges*/) {

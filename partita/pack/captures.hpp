@@ -73,7 +73,7 @@ class Observer {
   Observer* outer_;
 };
 
-// One may stand several times.
+// The packs and temporaries that a kernel captures. Each is listed once for every copy of it.
 struct Captures {
   std::vector<SharedPack> packs;
   std::vector<SharedPack> outputs;

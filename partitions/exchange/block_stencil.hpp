@@ -1,5 +1,5 @@
-// Among equal blocks, most have the same ghost cells from the same neighbours. Theirs are planned
-// once, which makes a regrid several times as fast.
+// On a level of equal blocks, most take the same ghost regions from neighbours at the same offsets.
+// This plans those regions once for the level, which makes a regrid several times as fast.
 #pragma once
 
 #include "partitions/exchange/owned_layout.hpp"

@@ -106,7 +106,8 @@ std::size_t ExchangeBuilder::late_count() const {
   return plan_.unpack.regions.items.size() + plan_.unpack.split_cells.items.size();
 }
 
-// Where rank `reader` finds these cells, if that is this rank.
+// Returns where rank `reader` finds these cells, which matters only if that is this rank. If the
+// cells pass between this rank and another, it adds their mirror, and on the sender their packing.
 BlockCell ExchangeBuilder::fetched(const Holder& from, const Box& read, int reader) {
   if (from.rank == reader) return from.at(read.lo);
   if (reader == rank_) return add_buffer_block(read, Use::received, from.rank);

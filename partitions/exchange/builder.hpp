@@ -54,7 +54,8 @@ class ExchangeBuilder {
 
   void add(const Transit& transit);
 
-  // The same in two steps for a plain copy within this rank, which most regions are, but faster.
+  // A faster add() for a plain copy within this rank, which most regions are. own_copy() makes the
+  // region and add_own() lists it, so that one region can serve many boxes.
   Region own_copy(const Holder& to, const Box& cells, const Holder& from, const Point& read);
   void add_own(const Region& region) { plan_.local.regions.items.push_back(region); }
 

@@ -18,7 +18,7 @@ struct OwnedLayout {
 
   bool owns(int partition) const { return holders[partition].rank == rank; }
 
-  // It names a box as the program gave it.
+  // The message is in the program's own order of axes, so the layout is swapped back to make it.
   std::optional<std::string> obstacle_to_coupling() const {
     if (!partita::obstacle_to_coupling(layout)) return std::nullopt;
     return partita::obstacle_to_coupling(order.of(layout));

@@ -65,7 +65,7 @@ struct ListByView {
   int count(int view) const { return first[view + 1] - first[view]; }
 };
 
-// These three follow each other.
+// One stage of an exchange. Its regions are filled first, then its split cells, then its slopes.
 struct ExchangeStage {
   ListByView<Region> regions;
   ListByView<SplitCell> split_cells;
@@ -77,8 +77,8 @@ struct ExchangeStage {
   int views() const { return static_cast<int>(regions.first.size()) - 1; }
 };
 
-// The buffer holds stretch after stretch, and each holds one component of all its blocks after
-// another. A stretch is a message, or all the patches.
+// A stretch of the buffer is one message, or all the patches. It holds component 0 of all its
+// blocks, then component 1 of all of them, and so on.
 struct BufferStretch {
   int rank;
   std::int64_t cells_before;
@@ -140,7 +140,7 @@ struct ExchangePlan {
     for (const SplitCell& cell : unpack.split_cells.items) visit_from(cell.to, {1, 1, 1});
   }
 
-  // Calls visit(block, cells) for what a stage reads for one View, but for its patches.
+  // Calls visit(block, count of cells) for what a stage reads for one View, leaving out its slopes.
   template <class Visit>
   void for_each_read(const ExchangeStage& stage, int view, const Visit& visit) const {
     for (int n = stage.regions.first[view]; n < stage.regions.first[view + 1]; ++n) {

@@ -162,7 +162,7 @@ void SourceFinder::mark_possible_readers(int partition, std::vector<bool>& marks
                      ratios(0, level));
       if (!searched_.insert({level, near.lo, near.hi}).second) continue;
     }
-    // A cell that a wall shows lies within the ghosts' width of the box that sees it.
+    // Walls need no search: a box reads through one only cells within its ghosts' width.
     HaloRules wrapping;
     wrapping.periodic = rules_.periodic;
     find_images(near, domains_[level], wrapping, images_);

@@ -244,8 +244,8 @@ class AmrexInputs {
     return longest;
   }
 
-  // It takes no part in cutting level 0, but AMReX stops if the sizes are not multiples of it. A
-  // code may have a default of its own, so only a stated factor can refuse a file.
+  // The blocking factor does not cut level 0, but AMReX stops if the sizes are not multiples of it.
+  // A code may have a default of its own, so only a stated factor can refuse a file.
   void require_blocking_factor(const Point& factor, const Point& longest, std::int64_t uncut,
                                const Parameter& n_cell) {
     if (whole_or("amr.check_input", 1) == 0 || !given().has_keys_from("amr.blocking_factor") ||
@@ -383,7 +383,8 @@ class AmrexInputs {
 
 }  // namespace
 
-// The dimensions decide which lines count, and those lines tell the dimensions.
+// Under #if AMREX_SPACEDIM, the lines that count depend on the dimensions that they tell. So the
+// file is read for 3, 2 and 1 dimensions, and the first reading that agrees with itself is taken.
 LayoutFile read_amrex_inputs(std::string_view text, const std::string& source,
                              const std::vector<DeckChange>& changes) {
   std::vector<int> builds;

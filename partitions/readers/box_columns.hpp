@@ -26,7 +26,7 @@ extern const TextTable::Kind box_table_kind;
 // From the headings, or with none, lo and then hi. Throws InputError where that would be a guess.
 BoxColumns columns_of(const TextTable& table);
 
-// "with the columns a, b and c; d is left out".
+// For the report: "from the columns 'a', 'b', without 'c'", or "with no header".
 std::string describe_columns(const TextTable& table, const BoxColumns& columns);
 
 // For each column that is left out, and yet may hold a level, an axis or a cost.

@@ -142,8 +142,9 @@ class BoxTableReader {
     return detail::is_number(cell) ? with_decimal_point(cell) : cell;
   }
 
-  // It does if a number such as 0.000 or 7.5 has it. Where a point groups digits, commas and blanks
-  // do not separate columns, so there it suffices that the number is a cost, or that all have one.
+  // A mark sets off decimals if the same kind of column has it in a number such as 0.000 or 7.5.
+  // Where commas or blanks separate the columns, a point is unlikely to mark thousands, so there it
+  // is enough that the number is a cost, or that every bound has a point.
   bool sets_off_decimals(char mark, const TextRow& doubted, int column) {
     const bool is_english = mark == '.' && contains(", ", std::string(1, table_.separator()));
     if (contains(decimal_marks_, {&mark, 1}) || (is_english && column == columns_.cost))

@@ -75,7 +75,7 @@ void Deck::open_section(std::string_view header, const Origin& origin) {
   sections_.emplace(section_, origin);
 }
 
-// Only Parthenon's newer parser has these.
+// Follows an include, and notes a loop, a branch or a class. Only Parthenon's newer parser has any.
 void Deck::take_statement(std::string_view line, const Origin& origin) {
   const std::string_view first = line.substr(0, line.find_first_of(" (\""));
   if (first == "include" && line.back() == '"' && !contains(line, "=")) {
@@ -93,7 +93,8 @@ void Deck::take_statement(std::string_view line, const Origin& origin) {
   }
 }
 
-// There a name such as parthenon.mesh.nx1 is a key of that section, and opens it.
+// In Parthenon's newer parser, parthenon.mesh.nx1 is nx1 in <parthenon/mesh>, and opens that
+// section for the keys below it.
 std::string Deck::key_for(std::string_view name) {
   if (starts_with(name, "parthenon.")) {
     has_formula_syntax_ = true;

@@ -28,7 +28,8 @@ class Deck {
   std::string word(const std::string& key, const std::string& fallback = "");
   bool flag(const std::string& key);  // false if absent
 
-  // The first value that only a Parthenon which reads formulas takes as it was taken here, or null.
+  // The first value that was read as a formula, a name or a quoted word, or null. Only Parthenon's
+  // newer parser reads such a value in the same way.
   const Parameter* first_formula() const { return first_formula_; }
 
  private:

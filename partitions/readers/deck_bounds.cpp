@@ -13,7 +13,7 @@ using Bounds = std::pair<double, double>;
 
 double horizon_radius(double spin) { return 1 + std::sqrt(1 - spin * spin); }
 
-// As its FixParameters has them for a spherical base.
+// The bounds that KHARMA's FixParameters gives a mesh whose base coordinates are spherical.
 Bounds kharma_bounds(int axis, double cells, Deck& deck) {
   const std::string transform = deck.word("coordinates/transform", "null");
   const auto is_one_of = [&](std::initializer_list<const char*> names) {

@@ -37,10 +37,10 @@ class Parameters {
   void unset(const std::string& key) { values_.erase(key); }
   void change(const DeckChange& change);
 
-  // Null if it is absent. Throws InputError for one that is in doubt.
+  // Null if the key is absent. Counts the key as used, and throws InputError if it has a `doubt`.
   const Parameter* find(const std::string& key);
 
-  // Likewise, but it does not count as used.
+  // Null if the key is absent. Unlike find(), it never throws, and the key does not count as used.
   const Parameter* peek(const std::string& key) const;
 
   // The keys that start so, in alphabetical order.

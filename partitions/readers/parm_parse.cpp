@@ -29,7 +29,7 @@ class Conditions {
     const bool takes_test = kind != "else" && kind != "endif";
     const bool is_prose = takes_test ? !std::regex_match(rest, names_a_macro)
                                      : !rest.empty() && rest[0] != '/' && rest[0] != '#';
-    // A remark such as "# if AMR is on" is told from a test by its blank.
+    // A blank after the # makes "# if AMR is on" a remark, unless the line names an AMREX_ macro.
     const bool is_remark = takes_test && text[1] != kind[0] && !contains(rest, "AMREX_");
     if (is_prose || is_remark) return;
     if (starts_with(kind, "if")) open_.emplace_back();
