@@ -6,8 +6,8 @@ install(TARGETS partita_launch EXPORT PartitaLaunchTargets
   DESTINATION lib INCLUDES DESTINATION include)
 install(EXPORT PartitaLaunchTargets NAMESPACE Partita:: DESTINATION ${config_folder})
 install(DIRECTORY partita DESTINATION include FILES_MATCHING PATTERN "*.hpp")
-install(FILES partitions/adapt.hpp partitions/box.hpp partitions/box_index.hpp partitions/halo_plan.hpp
-  partitions/halo_regions.hpp partitions/halo_rules.hpp partitions/input_error.hpp partitions/layout.hpp
+install(FILES partitions/adapt.hpp partitions/box.hpp partitions/box_index.hpp
+  partitions/halo_rules.hpp partitions/input_error.hpp partitions/layout.hpp
   partitions/schedule.hpp partitions/space_filling_curve.hpp partitions/task_graph.hpp
   DESTINATION include/partitions)
 install(DIRECTORY partitions/exchange DESTINATION include/partitions FILES_MATCHING PATTERN "*.hpp")

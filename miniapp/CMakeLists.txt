@@ -12,6 +12,8 @@ add_library(partita_kernels OBJECT
   program/step.cpp
   program/step_exchanges.cpp
   program/tasks_phase.cpp
+  tuned/launcher.cpp
+  tuned/resolve.cpp
   workloads/average.cpp
   workloads/euler/chained.cpp
   workloads/euler/euler.cpp
@@ -132,10 +134,9 @@ configure_file(backend/configuration.hpp.in backend/configuration.hpp ESCAPE_QUO
 target_include_directories(partita_kernels PRIVATE "${PROJECT_BINARY_DIR}")
 target_link_libraries(partita_kernels PRIVATE partitions partita_kokkos)
 
-# Without these, GCC vectorises neither a square root nor a limiter's division. They change no value.
 if(NOT PARTITA_BACKEND MATCHES "cuda|hip")
-  set_source_files_properties(workloads/euler/chained.cpp workloads/euler/lambda.cpp
-    PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+  # Without these, GCC vectorises neither a square root nor a limiter's division. They change no value.
+  target_compile_options(partita_kernels PRIVATE -fno-math-errno -fno-trapping-math)
   # The made kernel says itself where it uses vectors.
   set_source_files_properties(workloads/step/step.cpp
     PROPERTIES COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
@@ -158,8 +159,19 @@ target_compile_options(partita_host PRIVATE ${PARTITA_HOST_ONLY})
 
 # Much of the build's time goes to the same headers and templates, which a batch compiles once.
 set_target_properties(partita_kernels partita_host partita_front partitions
-  PROPERTIES UNITY_BUILD ${PARTITA_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 16)
-set_target_properties(partita_kernels PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
+  PROPERTIES UNITY_BUILD ${PARTITA_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 32)
+# Kernels go in three batches of about equal time, each with the files that share most templates.
+set_target_properties(partita_kernels PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(files partita_kernels SOURCES)
+foreach(file IN LISTS files)
+  if(file MATCHES "/euler/")
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP euler)
+  elseif(file MATCHES "^(fields|profile|program)/|/stencil/")
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP mesh)
+  else()
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP other)
+  endif()
+endforeach()
 
 # A library of its own, so that switching MPI on compiles one file.
 if(PARTITA_MPI)

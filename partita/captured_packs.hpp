@@ -6,8 +6,9 @@
 
 namespace partita {
 
-// The id() of each pack. One may stand several times, and one that is written may be read too. Two
-// packs of the same Views have different ids, and a flux register has none.
+// The id() of each pack. One may be listed several times, and one that is written may be read too.
+// Two packs of the same Views have different ids. A flux register that a chain records in is listed
+// under `read`, by a number that no pack has.
 struct CapturedPacks {
   std::vector<std::uint64_t> read;
   std::vector<std::uint64_t> written;

@@ -125,8 +125,28 @@ class ChainTasks final : public Tasks {
     launch.for_each_stored_link(plan_, [&](const Plan& plan, const auto& kernel) {
       const detail::PlanTables& own = detail::tables_of(plan);
       for (int entry = own.first_entry(first); entry < own.first_entry(end); ++entry)
-        detail::emit_box_range(space, own.number_of(entry), own.boxes[entry], kernel, emit);
+        emit_cells(space, own.number_of(entry), own.boxes[entry], kernel, emit);
     });
+  }
+
+  // A host's threads take rows, which they can vectorise. They can afford a std::function for each,
+  // so Kokkos' code is not compiled again for every link.
+  template <class Kernel, class Emit>
+  static void emit_cells(const detail::Space& space, int b, const detail::IntBox& box,
+                         const Kernel& kernel, const Emit& emit) {
+    if constexpr (detail::on_gpu) {
+      detail::emit_box_range(space, b, box, kernel, emit);
+    } else if (box.cells() > 0) {
+      const auto run_row = [kernel, b, box](int row) {
+        const int j = box.lo[1] + row % box.extent[1], k = box.lo[2] + row / box.extent[1];
+        detail::CellBody<Kernel>{kernel, b}(
+            detail::Block{{box.lo[0], j, k}, {box.lo[0] + box.extent[0], j + 1, k + 1}, 0});
+      };
+      // A node needs a copy of the kernel, and a launch must not allocate one.
+      using Held = std::conditional_t<std::is_same_v<Emit, detail::AppendNode>, decltype(run_row),
+                                      std::reference_wrapper<decltype(run_row)>>;
+      emit(detail::IntRange(space, 0, box.rows()), std::function<void(int)>(Held(run_row)));
+    }
   }
 
   std::string label_;

@@ -114,7 +114,7 @@ std::string reason_to_skip(PatternAndPolicy strategy, const Plan& plan, const Co
 }
 
 // A flat range for each box is Kokkos' own loop, with nothing of ours in it.
-const std::string reference_strategy = "separate/range";
+const std::string oracle_strategy = "separate/range";
 
 // Null if the strategy is skipped, on any rank. The row then says why.
 std::unique_ptr<Sampler> checked_sampler(PatternAndPolicy strategy, const Plan& given,
@@ -140,7 +140,7 @@ std::unique_ptr<Sampler> checked_sampler(PatternAndPolicy strategy, const Plan& 
   try {
     sampler->prepare();
     if (const std::string view = trial.difference_after([&] { sampler->launch(); }); !view.empty())
-      row.skipped = "it leaves other values than " + reference_strategy + " in " + view;
+      row.skipped = "it leaves other values than " + oracle_strategy + " in " + view;
     else
       sampler->find_pace();
   } catch (const std::length_error& overflow) {  // of a plan that a step derives
@@ -180,10 +180,10 @@ void settle(const CompareResult& result, const Samplers& samplers, Rounds& round
 }
 
 CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) {
-  std::optional<Plan> reference;
-  trial.take_as_reference([&] {
-    if (!reference) reference = plan.with_strategy(reference_strategy);
-    work.launch(*reference);
+  std::optional<Plan> oracle;
+  trial.take_as_oracle([&] {
+    if (!oracle) oracle = plan.with_strategy(oracle_strategy);
+    work.launch(*oracle);
   });
 
   const std::vector<PatternAndPolicy> strategies =
@@ -197,7 +197,7 @@ CompareResult sampled(const Plan& plan, const ComparedWork& work, Trial& trial) 
     if (auto sampler = checked_sampler(strategy, plan, work, trial, row))
       samplers.push_back(std::move(sampler));
   }
-  result.checked = trial.account(reference_strategy);
+  result.checked = trial.account(oracle_strategy);
 
   Rounds rounds;
   while (rounds.done() < automatic_rounds(round_seconds(samplers)))

@@ -3,7 +3,7 @@
 #include <functional>
 #include <list>
 
-#include "partita/chain/launch.hpp"
+#include "partita/chain/reduce.hpp"
 #include "partita/flux_register.hpp"
 #include "partita/launch/recording.hpp"
 #include "partita/plan.hpp"

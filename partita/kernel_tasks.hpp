@@ -46,10 +46,7 @@ class KernelTasks final : public Tasks {
     detail::require_cell_kernel<Kernel>();
   }
 
-  Shape shape() const override {
-    const detail::ChosenShape chosen = detail::chosen_shape(tables(), kernel_);
-    return {chosen.team, chosen.tile};
-  }
+  Shape shape() const override { return detail::chosen_shape(tables(), kernel_); }
 
  private:
   const detail::PlanTables& tables() const { return detail::tables_of(plan_); }

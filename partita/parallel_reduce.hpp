@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "partita/chain/reduce.hpp"
 #include "partita/launch/several_reducers.hpp"
 #include "partita/parallel_for.hpp"
 

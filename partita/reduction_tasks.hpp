@@ -3,6 +3,7 @@
 
 #include "partita/kernel_tasks.hpp"
 #include "partita/launch/partial_results.hpp"
+#include "partita/launch/reduce.hpp"
 #include "partita/launch/single_task.hpp"
 
 namespace partita {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "partita/backend/graph_node.hpp"
+#include "partita/launch/policy.hpp"
 
 namespace partita {
 
@@ -16,12 +17,7 @@ class Tasks {
  public:
   using execution_space = Kokkos::DefaultExecutionSpace;
   using Node = Kokkos::Experimental::GraphNodeRef<execution_space>;
-
-  // What Kokkos chose for a kernel, or the library for a chain. It is empty where nothing was.
-  struct Shape {
-    int team = 0;
-    std::vector<int> tile;
-  };
+  using Shape = detail::ChosenShape;  // its `team`, and the sides of its `tile`
 
   virtual ~Tasks() = default;
 

@@ -16,7 +16,6 @@ add_library(partita_geometry OBJECT
   exchange/source_finder.cpp
   exchange/staggered_fill.cpp
   exchange/value_planner.cpp
-  halo_plan.cpp
   layout.cpp
   leaves.cpp
   overlaps.cpp
@@ -37,6 +36,7 @@ add_library(partitions STATIC
   amr_generator.cpp
   assignment.cpp
   generators.cpp
+  halo_plan.cpp
   layout_summary.cpp
   neighbour_graph.cpp
   rank_model.cpp

@@ -1,7 +1,6 @@
 #include "partitions/adapt.hpp"
 
 #include "partitions/block_tree.hpp"
-#include "partitions/halo_plan.hpp"
 
 namespace partita {
 namespace {

@@ -198,4 +198,30 @@ Layout Layout::only_level(int level) const {
   return Layout(std::move(share));
 }
 
+std::optional<std::string> obstacle_to_refining(const Layout& layout) {
+  std::vector<Point> to_finest(layout.level_count(), {1, 1, 1});
+  for (int level = layout.level_count() - 2; level >= 0; --level) {
+    to_finest[level] = product(to_finest[level + 1], layout.ratios(level + 1));
+    if (*std::max_element(to_finest[level].begin(), to_finest[level].end()) > 1 << 30)
+      return "the finest level is over 2^30 times as fine as level 0";
+  }
+  for (int p = 0; p < layout.size(); ++p)
+    if (!can_refine(layout[p].box, to_finest[layout[p].level]))
+      return name_box(layout, p) + " has too large an index to refine";
+  return std::nullopt;
+}
+
+std::optional<std::string> obstacle_to_coupling(const Layout& layout) {
+  if (auto obstacle = obstacle_to_refining(layout)) return obstacle;
+  for (int p = 0; p < layout.size(); ++p) {
+    const Box& box = layout[p].box;
+    const int level = layout[p].level;
+    const Point ratios = layout.ratios(level);
+    if (level > 0 && !(refined(coarsened(box, ratios), ratios) == box))
+      return name_box(layout, p) + " does not cover whole coarse cells at ratio " +
+             ratio_text(layout, level);
+  }
+  return std::nullopt;
+}
+
 }  // namespace partita

@@ -133,6 +133,12 @@ void require_partitions_within_limit(double count, const Origin& origin);
 bool can_refine(const Box& box, std::int64_t ratio);
 bool can_refine(const Box& box, const Point& ratios);
 
+// Why the boxes cannot be refined to the finest level, if they cannot.
+std::optional<std::string> obstacle_to_refining(const Layout& layout);
+
+// Why the levels cannot be coupled, if they cannot: that, or a box covers part of a coarse cell.
+std::optional<std::string> obstacle_to_coupling(const Layout& layout);
+
 // "box (0,0) to (7,7) (file:line)", for messages. A box from no file has its number there.
 std::string name_box(const Layout& layout, int partition);
 

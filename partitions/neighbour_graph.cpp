@@ -18,19 +18,14 @@ void merge_repeats(std::vector<Neighbour>& neighbours) {
 }  // namespace
 
 NeighbourGraph neighbour_graph(const HaloPlan& plan, double bytes_per_cell) {
-  NeighbourGraph graph(plan.ghosts.size());
-  const auto connect = [&](int one, int other, const Box& cells) {
-    if (one == other || other == on_another_rank) return;
-    const double bytes = bytes_per_cell * static_cast<double>(cells.cells());
-    graph[one].push_back({other, bytes});
-    graph[other].push_back({one, bytes});
-  };
+  NeighbourGraph graph(plan.size());
   for (int p = 0; p < static_cast<int>(graph.size()); ++p) {
-    for (const GhostRegion& region : plan.ghosts[p])
-      connect(p, region.source, coarsened(region.cells, region.ratios));
-    for (const FineGhostRegion& region : plan.fine_ghosts[p])
-      connect(p, region.source, region.cells);
-    for (const CoveredRegion& region : plan.covered[p]) connect(p, region.fine, region.cells);
+    for (const HaloRegion& region : plan[p]) {
+      if (region.source == p || region.source == on_another_rank) continue;
+      const double bytes = bytes_per_cell * coarsened(region.cells, region.ratios).volume();
+      graph[p].push_back({region.source, bytes});
+      graph[region.source].push_back({p, bytes});
+    }
   }
   for (auto& neighbours : graph) merge_repeats(neighbours);
   return graph;

@@ -126,8 +126,7 @@ TEST(HaloPlan, FillsFacesButNotCorners) {
   const HaloPlan plan =
       plan_halos(even_grid({8, 8, 1}, 2, {4, 4, 4}, {}), {{2, 2, 2}, {true, false, false}, false});
   std::vector<std::pair<int, Box>> regions;
-  for (const GhostRegion& region : plan.ghosts[0])
-    regions.emplace_back(region.source, region.cells);
+  for (const HaloRegion& region : plan[0]) regions.emplace_back(region.source, region.cells);
   EXPECT_THAT(regions, testing::ElementsAre(std::pair(1, Box{{-2, 0, 0}, {-1, 3, 0}}),
                                             std::pair(1, Box{{4, 0, 0}, {5, 3, 0}}),
                                             std::pair(2, Box{{0, 4, 0}, {3, 5, 0}})));

@@ -26,6 +26,24 @@ Array<T> upload(const std::string& name, const std::vector<T>& values) {
   return array;
 }
 
+// Keeps tables for kernels that take them as plain pointers. Copies share the tables.
+class DeviceTables {
+ public:
+  template <class T>
+  T* add(const std::string& name, const std::vector<T>& values) {
+    return reinterpret_cast<T*>(add_bytes(name, bytes_of(values)));
+  }
+
+ private:
+  char* add_bytes(const std::string& name, const HostSpan<const char>& bytes) {
+    kept_.push_back(allocate<char>(name, static_cast<std::int64_t>(bytes.size())));
+    Kokkos::deep_copy(bytes_of(kept_.back()), bytes);
+    return kept_.back().data();
+  }
+
+  std::vector<Array<char>> kept_;
+};
+
 template <class T>
 std::vector<T> download(const Array<T>& array) {
   std::vector<T> values(array.size());

@@ -8,12 +8,12 @@ namespace {
 
 // On any rank. The oracles take each mean from one box.
 bool has_split_ghost(const Layout& own, const HaloPlan& plan) {
-  int longest_run = 1;
-  for (const std::vector<FineGhostRegion>& regions : plan.fine_ghosts)
-    for (const FineGhostRegion& region : regions)
-      longest_run = std::max(longest_run, region.run_length);
+  int split = 0;
+  for (const std::vector<HaloRegion>& regions : plan)
+    for (const HaloRegion& region : regions)
+      if (region.kind == HaloRegion::Kind::split_cell) ++split;
   const bool others_run = own.share() != nullptr && !own.stands_alone();
-  return (others_run ? ranks::largest(longest_run) : longest_run) > 1;
+  return (others_run ? ranks::largest(split) : split) > 0;
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "miniapp/fields/seed.hpp"
 #include "miniapp/oracle/borrowing_field.hpp"
 #include "partitions/box_index.hpp"
-#include "partitions/halo_plan.hpp"
+#include "partitions/halo_rules.hpp"
 
 namespace partita {
 

@@ -10,23 +10,25 @@
 
 namespace partita {
 
-// The `emit` that makes a graph node. A host calls a kernel once for a whole block of cells, so it
-// can afford a std::function. Kokkos' graph code is then compiled once for each policy, and not
-// again for each body.
-struct AppendChunks {
-  const std::string& label;
-  GraphNode& node;
+// Wraps the `emit` that launches or that makes a graph node. A host calls a kernel once for a whole
+// block of cells, so it can afford a std::function. Kokkos' code is then compiled once for each
+// policy, and not again for each body.
+template <class Emit>
+struct ThroughFunction {
+  Emit emit;
 
   template <class KokkosPolicy, class Kernel>
   void operator()(const KokkosPolicy& policy, const Kernel& kernel) const {
-    const AppendNode append{label, node};
     using Member = typename KokkosPolicy::member_type;
+    // A node needs a copy of the kernel, and a launch must not allocate one.
+    using Held = std::conditional_t<std::is_same_v<Emit, AppendNode>, Kernel,
+                                    std::reference_wrapper<const Kernel>>;
     if constexpr (on_gpu)
-      append(policy, kernel);
+      emit(policy, kernel);
     else if constexpr (std::is_invocable_v<Kernel, Member>)
-      append(policy, std::function<void(const Member&)>(kernel));
+      emit(policy, std::function<void(const Member&)>(Held(kernel)));
     else
-      append(policy, std::function(kernel));
+      emit(policy, decltype(std::function(kernel))(Held(kernel)));
   }
 };
 
@@ -41,11 +43,10 @@ struct Dispatch {
   int cells = 0;  // on a host, 0 lets them follow the size of the launch
   std::array<int, 3> tile{};
 
-  template <class Body>
-  static constexpr unsigned most_team = needs_team<Body> ? 1024 : 512;
+  static constexpr unsigned most_team(bool has_scratch) { return has_scratch ? 1024 : 512; }
 
   template <class Body>
-  using TeamBounds = Bounds<most_team<Body>, Body::Tiling::resident_threads>;
+  using TeamBounds = Bounds<most_team(needs_team<Body>), Body::Tiling::resident_threads>;
 
   template <class Source, unsigned Rank>
   using MDRange =

@@ -156,10 +156,8 @@ class Average : public Workload {
   std::shared_ptr<Phase> staged_means() const {
     require_room_for_tiles();
     const auto phase = std::make_shared<TunedPhase<StagedMean>>("average");
-    for (int p = 0; p < layout_.size(); ++p) {
-      phase->add_piece({1}, {field_.first_of(p), means_.data() + p, layout_[p].box.cells()});
-      phase->end_task();
-    }
+    for (int p = 0; p < layout_.size(); ++p)
+      phase->add_task({1}, {field_.first_of(p), means_.data() + p, layout_[p].box.cells()});
     return phase;
   }
 
@@ -167,9 +165,8 @@ class Average : public Workload {
     const auto phase = std::make_shared<TunedPhase<TeamMean>>("average");
     for (int p = 0; p < layout_.size(); ++p) {
       const Box& box = layout_[p].box;
-      phase->add_piece({box.cells()}, {field_.first_of(p), means_.data() + p, 1 / box.volume(),
-                                       options.unroll, options.vector_loads});
-      phase->end_task();
+      phase->add_task({box.cells()}, {field_.first_of(p), means_.data() + p, 1 / box.volume(),
+                                      options.unroll, options.vector_loads});
     }
     return phase;
   }

@@ -16,12 +16,10 @@ struct ClearDoubles {
   }
 };
 
-// A phase that zeroes what later ones add to: one launch, the same under every strategy.
+// A phase that zeroes what later ones add to.
 inline std::shared_ptr<Phase> clear_phase(const Array<double>& values) {
-  const auto phase = std::make_shared<TunedPhase<ClearDoubles, Role::common>>("clear");
-  phase->add_piece({static_cast<std::int64_t>(values.size())}, {values.data()});
-  phase->end_task();
-  return phase;
+  return common_phase("clear", static_cast<std::int64_t>(values.size()),
+                      ClearDoubles{values.data()});
 }
 
 }  // namespace partita

@@ -14,31 +14,22 @@ constexpr std::int64_t block_cells = std::int64_t{study_team} * thread_cells;
 
 using StudyTeams = Kokkos::TeamPolicy<Space, Bounds<256, 2048>,
                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-using Owned = std::vector<std::shared_ptr<void>>;
-
-template <class T>
-T* keep(Owned& owned, const Array<T>& array) {
-  owned.push_back(std::make_shared<Array<T>>(array));
-  return array.data();
-}
 
 struct ArrayOfStructs {
   const TriadPart* parts;
 
-  ArrayOfStructs(const std::vector<TriadPart>& all, Owned& owned)
-      : parts(keep(owned, upload("study parts", all))) {}
+  ArrayOfStructs(const std::vector<TriadPart>& all, DeviceTables& tables)
+      : parts(tables.add("study parts", all)) {}
   KOKKOS_FUNCTION TriadPart operator[](int part) const { return parts[part]; }
 };
 
 template <class T>
-const T* upload_member(const std::vector<TriadPart>& parts, T TriadPart::*member, Owned& owned) {
+const T* upload_member(const std::vector<TriadPart>& parts, T TriadPart::*member,
+                       DeviceTables& tables) {
   std::vector<T> values;
   values.reserve(parts.size());
   for (const TriadPart& part : parts) values.push_back(part.*member);
-  // A View would take T's asterisk for a dimension, so it holds bytes.
-  const auto* bytes = reinterpret_cast<const char*>(values.data());
-  return reinterpret_cast<const T*>(keep(
-      owned, upload("study member", std::vector<char>(bytes, bytes + values.size() * sizeof(T)))));
+  return tables.add("study member", values);
 }
 
 struct StructOfArrays {
@@ -47,11 +38,11 @@ struct StructOfArrays {
   const double* const* c;
   const std::int64_t* cells;
 
-  StructOfArrays(const std::vector<TriadPart>& all, Owned& owned)
-      : a(upload_member(all, &TriadPart::a, owned)),
-        b(upload_member(all, &TriadPart::b, owned)),
-        c(upload_member(all, &TriadPart::c, owned)),
-        cells(upload_member(all, &TriadPart::cells, owned)) {}
+  StructOfArrays(const std::vector<TriadPart>& all, DeviceTables& tables)
+      : a(upload_member(all, &TriadPart::a, tables)),
+        b(upload_member(all, &TriadPart::b, tables)),
+        c(upload_member(all, &TriadPart::c, tables)),
+        cells(upload_member(all, &TriadPart::cells, tables)) {}
   KOKKOS_FUNCTION TriadPart operator[](int part) const {
     return {a[part], b[part], c[part], cells[part]};
   }
@@ -106,8 +97,8 @@ struct IndirectCall {
 };
 
 template <class Interface, class Object>
-IndirectCall<Interface> construct_on_device(Owned& owned) {
-  void* place = keep(owned, allocate<char>("study callable", sizeof(Object)));
+IndirectCall<Interface> construct_on_device(DeviceTables& tables) {
+  void* place = tables.add("study callable", std::vector<char>(sizeof(Object)));
   Kokkos::parallel_for("partita::construct callable", Kokkos::RangePolicy<Space>(0, 1),
                        Construct<Object>{place});
   return {static_cast<Object*>(place)};
@@ -151,16 +142,16 @@ struct MeanGridKernel {
 };
 
 template <class Kernel>
-std::function<void()> step_of(const Kernel& kernel, int league, const Owned& owned) {
-  return [kernel, league, owned, label = std::string("partita::fusion study")] {
+std::function<void()> step_of(const Kernel& kernel, int league, const DeviceTables& tables) {
+  return [kernel, league, tables, label = std::string("partita::fusion study")] {
     Kokkos::parallel_for(label, StudyTeams(main_instance().space, league, study_team), kernel);
   };
 }
 
 template <class Parts, class Call>
 std::function<void()> with_lookup(const FusionVariant& variant, const std::vector<TriadPart>& all,
-                                  double scale, Call call, Owned& owned) {
-  const Parts parts(all, owned);
+                                  double scale, Call call, DeviceTables& tables) {
+  const Parts parts(all, tables);
   const auto count = static_cast<int>(all.size());
   std::vector<int> first_block{0};
   std::int64_t cells = 0;
@@ -169,12 +160,12 @@ std::function<void()> with_lookup(const FusionVariant& variant, const std::vecto
     cells += part.cells;
   }
   if (variant.lookup == FusionVariant::Lookup::search) {
-    const int* sums = keep(owned, upload("study prefix sum", first_block));
+    const int* sums = tables.add("study prefix sum", first_block);
     return step_of(SearchKernel<Parts, Call>{parts, call, scale, sums, count}, first_block.back(),
-                   owned);
+                   tables);
   }
   const auto blocks = static_cast<int>(ceil_div(cells, count * block_cells));
-  return step_of(MeanGridKernel<Parts, Call>{parts, call, scale, blocks}, blocks * count, owned);
+  return step_of(MeanGridKernel<Parts, Call>{parts, call, scale, blocks}, blocks * count, tables);
 }
 
 }  // namespace
@@ -182,16 +173,16 @@ std::function<void()> with_lookup(const FusionVariant& variant, const std::vecto
 std::function<void()> fused_triad(const FusionVariant& variant, const std::vector<TriadPart>& parts,
                                   double scale) {
   if (parts.empty()) return [] {};  // a rank with no boxes
-  Owned owned;
+  DeviceTables tables;
   const auto with_call = [&](auto call) {
     return variant.descriptors == FusionVariant::Descriptors::array_of_structs
-               ? with_lookup<ArrayOfStructs>(variant, parts, scale, call, owned)
-               : with_lookup<StructOfArrays>(variant, parts, scale, call, owned);
+               ? with_lookup<ArrayOfStructs>(variant, parts, scale, call, tables)
+               : with_lookup<StructOfArrays>(variant, parts, scale, call, tables);
   };
   if (variant.call == FusionVariant::Call::pointer)
-    return with_call(construct_on_device<PointerCall, PointerCall>(owned));
+    return with_call(construct_on_device<PointerCall, PointerCall>(tables));
   if (variant.call == FusionVariant::Call::virtual_function)
-    return with_call(construct_on_device<Callable, VirtualCall>(owned));
+    return with_call(construct_on_device<Callable, VirtualCall>(tables));
   return with_call(DirectCall{});
 }
 

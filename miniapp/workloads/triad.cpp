@@ -117,10 +117,7 @@ class Triad : public Workload {
       return pointwise_triad(layout_, parts(), triad_scale,
                              indexing == TriadOptions::Indexing::rows);
     const auto phase = std::make_shared<TunedPhase<TriadBody>>("triad");
-    for (const TriadPart& part : parts()) {
-      phase->add_piece({part.cells}, {part.a, part.b, part.c});
-      phase->end_task();
-    }
+    for (const TriadPart& part : parts()) phase->add_task({part.cells}, {part.a, part.b, part.c});
     return phase;
   }
 

@@ -1,7 +1,5 @@
 #include "partita/amr/flux_state.hpp"
 
-#include "partitions/halo_plan.hpp"
-
 namespace partita::detail {
 namespace {
 

@@ -37,7 +37,7 @@ void Trial::launch_for_check(const Work& launch) const {
   for (const Work& fill : fills_) fill();
 }
 
-void Trial::take_as_reference(const Work& launch) {
+void Trial::take_as_oracle(const Work& launch) {
   together([&] {
     const std::shared_ptr<void> at_end(nullptr, [&](void* /*none*/) { packs_.end_first_run(); });
     restore();
@@ -61,9 +61,9 @@ std::string Trial::difference_after(const Work& launch) {
   return first_text(view);
 }
 
-std::string Trial::account(const std::string& reference) {
+std::string Trial::account(const std::string& oracle) {
   if (!unrepeatable_.empty())
-    return "Nothing was checked, since two runs of " + reference + " leave different values in " +
+    return "Nothing was checked, since two runs of " + oracle + " leave different values in " +
            unrepeatable_ +
            ". Either its calls race, or it changes something outside its packs that a reset "
            "function must set back.";
@@ -80,7 +80,7 @@ std::string Trial::account(const std::string& reference) {
            "function.";
   std::ostringstream text;
   if (checked > 0)
-    text << "Each timed strategy leaves the values of " << reference << " in " << packs(checked)
+    text << "Each timed strategy leaves the values of " << oracle << " in " << packs(checked)
          << ", to within " << double_tolerance << " of a View's largest double, or "
          << float_tolerance << " of its largest float. ";
   if (unchecked > 0) text << "The structs in " << packs(unchecked) << " were not checked. ";

@@ -16,13 +16,13 @@ class Trial : private Observer {
   Trial(Work reset, std::shared_ptr<Communicator> ranks);
 
   // Finds what `launch` touches, and takes the values that it leaves as the right ones.
-  void take_as_reference(const Work& launch);
+  void take_as_oracle(const Work& launch);
 
   // Runs it once from the first values. Names a View that it leaves different, or is empty.
   std::string difference_after(const Work& launch);
 
-  // What was checked against `reference`, as a sentence.
-  std::string account(const std::string& reference);
+  // What was checked against `oracle`, as a sentence.
+  std::string account(const std::string& oracle);
 
   bool saw_temporaries() const { return saw_temporaries_; }
 
@@ -52,7 +52,7 @@ class Trial : private Observer {
   bool seeks_ranks_;
   bool saw_temporaries_ = false;
   std::set<std::shared_ptr<Communicator>> halos_;  // to tell if this rank fails
-  std::string unrepeatable_;  // a View that two runs of the reference differ in
+  std::string unrepeatable_;                       // a View that two runs of the oracle differ in
 };
 
 }  // namespace partita::detail

@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "partitions/halo_plan.hpp"
 #include "partitions/overlaps.hpp"
 
 namespace partita::detail {

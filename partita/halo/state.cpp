@@ -3,7 +3,6 @@
 #include "partita/chain/tables.hpp"
 #include "partita/halo/gather_tables.hpp"
 #include "partitions/exchange/fill.hpp"
-#include "partitions/halo_plan.hpp"
 
 namespace partita::detail {
 namespace {

@@ -91,13 +91,15 @@ void launch_on_streams(const std::string& label, const PlanTables& plan, const K
   streams.join_main();
 }
 
+// A host's tile follows the box, so with a launch for each box this is the largest box's.
 template <class Kernel>
 ChosenShape chosen_shape(const PlanTables& plan, const Kernel& kernel) {
-  if (plan.strategy.launches_each_box())
-    return chosen_for_boxes(plan.space, plan.strategy.policy, plan.boxes, kernel);
   ChosenShape shape;
-  if (plan.cells > 0 && !plan.uses_chunks())
-    emit_pattern(plan.space, plan, 0, plan.box_count(), kernel, shape.noting(), shape.noting());
+  const NoteShape note{shape};
+  if (plan.strategy.launches_each_box())
+    emit_box(plan.space, plan.strategy.policy, 0, largest_box(plan.boxes), kernel, note);
+  else if (plan.cells > 0 && !plan.uses_chunks())
+    emit_pattern(plan.space, plan, 0, plan.box_count(), kernel, note, note);
   return shape;
 }
 

@@ -190,36 +190,24 @@ struct TeamPerRow : AllBoxes<Kernel> {
   }
 };
 
-// The tile or team that Kokkos chose for a launch. noting() is an `emit` that fills it in.
-struct ChosenShape {
-  int team = 0;
-  std::vector<int> tile;
+// The `emit` that notes the tile or team that Kokkos chooses for a launch.
+struct NoteShape {
+  ChosenShape& shape;
 
   template <class Functor, class... Properties>
-  void note(const Kokkos::RangePolicy<Properties...>& /*policy*/, const Functor& /*functor*/) {}
+  void operator()(const Kokkos::RangePolicy<Properties...>& /*policy*/,
+                  const Functor& /*functor*/) const {}
 
   template <class Functor, class... Properties>
-  void note(const Kokkos::MDRangePolicy<Properties...>& policy, const Functor& /*functor*/) {
-    tile = tile_of(policy);
+  void operator()(const Kokkos::MDRangePolicy<Properties...>& policy,
+                  const Functor& /*functor*/) const {
+    shape.tile = tile_of(policy);
   }
 
   template <class Functor>
-  void note(Teams policy, const Functor& functor) {
-    team = policy.team_size_recommended(functor, Kokkos::ParallelForTag());
-  }
-
-  auto noting() {
-    return [this](const auto& policy, const auto& functor) { note(policy, functor); };
+  void operator()(Teams policy, const Functor& functor) const {
+    shape.team = policy.team_size_recommended(functor, Kokkos::ParallelForTag());
   }
 };
-
-// A host's tile follows the box, so this is the largest box's.
-template <class Kernel>
-ChosenShape chosen_for_boxes(const Space& space, Policy policy, const std::vector<IntBox>& boxes,
-                             const Kernel& kernel) {
-  ChosenShape shape;
-  emit_box(space, policy, 0, largest_box(boxes), kernel, shape.noting());
-  return shape;
-}
 
 }  // namespace partita::detail

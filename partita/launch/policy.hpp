@@ -50,6 +50,12 @@ struct PatternAndPolicy {
   }
 };
 
+// What Kokkos chose for a kernel, or the library for a chain. It is empty where nothing was.
+struct ChosenShape {
+  int team = 0;
+  std::vector<int> tile;
+};
+
 // Why a comparison leaves `padded` out, or nothing if it is worth timing.
 std::string too_much_padding(const std::vector<Box>& boxes, Policy policy);
 

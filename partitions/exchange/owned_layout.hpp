@@ -3,7 +3,6 @@
 #include "partitions/box_index.hpp"
 #include "partitions/exchange/builder.hpp"
 #include "partitions/exchange/loop_order.hpp"
-#include "partitions/halo_plan.hpp"
 
 namespace partita::detail {
 

@@ -119,10 +119,8 @@ class Engine::State {
   template <class Body>
   void add_common(ProgramBuilder& builder, const std::string& name, std::int64_t extent,
                   const Body& body, double cost) const {
-    const auto phase = std::make_shared<TunedPhase<Body, Role::common>>("sieve " + name);
-    phase->add_piece({extent}, body);
-    phase->end_task();
-    builder.add_common(name, cost, Accesses().setting(primes_and_window), phase);
+    builder.add_common(name, cost, Accesses().setting(primes_and_window),
+                       common_phase("sieve " + name, extent, body));
   }
 
   // The primes up to a limit are sieved by those up to its root, which are made the same way.
@@ -239,8 +237,7 @@ Program Engine::counting_program(const Intervals& intervals) const {
       int off_wheel = 0;
       for (const int prime : {2, 3, 5}) off_wheel += first <= prime && prime < end ? 1 : 0;
       const Stretch part = state_->stretch(first, end, state_->window_at(window_byte, first));
-      phase->add_piece({part.bytes()}, {part, state_->counts.data() + n, off_wheel});
-      phase->end_task();
+      phase->add_task({part.bytes()}, {part, state_->counts.data() + n, off_wheel});
       tasks.push_back({n, state_->cost(part)});
     }
     builder.add_kernel("count", tasks, Accesses().with_value(state_->primes_and_window), phase);

@@ -106,9 +106,8 @@ class Spread : public Workload {
     for (int p = 0; p < layout_.size(); ++p) {
       // A launch cannot be empty, so a box with no particles gets one with an empty window.
       const bool none = first[p] == first[p + 1];
-      phase->add_piece({none ? 1 : first[p + 1] - first[p]},
-                       {target(p), none ? far_away_.data() : particles_.data() + first[p]});
-      phase->end_task();
+      phase->add_task({none ? 1 : first[p + 1] - first[p]},
+                      {target(p), none ? far_away_.data() : particles_.data() + first[p]});
     }
     return phase;
   }
@@ -133,9 +132,8 @@ class Spread : public Workload {
 
     const auto phase = std::make_shared<TunedPhase<TileDeposit>>("spread deposit");
     for (int p = 0; p < layout_.size(); ++p) {
-      phase->add_piece({bins[p].size()},
-                       {target(p), bins[p], binning_.sorted.data(), binning_.starts.data()});
-      phase->end_task();
+      phase->add_task({bins[p].size()},
+                      {target(p), bins[p], binning_.sorted.data(), binning_.starts.data()});
     }
     return phase;
   }

@@ -1,6 +1,5 @@
 #include "miniapp/workloads/stencil/direct.hpp"
 
-#include "miniapp/workloads/stencil/host_tables.hpp"
 #include "miniapp/workloads/stencil/links.hpp"
 
 namespace partita {
@@ -27,11 +26,6 @@ struct CompactField : ExchangedField<double> {
 };
 
 using DirectBox = std::conditional_t<on_gpu, LinkedBox, HostLinkedBox>;
-
-struct DirectTables {
-  Array<Link> links;
-  HostTables host;
-};
 
 LinkedBox linked_box(const StencilBuffers& buffers, int partition, const Slab& slab,
                      const Link* links) {
@@ -79,7 +73,7 @@ StencilFields DirectFields::make_fields(const StencilOptions& options) {
   return {make_field("stencil even", storage), make_field("stencil odd", storage)};
 }
 
-Array<DirectFields::ViewPlace> DirectFields::places_of_views(bool in_frames) const {
+const DirectFields::ViewPlace* DirectFields::places_of_views(bool in_frames) {
   std::vector<ViewPlace> places(frames_.size());
   for (int b = 0; b < mesh_.layout().size(); ++b) {
     if (in_frames && frames_[b] == no_frame) continue;
@@ -88,10 +82,10 @@ Array<DirectFields::ViewPlace> DirectFields::places_of_views(bool in_frames) con
     places[b] = {block.offset(mesh_.frames()[b].lo),
                  {1, static_cast<int>(strides[1]), static_cast<int>(strides[2])}};
   }
-  return upload("places of Views", places);
+  return tables_.add("places of Views", places);
 }
 
-Exchanged DirectFields::exchanged(int even_field, const Array<ViewPlace>& targets) const {
+Exchanged DirectFields::exchanged(int even_field, const ViewPlace* targets) const {
   const int components = buffers_.options.components;
   Exchanged all{buffers_.fields[even_field].number, components, sizeof(double), seed_at, {}};
   for (const int parity : {even_field, 1 - even_field}) {
@@ -99,8 +93,8 @@ Exchanged DirectFields::exchanged(int even_field, const Array<ViewPlace>& target
     all.by_parity.push_back(Exchanged::maker(CompactField{{0, components},
                                                           field.values.data(),
                                                           field.storage->size / components,
-                                                          in_boxes_.data(),
-                                                          targets.data()}));
+                                                          in_boxes_,
+                                                          targets}));
   }
   return all;
 }
@@ -126,16 +120,14 @@ std::shared_ptr<Phase> DirectFields::make_phase(const std::vector<int>& boxes) {
     }
     slabs.push_back(BoxLinker(buffers_, b, std::move(regions), links).slabs());
   }
-  const auto tables = std::make_shared<DirectTables>();
-  tables_.push_back(tables);
-  tables->links = upload("stencil links", links.all());
+  const Link* const all_links = tables_.add("stencil links", links.all());
 
   std::vector<UpdatePiece<DirectBox>> pieces;
   for (std::size_t task = 0; task < boxes.size(); ++task)
     for (const Slab& slab : slabs[task])
-      pieces.push_back({boxes[task], slab.cells,
-                        DirectBox{linked_box(buffers_, boxes[task], slab, tables->links.data())}});
-  describe_for_host(buffers_, pieces, tables->host);
+      pieces.push_back(
+          {boxes[task], slab.cells, DirectBox{linked_box(buffers_, boxes[task], slab, all_links)}});
+  describe_for_host(buffers_, pieces, host_tables_.emplace_back());
   return update_phase(buffers_, boxes, pieces);
 }
 

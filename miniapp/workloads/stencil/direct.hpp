@@ -3,6 +3,9 @@
 // frame, which is a further block that only such a box has.
 #pragma once
 
+#include <deque>
+
+#include "miniapp/workloads/stencil/host_tables.hpp"
 #include "miniapp/workloads/stencil/step.hpp"
 
 namespace partita {
@@ -29,17 +32,18 @@ class DirectFields {
   static constexpr int no_frame = -1;
 
   StencilFields make_fields(const StencilOptions& options);
-  Array<ViewPlace> places_of_views(bool in_frames) const;
-  Exchanged exchanged(int even_field, const Array<ViewPlace>& targets) const;
+  const ViewPlace* places_of_views(bool in_frames);
+  Exchanged exchanged(int even_field, const ViewPlace* targets) const;
   std::shared_ptr<Phase> make_phase(const std::vector<int>& boxes);
 
   Mesh& mesh_;
   const HaloOutline& halo_;
   std::vector<int> frames_;  // their numbers as blocks, by partition
   StencilBuffers buffers_;
-  Array<ViewPlace> in_boxes_ = places_of_views(/*in_frames=*/false);
-  Array<ViewPlace> in_frames_ = places_of_views(/*in_frames=*/true);
-  std::vector<std::shared_ptr<void>> tables_;
+  DeviceTables tables_;
+  std::deque<HostTables> host_tables_;  // of each phase
+  const ViewPlace* in_boxes_ = places_of_views(/*in_frames=*/false);
+  const ViewPlace* in_frames_ = places_of_views(/*in_frames=*/true);
 };
 
 }  // namespace partita

@@ -16,7 +16,8 @@ double distant_ghosts(const Layout& layout, const HaloPlan& plan, const std::vec
   }
   double distant = 0;
   for (const int p : order) {
-    for (const GhostRegion& region : plan.ghosts[p]) {
+    for (const HaloRegion& region : plan[p]) {
+      if (region.kind != HaloRegion::Kind::ghosts) continue;
       const double cells_per_line =
           region.axis == 0 ? 8 : 1;  // each cell of an i face has a line to itself
       if (region.source != on_another_rank &&

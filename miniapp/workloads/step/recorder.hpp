@@ -93,9 +93,7 @@ class Recorder {
 
   template <class Item>
   List<Item> kept(const std::vector<Item>& items) {
-    const auto table = std::make_shared<Array<Item>>(upload("step table", items));
-    tables_.push_back(table);
-    return {table->data(), static_cast<int>(items.size())};
+    return {tables_.add("step table", items), static_cast<int>(items.size())};
   }
 
   Mesh& mesh_;
@@ -104,7 +102,7 @@ class Recorder {
   std::vector<Field<T>> fields_;
   std::vector<ReducedValue> values_;
   std::vector<double> scales_;
-  std::vector<std::shared_ptr<void>> tables_;
+  DeviceTables tables_;
 };
 
 }  // namespace partita::step

@@ -29,10 +29,9 @@ double value_bytes(const Description& step) {
 
 double filled_cells(const HaloPlan& plan) {
   double cells = 0;
-  for (const auto& regions : plan.ghosts)
-    for (const GhostRegion& region : regions) cells += region.cells.volume();
-  for (const auto& regions : plan.fine_ghosts)
-    for (const FineGhostRegion& region : regions) cells += region.cells.volume();
+  for (const auto& regions : plan)
+    for (const HaloRegion& region : regions)
+      if (region.kind != HaloRegion::Kind::covered) cells += region.cells.volume();
   return cells;
 }
 
@@ -140,13 +139,12 @@ class DescribedStep : public Workload {
     const Space& space = main_instance().space;
     const Box box = box_of_size({length, 16, on_gpu ? 8192 : 4 * space.concurrency()});
     const Field<T> field = make_field<T>("yardstick", Storage::in_frames(mesh_.layout(), {box}, 1));
-    const Array<Access<T>> write =
-        upload("yardstick's table", std::vector<Access<T>>{{0, 1, {}, 1}});
-    const Array<IndicesAlongI> row =
-        upload("yardstick's row", std::vector<IndicesAlongI>{{0, length}});
-    const Kernel<T> kernel{pack_of<T>(field, {0}), {}, {}, {write.data(), 1}, row.data(), passes};
+    DeviceTables tables;
+    const Access<T>* write = tables.add("yardstick's table", std::vector<Access<T>>{{0, 1, {}, 1}});
+    const IndicesAlongI* row = tables.add("yardstick's row", std::vector{IndicesAlongI{0, length}});
+    const Kernel<T> kernel{pack_of<T>(field, {0}), {}, {}, {write, 1}, row, passes};
     Reference reference{"multiply-adds",
-                        [plan = Plan(space, {box}), kernel, field, write, row] {
+                        [plan = Plan(space, {box}), kernel, field, tables] {
                           fused_parallel_for("partita::multiply-adds", plan, kernel);
                         },
                         false};
