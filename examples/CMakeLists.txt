@@ -1,7 +1,11 @@
 add_executable(own_workload own_workload.cpp)
 target_link_libraries(own_workload PRIVATE partita_core partita_kokkos)
 
-# The folders are projects of their own, which tests build against an installation.
+# Tests build the others against an installation. The folders are projects of their own.
+foreach(program diffusion task_graph tuned_kernel)
+  add_executable(${program} EXCLUDE_FROM_ALL ${program}.cpp)
+  target_link_libraries(${program} PRIVATE Partita::launch)
+endforeach()
 add_executable(amr EXCLUDE_FROM_ALL amr/amr.cpp)
 target_link_libraries(amr PRIVATE Partita::launch)
 add_executable(euler euler/euler.cpp)

@@ -82,3 +82,12 @@ class Examples(InFolder):
             named = [ROOT / name for name in re.findall(r"\b(?:inputs|examples)/[\w./-]*\w", text)]
             linked = [page.parent / name for name in re.findall(r"]\(([\w./-]+)[#)]", text)]
             self.assertEqual([path for path in named + linked if not path.exists()], [], page)
+
+    def test_the_docs_link_only_to_headings_that_exist(self):
+        def anchors(page):
+            headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+            return {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings}
+
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+            for name, anchor in re.findall(r"]\(([\w./-]*)#([\w-]+)\)", page.read_text("utf-8")):
+                self.assertIn(anchor, anchors(page.parent / name if name else page), page)

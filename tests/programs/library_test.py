@@ -73,20 +73,14 @@ class Library(InFolder):
             self.assertEqual(len(text.splitlines()), 2 * cells + 12)
 
     def test_the_programs_in_the_docs_build_and_run(self):
-        pages = {
-            "own": "docs/own-kernel.md",
-            "tutorial": "docs/tutorial.md",
-            "chain": "docs/chains.md",
-            "tasks": "docs/tasks.md",
-        }
+        self.write("own.cpp", code_in("docs/own-kernel.md", "cpp", "int main"))
+        parts = ("void step_before", "void step_fused", "void step_chained", "int main")
+        self.write("tutorial.cpp", "".join(code_in("docs/tutorial.md", "cpp", p) for p in parts))
+        examples = ("diffusion", "task_graph", "tuned_kernel")
+        for name in examples:
+            (self.folder / f"{name}.cpp").symlink_to(ROOT / "examples" / f"{name}.cpp")
         project = code_in("README.md", "cmake", "find_package")
-        for name, page in pages.items():
-            parts = ["int main"]
-            if name == "tutorial":
-                parts = ["void step_before", "void step_fused", "void step_chained", *parts]
-            if name == "tasks":
-                parts.append("void double_all")
-            self.write(f"{name}.cpp", "".join(code_in(page, "cpp", part) for part in parts))
+        for name in ("own", "tutorial", *examples):
             project += f"add_executable({name} {name}.cpp)\n"
             project += f"target_link_libraries({name} Partita::launch)\n"
         self.write("CMakeLists.txt", project)
@@ -96,8 +90,10 @@ class Library(InFolder):
         self.assertEqual(self.call("build/app").stdout.splitlines()[-1], "least: 0.5")
         self.assertRegex(self.call("build/own").stdout, r"(?ms)^pressure: .*^  team-per-row ")
         self.assertRegex(self.call("build/tutorial").stdout, r"(?m)^same\nheat: ")
-        self.assertRegex(self.call("build/chain").stdout, r"(?ms)^diffuse: .*slab=.*^  unchained ")
-        self.assertIn("after three steps, cell 0 holds 57\n", self.call("build/tasks").stdout)
+        chained = self.call("build/diffusion").stdout
+        self.assertRegex(chained, r"(?ms)^diffuse: .*slab=.*^  unchained ")
+        self.assertIn("after three steps, cell 0 holds 57\n", self.call("build/task_graph").stdout)
+        self.assertIn("sum: 4000\n", self.call("build/tuned_kernel").stdout)
 
     def test_the_tutorials_commands_run(self):
         outputs = {}
