@@ -29,8 +29,7 @@ LayoutFile read_multilevel_grids(Scanner& scanner) {
     reader.domain_and_list(scanner, level);
   const std::string mismatch = fmt::format("declares {} levels, but holds {}", declared, level);
   if (level < declared && scanner.at_end()) throw InputError(declaration, mismatch);
-  if (level > declared)
-    reader.file().warnings.push_back(declaration.text() + ": " + mismatch + "; all were read");
+  if (level > declared) reader.file().warn(declaration, mismatch + "; all were read");
   return reader.finish(scanner);
 }
 

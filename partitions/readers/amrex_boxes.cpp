@@ -13,9 +13,8 @@ ScannedBox AmrexBoxes::box(Scanner& scanner) {
     throw InputError(scanned.origin, fmt::format("a {}-D box among {}-D ones", scanned.dimensions,
                                                  file_.layout.dimensions()));
   if (scanned.was_nodal && !std::exchange(met_nodal_, true))
-    file_.warnings.push_back(
-        scanned.origin.text() +
-        ": nodal and face-centred boxes are converted to the cells that they enclose");
+    file_.warn(scanned.origin,
+               "nodal and face-centred boxes are converted to the cells that they enclose");
   return scanned;
 }
 

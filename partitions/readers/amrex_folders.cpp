@@ -75,9 +75,9 @@ LayoutFile detail::read_checkpoint(Scanner& header, int level_folders, const Lev
     header.fail(fmt::format("lists boxes for {} of the folder's {} levels; is it cut short?", level,
                             level_folders));
   if (level > 1 && ratios.list.empty())
-    reader.file().warnings.push_back(
-        header.origin().source +
-        ": holds no refinement ratio, so 2 is ASSUMED; give another with --set layout.ratio=4");
+    reader.file().warn(
+        {header.origin().source},
+        "holds no refinement ratio, so 2 is ASSUMED; give another with --set layout.ratio=4");
   return std::move(reader.file());
 }
 

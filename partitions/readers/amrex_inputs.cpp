@@ -147,14 +147,15 @@ class AmrexInputs {
     const std::int64_t curved = dimensions_are_assumed_ ? whole_or("geometry.coord_sys", 0) : 0;
     if (curved == 1 || curved == 2) dimensions_ = curved == 1 ? 2 : 1;
     if (dimensions_are_assumed_ || (!is_stated && (several_builds_ || listed > dimensions_ + 0U)))
-      note(n_cell.origin,
-           fmt::format("the code's build sets its dimensions, and {} are ASSUMED{}; for another "
-                       "build give --set geometry.dims={}",
-                       dimensions_,
-                       curved != 0             ? " from geometry.coord_sys"
-                       : found.from != nullptr ? " from the length of " + found.from->key
-                                               : "",
-                       dimensions_ == 2 ? 3 : 2));
+      file_.warn(
+          n_cell.origin,
+          fmt::format("the code's build sets its dimensions, and {} are ASSUMED{}; for another "
+                      "build give --set geometry.dims={}",
+                      dimensions_,
+                      curved != 0             ? " from geometry.coord_sys"
+                      : found.from != nullptr ? " from the length of " + found.from->key
+                                              : "",
+                      dimensions_ == 2 ? 3 : 2));
     for (int axis = 0; axis < dimensions_; ++axis) cells_[axis] = size(n_cell, is_cube ? 0 : axis);
     require_valid(box_of_size(cells_), dimensions_, n_cell.origin);
   }
@@ -202,16 +203,16 @@ class AmrexInputs {
       cuts[axis] = Cut::by_max_size(cells_[axis], longest[axis], !prefix_.empty());
     }
     if (code_ == AmrexCode::erf && pieces[0] * pieces[1] == 1) {
-      note({source_},
-           "ERF makes one box for each rank here, and one rank is ASSUMED; for smaller "
-           "boxes give " +
-               set_option(key_along(0, "amr.max_grid_size"), "32"));
+      file_.warn({source_},
+                 "ERF makes one box for each rank here, and one rank is ASSUMED; for smaller "
+                 "boxes give " +
+                     set_option(key_along(0, "amr.max_grid_size"), "32"));
       return even_cuts({1, 1, 1});
     }
     if (code_ == AmrexCode::erf && given().peek("amr.no_box_split_dir") == nullptr)
-      note({source_},
-           "today's ERF is ASSUMED, which cuts no box along z; for an older one give "
-           "--set amr.no_box_split_dir=-1");
+      file_.warn({source_},
+                 "today's ERF is ASSUMED, which cuts no box along z; for an older one give "
+                 "--set amr.no_box_split_dir=-1");
     return is_even ? even_cuts(pieces) : cuts;
   }
 
@@ -234,9 +235,10 @@ class AmrexInputs {
     const auto is_given = [&](const char* axis) { return given().peek(key + axis) != nullptr; };
     if (dimensions_ == 3 && !has_own_defaults() && !is_given("") &&
         !(is_given("_x") && is_given("_y") && is_given("_z")))
-      note({source_}, fmt::format("max_grid_size is not given, so it is ASSUMED to be 32, as in "
-                                  "AMReX's CPU builds; its GPU builds take 64: --set {}=64",
-                                  key));
+      file_.warn({source_},
+                 fmt::format("max_grid_size is not given, so it is ASSUMED to be 32, as in "
+                             "AMReX's CPU builds; its GPU builds take 64: --set {}=64",
+                             key));
     if (is_spectral_in_rz()) {
       longest[0] = cells_[0];
       while (longest[1] > cells_[1]) longest[1] /= 2;
@@ -264,10 +266,10 @@ class AmrexInputs {
                 : "",
             set_option(key_along(axis, "amr.blocking_factor"))));
       if (longest[axis] % factor[axis] != 0 && longest[axis] < cells_[axis])
-        note(n_cell.origin,
-             fmt::format("amr.blocking_factor, {}, does not divide the largest box's "
-                         "side, {}, along {}; AMReX may refuse that",
-                         factor[axis], longest[axis], "xyz"[axis]));
+        file_.warn(n_cell.origin,
+                   fmt::format("amr.blocking_factor, {}, does not divide the largest box's "
+                               "side, {}, along {}; AMReX may refuse that",
+                               factor[axis], longest[axis], "xyz"[axis]));
     }
   }
 
@@ -343,14 +345,14 @@ class AmrexInputs {
   void note_other_meshes() {
     for (const char* key : {"amr.restart", "erf.restart"})
       if (const Parameter* restart = given().peek(key))
-        note(restart->origin,
-             "the run restarts, and its checkpoint is ASSUMED to have these boxes; give the "
-             "checkpoint itself to be sure");
+        file_.warn(restart->origin,
+                   "the run restarts, and its checkpoint is ASSUMED to have these boxes; give the "
+                   "checkpoint itself to be sure");
     const Parameter* max_level = given().find("amr.max_level");
     if (max_level != nullptr && text_.whole(*max_level, 0, -1) > 0)
-      note(max_level->origin,
-           "this is level 0 only; finer levels depend on the solution, so give a "
-           "plotfile or a checkpoint for them");
+      file_.warn(max_level->origin,
+                 "this is level 0 only; finer levels depend on the solution, so give a "
+                 "plotfile or a checkpoint for them");
   }
 
   void note_what_differs(const Parameters& on_gpu) {
@@ -358,16 +360,13 @@ class AmrexInputs {
       const Parameter* own = given().peek(key);
       const Parameter* other = on_gpu.peek(key);
       if ((own != nullptr ? own->value : "") == (other != nullptr ? other->value : "")) continue;
-      note((own != nullptr ? own : other)->origin,
-           fmt::format(
-               "{} depends on AMREX_USE_GPU, and a CPU build is ASSUMED; for a GPU's, give {}", key,
-               other != nullptr ? set_option(key, std::string(trimmed(other->value)))
-                                : set_option("UNSET", key)));
+      file_.warn(
+          (own != nullptr ? own : other)->origin,
+          fmt::format(
+              "{} depends on AMREX_USE_GPU, and a CPU build is ASSUMED; for a GPU's, give {}", key,
+              other != nullptr ? set_option(key, std::string(trimmed(other->value)))
+                               : set_option("UNSET", key)));
     }
-  }
-
-  void note(const Origin& origin, const std::string& text) {
-    file_.warnings.push_back(origin.text() + ": " + text);
   }
 
   ParmParse text_;

@@ -57,7 +57,7 @@ class BoxTableReader {
       : table_(table), columns_(detail::columns_of(table)) {
     file_.layout = Layout(columns_.dimensions);
     if (columns_.cost != BoxColumns::absent && !any_cost_is_a_number()) {
-      warn(table_.header_origin(), "column 'cost' holds no numbers, and is left out");
+      file_.warn(table_.header_origin(), "column 'cost' holds no numbers, and is left out");
       columns_.cost = BoxColumns::absent;
     } else {
       file_.warnings = detail::warnings_on_columns(table_, columns_);
@@ -164,8 +164,8 @@ class BoxTableReader {
       }
     }
     if (!proven && in_all)
-      warn(doubted.origin, "the point in " + excerpt(doubted.cells[column]) +
-                               " is ASSUMED to set off decimals, not thousands");
+      file_.warn(doubted.origin, "the point in " + excerpt(doubted.cells[column]) +
+                                     " is ASSUMED to set off decimals, not thousands");
     if (proven || in_all) decimal_marks_ += mark;
     return proven || in_all;
   }
@@ -204,18 +204,15 @@ class BoxTableReader {
             "such as lo_i,lo_j,hi_i,hi_j");
     }
     const std::array names{"lo_i hi_i", "lo_i lo_j hi_i hi_j", "lo_i lo_j lo_k hi_i hi_j hi_k"};
-    warn(file_.layout.origin(0),
-         fmt::format("there is no header, so each row is ASSUMED to be a box on level 0, as the "
-                     "cell indices {}",
-                     names[columns_.dimensions - 1]));
-  }
-
-  void warn(const Origin& origin, const std::string& text) {
-    file_.warnings.push_back(origin.text() + ": " + text);
+    file_.warn(
+        file_.layout.origin(0),
+        fmt::format("there is no header, so each row is ASSUMED to be a box on level 0, as the "
+                    "cell indices {}",
+                    names[columns_.dimensions - 1]));
   }
 
   void warn_once(bool& warned, const TextRow& row, const std::string& text) {
-    if (!std::exchange(warned, true)) warn(row.origin, text);
+    if (!std::exchange(warned, true)) file_.warn(row.origin, text);
   }
 
   TextTable table_;

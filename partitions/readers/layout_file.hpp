@@ -28,6 +28,10 @@ struct LayoutFile {
   bool leaves_only = false;                       // no coarse box lies under finer ones
   BlockKeys block_keys = {};
   std::optional<DeckCode> code = {};  // whose deck it is
+
+  void warn(const Origin& origin, const std::string& text) {
+    warnings.push_back(origin.text() + ": " + text);
+  }
 };
 
 // The user's refinement ratios from level 1 on, the last one repeating. They are needed where the

@@ -84,10 +84,10 @@ LayoutFile read_mesh_structure(std::string_view text, const std::string& source,
   }
   given.require_changes_used();
   if (!assumed.empty())
-    file.warnings.push_back(source +
-                            ": does not hold the size of a block, so 16 cells a side is "
-                            "ASSUMED; give yours in place of" +
-                            assumed);
+    file.warn({source},
+              "does not hold the size of a block, so 16 cells a side is "
+              "ASSUMED; give yours in place of" +
+                  assumed);
   file.layout = layout_of(mesh, blocks, {source});
   return file;
 }
