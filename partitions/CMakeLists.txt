@@ -41,8 +41,6 @@ add_library(partitions STATIC
   neighbour_graph.cpp
   rank_model.cpp
   readers/amrex.cpp
-  readers/amrex_boxes.cpp
-  readers/amrex_folders.cpp
   readers/amrex_inputs.cpp
   readers/box_columns.cpp
   readers/box_table.cpp
