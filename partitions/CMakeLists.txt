@@ -6,7 +6,6 @@ add_library(partita_geometry OBJECT
   block_tree.cpp
   box.cpp
   box_index.cpp
-  exchange/block_stencil.cpp
   exchange/builder.cpp
   exchange/fill.cpp
   exchange/flux_faces.cpp
@@ -45,7 +44,6 @@ add_library(partitions STATIC
   readers/box_columns.cpp
   readers/box_table.cpp
   readers/deck.cpp
-  readers/deck_bounds.cpp
   readers/deck_dialect.cpp
   readers/deck_mesh.cpp
   readers/enzo.cpp
@@ -76,7 +74,7 @@ else()
   target_sources(partitions PRIVATE metis_absent.cpp)
 endif()
 if(HDF5_FOUND)
-  target_sources(partitions PRIVATE readers/hdf5_file.cpp readers/hdf5_output.cpp)
+  target_sources(partitions PRIVATE readers/hdf5_output.cpp)
   target_include_directories(partitions SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
   foreach(library IN LISTS HDF5_C_LIBRARIES)
     if(TARGET ${library}) # from HDF5's own config, which a project that links Partita has not read
@@ -90,5 +88,5 @@ else()
 endif()
 
 # A face that a fused multiply-add moved by one bit could move a deck's region by a block.
-set_source_files_properties(readers/deck_bounds.cpp readers/deck_dialect.cpp readers/deck_mesh.cpp
+set_source_files_properties(readers/deck_dialect.cpp readers/deck_mesh.cpp
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -1,5 +1,5 @@
 # The Kokkos Tools library behind `partita profile`. It links no Kokkos, so it serves any version.
-add_library(partita_profiler MODULE callbacks.cpp fencing.cpp record_file.cpp recorder.cpp)
+add_library(partita_profiler MODULE callbacks.cpp fencing.cpp recorder.cpp)
 set_target_properties(partita_profiler PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

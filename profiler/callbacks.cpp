@@ -1,14 +1,17 @@
 // What Kokkos calls. The types follow its C interface for tools, which is the same from 3.4 to 5.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <filesystem>
 #include <mutex>
 
 #include "miniapp/backend/environment.hpp"
-#include "profiler/record_file.hpp"
 #include "profiler/recorder.hpp"
 
 namespace partita::profile {
@@ -29,6 +32,37 @@ struct Process {
 
 Process& process = *new Process;
 thread_local Recorder* own_recorder = nullptr;
+
+// A new record in a file of its own, mapped until the process ends. Throws std::system_error.
+Record& create_record(const std::filesystem::path& folder) {
+  std::array<char, 65> host{};
+  gethostname(host.data(), host.size() - 1);
+  const std::string name = host.data() + ("-" + std::to_string(getpid()));
+
+  std::filesystem::create_directories(folder);
+  std::string path = folder / (name + "-XXXXXX" + record_extension);
+  const int file = mkstemps(path.data(), static_cast<int>(std::strlen(record_extension)));
+  if (file < 0) throw std::system_error(errno, std::generic_category(), path);
+
+  // The room is claimed now, since a full disk would later kill the program at a store.
+  int error = posix_fallocate(file, 0, sizeof(Record));
+  void* memory = nullptr;
+  if (error == 0)
+    memory = mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (memory == MAP_FAILED) error = errno;
+  close(file);
+  if (error != 0) {
+    unlink(path.c_str());
+    throw std::system_error(error, std::generic_category(), path);
+  }
+
+  Record& record = *static_cast<Record*>(memory);
+  name.copy(record.process.data(), record.process.size() - 1);
+  for (int kind = 0; kind < kinds; ++kind) record.entries[kind].kind = static_cast<Kind>(kind);
+  record.entries_used = kinds;
+  record.format = Record::this_format;
+  return record;
+}
 
 Recorder* take_recorder() {
   const std::lock_guard lock(process.mutex);

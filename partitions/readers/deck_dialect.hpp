@@ -57,4 +57,8 @@ class DeckDialect {
   Code code_;
 };
 
+// The physical bounds, which KHARMA and Phoebus work out for themselves. Regions often end exactly
+// on a face, so each code's order of operations is kept.
+DeckAxis bounds_along(int axis, std::int64_t cells, Deck& deck, const DeckDialect& dialect);
+
 }  // namespace partita::detail

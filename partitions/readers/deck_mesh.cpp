@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "partitions/block_tree.hpp"
-#include "partitions/readers/deck_bounds.hpp"
+#include "partitions/readers/deck_dialect.hpp"
 #include "partitions/readers/formats.hpp"
 
 namespace partita::detail {
