@@ -5,22 +5,11 @@
 namespace partita {
 namespace {
 
+using detail::ancestor_of, detail::sort_distinct;
 using Locations = std::vector<std::vector<Point>>;  // on each level
 
 [[noreturn]] void refuse_to_adapt(const std::string& cause) {
   throw std::invalid_argument("partita::adapt: " + cause);
-}
-
-Point ancestor_of(const Point& location, int levels) {
-  return {location[0] >> levels, location[1] >> levels, location[2] >> levels};
-}
-
-// Returns whether all were distinct.
-bool sort_distinct(std::vector<Point>& locations) {
-  const std::size_t count = locations.size();
-  std::sort(locations.begin(), locations.end());
-  locations.erase(std::unique(locations.begin(), locations.end()), locations.end());
-  return locations.size() == count;
 }
 
 Box domain_of(const Layout& mesh) {

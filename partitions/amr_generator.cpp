@@ -48,16 +48,14 @@ void tag_surface(const Shape& shape, const Box& domain, int dimensions, const Or
     const Box box = pending.back();
     pending.pop_back();
     if (!crosses(shape, box, width, dimensions)) continue;
-    const Point extents = box.extents();
-    if (extents == Point{1, 1, 1}) {
+    if (box.lo == box.hi) {
       tagged.push_back(box.lo);
       require_partitions_within_limit(static_cast<double>(tagged.size()), origin);
       continue;
     }
-    const auto axis = std::max_element(extents.begin(), extents.end()) - extents.begin();
-    const std::int64_t middle = box.lo[axis] + extents[axis] / 2;
-    pending.emplace_back(box).lo[axis] = middle;
-    pending.emplace_back(box).hi[axis] = middle - 1;
+    const int axis = detail::longest_axis(box);
+    const auto [low, high] = detail::cut_in_two(box, axis, box.extent(axis) / 2);
+    pending.insert(pending.end(), {high, low});
   }
 }
 

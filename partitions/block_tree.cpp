@@ -16,10 +16,6 @@ bool precedes_in_z_order(const Point& a, const Point& b) {
   return a[deciding] < b[deciding];
 }
 
-Point parent_of(const Point& location) {
-  return {location[0] / 2, location[1] / 2, location[2] / 2};
-}
-
 std::optional<Point> neighbour_in(const BlockMesh& mesh, const Point& blocks, Point location,
                                   const Point& offset) {
   for (int axis = 0; axis < 3; ++axis) location[axis] += offset[axis];
@@ -100,14 +96,13 @@ std::vector<Point> BlockTree::parents_of_neighbours(int level) const {
     for_each_point(offsets, [&](const Point& offset) {
       const std::optional<Point> neighbour = neighbour_in(mesh_, blocks, location, offset);
       if (!neighbour) return;
+      const Point parent = ancestor_of(*neighbour, 1);
       // Most repeats are close together, and need not wait to be sorted.
       const auto recent = parents.end() - std::min<std::ptrdiff_t>(parents.size(), 12);
-      if (std::find(recent, parents.end(), parent_of(*neighbour)) == parents.end())
-        parents.push_back(parent_of(*neighbour));
+      if (std::find(recent, parents.end(), parent) == parents.end()) parents.push_back(parent);
     });
   }
-  std::sort(parents.begin(), parents.end());
-  parents.erase(std::unique(parents.begin(), parents.end()), parents.end());
+  sort_distinct(parents);
   return parents;
 }
 

@@ -5,6 +5,18 @@
 
 namespace partita::detail {
 
+inline Point ancestor_of(const Point& location, int levels) {
+  return {location[0] >> levels, location[1] >> levels, location[2] >> levels};
+}
+
+// Returns whether all were distinct.
+inline bool sort_distinct(std::vector<Point>& locations) {
+  const std::size_t count = locations.size();
+  std::sort(locations.begin(), locations.end());
+  locations.erase(std::unique(locations.begin(), locations.end()), locations.end());
+  return locations.size() == count;
+}
+
 struct BlockMesh {
   int dimensions = 1;
   Point roots{1, 1, 1};  // the blocks of level 0

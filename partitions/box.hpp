@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace partita {
@@ -141,4 +142,22 @@ inline std::int64_t offset_in(const Box& box, const Point& cell) {
          box.extent(0) * (cell[1] - box.lo[1] + box.extent(1) * (cell[2] - box.lo[2]));
 }
 
+namespace detail {
+
+// Of several, the first.
+inline int longest_axis(const Box& box) {
+  const Point sides = box.extents();
+  return static_cast<int>(std::max_element(sides.begin(), sides.end()) - sides.begin());
+}
+
+// The first `length` layers of cells along an axis, and the rest.
+inline std::pair<Box, Box> cut_in_two(const Box& box, int axis, std::int64_t length) {
+  Box low = box;
+  Box high = box;
+  high.lo[axis] += length;
+  low.hi[axis] = high.lo[axis] - 1;
+  return {low, high};
+}
+
+}  // namespace detail
 }  // namespace partita

@@ -58,8 +58,7 @@ void BoxIndex::LevelIndex::make_tree(int first, int last) {
   const std::size_t node = nodes.size();
   nodes.push_back({all, first, last, 0});
   if (last - first > leaf_size) {
-    const Point spread = centres.extents();
-    const auto axis = std::max_element(spread.begin(), spread.end()) - spread.begin();
+    const int axis = detail::longest_axis(centres);
     const int middle = first + (last - first) / 2;
     // Ties are broken, so that every rank gets the same tree from any standard library.
     const auto key = [axis](const Entry& entry) {

@@ -99,15 +99,14 @@ Layout uneven_grid(const Point& domain, int dimensions, std::int64_t least, std:
   while (!uncut.empty()) {
     const Box box = uncut.back();
     uncut.pop_back();
-    const Point sides = box.extents();
-    const auto axis = std::max_element(sides.begin(), sides.end()) - sides.begin();
-    if (sides[axis] <= most) {
+    const int axis = detail::longest_axis(box);
+    if (box.extent(axis) <= most) {
       layout.add(box, 0, origin);
       continue;
     }
-    const std::int64_t cut = box.lo[axis] + random_cut(sides[axis], least, most, random);
-    uncut.emplace_back(box).lo[axis] = cut;
-    uncut.emplace_back(box).hi[axis] = cut - 1;
+    const auto [low, high] =
+        detail::cut_in_two(box, axis, random_cut(box.extent(axis), least, most, random));
+    uncut.insert(uncut.end(), {high, low});
   }
   return layout;
 }

@@ -14,12 +14,8 @@ void for_each_sparse_part(const BoxIndex& index, int level, const Box& cells,
   const bool is_one_cell = cells.lo == cells.hi;
   if (index.find(level, on_level(cells), is_one_cell ? limits::partitions : few, found))
     return visit(cells);
-  const Point sides = cells.extents();
-  const auto axis = std::max_element(sides.begin(), sides.end()) - sides.begin();
-  Box low = cells;
-  Box high = cells;
-  high.lo[axis] += sides[axis] / 2;
-  low.hi[axis] = high.lo[axis] - 1;
+  const int axis = longest_axis(cells);
+  const auto [low, high] = cut_in_two(cells, axis, cells.extent(axis) / 2);
   for_each_sparse_part(index, level, low, on_level, found, visit);
   for_each_sparse_part(index, level, high, on_level, found, visit);
 }
