@@ -14,8 +14,7 @@ std::string describe(const std::string& key, Node* given, const Setting::Accepte
   const auto found = accepted.find(key);
   const std::string allowed = found != accepted.end() ? found->second : "";
   if (given == nullptr || given->kind != Node::Kind::scalar) return key;
-  const std::string value =
-      std::visit([](const auto& one) { return fmt::format("{}", one); }, given->value);
+  const std::string value = scalar_text(given->value);
   return allowed.empty() || allowed == value ? fmt::format("{}={}", key, value)
                                              : fmt::format("{}={}({})", key, value, allowed);
 }

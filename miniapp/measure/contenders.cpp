@@ -2,9 +2,9 @@
 
 namespace partita {
 
-Contenders::Contenders(const Comparison& comparison, const std::vector<const Result*>& timed) {
+Contenders::Contenders(const Comparison& comparison, const std::vector<const Result*>& results) {
   const auto fastest_of = [&](KernelKind kernel, const ResultFilter& wanted) {
-    return fastest(timed, [&](const Result& one) {
+    return fastest(results, [&](const Result& one) {
       return (one.is_strategy() || one.kind == Result::Kind::box_loop) && one.kernel == kernel &&
              wanted(one);
     });

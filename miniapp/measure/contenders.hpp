@@ -7,8 +7,8 @@ namespace partita {
 
 // Each is the fastest of its kind, or null if none was timed.
 struct Contenders {
-  Contenders(const Comparison& comparison, const std::vector<const Result*>& timed);
-  explicit Contenders(const Comparison& comparison) : Contenders(comparison, comparison.timed()) {}
+  Contenders(const Comparison& comparison, const std::vector<const Result*>& results);
+  explicit Contenders(const Comparison& comparison) : Contenders(comparison, comparison.all()) {}
 
   // These run the lambda, if the workload has one.
   const Result* separate;

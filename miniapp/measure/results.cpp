@@ -6,18 +6,16 @@ bool Result::is_faster_than(const Result& other) const {
   return paired_speedup(other.samples, samples).median > 1;
 }
 
-std::vector<const Result*> Comparison::timed() const {
-  std::vector<const Result*> all;
+std::vector<const Result*> Comparison::all() const {
+  std::vector<const Result*> found;
   for (const auto* list : {&results, &references})
-    for (const Result& result : *list)
-      if (result.timed()) all.push_back(&result);
-  return all;
+    for (const Result& result : *list) found.push_back(&result);
+  return found;
 }
 
 const Result* Comparison::find(const std::string& id) const {
-  for (const auto* list : {&results, &references})
-    for (const Result& result : *list)
-      if (result.id == id) return &result;
+  for (const Result* result : all())
+    if (result->id == id) return result;
   return nullptr;
 }
 
@@ -38,9 +36,8 @@ const Result* Comparison::empty_launch() const {
 }
 
 bool Comparison::any_wrong() const {
-  const auto wrong = std::mem_fn(&Result::wrong);
-  return std::any_of(results.begin(), results.end(), wrong) ||
-         std::any_of(references.begin(), references.end(), wrong) ||
+  const std::vector<const Result*> own = all();
+  return std::any_of(own.begin(), own.end(), std::mem_fn(&Result::wrong)) ||
          std::any_of(levels.begin(), levels.end(), std::mem_fn(&Comparison::any_wrong));
 }
 

@@ -121,7 +121,7 @@ struct Comparison {
   double limit_bandwidth = 0;
   Verdict verdict;
 
-  std::vector<const Result*> timed() const;  // results and references
+  std::vector<const Result*> all() const;  // results and references
   const Result* find(const std::string& id) const;
   const Result* baseline(KernelKind kernel) const;  // its fastest `separate`, or null
   const Result* baseline() const;                   // the lambda's, or else the tuned kernel's

@@ -81,10 +81,9 @@ Verdict verdict_of(const Comparison& comparison) {
                   leaders_of(comparison, KernelKind::tuned).winner(), "", detail_of(comparison)};
   std::ptrdiff_t wrong = 0;
   std::ptrdiff_t checked = 0;
-  for (const std::vector<Result>* list : {&comparison.results, &comparison.references}) {
-    wrong += std::count_if(list->begin(), list->end(), std::mem_fn(&Result::wrong));
-    checked += std::count_if(list->begin(), list->end(),
-                             [](const Result& one) { return one.check.has_value(); });
+  for (const Result* result : comparison.all()) {
+    if (result->wrong()) ++wrong;
+    if (result->check) ++checked;
   }
   if (wrong > 0) verdict.text = fmt::format("WRONG ANSWER in {} of {} results. ", wrong, checked);
   if (const auto failed = std::count_if(comparison.skipped.begin(), comparison.skipped.end(),

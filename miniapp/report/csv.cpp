@@ -110,9 +110,8 @@ void write_csv(std::ostream& out, const Report& report) {
   const std::string resolved = case_cell(report.run.resolved);
   write_line(csv_row(report, resolved, comparisons.front(), {}), true);
   for (const Comparison& comparison : comparisons)
-    for (const auto* results : {&comparison.results, &comparison.references})
-      for (const Result& result : *results)
-        write_line(csv_row(report, resolved, comparison, result), false);
+    for (const Result* result : comparison.all())
+      write_line(csv_row(report, resolved, comparison, *result), false);
 }
 
 }  // namespace partita

@@ -95,7 +95,7 @@ void print_best_times(std::ostream& out, const Report& report) {
     for (const std::string& label : labels) {
       TableRow row{label, meaning_of(label)};
       for (std::size_t n = first; n < end; ++n)
-        row.push_back(time_of(fastest(columns[n].first->timed(), [&](const Result& one) {
+        row.push_back(time_of(fastest(columns[n].first->all(), [&](const Result& one) {
           return one.label == label && one.kernel == columns[n].second;
         })));
       if (std::any_of(row.begin() + 2, row.end(), std::not_fn(&std::string::empty)))

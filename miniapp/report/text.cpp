@@ -66,9 +66,8 @@ void print_timings(std::ostream& out, const Comparison& comparison) {
                               "launches", "submit", "set-up", "pays off in"}};
   const auto add_section = [&](const std::string& title, const auto& wanted) {
     rows.push_back({title});
-    for (const auto* results : {&comparison.results, &comparison.references})
-      for (const Result& result : *results)
-        if (wanted(result)) rows.push_back(timing_row(result, comparison));
+    for (const Result* result : comparison.all())
+      if (wanted(*result)) rows.push_back(timing_row(*result, comparison));
   };
   const auto runs_a_kernel = [](const Result& result) {
     return result.is_strategy() || result.kind == Result::Kind::box_loop;
@@ -150,8 +149,7 @@ void print_remarks(std::ostream& out, const Comparison& comparison, const Machin
   out << '\n';
   print_faults(out, comparison);
   if (const Result* best = comparison.find(comparison.verdict.overall.best)) {
-    const std::string answer =
-        std::visit([](const auto& value) { return fmt::format("{}", value); }, best->check->answer);
+    const std::string answer = scalar_text(best->check->answer);
     print_paragraph(
         out, "  checked: ",
         fmt::format("{}; the answer is {}", fmt::join(comparison.traits.checks, "; "), answer));
@@ -171,9 +169,8 @@ void print_remarks(std::ostream& out, const Comparison& comparison, const Machin
 void print_faults(std::ostream& out, const Comparison& comparison) {
   const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
   std::map<std::string, Names> ids_by_fault;
-  for (const auto* results : {&comparison.results, &comparison.references})
-    for (const Result& result : *results)
-      if (result.wrong()) ids_by_fault[result.check->fault].push_back(result.id);
+  for (const Result* result : comparison.all())
+    if (result->wrong()) ids_by_fault[result->check->fault].push_back(result->id);
   for (const auto& [fault, ids] : ids_by_fault)
     print_paragraph(out,
                     "  WRONG:   ", fmt::format("{}{}: {}", fmt::join(ids, ", "), where, fault));

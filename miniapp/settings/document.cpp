@@ -212,7 +212,7 @@ void emit(YAML::Emitter& out, const Node& node) {
   if (node.kind == Node::Kind::null) {
     out << YAML::Null;
   } else if (node.kind == Node::Kind::scalar) {
-    out << std::visit([](const auto& value) { return fmt::format("{}", value); }, node.value);
+    out << scalar_text(node.value);
   } else {
     const bool is_map = node.kind == Node::Kind::map;
     out << (depth(node) <= 2 ? YAML::Flow : YAML::Block)

@@ -19,7 +19,7 @@ std::string Setting::text() const {
   if (node_->kind == Node::Kind::null) fail("has no value");
   if (node_->kind != Node::Kind::scalar)
     fail(is_list() ? "takes one value, not a list" : "takes one value, not a map");
-  return std::visit([](const auto& value) { return fmt::format("{}", value); }, node_->value);
+  return scalar_text(node_->value);
 }
 
 std::int64_t Setting::whole(std::int64_t least, std::int64_t most) const {

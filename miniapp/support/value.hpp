@@ -10,6 +10,8 @@ namespace partita {
 
 using Scalar = std::variant<std::string, bool, std::int64_t, std::uint64_t, double>;
 
+std::string scalar_text(const Scalar& scalar);
+
 // Named values for the report, such as the launch shape that was really used.
 using Facts = std::vector<std::pair<std::string, Scalar>>;
 
