@@ -30,11 +30,15 @@ StrategyChoice in_packs(const Series& series, int pack, KernelKind kernel) {
   const Pattern pattern = PatternAndPolicy::named(series.strategy).pattern;
   const std::string label =
       fmt::format("{} {}={}", name_of(kernel), series.strategy, pack_text(pack));
-  return {series.strategy, label,
+  return {series.strategy,
+          label,
           pattern == Pattern::separate
               ? separate_recipe({})
               : pattern_recipe(pattern, std::min(pack, FusedOptions::whole_phase)),
-          0, kernel};
+          /*rebuild=*/0,
+          kernel,
+          /*essential=*/false,
+          pack};
 }
 
 // The largest packs go first. One that holds every box is the same as any larger one.

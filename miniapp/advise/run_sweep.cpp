@@ -163,7 +163,7 @@ class SweepRun {
     const Result* best = fastest(comparison.results, is_its);
     for (Series& series : sweep_.series)
       if (series.strategy == strategy.name && best != nullptr)
-        series.points.push_back({&size, pack_of(strategy), best->policy, best->samples,
+        series.points.push_back({&size, strategy.pack, best->policy, best->samples,
                                  best->kernel == sweep_.workload().recipe.chain &&
                                      sweep_.workload().recipe.kernels.size() > 1});
     const auto skipped = std::find_if(comparison.skipped.begin(), comparison.skipped.end(), is_its);

@@ -65,12 +65,6 @@ inline std::string pack_text(int pack) {
   return pack == all_boxes_in_a_pack ? "all" : std::to_string(pack);
 }
 
-// A strategy's label in a sweep ends in its pack size.
-inline int pack_of(const StrategyChoice& strategy) {
-  const std::string pack = strategy.label.substr(strategy.label.find('=') + 1);
-  return pack == "all" ? all_boxes_in_a_pack : std::stoi(pack);
-}
-
 // Allocates no field. Throws InputError.
 Sweep plan_sweep(const SweepRequest& request, const Catalogue& catalogue);
 

@@ -46,13 +46,6 @@ bool any_in(const Items& items, const Test& test) {
   return std::any_of(items.begin(), items.end(), test);
 }
 
-template <class Entries>
-std::string names_of(const Entries& entries) {
-  std::string names;
-  for (const auto& entry : entries) names += (names.empty() ? "" : ", ") + entry.name;
-  return names;
-}
-
 }  // namespace
 
 int run_command(const Request& request, const Catalogue& catalogue, const Console& console) {
@@ -173,6 +166,9 @@ int info_command(const Request& request, const Catalogue& catalogue, const Conso
   const auto print = [&](const char* name, const std::string& text) {
     print_paragraph(console.out, fmt::format("{:<16}", name), text);
   };
+  const auto print_list = [&](const char* name, const Names& names) {
+    print(name, fmt::format("{}", fmt::join(names, ", ")));
+  };
   print("partita", build().version);
   print("backend", build().backend == "hip" ? "hip (compiled and linked in CI, but never run)"
                                             : build().backend);
@@ -181,10 +177,10 @@ int info_command(const Request& request, const Catalogue& catalogue, const Conso
   print("METIS", why_unavailable("metis").empty() ? "yes" : "no: the partitioner metis is refused");
   print("MPI", ranks::built_with_mpi() ? "yes" : "no");
   print("compiler", build().compiler + " " + build().flags);
-  print("workloads", names_of(catalogue.workloads));
-  print("strategies", names_of(catalogue.strategies));
-  print("policies", fmt::format("{}", fmt::join(policy_names(), ", ")));
-  print("partitioners", fmt::format("{}", fmt::join(partitioner_names(), ", ")));
+  print_list("workloads", names_in(catalogue.workloads));
+  print_list("strategies", names_in(catalogue.strategies));
+  print_list("policies", policy_names());
+  print_list("partitioners", partitioner_names());
   console.out.flush();  // Kokkos may abort where there is no GPU
 
   const Runtime runtime(request.kokkos_arguments);

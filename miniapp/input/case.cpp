@@ -21,14 +21,6 @@ Node list_of(const Names& names) {
   return list;
 }
 
-template <class Recipe>
-Names names_in(const std::vector<CatalogueEntry<Recipe>>& entries, bool defaults_only = false) {
-  Names names;
-  for (const auto& entry : entries)
-    if (entry.by_default || !defaults_only) names.push_back(entry.name);
-  return names;
-}
-
 // A workload or strategy as a case may give it: `name`, `{name: n, label: l, ...}`, or `name:
 // {...}`.
 struct Mention {
@@ -149,8 +141,8 @@ WorkloadChoice read_workload(Mention& mention, const Catalogue& catalogue, Layou
 StrategyChoice read_strategy(Mention& mention, const Catalogue& catalogue) {
   StrategyChoice choice{mention.name, mention.label,
                         entry_for(catalogue.strategies, mention).read(mention.options)};
-  const Setting rebuild = mention.options.get("rebuild", Node::of(std::string("never")));
-  choice.rebuild = rebuild.count_unless({"never"}, most_rebuild_period).value_or(0);
+  choice.rebuild =
+      mention.options.count_unless("rebuild", "never", most_rebuild_period).value_or(0);
   if (choice.rebuild > 0)
     for (StrategyFactory& candidate : choice.recipe.candidates)
       candidate = rebuilding(candidate, choice.recipe.tables, choice.rebuild);
@@ -171,9 +163,7 @@ std::vector<Policy> read_policies(const Setting& list) {
 
 MeasureOptions read_measure(Options options) {
   const auto count = [&](const char* key) {
-    return options.get(key, Node::of(std::string("auto")))
-        .count_unless({"auto"}, 1'000'000)
-        .value_or(0);
+    return options.count_unless(key, "auto", 1'000'000).value_or(0);
   };
   const MeasureOptions measure{count("samples"), count("steps"),
                                options.get("phases", Node::of(true)).flag(),

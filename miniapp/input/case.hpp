@@ -25,6 +25,7 @@ struct StrategyChoice {
   int rebuild = 0;  // the steps after which the set-up is built again; 0 for never
   std::optional<KernelKind> only_kernel = {};
   bool essential = false;  // so that no budget leaves it out
+  int pack = 0;            // the boxes in a launch, in a sweep of `advise`
 
   bool has_instances() const { return recipe.pattern == Pattern::instances; }
 };

@@ -20,6 +20,14 @@ struct CatalogueEntry {
   const char* least_options = "{}";  // with which it can be read, as YAML
 };
 
+template <class Recipe>
+Names names_in(const std::vector<CatalogueEntry<Recipe>>& entries, bool defaults_only = false) {
+  Names names;
+  for (const auto& entry : entries)
+    if (entry.by_default || !defaults_only) names.push_back(entry.name);
+  return names;
+}
+
 std::vector<CatalogueEntry<WorkloadRecipe>> built_in_workloads();
 std::vector<CatalogueEntry<StrategyRecipe>> built_in_strategies();
 

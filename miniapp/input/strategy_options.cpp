@@ -45,8 +45,7 @@ std::vector<int> read_widths(Options& given) {
 }
 
 StrategyRecipe read_graph(Options& given) {
-  const Setting nodes = given.get("nodes", Node::of(std::string("auto")));
-  const int most_nodes = nodes.count_unless({"auto"}, 1 << 30).value_or(0);
+  const int most_nodes = given.count_unless("nodes", "auto", 1 << 30).value_or(0);
   return graph_recipe({most_nodes, read_widths(given)});
 }
 
@@ -57,9 +56,7 @@ StrategyRecipe read_tasks(Options& given) {
 }
 
 int read_batch(Options& given) {
-  return given.get("batch", Node::of(std::string("all")))
-      .count_unless({"all"}, limits::partitions)
-      .value_or(FusedOptions::whole_phase);
+  return given.count_unless("batch", "all", limits::partitions).value_or(FusedOptions::whole_phase);
 }
 
 StrategyRecipe read_fused(Options& given) {

@@ -236,7 +236,7 @@ class Tuner {
 
 void tune(Tuning& tuning, double budget_seconds, const Progress& progress) {
   const Case& run = tuning.run;
-  const Stopwatch spent;
+  const Budget budget(budget_seconds);
   try {
     for (const WorkloadChoice& choice : run.workloads) {
       const auto workloads_left =
@@ -245,8 +245,7 @@ void tune(Tuning& tuning, double budget_seconds, const Progress& progress) {
       tuned.workload = &choice;
       const auto setback = attempt([&] {
         const std::unique_ptr<Workload> workload = choice.recipe.create(run.layout);
-        const double seconds = (budget_seconds - ranks::largest(spent.seconds())) / workloads_left;
-        Tuner(run, *workload, tuned, seconds, progress).run();
+        Tuner(run, *workload, tuned, budget.left() / workloads_left, progress).run();
       });
       if (setback) tuned.reason = setback->reason;
       if (setback && setback->failed) tuned.failures.push_back(setback->reason);

@@ -176,6 +176,11 @@ int Options::position(const std::string& key, const Names& names) {
   return get(key, Node::of(names.front())).position(names);
 }
 
+std::optional<int> Options::count_unless(const std::string& key, const std::string& fallback,
+                                         int most) {
+  return get(key, Node::of(fallback)).count_unless({fallback}, most);
+}
+
 std::vector<Setting> Options::entries() const {
   std::vector<Setting> entries;
   for (Node& node : map_.node_->children) entries.push_back(child(node));

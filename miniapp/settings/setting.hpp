@@ -83,6 +83,7 @@ class Options {
   int integer(const std::string& key, int fallback, int least, int most);
   std::string choice(const std::string& key, const Names& names);  // the first is the default
   int position(const std::string& key, const Names& names);
+  std::optional<int> count_unless(const std::string& key, const std::string& fallback, int most);
 
   std::vector<Setting> entries() const;
   void finish() const;
