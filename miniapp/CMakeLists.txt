@@ -71,7 +71,6 @@ add_library(partita_front OBJECT
   cli/progress.cpp
   fields/halo_options.cpp
   input/case.cpp
-  input/layout_options.cpp
   input/layout_source.cpp
   input/option_help.cpp
   input/selection.cpp
@@ -84,7 +83,6 @@ add_library(partita_front OBJECT
   measure/contenders.cpp
   measure/inspection.cpp
   measure/interruption.cpp
-  measure/line_up.cpp
   measure/memory.cpp
   measure/phase_bounds.cpp
   measure/plain_verdict.cpp

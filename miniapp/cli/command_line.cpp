@@ -6,7 +6,6 @@
 #include "miniapp/advise/sweep.hpp"
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/ranks.hpp"
-#include "miniapp/input/option_help.hpp"
 #include "partitions/text/text.hpp"
 
 namespace partita {

@@ -46,4 +46,8 @@ struct Catalogue {
 
 inline Catalogue built_in_catalogue() { return {built_in_workloads(), built_in_strategies()}; }
 
+// Each workload's and strategy's options. They are found by watching what its reader asks for, so
+// they cannot differ from what a case may hold.
+std::string describe_options(const Catalogue& catalogue);
+
 }  // namespace partita

@@ -1,10 +1,9 @@
-#include "miniapp/input/option_help.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <sstream>
 
+#include "miniapp/input/catalogue.hpp"
 #include "miniapp/support/units.hpp"
 
 namespace partita {

@@ -7,8 +7,8 @@
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/backend/yardsticks.hpp"
 #include "miniapp/measure/interruption.hpp"
-#include "miniapp/measure/line_up.hpp"
 #include "miniapp/measure/rounds.hpp"
+#include "miniapp/measure/variants.hpp"
 #include "miniapp/measure/verdict.hpp"
 #include "miniapp/strategies/recipes.hpp"
 

@@ -21,6 +21,11 @@ struct VariantChoice {
 std::vector<Policy> policies_for(const Case& run, const WorkloadChoice& workload,
                                  const StrategyChoice& strategy, KernelKind kernel);
 
+// All that a case compares for a workload, the most telling first, so that a budget cuts off the
+// least: one of each strategy before a second of any, and the likely winner before the others.
+std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& workload,
+                                   const std::vector<KernelKind>& kernels);
+
 // Members are in the order in which they depend on each other.
 struct Variant {
   Result result;
