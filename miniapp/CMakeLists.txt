@@ -101,8 +101,6 @@ add_library(partita_front OBJECT
   report/inspection.cpp
   report/json.cpp
   report/json_values.cpp
-  report/phases.cpp
-  report/picture.cpp
   report/profile.cpp
   report/report.cpp
   report/summary.cpp

@@ -9,11 +9,7 @@
 #include "miniapp/cli/progress.hpp"
 #include "miniapp/measure/interruption.hpp"
 #include "miniapp/measure/memory.hpp"
-#include "miniapp/report/advice.hpp"
-#include "miniapp/report/exports.hpp"
-#include "miniapp/report/inspection.hpp"
 #include "miniapp/report/report.hpp"
-#include "miniapp/report/tuning.hpp"
 #include "miniapp/support/units.hpp"
 #include "partita/benchmarking.hpp"
 

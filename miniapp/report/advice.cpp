@@ -1,5 +1,4 @@
-#include "miniapp/report/advice.hpp"
-
+// What `partita advise` writes.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,7 +1,8 @@
-#include "miniapp/report/exports.hpp"
-
+// A case's layout and graph, for other programs or for Partita itself to read.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include "miniapp/report/report.hpp"
 
 namespace partita {
 namespace {

@@ -1,5 +1,4 @@
-#include "miniapp/report/inspection.hpp"
-
+// What `partita inspect` writes.
 #include <fmt/format.h>
 
 #include "miniapp/measure/memory.hpp"

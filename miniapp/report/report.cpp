@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <map>
+
 #include "miniapp/support/units.hpp"
 
 namespace partita {
@@ -77,6 +79,29 @@ void print_layout(std::ostream& out, const Case& run) {
   if (run.leaves_only) facts.insert(facts.begin(), "leaves only");
   if (!run.layout_format.empty()) facts.insert(facts.begin(), "read as " + run.layout_format);
   if (!facts.empty()) out << fmt::format("{}\n", fmt::join(facts, "; "));
+}
+
+void print_skipped(std::ostream& out, const Comparison& comparison, bool failed) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const Skipped& skipped : comparison.skipped)
+    if (skipped.failed == failed)
+      by_reason[skipped.reason].push_back(full_name(skipped.name(), skipped.kernel));
+  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
+  for (const auto& [reason, names] : by_reason)
+    print_paragraph(out, failed ? "  FAILED:  " : "  skipped: ",
+                    fmt::format("{}{}: {}", fmt::join(names, ", "), where, reason));
+}
+
+void print_faults(std::ostream& out, const Comparison& comparison) {
+  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
+  std::map<std::string, Names> ids_by_fault;
+  for (const Result* result : comparison.all())
+    if (result->wrong()) ids_by_fault[result->check->fault].push_back(result->id);
+  for (const auto& [fault, ids] : ids_by_fault)
+    print_paragraph(out,
+                    "  WRONG:   ", fmt::format("{}{}: {}", fmt::join(ids, ", "), where, fault));
+  print_skipped(out, comparison, true);
+  for (const Comparison& level : comparison.levels) print_faults(out, level);
 }
 
 std::vector<KernelKind> kernels_in(const Comparison& comparison) {

@@ -2,11 +2,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <map>
-
 #include "miniapp/measure/contenders.hpp"
+#include "miniapp/measure/phase_bounds.hpp"
 #include "miniapp/measure/verdict.hpp"
-#include "miniapp/report/phases.hpp"
 #include "miniapp/report/report.hpp"
 #include "miniapp/support/units.hpp"
 #include "partita/benchmarking.hpp"
@@ -80,6 +78,71 @@ void print_timings(std::ostream& out, const Comparison& comparison) {
   print_table(out, rows, "<>>>>>>>>>>");
 }
 
+const Result* fastest_with_phases(const Comparison& comparison, KernelKind kernel,
+                                  const std::function<bool(const Result&)>& wanted) {
+  return fastest(comparison.results, [&](const Result& result) {
+    return result.kernel == kernel && !result.phase_seconds.empty() && wanted(result);
+  });
+}
+
+// The phases are timed alone, so a share is of their sum.
+void add_columns(std::vector<TableRow>& rows, const Result& result) {
+  double sum = 0;
+  for (const auto& phase : result.phase_seconds) sum += phase.second;
+  rows.resize(result.phase_seconds.size() + 2);
+  rows[0].insert(rows[0].end(), {result.name(), "share"});
+  for (std::size_t n = 0; n < result.phase_seconds.size(); ++n) {
+    const auto& [name, seconds] = result.phase_seconds[n];
+    if (rows[n + 1].empty()) rows[n + 1] = {name};
+    rows[n + 1].insert(rows[n + 1].end(), {as_seconds(seconds), percent(seconds / sum)});
+  }
+  if (rows.back().empty()) rows.back() = {"whole step"};
+  rows.back().insert(rows.back().end(), {as_seconds(result.seconds().median), ""});
+}
+
+void print_shares(std::ostream& out, const Comparison& comparison, KernelKind kernel) {
+  const auto of_pattern = [&](Pattern pattern) {
+    return fastest_with_phases(comparison, kernel,
+                               [&](const Result& result) { return result.pattern == pattern; });
+  };
+  std::vector<const Result*> shown;
+  for (const Result* result :
+       {of_pattern(Pattern::separate), of_pattern(Pattern::fused),
+        fastest_with_phases(comparison, kernel, [](const Result&) { return true; })})
+    if (result != nullptr && std::count(shown.begin(), shown.end(), result) == 0)
+      shown.push_back(result);
+  if (shown.empty()) return;
+  std::vector<TableRow> rows{{heading_of(kernel, comparison)}};
+  for (const Result* result : shown) add_columns(rows, *result);
+  print_table(out << '\n', rows, "<" + std::string(2 * shown.size(), '>'));
+
+  const Result* fused = of_pattern(Pattern::fused);
+  if (fused == nullptr || !fused->speedup) return;
+  out << fmt::format(
+      "  Fusing over boxes makes the whole step {} times as fast as launching each box ({} to "
+      "{}).\n",
+      three_digits(fused->speedup->median), three_digits(fused->speedup->low),
+      three_digits(fused->speedup->high));
+}
+
+void print_bounds(std::ostream& out, const Comparison& comparison) {
+  std::vector<TableRow> rows{
+      {"at the least:", "launches", "memory", "arithmetic", "separate is bound by", "fused by"}};
+  for (const PhaseBound& bound : phase_bounds(comparison))
+    rows.push_back({bound.demand.name, as_seconds(bound.launch_seconds),
+                    as_seconds(bound.memory_seconds),
+                    bound.demand.flops > 0 ? as_seconds(bound.arithmetic_seconds) : "",
+                    bound.when_separate(), bound.when_fused()});
+  if (rows.size() > 1) print_table(out << '\n', rows, "<>>><<");
+}
+
+// For a step of many kernels: each one's share, under `separate` and fused, and what bounds it.
+void print_phases(std::ostream& out, const Comparison& comparison) {
+  for (const KernelKind kernel : {KernelKind::lambda, KernelKind::tuned})
+    print_shares(out, comparison, kernel);
+  print_bounds(out, comparison);
+}
+
 // Each strategy at its best policy, and each pattern whose tile or team Kokkos chose: what it
 // really used, and where its time went.
 void print_details(std::ostream& out, const Comparison& comparison, const Machine& machine) {
@@ -127,17 +190,6 @@ void print_details(std::ostream& out, const Comparison& comparison, const Machin
     print_table(out << '\n', between_ranks, "<>>>");
 }
 
-void print_skipped(std::ostream& out, const Comparison& comparison, bool failed) {
-  std::map<std::string, std::vector<std::string>> by_reason;
-  for (const Skipped& skipped : comparison.skipped)
-    if (skipped.failed == failed)
-      by_reason[skipped.reason].push_back(full_name(skipped.name(), skipped.kernel));
-  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
-  for (const auto& [reason, names] : by_reason)
-    print_paragraph(out, failed ? "  FAILED:  " : "  skipped: ",
-                    fmt::format("{}{}: {}", fmt::join(names, ", "), where, reason));
-}
-
 std::string bound_of_library(const Comparison& comparison) {
   const Result* library = Contenders(comparison).library;
   if (library == nullptr) return "";
@@ -165,18 +217,6 @@ void print_remarks(std::ostream& out, const Comparison& comparison, const Machin
 }
 
 }  // namespace
-
-void print_faults(std::ostream& out, const Comparison& comparison) {
-  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
-  std::map<std::string, Names> ids_by_fault;
-  for (const Result* result : comparison.all())
-    if (result->wrong()) ids_by_fault[result->check->fault].push_back(result->id);
-  for (const auto& [fault, ids] : ids_by_fault)
-    print_paragraph(out,
-                    "  WRONG:   ", fmt::format("{}{}: {}", fmt::join(ids, ", "), where, fault));
-  print_skipped(out, comparison, true);
-  for (const Comparison& level : comparison.levels) print_faults(out, level);
-}
 
 void write_text(std::ostream& out, const Report& report) {
   const std::vector<Comparison>& comparisons = report.outcome.comparisons;

@@ -1,5 +1,4 @@
-#include "miniapp/report/tuning.hpp"
-
+// What `partita tune` writes.
 #include <fmt/format.h>
 
 #include "miniapp/report/json_values.hpp"
