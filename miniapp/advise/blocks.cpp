@@ -40,7 +40,7 @@ std::set<int> usual_blocks(const Case& run, int ghosts) {
     const auto distance = [&](int block) { return std::abs(std::log2(1.0 * block / wanted)); };
     std::optional<int> nearest;
     for (int block = std::max(wanted / 2, 2 * ghosts); block < 2 * wanted; block += 2)
-      if ((!run.block_keys.must_divide || divides_the_mesh(run, block)) &&
+      if ((!run.block_keys.of_deck || divides_the_mesh(run, block)) &&
           (!nearest || distance(block) < distance(*nearest)))
         nearest = block;
     if (nearest) blocks.insert(*nearest);
@@ -68,13 +68,13 @@ BlockSize cut_into(int block, const Case& present, const ReadAgain& read_again) 
   BlockSize size;
   size.block = block;
   size.name = std::to_string(block);
-  size.settings = settings_for(
-      keys, keys.must_divide ? sides_within(present, block) : Point{block, block, block});
+  size.settings =
+      settings_for(keys, keys.of_deck ? sides_within(present, block) : Point{block, block, block});
   try {
     size.run = read_again(keys.sides.empty() ? Names{fmt::format("layout.max_box={}", block)}
                                              : size.settings);
     const Point sides = longest_sides(size.run->layout.whole());
-    if (keys.must_divide)
+    if (keys.of_deck)
       size.block = static_cast<int>(
           std::min<std::int64_t>(block, *std::max_element(sides.begin(), sides.end())));
     size.name = std::to_string(size.block);

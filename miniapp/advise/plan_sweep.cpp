@@ -75,7 +75,7 @@ void add_notes(Sweep& sweep, std::size_t workloads) {
     sweep.notes.emplace_back(
         "these boxes are fixed: they are chopped to each size, but cannot be merged into larger "
         "ones. To try those, give the deck or the inputs file");
-  if (run.block_keys.must_divide && run.block_keys.pack.empty())
+  if (run.block_keys.of_deck && run.block_keys.pack.empty())
     sweep.notes.emplace_back("this code's deck has no key for the pack size");
   if (sweep.ghosts != sweep.workload().recipe.ghosts)
     sweep.notes.push_back(fmt::format(
@@ -88,7 +88,7 @@ void add_notes(Sweep& sweep, std::size_t workloads) {
 Sweep plan_sweep(const SweepRequest& request, const Catalogue& all) {
   Sweep sweep;
   sweep.present = read_case(request.input, request.overrides, with_default(all, "stencil"));
-  const bool is_deck = sweep.present.block_keys.must_divide;
+  const bool is_deck = sweep.present.block_keys.of_deck;
   const Catalogue catalogue = with_default(all, is_deck ? "euler" : "stencil");
   if (is_deck) sweep.present = read_case(request.input, request.overrides, catalogue);
   const std::size_t workloads = sweep.present.workloads.size();

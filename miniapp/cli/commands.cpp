@@ -23,7 +23,7 @@ Memory available_memory() {
           machine().gpu_shares_host_memory};
 }
 
-struct Ending {
+struct ExitCauses {
   bool any_wrong;
   int signal;
   bool all_written;
@@ -78,9 +78,9 @@ int run_command(const Request& request, const Catalogue& catalogue, const Consol
   });
   for (const std::string& failure : outcome.unwritten)
     console.errors << "partita: " << failure << std::endl;
-  return Ending{any_in(outcome.comparisons, std::mem_fn(&Comparison::any_wrong)),
-                outcome.interrupted_by, written && outcome.unwritten.empty(),
-                any_in(outcome.comparisons, std::mem_fn(&Comparison::any_failed))}
+  return ExitCauses{any_in(outcome.comparisons, std::mem_fn(&Comparison::any_wrong)),
+                    outcome.interrupted_by, written && outcome.unwritten.empty(),
+                    any_in(outcome.comparisons, std::mem_fn(&Comparison::any_failed))}
       .status();
 }
 
@@ -109,7 +109,7 @@ int tune_command(const Request& request, const Catalogue& catalogue, const Conso
                    << " is left as it was" << std::endl;
   }
   const bool written = outputs.write([&](std::ostream& out) { write_text(out, tuning); });
-  return Ending{
+  return ExitCauses{
       any_in(tuning.workloads, [](const Tuned& tuned) { return !tuned.wrong.empty(); }),
       tuning.interrupted_by, written,
       any_in(tuning.workloads, [](const Tuned& tuned) { return !tuned.failures.empty(); })}
@@ -132,9 +132,9 @@ int advise_command(const Request& request, const Catalogue& catalogue, const Con
   const bool written = outputs.write([&](std::ostream& out) { write_text(out, sweep); });
   const bool any_valid =
       any_in(sweep.sizes, [](const BlockSize& size) { return size.run.has_value(); });
-  return Ending{!sweep.wrong.empty(), sweep.interrupted_by, written && any_valid,
-                !sweep.failures.empty() ||
-                    any_in(sweep.series, [](const Series& one) { return one.points.empty(); })}
+  return ExitCauses{!sweep.wrong.empty(), sweep.interrupted_by, written && any_valid,
+                    !sweep.failures.empty() ||
+                        any_in(sweep.series, [](const Series& one) { return one.points.empty(); })}
       .status();
 }
 

@@ -31,7 +31,7 @@ Derived on_levels(const Layout& layout, const Setting& levels) {
   return {layout.subset(kept), kept};
 }
 
-Point longest_sides(const Setting& max_box, int dimensions) {
+Point read_max_box(const Setting& max_box, int dimensions) {
   const std::vector<Setting> sides = max_box.items();
   if (max_box.is_list() && static_cast<int>(sides.size()) != dimensions)
     max_box.fail("must be one side, or one for each of the layout's dimensions");
@@ -44,7 +44,7 @@ Point longest_sides(const Setting& max_box, int dimensions) {
 // A fine box is cut between coarse cells where it can be, so that levels can still be coupled.
 Derived chopped(const Layout& layout, const Setting& max_box) {
   const int dimensions = layout.dimensions();
-  const Point longest = longest_sides(max_box, dimensions);
+  const Point longest = read_max_box(max_box, dimensions);
   const auto unit_of = [&](const Partition& partition) {
     const Point ratios = partition.level > 0 ? layout.ratios(partition.level) : Point{1, 1, 1};
     const bool aligned = refined(coarsened(partition.box, ratios), ratios) == partition.box;

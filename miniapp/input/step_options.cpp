@@ -31,7 +31,7 @@ struct GivenOperation {
 };
 
 // What a field holds at some point of the step.
-struct Contents {
+struct FieldState {
   enum class Ghosts { stale, faces, all };
 
   Ghosts ghosts = Ghosts::all;
@@ -91,7 +91,7 @@ class StepReader {
     }
     if (first == 0 || first > most_components)
       fields.fail(fmt::format("must have 1 to {} components in all", most_components));
-    contents_.resize(step_.fields.size());
+    states_.resize(step_.fields.size());
     readable_names_ = field_names_;
   }
 
@@ -189,7 +189,7 @@ class StepReader {
   void play(const GivenOperation& given, bool is_settled) {
     Operation operation = given.operation;
     for (const GivenRead& read : given.reads) {
-      const Indices written_over = contents_[read.field].written_over;
+      const Indices written_over = states_[read.field].written_over;
       const std::vector<Offset> offsets = offsets_of(read, operation.over, written_over);
       for (const Offset& offset : offsets) {
         if (is_settled) require_possible(read, offset, operation);
@@ -198,13 +198,13 @@ class StepReader {
       for (const Offset& offset : offsets)
         if (is_settled) require_filled(read, offset, operation.over);
     }
-    using Ghosts = Contents::Ghosts;
+    using Ghosts = FieldState::Ghosts;
     for (const int field : operation.exchanged)
-      contents_[field].ghosts =
-          std::max(contents_[field].ghosts, operation.corners ? Ghosts::all : Ghosts::faces);
+      states_[field].ghosts =
+          std::max(states_[field].ghosts, operation.corners ? Ghosts::all : Ghosts::faces);
     for (const int field : operation.writes)
-      contents_[field] = {operation.over == Indices::ghosts ? Ghosts::all : Ghosts::stale,
-                          operation.over, operation.name};
+      states_[field] = {operation.over == Indices::ghosts ? Ghosts::all : Ghosts::stale,
+                        operation.over, operation.name};
     if (operation.value_reduced) step_.values[*operation.value_reduced].over = operation.over;
     if (is_settled) step_.operations.push_back(std::move(operation));
   }
@@ -230,16 +230,16 @@ class StepReader {
   }
 
   void require_filled(const GivenRead& read, const Offset& offset, Indices over) const {
-    const Contents& contents = contents_[read.field];
-    if (contents.ghosts == Contents::Ghosts::all ||
-        lies_in(range_of(contents.written_over, any_box, ghosts(), 3), over, offset))
+    const FieldState& state = states_[read.field];
+    if (state.ghosts == FieldState::Ghosts::all ||
+        lies_in(range_of(state.written_over, any_box, ghosts(), 3), over, offset))
       return;
     const auto refuse = [&](const char* cells, const char* remedy) {
       read.setting.fail(fmt::format("has {} of {}, which nothing has filled since {} wrote it; {}",
-                                    cells, excerpt(field_names_[read.field]),
-                                    excerpt(contents.writer), remedy));
+                                    cells, excerpt(field_names_[read.field]), excerpt(state.writer),
+                                    remedy));
     };
-    if (contents.ghosts == Contents::Ghosts::stale)
+    if (state.ghosts == FieldState::Ghosts::stale)
       refuse("ghost cells", "put an exchange before this kernel");
     for (int axis = 0; axis < 3; ++axis) {
       Point widths{};
@@ -254,7 +254,7 @@ class StepReader {
   Names field_names_;
   Names readable_names_;  // the fields, and then the reduced values
   Names kernel_names_{"halo", "pack", "messages"};
-  std::vector<Contents> contents_;
+  std::vector<FieldState> states_;
 };
 
 }  // namespace

@@ -57,7 +57,7 @@ void compare_workload(const Case& run, Outcome& outcome, const Budget& budget,
   if (!whole.results.empty()) compare_levels(run, whole, budget, progress);
 }
 
-// One with a halo has several phases, and a reference that takes long.
+// One with a halo has several phases, and an oracle that takes long.
 double weight_of(const WorkloadChoice& choice) { return choice.recipe.outline ? 3 : 1; }
 
 }  // namespace

@@ -186,7 +186,7 @@ class AmrexInputs {
       return even_cuts(pieces);
     }
 
-    const Point longest = longest_sides();
+    const Point longest = read_max_grid_size();
     const std::int64_t uncut = whole_or("amr.no_box_split_dir", code_ == AmrexCode::erf ? 2 : -1);
     if (uncut >= dimensions_)
       given().find("amr.no_box_split_dir")->refuse("names an axis that the mesh lacks");
@@ -223,7 +223,7 @@ class AmrexInputs {
            lower_case(ParmParse::word(*solver, 0)) == "psatd";
   }
 
-  Point longest_sides() {
+  Point read_max_grid_size() {
     const std::string key = prefix_ + "max_grid_size";
     Point longest = read_sizes(key, has_own_defaults() ? 2048 : dimensions_ == 3 ? 32 : 128);
     // An axis' own key overrides the one for all.

@@ -76,7 +76,7 @@ class DeckMesher {
     file_.code = dialect_.code();
     file_.leaves_only = true;
     file_.block_keys.pack = dialect_.pack_key();
-    file_.block_keys.must_divide = true;
+    file_.block_keys.of_deck = true;
     return std::move(file_);
   }
 

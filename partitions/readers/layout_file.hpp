@@ -17,7 +17,7 @@ enum class DeckCode { athena, athenak, parthenon, kharma };
 struct BlockKeys {
   std::vector<std::string> sides;  // one for each axis, or one for all; none if the boxes are fixed
   std::string pack;                // empty if the code has none
-  bool must_divide = false;        // the mesh
+  bool of_deck = false;            // whose blocks must divide the mesh
 };
 
 struct LayoutFile {
