@@ -23,21 +23,21 @@ Names labels_of(const Choices& choices) {
   return labels;
 }
 
-std::uint64_t sieve_end(Case run) {
-  return std::get<std::uint64_t>(run.workloads.back().options.find("to")->value);
+std::uint64_t sieve_end(Case the_case) {
+  return std::get<std::uint64_t>(the_case.workloads.back().options.find("to")->value);
 }
 
 TEST(Input, EverythingButTheLayoutHasADefault) {
-  const Case run = read("layout: {parts: {}}");
-  EXPECT_EQ(run.layout.size(), 1000);
-  EXPECT_EQ(run.layout.cells(), 1'000'000);
-  EXPECT_THAT(labels_of(run.workloads), ElementsAre("triad", "stencil", "sieve"));
-  EXPECT_THAT(labels_of(run.strategies),
+  const Case the_case = read("layout: {parts: {}}");
+  EXPECT_EQ(the_case.layout.size(), 1000);
+  EXPECT_EQ(the_case.layout.cells(), 1'000'000);
+  EXPECT_THAT(labels_of(the_case.workloads), ElementsAre("triad", "stencil", "sieve"));
+  EXPECT_THAT(labels_of(the_case.strategies),
               ElementsAre("separate", "instances", "graph", "tasks", "fused", "padded",
                           "team-per-box", "team-per-row"));
-  EXPECT_EQ(run.policies.size(), 3U);
-  EXPECT_EQ(run.instances, 4);
-  EXPECT_EQ(sieve_end(run), 1'000'000'000U);
+  EXPECT_EQ(the_case.policies.size(), 3U);
+  EXPECT_EQ(the_case.instances, 4);
+  EXPECT_EQ(sieve_end(the_case), 1'000'000'000U);
 }
 
 TEST(Input, ListedSizesKeepTheirOrderUnlessAnotherIsGiven) {
@@ -62,22 +62,22 @@ TEST(Input, WorkloadsAndStrategiesTakeSeveralForms) {
 }
 
 TEST(Input, SetChangesOneValueAndKeepsTheRest) {
-  const Case run = read(small, {"layout.parts.count=7", "workloads.sieve.to=9007199254740993",
-                                "strategies=[separate, fused]"});
-  EXPECT_EQ(run.layout.size(), 7);
-  EXPECT_EQ(run.layout.cells(), 100);
-  EXPECT_EQ(run.workloads.size(), 3U);
-  EXPECT_EQ(sieve_end(run), 9007199254740993U);
-  EXPECT_EQ(run.strategies.size(), 2U);
+  const Case the_case = read(small, {"layout.parts.count=7", "workloads.sieve.to=9007199254740993",
+                                     "strategies=[separate, fused]"});
+  EXPECT_EQ(the_case.layout.size(), 7);
+  EXPECT_EQ(the_case.layout.cells(), 100);
+  EXPECT_EQ(the_case.workloads.size(), 3U);
+  EXPECT_EQ(sieve_end(the_case), 9007199254740993U);
+  EXPECT_EQ(the_case.strategies.size(), 2U);
 }
 
 TEST(Input, AnchorsCommentsLetterCaseAndWindowsFiles) {
-  const Case run = read(
+  const Case the_case = read(
       "\xEF\xBB\xBF# a case\r\nLayout:\r\n  Boxes:\r\n    - &first {lo: [0], hi: [010]}\r\n    - "
       "{<<: *first, level: 1}\r\nPOLICIES: [Team]\r\n");
-  EXPECT_EQ(run.layout[1].box.cells(), 11);
-  EXPECT_EQ(run.layout[1].level, 1);
-  EXPECT_THAT(run.policies, ElementsAre(Policy::team));
+  EXPECT_EQ(the_case.layout[1].box.cells(), 11);
+  EXPECT_EQ(the_case.layout[1].level, 1);
+  EXPECT_THAT(the_case.policies, ElementsAre(Policy::team));
   EXPECT_EQ(read("# old Mac line ends\rlayout:\r  parts: {count: 7}\r").layout.size(), 7);
 }
 

@@ -142,16 +142,16 @@ bool is_refused(const StrategyChoice& choice, Policy policy, const Program& prog
 
 void for_each_strategy(const std::string& yaml, const Layout& layout, const Program& program,
                        const std::function<void(const std::string&, const RunSteps&)>& visit) {
-  const Case run = resolve_case(parse_yaml("layout: {parts: {sizes: [1]}}\n" + yaml, "test"),
-                                "test", {}, built_in_catalogue());
+  const Case the_case = resolve_case(parse_yaml("layout: {parts: {sizes: [1]}}\n" + yaml, "test"),
+                                     "test", {}, built_in_catalogue());
   int visited = 0;
-  for (const StrategyChoice& choice : run.strategies) {
+  for (const StrategyChoice& choice : the_case.strategies) {
     if (choice.recipe.pattern && is_usual_single_launch(*choice.recipe.pattern)) continue;
-    for (const Policy policy : run.policies) {
-      Launchers launchers(program, {Pattern::fused, policy, run.workloads[0].sweep.shapes[0]});
+    for (const Policy policy : the_case.policies) {
+      Launchers launchers(program, {Pattern::fused, policy, the_case.workloads[0].sweep.shapes[0]});
       launchers.build_tables(choice.recipe.tables);
-      const Job job{layout,    program.graph, program.neighbours,
-                    launchers, run.instances, {0, program.graph.costs()}};
+      const Job job{layout,    program.graph,      program.neighbours,
+                    launchers, the_case.instances, {0, program.graph.costs()}};
       if (is_refused(choice, policy, program)) {
         EXPECT_THROW(choice.recipe.candidates[0](job), Unsupported) << choice.label;
         continue;

@@ -91,7 +91,7 @@ std::string beside_the_fastest(const SweepPoint& best, const Series& series) {
 // A user may have chosen a larger block for the wider region that it refines.
 std::string for_fewer_cells(const SweepPoint& best, const Series& series) {
   const auto cells = [](const SweepPoint& point) {
-    return point.size->run->layout.whole().cells();
+    return point.size->the_case->layout.whole().cells();
   };
   const auto is_faster_for_a_cell = [&](const SweepPoint& point) {
     return point.seconds().median / static_cast<double>(cells(point)) <

@@ -18,29 +18,29 @@ Point longest_sides(const Layout& layout) {
 }
 
 // A block is no longer than the mesh.
-Point sides_within(const Case& run, std::int64_t block) {
-  Point sides = run.layout.whole().domains().front().extents();
+Point sides_within(const Case& the_case, std::int64_t block) {
+  Point sides = the_case.layout.whole().domains().front().extents();
   for (std::int64_t& side : sides) side = std::min(side, block);
   return sides;
 }
 
-bool divides_the_mesh(const Case& run, std::int64_t block) {
-  const Point mesh = run.layout.whole().domains().front().extents();
-  const Point sides = sides_within(run, block);
+bool divides_the_mesh(const Case& the_case, std::int64_t block) {
+  const Point mesh = the_case.layout.whole().domains().front().extents();
+  const Point sides = sides_within(the_case, block);
   return std::equal(mesh.begin(), mesh.end(), sides.begin(),
                     [](std::int64_t cells, std::int64_t side) { return cells % side == 0; });
 }
 
 // Powers of two, or for a deck the nearest sizes that its code accepts.
-std::set<int> usual_blocks(const Case& run, int ghosts) {
-  const int dimensions = run.layout.dimensions();
+std::set<int> usual_blocks(const Case& the_case, int ghosts) {
+  const int dimensions = the_case.layout.dimensions();
   const int smallest = dimensions == 3 ? 8 : dimensions == 2 ? 16 : 64;
   std::set<int> blocks;
   for (int wanted = smallest; wanted <= 16 * smallest; wanted *= 2) {
     const auto distance = [&](int block) { return std::abs(std::log2(1.0 * block / wanted)); };
     std::optional<int> nearest;
     for (int block = std::max(wanted / 2, 2 * ghosts); block < 2 * wanted; block += 2)
-      if ((!run.block_keys.of_deck || divides_the_mesh(run, block)) &&
+      if ((!the_case.block_keys.of_deck || divides_the_mesh(the_case, block)) &&
           (!nearest || distance(block) < distance(*nearest)))
         nearest = block;
     if (nearest) blocks.insert(*nearest);
@@ -71,9 +71,9 @@ BlockSize cut_into(int block, const Case& present, const ReadAgain& read_again) 
   size.settings =
       settings_for(keys, keys.of_deck ? sides_within(present, block) : Point{block, block, block});
   try {
-    size.run = read_again(keys.sides.empty() ? Names{fmt::format("layout.max_box={}", block)}
-                                             : size.settings);
-    const Point sides = longest_sides(size.run->layout.whole());
+    size.the_case = read_again(keys.sides.empty() ? Names{fmt::format("layout.max_box={}", block)}
+                                                  : size.settings);
+    const Point sides = longest_sides(size.the_case->layout.whole());
     if (keys.of_deck)
       size.block = static_cast<int>(
           std::min<std::int64_t>(block, *std::max_element(sides.begin(), sides.end())));
@@ -97,7 +97,7 @@ BlockSize as_it_is(const Case& present, const ReadAgain& read_again) {
   size.block = static_cast<int>(std::min<double>(side, std::numeric_limits<int>::max()));
   size.name =
       fmt::format("{}", fmt::join(sides.begin(), sides.begin() + (is_cube ? 1 : dimensions), "x"));
-  size.run = read_again({});
+  size.the_case = read_again({});
   size.is_present = true;
   return size;
 }
@@ -112,14 +112,14 @@ std::vector<BlockSize> block_sizes(const Case& present, std::vector<int> blocks,
        chosen_by_user ? std::set(blocks.begin(), blocks.end()) : usual_blocks(present, ghosts)) {
     BlockSize size = cut_into(block, present, read_again);
     const auto same = std::find_if(sizes.begin(), sizes.end(), [&](const BlockSize& earlier) {
-      return size.run && earlier.run && same_boxes(*size.run, *earlier.run);
+      return size.the_case && earlier.the_case && same_boxes(*size.the_case, *earlier.the_case);
     });
     if (same != sizes.end()) {
       if (!chosen_by_user || same->name == std::to_string(block)) continue;
       size.block = block;
       size.name = std::to_string(block);
       size.skipped = fmt::format("it gives the same boxes as {}", same->name);
-      size.run.reset();
+      size.the_case.reset();
     }
     sizes.push_back(std::move(size));
   }

@@ -9,7 +9,7 @@ struct BlockSize {
   int block = 0;     // a side, or for a deck's own block the side of a cube as large
   std::string name;  // "16", or "16x8x8"
   Names settings;    // the deck's key=value for this size; none for fixed boxes or the present size
-  std::optional<Case> run;
+  std::optional<Case> the_case;
   int most_boxes = 0;       // on any rank
   bool is_present = false;  // the input's own
   std::string skipped;      // why it is not run; empty if it is

@@ -15,15 +15,16 @@ Catalogue with_default(Catalogue catalogue, const std::string& workload) {
 
 // Keeps the first workload that has a halo, since ghost cells are what small blocks cost. If it has
 // a lambda, its hand-tuned kernel is left out, since a user's code would not have one.
-void keep_one_workload(Case& run) {
-  const auto with_halo = std::find_if(run.workloads.begin(), run.workloads.end(),
+void keep_one_workload(Case& the_case) {
+  const auto with_halo = std::find_if(the_case.workloads.begin(), the_case.workloads.end(),
                                       [](const auto& one) { return bool(one.recipe.outline); });
-  WorkloadChoice kept = with_halo != run.workloads.end() ? *with_halo : run.workloads.front();
+  WorkloadChoice kept =
+      with_halo != the_case.workloads.end() ? *with_halo : the_case.workloads.front();
   if (kept.recipe.runs(KernelKind::lambda) && kept.recipe.chain != KernelKind::tuned)
     kept.recipe.kernels = {KernelKind::lambda};
-  run.workloads = {kept};
-  run.measure.phases = run.measure.levels = false;
-  run.measure.for_advice = true;
+  the_case.workloads = {kept};
+  the_case.measure.phases = the_case.measure.levels = false;
+  the_case.measure.for_advice = true;
 }
 
 StrategyChoice in_packs(const Series& series, int pack, KernelKind kernel) {
@@ -66,16 +67,16 @@ std::vector<StrategyChoice> strategies_for(const Sweep& sweep, const BlockSize& 
 }
 
 void add_notes(Sweep& sweep, std::size_t workloads) {
-  const Case& run = sweep.present;
-  sweep.notes = run.warnings;
+  const Case& the_case = sweep.present;
+  sweep.notes = the_case.warnings;
   if (workloads > 1)
     sweep.notes.push_back(
         fmt::format("of the case's workloads, only {} is timed", sweep.workload().label));
-  if (run.block_keys.sides.empty())
+  if (the_case.block_keys.sides.empty())
     sweep.notes.emplace_back(
         "these boxes are fixed: they are chopped to each size, but cannot be merged into larger "
         "ones. To try those, give the deck or the inputs file");
-  if (run.block_keys.of_deck && run.block_keys.pack.empty())
+  if (the_case.block_keys.of_deck && the_case.block_keys.pack.empty())
     sweep.notes.emplace_back("this code's deck has no key for the pack size");
   if (sweep.ghosts != sweep.workload().recipe.ghosts)
     sweep.notes.push_back(fmt::format(
@@ -116,16 +117,16 @@ Sweep plan_sweep(const SweepRequest& request, const Catalogue& all) {
   const auto read_again = [&](const Names& cut) {
     Names overrides = request.overrides;
     overrides.insert(overrides.end(), cut.begin(), cut.end());
-    Case run = read_case(request.input, overrides, catalogue);
-    keep_one_workload(run);
-    if (takes_codes_pattern) run.policies = {own->launch.policy};
-    return run;
+    Case the_case = read_case(request.input, overrides, catalogue);
+    keep_one_workload(the_case);
+    if (takes_codes_pattern) the_case.policies = {own->launch.policy};
+    return the_case;
   };
   sweep.sizes = block_sizes(sweep.present, request.blocks, sweep.ghosts, read_again);
   for (BlockSize& size : sweep.sizes) {
-    if (!size.run) continue;
-    size.most_boxes = ranks::largest(size.run->layout.size());
-    size.run->strategies = strategies_for(sweep, size, packs);
+    if (!size.the_case) continue;
+    size.most_boxes = ranks::largest(size.the_case->layout.size());
+    size.the_case->strategies = strategies_for(sweep, size, packs);
   }
   packs.insert({sweep.present_pack, sweep.present_pack_of(sweep.series.front())});
   if (recipe.kernels.size() > 1) packs.insert(all_boxes_in_a_pack);
@@ -138,8 +139,8 @@ Sweep plan_sweep(const SweepRequest& request, const Catalogue& all) {
       return plan_sweep(part, all);
     };
   for (const BlockSize& size : sweep.sizes)
-    if (size.run)
-      for (const std::string& warning : size.run->warnings) add_once(sweep.notes, warning);
+    if (size.the_case)
+      for (const std::string& warning : size.the_case->warnings) add_once(sweep.notes, warning);
   return sweep;
 }
 

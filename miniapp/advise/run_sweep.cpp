@@ -12,8 +12,8 @@ namespace partita {
 namespace {
 
 // The time to set up, check and sample a mesh follows its data, ghost cells included.
-double bytes_of(const Case& run) {
-  return ranks::largest(run.workloads.front().recipe.footprint(run.layout).data);
+double bytes_of(const Case& the_case) {
+  return ranks::largest(the_case.workloads.front().recipe.footprint(the_case.layout).data);
 }
 
 // So little data needs no estimate.
@@ -26,14 +26,14 @@ class SweepRun {
 
   void run(const Memory& available) {
     if (std::any_of(sweep_.sizes.begin(), sweep_.sizes.end(), [](const BlockSize& size) {
-          return size.run && bytes_of(*size.run) > few_bytes;
+          return size.the_case && bytes_of(*size.the_case) > few_bytes;
         }))
       estimate_from_a_small_grid(present_run());
     take_a_share_if_too_large(available);
     const std::vector<BlockSize*> sizes = those_that_fit(available);
     for (std::size_t n = 0; n < sizes.size(); ++n) {
       const double left = budget_.left();
-      const double bytes = bytes_of(*sizes[n]->run);
+      const double bytes = bytes_of(*sizes[n]->the_case);
       if (!sizes[n]->is_present && (seconds_for_a_byte_ * bytes > left || left <= 0)) {
         sizes[n]->skipped = too_long(seconds_for_a_byte_ * bytes);
         continue;
@@ -41,7 +41,7 @@ class SweepRun {
       // The time is shared with those of the later sizes that may fit too.
       double all_bytes = bytes;
       for (std::size_t later = n + 1; later < sizes.size(); ++later)
-        if (const double more = bytes_of(*sizes[later]->run);
+        if (const double more = bytes_of(*sizes[later]->the_case);
             seconds_for_a_byte_ * (all_bytes + more) <= 2 * left)
           all_bytes += more;
       time(*sizes[n], budget_.share(bytes / all_bytes));
@@ -51,7 +51,7 @@ class SweepRun {
  private:
   const Case& present_run() const {
     const auto is_present = std::mem_fn(&BlockSize::is_present);
-    return std::find_if(sweep_.sizes.begin(), sweep_.sizes.end(), is_present)->run.value();
+    return std::find_if(sweep_.sizes.begin(), sweep_.sizes.end(), is_present)->the_case.value();
   }
 
   // Times only the busiest rank's share if three block sizes would not fit in the budget, or one in
@@ -60,14 +60,15 @@ class SweepRun {
     constexpr double sizes_wanted = 3;
     constexpr int fewest_boxes = 8;
     if (!sweep_.on_a_share) return;
-    const Case& run = present_run();
-    const double bytes = bytes_of(run);
-    const Shortfall memory = shortfall_of(memory_needed(run, run.workloads.front()), available);
+    const Case& the_case = present_run();
+    const double bytes = bytes_of(the_case);
+    const Shortfall memory =
+        shortfall_of(memory_needed(the_case, the_case.workloads.front()), available);
     const double parts =
         std::max(sizes_wanted * seconds_for_a_byte_ * bytes / std::max(budget_.left(), 0.1),
                  memory.needed > memory.available ? 2 * memory.needed / memory.available : 0);
     int ranks = 1;
-    while (ranks < parts && 2 * ranks * fewest_boxes <= run.layout.size() &&
+    while (ranks < parts && 2 * ranks * fewest_boxes <= the_case.layout.size() &&
            bytes / ranks > few_bytes / 2)
       ranks *= 2;
     if (ranks == 1) return;
@@ -81,9 +82,9 @@ class SweepRun {
         "busiest of {} ranks",
         ranks));
     for (BlockSize& size : sweep_.sizes) {
-      if (!size.run || size.run->layout.whole().size() >= ranks) continue;
+      if (!size.the_case || size.the_case->layout.whole().size() >= ranks) continue;
       size.skipped = fmt::format("it gives fewer boxes than the {} ranks", ranks);
-      size.run.reset();
+      size.the_case.reset();
     }
   }
 
@@ -93,8 +94,8 @@ class SweepRun {
     double centre = 32;
     for (BlockSize& size : sweep_.sizes) {
       if (size.is_present) centre = size.block;
-      if (!size.run) continue;
-      size.skipped = memory_shortfall(*size.run, size.run->workloads.front(), available);
+      if (!size.the_case) continue;
+      size.skipped = memory_shortfall(*size.the_case, size.the_case->workloads.front(), available);
       if (ranks::largest(size.skipped.size()) == 0)
         sizes.push_back(&size);
       else if (size.skipped.empty())
@@ -108,17 +109,17 @@ class SweepRun {
   }
 
   // A large mesh is further from the caches, hence the margin.
-  void estimate_from_a_small_grid(Case run) {
+  void estimate_from_a_small_grid(Case the_case) {
     constexpr double margin = 1.5;
-    const int dimensions = run.layout.dimensions();
+    const int dimensions = the_case.layout.dimensions();
     const auto cube = [&](double cells) {
       Point sides{1, 1, 1};
       std::fill_n(sides.begin(), dimensions, std::llround(std::pow(cells, 1.0 / dimensions)));
       return sides;
     };
-    run.layout = even_grid(cube(1 << 18), dimensions, cube(1 << 12), {run.source});
-    const Comparison comparison = compare(run, Budget(0), "a small grid");
-    seconds_for_a_byte_ = margin * comparison.least_seconds / bytes_of(run);
+    the_case.layout = even_grid(cube(1 << 18), dimensions, cube(1 << 12), {the_case.source});
+    const Comparison comparison = compare(the_case, Budget(0), "a small grid");
+    seconds_for_a_byte_ = margin * comparison.least_seconds / bytes_of(the_case);
   }
 
   std::string too_long(double seconds) const {
@@ -126,10 +127,10 @@ class SweepRun {
     return fmt::format("{}, as it needs about {}", beyond_the_budget, as_seconds(seconds));
   }
 
-  Comparison compare(const Case& run, const Budget& budget, const std::string& what) const {
+  Comparison compare(const Case& the_case, const Budget& budget, const std::string& what) const {
     Comparison comparison;
-    comparison.workload = &run.workloads.front();
-    compare_on(run, run.layout, comparison, budget,
+    comparison.workload = &the_case.workloads.front();
+    compare_on(the_case, the_case.layout, comparison, budget,
                [&, end = budget_.left(), spent = Stopwatch()](const std::string& doing, auto) {
                  progress_(what + ", " + doing, end - spent.seconds());
                });
@@ -139,9 +140,9 @@ class SweepRun {
   void time(BlockSize& size, const Budget& budget) {
     const std::string block = "block " + size.name;
     size.skipped = "interrupted";
-    const Comparison comparison = compare(*size.run, budget, block);
+    const Comparison comparison = compare(*size.the_case, budget, block);
     size.skipped.clear();
-    if (const double bytes = bytes_of(*size.run); bytes > few_bytes)
+    if (const double bytes = bytes_of(*size.the_case); bytes > few_bytes)
       seconds_for_a_byte_ = comparison.least_seconds / bytes;
     for (const std::string& note : comparison.traits.notes) add_once(sweep_.notes, note);
     for (const Result& result : comparison.results)
@@ -151,7 +152,7 @@ class SweepRun {
     for (const Skipped& skipped : comparison.skipped)
       if (skipped.failed)
         sweep_.failures.push_back(fmt::format("{}, {}: {}", block, skipped.name(), skipped.reason));
-    for (const StrategyChoice& strategy : size.run->strategies)
+    for (const StrategyChoice& strategy : size.the_case->strategies)
       add_point(size, strategy, comparison);
     if (comparison.results.empty() && !comparison.skipped.empty())
       size.skipped = comparison.skipped.front().reason;

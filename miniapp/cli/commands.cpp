@@ -46,32 +46,32 @@ bool any_in(const Items& items, const Test& test) {
 
 int run_command(const Request& request, const Catalogue& catalogue, const Console& console) {
   const Stopwatch reading;
-  Case run = read_case(request.input, request.overrides, catalogue);
+  Case the_case = read_case(request.input, request.overrides, catalogue);
   // Whoever asks for every result, or for so many samples, gets them unless they set a budget.
   const bool only_summary =
       !request.full && request.json.empty() && request.csv.empty() && request.trace.empty();
-  const bool has_default = only_summary && run.measure.stops_early();
+  const bool has_default = only_summary && the_case.measure.stops_early();
   const Budget budget(
       request.budget_seconds.value_or(has_default ? default_budget_seconds : Budget::unlimited) -
       reading.seconds());
-  run.measure.trace = !request.trace.empty();
-  run.measure.only_summary = only_summary;
-  run.measure.has_budget = request.budget_seconds.has_value();
-  if (only_summary) run.measure.phases = false;
-  require_disjoint(run.layout.whole());
+  the_case.measure.trace = !request.trace.empty();
+  the_case.measure.only_summary = only_summary;
+  the_case.measure.has_budget = request.budget_seconds.has_value();
+  if (only_summary) the_case.measure.phases = false;
+  require_disjoint(the_case.layout.whole());
   catch_interruptions();
-  Report report{run, {}, {}};
-  Outputs outputs(run.files, console);
+  Report report{the_case, {}, {}};
+  Outputs outputs(the_case.files, console);
   outputs.add(request.json, [&](std::ostream& out) { write_json(out, report); });
   outputs.add(request.csv, [&](std::ostream& out) { write_csv(out, report); });
   outputs.add(request.trace, [&](std::ostream& out) { write_trace(out, report); });
-  outputs.add_those_of_workloads(run);
+  outputs.add_those_of_workloads(the_case);
 
   const Runtime runtime(request.kokkos_arguments);
-  require_memory(run, available_memory());
+  require_memory(the_case, available_memory());
   report.machine = machine();
-  report.outcome =
-      run_case(run, budget.with_reserve(), ProgressLine(console.errors, request.quiet).progress());
+  report.outcome = run_case(the_case, budget.with_reserve(),
+                            ProgressLine(console.errors, request.quiet).progress());
   const Outcome& outcome = report.outcome;
   const bool written = outputs.write([&](std::ostream& out) {
     request.full ? write_text(out, report) : write_summary(out, report);
@@ -85,18 +85,18 @@ int run_command(const Request& request, const Catalogue& catalogue, const Consol
 }
 
 int tune_command(const Request& request, const Catalogue& catalogue, const Console& console) {
-  const Case run = read_case(request.input, request.overrides, catalogue);
-  require_disjoint(run.layout.whole());
+  const Case the_case = read_case(request.input, request.overrides, catalogue);
+  require_disjoint(the_case.layout.whole());
   catch_interruptions();
-  Tuning tuning{run, {}};
-  Outputs outputs(run.files, console);
+  Tuning tuning{the_case, {}};
+  Outputs outputs(the_case.files, console);
   outputs.add(request.json, [&](std::ostream& out) { write_json(out, tuning); });
   outputs.add(request.case_file, [&](std::ostream& out) {
     write_tuned_case(out, tuning, std::filesystem::path(request.case_file).parent_path());
   });
 
   const Runtime runtime(request.kokkos_arguments);
-  require_memory(run, available_memory());
+  require_memory(the_case, available_memory());
   tune(tuning, request.budget_seconds.value_or(default_budget_seconds),
        ProgressLine(console.errors, request.quiet).progress());
   const bool found_nothing =
@@ -131,7 +131,7 @@ int advise_command(const Request& request, const Catalogue& catalogue, const Con
             ProgressLine(console.errors, request.quiet).progress());
   const bool written = outputs.write([&](std::ostream& out) { write_text(out, sweep); });
   const bool any_valid =
-      any_in(sweep.sizes, [](const BlockSize& size) { return size.run.has_value(); });
+      any_in(sweep.sizes, [](const BlockSize& size) { return size.the_case.has_value(); });
   return ExitCauses{!sweep.wrong.empty(), sweep.interrupted_by, written && any_valid,
                     !sweep.failures.empty() ||
                         any_in(sweep.series, [](const Series& one) { return one.points.empty(); })}
@@ -139,9 +139,9 @@ int advise_command(const Request& request, const Catalogue& catalogue, const Con
 }
 
 int inspect_command(const Request& request, const Catalogue& catalogue, const Console& console) {
-  const Case run = read_case(request.input, request.overrides, catalogue);
-  Inspection inspection{run, {}, {}, {}};
-  Outputs outputs(run.files, console);
+  const Case the_case = read_case(request.input, request.overrides, catalogue);
+  Inspection inspection{the_case, {}, {}, {}};
+  Outputs outputs(the_case.files, console);
   outputs.add(request.json, [&](std::ostream& out) { write_json(out, inspection); });
   outputs.add(request.dot, [&](std::ostream& out) { write_dot(out, *inspection.graph); });
   outputs.add(request.boxes, [&](std::ostream& out) { write_boxes(out, inspection); });
@@ -149,11 +149,12 @@ int inspect_command(const Request& request, const Catalogue& catalogue, const Co
     write_case(out, inspection, std::filesystem::path(request.case_file).parent_path());
   });
 
-  inspection.summary = summarise(run.layout);
+  inspection.summary = summarise(the_case.layout);
   const bool wants_graph = request.parts > 0 || !request.dot.empty();
-  if (wants_graph || !request.ranks.empty()) require_disjoint(run.layout.whole());
-  if (wants_graph) inspection.graph = inspect_graph(run, request.parts);
-  if (!request.ranks.empty()) inspection.model = model_ranks(run, request.ranks, request.speeds);
+  if (wants_graph || !request.ranks.empty()) require_disjoint(the_case.layout.whole());
+  if (wants_graph) inspection.graph = inspect_graph(the_case, request.parts);
+  if (!request.ranks.empty())
+    inspection.model = model_ranks(the_case, request.ranks, request.speeds);
   const bool written = outputs.write([&](std::ostream& out) { write_text(out, inspection); });
   return written ? exit_status::success : exit_status::bad_input;
 }

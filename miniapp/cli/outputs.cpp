@@ -16,8 +16,8 @@ void Outputs::add(const std::string& name, Writer write) {
   files_.emplace_back(std::move(file), std::move(write));
 }
 
-void Outputs::add_those_of_workloads(const Case& run) {
-  for (const WorkloadChoice& workload : run.workloads)
+void Outputs::add_those_of_workloads(const Case& the_case) {
+  for (const WorkloadChoice& workload : the_case.workloads)
     for (const std::string& name : workload.recipe.outputs) add(name, nullptr);
 }
 

@@ -16,7 +16,7 @@ class Outputs {
 
   // These come before the work, and throw InputError. An empty name is an output not wanted.
   void add(const std::string& name, Writer write);
-  void add_those_of_workloads(const Case& run);  // which write them themselves
+  void add_those_of_workloads(const Case& the_case);  // which write them themselves
 
   void cancel(const std::string& name);
 

@@ -13,6 +13,6 @@ struct Outcome {
 };
 
 // The case must outlive the outcome.
-Outcome run_case(const Case& run, const Budget& budget, const Progress& progress);
+Outcome run_case(const Case& the_case, const Budget& budget, const Progress& progress);
 
 }  // namespace partita

@@ -17,14 +17,14 @@ namespace {
 
 class ComparisonRun {
  public:
-  ComparisonRun(const Case& run, const Layout& layout, Workload& workload, Comparison& comparison,
-                const Budget& budget, const Progress& progress)
-      : case_(run),
+  ComparisonRun(const Case& the_case, const Layout& layout, Workload& workload,
+                Comparison& comparison, const Budget& budget, const Progress& progress)
+      : case_(the_case),
         workload_(workload),
         comparison_(comparison),
         budget_(budget),
         progress_(progress),
-        builder_(run, *comparison.workload, layout, workload),
+        builder_(the_case, *comparison.workload, layout, workload),
         kernels_(comparison.workload->recipe.kernels) {
     if (kernels_.size() > 1 && !workload.lambda_obstacle().empty()) kernels_ = {KernelKind::tuned};
   }
@@ -367,20 +367,21 @@ class ComparisonRun {
 
 }  // namespace
 
-void skip_everything(const Case& run, const Setback& setback, Comparison& comparison) {
+void skip_everything(const Case& the_case, const Setback& setback, Comparison& comparison) {
   const KernelKind kernel = comparison.workload->recipe.kernels.front();
-  for (const StrategyChoice& strategy : run.strategies)
-    for (const Policy policy : policies_for(run, *comparison.workload, strategy, kernel))
+  for (const StrategyChoice& strategy : the_case.strategies)
+    for (const Policy policy : policies_for(the_case, *comparison.workload, strategy, kernel))
       comparison.skipped.push_back(
           {strategy.name, strategy.label, kernel, policy, "", setback.reason, setback.failed});
   comparison.verdict.text = (setback.failed ? "FAILED: " : "skipped: ") + setback.reason;
 }
 
-std::unique_ptr<Workload> compare_on(const Case& run, const Layout& layout, Comparison& comparison,
-                                     const Budget& budget, const Progress& progress) {
+std::unique_ptr<Workload> compare_on(const Case& the_case, const Layout& layout,
+                                     Comparison& comparison, const Budget& budget,
+                                     const Progress& progress) {
   const WorkloadChoice& choice = *comparison.workload;
   const ProfilingRegion region(choice.label);
-  comparison.own_pattern = run.own_pattern;
+  comparison.own_pattern = the_case.own_pattern;
   progress(choice.label + ": setting up", std::nullopt);
   comparison.footprint = choice.recipe.footprint(layout);
   comparison.footprint.data = ranks::sum(comparison.footprint.data);
@@ -390,10 +391,10 @@ std::unique_ptr<Workload> compare_on(const Case& run, const Layout& layout, Comp
     workload = choice.recipe.create(layout);
     fence_all();
     comparison.setup_seconds = ranks::largest(stopwatch.seconds());
-    ComparisonRun(run, layout, *workload, comparison, budget, progress).run();
+    ComparisonRun(the_case, layout, *workload, comparison, budget, progress).run();
   });
   if (!setback) return workload;
-  skip_everything(run, *setback, comparison);
+  skip_everything(the_case, *setback, comparison);
   return nullptr;
 }
 

@@ -9,9 +9,10 @@ namespace partita {
 
 // Fills in `comparison`, whose workload is set, and keeps what was found if it is interrupted.
 // Returns the workload, if it could be made. A verdict is reached even beyond the budget.
-std::unique_ptr<Workload> compare_on(const Case& run, const Layout& layout, Comparison& comparison,
-                                     const Budget& budget, const Progress& progress);
+std::unique_ptr<Workload> compare_on(const Case& the_case, const Layout& layout,
+                                     Comparison& comparison, const Budget& budget,
+                                     const Progress& progress);
 
-void skip_everything(const Case& run, const Setback& setback, Comparison& comparison);
+void skip_everything(const Case& the_case, const Setback& setback, Comparison& comparison);
 
 }  // namespace partita

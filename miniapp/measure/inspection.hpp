@@ -34,13 +34,14 @@ struct RankModel {
 };
 
 struct Inspection {
-  const Case& run;
+  const Case& the_case;
   LayoutSummary summary;
   std::optional<GraphInspection> graph;
   std::optional<RankModel> model;
 };
 
-GraphInspection inspect_graph(const Case& run, int parts);
-RankModel model_ranks(const Case& run, const std::vector<int>& counts, const ModelSpeeds& speeds);
+GraphInspection inspect_graph(const Case& the_case, int parts);
+RankModel model_ranks(const Case& the_case, const std::vector<int>& counts,
+                      const ModelSpeeds& speeds);
 
 }  // namespace partita

@@ -32,19 +32,19 @@ double plan_bytes(const Layout& layout) {
 
 }  // namespace
 
-Memory memory_needed(const Case& run, const WorkloadChoice& workload) {
+Memory memory_needed(const Case& the_case, const WorkloadChoice& workload) {
   // Graph nodes, schedules and the like, for each strategy and policy.
   constexpr double strategy_bytes_per_partition = 400;
-  const Footprint footprint = workload.recipe.footprint(run.layout);
+  const Footprint footprint = workload.recipe.footprint(the_case.layout);
   double policies = 0;  // counting each kernel, and each of their shapes
   for (const KernelKind kernel : workload.recipe.kernels)
-    for (const Policy policy : run.policies)
+    for (const Policy policy : the_case.policies)
       policies += static_cast<double>(workload.sweep.distinct(false, kernel, policy).size());
-  const double plans = workload.recipe.runs(KernelKind::lambda) ? plan_bytes(run.layout) : 0;
+  const double plans = workload.recipe.runs(KernelKind::lambda) ? plan_bytes(the_case.layout) : 0;
   const double device = footprint.data + footprint.checking + footprint.tables * policies + plans;
   const double host = footprint.host_checking + footprint.tables + plans +
-                      strategy_bytes_per_partition * run.layout.size() * policies *
-                          static_cast<double>(run.strategies.size());
+                      strategy_bytes_per_partition * the_case.layout.size() * policies *
+                          static_cast<double>(the_case.strategies.size());
   return build().gpu ? Memory{host, device} : Memory{host + device, 0};
 }
 
@@ -53,20 +53,20 @@ Shortfall shortfall_of(const Memory& needed, const Memory& available) {
   return {"host", needed.host + (available.gpu_in_host ? needed.gpu : 0), available.host};
 }
 
-std::string memory_shortfall(const Case& run, const WorkloadChoice& workload,
+std::string memory_shortfall(const Case& the_case, const WorkloadChoice& workload,
                              const Memory& available) {
-  const Shortfall worst = shortfall_of(memory_needed(run, workload), available);
+  const Shortfall worst = shortfall_of(memory_needed(the_case, workload), available);
   if (worst.needed <= worst.available) return "";
   return fmt::format("{} needs about {} of {} memory, but {} is available{}", workload.label,
                      as_bytes(worst.needed), worst.memory, as_bytes(worst.available),
-                     advice(run.layout, worst.needed / worst.available));
+                     advice(the_case.layout, worst.needed / worst.available));
 }
 
-void require_memory(const Case& run, const Memory& available) {
-  for (const WorkloadChoice& workload : run.workloads)
-    if (const std::string shortfall = memory_shortfall(run, workload, available);
+void require_memory(const Case& the_case, const Memory& available) {
+  for (const WorkloadChoice& workload : the_case.workloads)
+    if (const std::string shortfall = memory_shortfall(the_case, workload, available);
         !shortfall.empty())
-      throw std::runtime_error(run.source + ": " + shortfall);
+      throw std::runtime_error(the_case.source + ": " + shortfall);
 }
 
 }  // namespace partita

@@ -20,13 +20,13 @@ struct Shortfall {
 Shortfall shortfall_of(const Memory& needed, const Memory& available);
 
 // The most that a run of this workload holds at once. Workloads run one after another.
-Memory memory_needed(const Case& run, const WorkloadChoice& workload);
+Memory memory_needed(const Case& the_case, const WorkloadChoice& workload);
 
 // Empty if the workload fits; otherwise what it needs, and what to do.
-std::string memory_shortfall(const Case& run, const WorkloadChoice& workload,
+std::string memory_shortfall(const Case& the_case, const WorkloadChoice& workload,
                              const Memory& available);
 
 // Throws std::runtime_error if some workload needs more than is available.
-void require_memory(const Case& run, const Memory& available);
+void require_memory(const Case& the_case, const Memory& available);
 
 }  // namespace partita

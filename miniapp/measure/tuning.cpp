@@ -58,13 +58,14 @@ std::vector<Candidate> shapes_around(const Variant& start) {
 
 class Tuner {
  public:
-  Tuner(const Case& run, Workload& workload, Tuned& tuned, double seconds, const Progress& progress)
-      : case_(run),
+  Tuner(const Case& the_case, Workload& workload, Tuned& tuned, double seconds,
+        const Progress& progress)
+      : case_(the_case),
         workload_(workload),
         tuned_(tuned),
         budget_(seconds),
         progress_(progress),
-        builder_(run, *tuned.workload, run.layout, workload) {}
+        builder_(the_case, *tuned.workload, the_case.layout, workload) {}
 
   void run() {
     workload_.poison();
@@ -235,17 +236,17 @@ class Tuner {
 }  // namespace
 
 void tune(Tuning& tuning, double budget_seconds, const Progress& progress) {
-  const Case& run = tuning.run;
+  const Case& the_case = tuning.the_case;
   const Budget budget(budget_seconds);
   try {
-    for (const WorkloadChoice& choice : run.workloads) {
+    for (const WorkloadChoice& choice : the_case.workloads) {
       const auto workloads_left =
-          static_cast<double>(run.workloads.size() - tuning.workloads.size());
+          static_cast<double>(the_case.workloads.size() - tuning.workloads.size());
       Tuned& tuned = tuning.workloads.emplace_back();
       tuned.workload = &choice;
       const auto setback = attempt([&] {
-        const std::unique_ptr<Workload> workload = choice.recipe.create(run.layout);
-        Tuner(run, *workload, tuned, budget.left() / workloads_left, progress).run();
+        const std::unique_ptr<Workload> workload = choice.recipe.create(the_case.layout);
+        Tuner(the_case, *workload, tuned, budget.left() / workloads_left, progress).run();
       });
       if (setback) tuned.reason = setback->reason;
       if (setback && setback->failed) tuned.failures.push_back(setback->reason);

@@ -26,7 +26,7 @@ struct Tuned {
 };
 
 struct Tuning {
-  const Case& run;
+  const Case& the_case;
   std::vector<Tuned> workloads;
   int interrupted_by = 0;
 };

@@ -43,12 +43,12 @@ int importance_rank(const std::optional<Pattern>& pattern) {
 
 }  // namespace
 
-std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& workload,
+std::vector<VariantChoice> line_up(const Case& the_case, const WorkloadChoice& workload,
                                    const std::vector<KernelKind>& kernels) {
   std::multimap<std::pair<int, int>, VariantChoice> ranked;
   for (const KernelKind kernel : kernels) {
     std::map<std::string, int> earlier;  // of each strategy
-    for (const StrategyChoice& strategy : run.strategies) {
+    for (const StrategyChoice& strategy : the_case.strategies) {
       if (strategy.only_kernel.value_or(kernel) != kernel) continue;
       const std::optional<Pattern>& pattern = strategy.recipe.pattern;
       // A usual single launch takes only a plain lambda. Of two kernels, only one is listed for it,
@@ -57,7 +57,7 @@ std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& worklo
           workload.recipe.chain == KernelKind::lambda ? KernelKind::lambda : KernelKind::tuned;
       if (kernel == left_out && kernels.size() > 1 && pattern && is_usual_single_launch(*pattern))
         continue;
-      for (const Policy policy : policies_for(run, workload, strategy, kernel))
+      for (const Policy policy : policies_for(the_case, workload, strategy, kernel))
         for (const LaunchShape& shape :
              workload.sweep.distinct(strategy.has_instances(), kernel, policy))
           ranked.emplace(std::pair(earlier[strategy.name]++, importance_rank(pattern)),
@@ -70,18 +70,18 @@ std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& worklo
   return choices;
 }
 
-std::vector<Policy> policies_for(const Case& run, const WorkloadChoice& workload,
+std::vector<Policy> policies_for(const Case& the_case, const WorkloadChoice& workload,
                                  const StrategyChoice& strategy, KernelKind kernel) {
   if (workload.recipe.chain == kernel) return {Policy::range};
   const std::optional<Pattern>& pattern = strategy.recipe.pattern;
   if (!pattern || (kernel == KernelKind::tuned && !is_usual_single_launch(*pattern)))
-    return run.policies;
+    return the_case.policies;
   const std::vector<Policy>& own = policies_of(*pattern);
   if (own.size() == 1) return own;
   std::vector<Policy> both;
-  for (const Policy policy : run.policies)
+  for (const Policy policy : the_case.policies)
     if (std::count(own.begin(), own.end(), policy) > 0) both.push_back(policy);
-  return both.empty() ? run.policies : both;  // which are then skipped, with the reason
+  return both.empty() ? the_case.policies : both;  // which are then skipped, with the reason
 }
 
 void Variant::conclude(int rounds) {

@@ -18,12 +18,12 @@ struct VariantChoice {
 };
 
 // The policies under which a strategy runs this kernel. A lambda's pattern may have its own.
-std::vector<Policy> policies_for(const Case& run, const WorkloadChoice& workload,
+std::vector<Policy> policies_for(const Case& the_case, const WorkloadChoice& workload,
                                  const StrategyChoice& strategy, KernelKind kernel);
 
 // All that a case compares for a workload, the most telling first, so that a budget cuts off the
 // least: one of each strategy before a second of any, and the likely winner before the others.
-std::vector<VariantChoice> line_up(const Case& run, const WorkloadChoice& workload,
+std::vector<VariantChoice> line_up(const Case& the_case, const WorkloadChoice& workload,
                                    const std::vector<KernelKind>& kernels);
 
 // Members are in the order in which they depend on each other.
@@ -50,13 +50,13 @@ struct Variant {
 
 class VariantBuilder {
  public:
-  VariantBuilder(const Case& run, const WorkloadChoice& workload_choice, const Layout& layout,
+  VariantBuilder(const Case& the_case, const WorkloadChoice& workload_choice, const Layout& layout,
                  Workload& workload)
-      : case_(run),
+      : case_(the_case),
         workload_choice_(workload_choice),
         layout_(layout),
         workload_(workload),
-        timer_(workload, run.measure) {}
+        timer_(workload, the_case.measure) {}
 
   Timer& timer() { return timer_; }
 

@@ -19,7 +19,7 @@ struct BlockFacts {
 };
 
 BlockFacts facts_of(const BlockSize& size, const Sweep& sweep) {
-  const Layout& layout = size.run->all_boxes();
+  const Layout& layout = size.the_case->all_boxes();
   return {layout.size(), layout.cells(), ghost_overhead(layout, sweep.ghosts),
           sweep.workload().recipe.footprint(layout).data};
 }
@@ -29,7 +29,7 @@ void print_sizes(std::ostream& out, const Sweep& sweep) {
   for (const int pack : sweep.packs)
     rows[0].push_back(pack == all_boxes_in_a_pack ? "one pack" : "packs of " + pack_text(pack));
   for (const BlockSize& size : sweep.sizes) {
-    if (!size.run) continue;
+    if (!size.the_case) continue;
     const BlockFacts facts = facts_of(size, sweep);
     TableRow first{fmt::format("{}{}", size.is_present ? "now: " : "", size.name),
                    with_commas(facts.boxes), with_commas(facts.cells),

@@ -79,9 +79,9 @@ Json csv_row(const Report& report, const std::string& resolved, const Comparison
           {"setup_seconds", when(timed, result.setup_seconds)},
           {"break_even_steps", when(pays_off, break_even.median)},
           {"partial", report.outcome.interrupted_by != 0},
-          {"input", report.run.source},
-          {"partitions", report.run.all_boxes().size()},
-          {"cells", report.run.all_boxes().cells()},
+          {"input", report.the_case.source},
+          {"partitions", report.the_case.all_boxes().size()},
+          {"cells", report.the_case.all_boxes().cells()},
           {"backend", build().backend},
           {"device", report.machine.device},
           {"threads", report.machine.threads},
@@ -107,7 +107,7 @@ void write_csv(std::ostream& out, const Report& report) {
     out << fmt::format("{}\n", fmt::join(fields, ","));
   };
   const std::vector<Comparison>& comparisons = report.outcome.comparisons;
-  const std::string resolved = case_cell(report.run.resolved);
+  const std::string resolved = case_cell(report.the_case.resolved);
   write_line(csv_row(report, resolved, comparisons.front(), {}), true);
   for (const Comparison& comparison : comparisons)
     for (const Result* result : comparison.all())

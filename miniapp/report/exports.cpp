@@ -14,8 +14,9 @@ std::string indices(const Point& point, const Layout& layout, const char* separa
 
 // A mapping is for the boxes as they were read, so it cannot follow boxes that were cut or left
 // out.
-void write_all_but_layout(std::ostream& out, const Case& run, const std::filesystem::path& folder) {
-  Node rest = run.resolved;
+void write_all_but_layout(std::ostream& out, const Case& the_case,
+                          const std::filesystem::path& folder) {
+  Node rest = the_case.resolved;
   Node& layout = *rest.find("layout");
   const bool reshaped = layout.find("levels") != nullptr || layout.find("max_box") != nullptr;
   const bool loses_mapping = reshaped && rest.find("ranks")->find("mapping") != nullptr;
@@ -24,7 +25,7 @@ void write_all_but_layout(std::ostream& out, const Case& run, const std::filesys
   rest.children.remove_if([&](const Node& node) {
     return node.key == "layout" || (node.key == "ranks" && loses_mapping);
   });
-  rebase_paths(rest, std::filesystem::path(run.source).parent_path(), folder);
+  rebase_paths(rest, std::filesystem::path(the_case.source).parent_path(), folder);
   write_yaml(out, rest);
 }
 
@@ -72,8 +73,8 @@ void write_mesh_options(std::ostream& out, const Layout& layout) {
 
 // Of a share, this writes all boxes, each with its rank.
 void write_boxes(std::ostream& out, const Inspection& inspection) {
-  const Layout& layout = inspection.run.layout.whole();
-  const Share* share = inspection.run.layout.share();
+  const Layout& layout = inspection.the_case.layout.whole();
+  const Share* share = inspection.the_case.layout.share();
   out << "level";
   for (const char* bound : {"lo", "hi"})
     for (int axis = 0; axis < layout.dimensions(); ++axis)
@@ -102,14 +103,14 @@ void write_boxes(std::ostream& out, const Inspection& inspection) {
 
 void write_case(std::ostream& out, const Inspection& inspection,
                 const std::filesystem::path& folder) {
-  const Case& run = inspection.run;
-  const Layout& layout = run.layout.whole();
-  write_all_but_layout(out, run, folder);
+  const Case& the_case = inspection.the_case;
+  const Layout& layout = the_case.layout.whole();
+  write_all_but_layout(out, the_case, folder);
   out << "layout:\n";
   write_ratios(out, layout);
   write_domains(out, layout);
   write_mesh_options(out, layout);
-  if (const Share* share = run.layout.share(); run.layout.stands_alone())
+  if (const Share* share = the_case.layout.share(); the_case.layout.stands_alone())
     out << fmt::format("  share: {{ranks: {}, rank: {}, mapping: [{}]}}\n", share->ranks,
                        share->rank, fmt::join(share->owners, ", "));
   out << "  boxes:\n";

@@ -142,30 +142,30 @@ Json graph_json(const GraphInspection& inspection) {
 }  // namespace
 
 void write_text(std::ostream& out, const Inspection& inspection) {
-  const Case& run = inspection.run;
-  print_layout(out, run);
-  for (const std::string& warning : run.warnings) print_paragraph(out, "note: ", warning);
-  print_levels(out, run.layout, inspection.summary);
+  const Case& the_case = inspection.the_case;
+  print_layout(out, the_case);
+  for (const std::string& warning : the_case.warnings) print_paragraph(out, "note: ", warning);
+  print_levels(out, the_case.layout, inspection.summary);
 
   std::vector<TableRow> rows{{"workload", "data", "host memory for a run", "GPU memory"}};
-  for (const WorkloadChoice& workload : run.workloads) {
-    const Memory memory = memory_needed(run, workload);
-    rows.push_back({workload.label, as_bytes(workload.recipe.footprint(run.layout).data),
+  for (const WorkloadChoice& workload : the_case.workloads) {
+    const Memory memory = memory_needed(the_case, workload);
+    rows.push_back({workload.label, as_bytes(workload.recipe.footprint(the_case.layout).data),
                     as_bytes(memory.host), memory.gpu > 0 ? as_bytes(memory.gpu) : ""});
   }
   print_table(out << '\n', rows, "<>>>");
-  print_overlaps(out, run.layout, inspection.summary);
+  print_overlaps(out, the_case.layout, inspection.summary);
   if (inspection.graph) print_graph(out, *inspection.graph);
   if (inspection.model) print_model(out, *inspection.model);
 }
 
 void write_json(std::ostream& out, const Inspection& inspection) {
-  const Case& run = inspection.run;
+  const Case& the_case = inspection.the_case;
   const bool complete = inspection.summary.complete;
   Json json{{"format", json_format},
-            {"layout", json_of(run.layout)},
-            {"source", source_json(run)},
-            {"notes", run.warnings}};
+            {"layout", json_of(the_case.layout)},
+            {"source", source_json(the_case)},
+            {"notes", the_case.warnings}};
   json["layout"]["overlaps"] = inspection.summary.overlaps.size();
   for (Json& level : json["layout"]["levels"]) {
     const LevelSummary& summary = inspection.summary.levels[level["level"].get<int>()];
@@ -180,17 +180,17 @@ void write_json(std::ostream& out, const Inspection& inspection) {
     for (const auto& [bin, boxes] : summary.histogram)
       level["histogram"].push_back({{"from_cells", bin_start(bin)}, {"boxes", boxes}});
   }
-  for (const WorkloadChoice& workload : run.workloads) {
-    const Memory memory = memory_needed(run, workload);
+  for (const WorkloadChoice& workload : the_case.workloads) {
+    const Memory memory = memory_needed(the_case, workload);
     json["workloads"].push_back({{"workload", workload.name},
                                  {"label", workload.label},
-                                 {"data_bytes", workload.recipe.footprint(run.layout).data},
+                                 {"data_bytes", workload.recipe.footprint(the_case.layout).data},
                                  {"host_bytes", memory.host},
                                  {"gpu_bytes", memory.gpu}});
   }
   if (inspection.graph) json["graph"] = graph_json(*inspection.graph);
   if (inspection.model) json["model"] = model_json(*inspection.model);
-  json["case"] = json_of(run.resolved);
+  json["case"] = json_of(the_case.resolved);
   out << text_of(json, 1) << '\n';
 }
 

@@ -155,7 +155,7 @@ struct Colouring {
 };
 
 Colouring colouring_of(const Report& report) {
-  const Layout& layout = report.run.layout;
+  const Layout& layout = report.the_case.layout;
   if (const Share* share = layout.share()) return {layout.whole(), "rank", share->owners};
   for (const Comparison& comparison : report.outcome.comparisons) {
     const Result* dealt = fastest(
@@ -213,16 +213,16 @@ void write_json(std::ostream& out, const Report& report) {
             {"partita", build().version},
             {"partial", report.outcome.interrupted_by != 0},
             {"machine", json_of(report.machine)},
-            {"layout", json_of(report.run.all_boxes())},
-            {"input", report.run.source},
-            {"source", source_json(report.run)},
+            {"layout", json_of(report.the_case.all_boxes())},
+            {"input", report.the_case.source},
+            {"source", source_json(report.the_case)},
             {"notes", notes_on(report)}};
   for (const Comparison& comparison : report.outcome.comparisons) {
     json["verdicts"].push_back(verdict_json(comparison));
     add_results(comparison, json);
     json["workloads"].push_back(workload_json(comparison, report.machine));
   }
-  json["case"] = json_of(report.run.resolved);
+  json["case"] = json_of(report.the_case.resolved);
   json["picture"] = picture_json(report);
   out << text_of(json, 1) << '\n';
 }

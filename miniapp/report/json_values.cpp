@@ -48,11 +48,11 @@ Json json_of(const Layout& layout) {
   return json;
 }
 
-Json source_json(const Case& run) {
+Json source_json(const Case& the_case) {
   Json files = Json::array();
-  for (const std::filesystem::path& file : run.files) files.push_back(file.string());
-  return {{"format", run.layout_format.empty() ? Json() : Json(run.layout_format)},
-          {"leaves_only", run.leaves_only},
+  for (const std::filesystem::path& file : the_case.files) files.push_back(file.string());
+  return {{"format", the_case.layout_format.empty() ? Json() : Json(the_case.layout_format)},
+          {"leaves_only", the_case.leaves_only},
           {"files", files}};
 }
 

@@ -24,7 +24,7 @@ Json json_of(const Scalar& scalar);
 Json json_of(const Facts& facts);
 Json json_of(const Node& node);
 Json json_of(const Layout& layout);
-Json source_json(const Case& run);  // what the layout was read as, and from which files
+Json source_json(const Case& the_case);  // what the layout was read as, and from which files
 Json json_of(const Machine& machine);
 Json json_of(const std::optional<Interval>& interval);
 Json seconds_json(const Result& result);

@@ -210,11 +210,11 @@ void write_json(std::ostream& out, const ProfileReport& report) {
   const profile::Diagnosis& diagnosis = report.diagnosis;
   const std::optional<profile::AfterFusing>& left = diagnosis.after_fusing;
   Json runs = Json::array();
-  for (const profile::Run& run : profile.runs)
-    runs.push_back({{"labels", run.labels},
-                    {"launches", run.launches},
-                    {"repeats", run.repeats},
-                    {"seconds", run.seconds},
+  for (const profile::Run& the_case : profile.runs)
+    runs.push_back({{"labels", the_case.labels},
+                    {"launches", the_case.launches},
+                    {"repeats", the_case.repeats},
+                    {"seconds", the_case.seconds},
                     {"predicted_saving", or_null(diagnosis.saved_by_run[runs.size()])}});
   const Json json{
       {"format", json_format},

@@ -63,21 +63,22 @@ std::string describe_machine(const Machine& machine) {
                      build().backend, build().kokkos);
 }
 
-void print_layout(std::ostream& out, const Case& run) {
-  const Layout& layout = run.all_boxes();
+void print_layout(std::ostream& out, const Case& the_case) {
+  const Layout& layout = the_case.all_boxes();
   const auto levels = std::count_if(layout.levels().begin(), layout.levels().end(),
                                     [](const Level& level) { return level.boxes > 0; });
   const Share* share = layout.share();
   const std::string part = share == nullptr ? ""
                                             : fmt::format(", rank {}'s share of {}", share->rank,
                                                           counted(share->ranks, "rank", "ranks"));
-  out << fmt::format("{}{}: {}, {}, {}-D, {}\n", run.source, part,
+  out << fmt::format("{}{}: {}, {}, {}-D, {}\n", the_case.source, part,
                      counted(layout.size(), "box", "boxes"),
                      counted(layout.cells(), "cell", "cells"), layout.dimensions(),
                      counted(levels, "level", "levels"));
   std::vector<std::string> facts = own_settings(layout);
-  if (run.leaves_only) facts.insert(facts.begin(), "leaves only");
-  if (!run.layout_format.empty()) facts.insert(facts.begin(), "read as " + run.layout_format);
+  if (the_case.leaves_only) facts.insert(facts.begin(), "leaves only");
+  if (!the_case.layout_format.empty())
+    facts.insert(facts.begin(), "read as " + the_case.layout_format);
   if (!facts.empty()) out << fmt::format("{}\n", fmt::join(facts, "; "));
 }
 
@@ -135,7 +136,7 @@ std::vector<std::string> notes_on(const Comparison& comparison, const Machine& m
 }
 
 std::vector<std::string> notes_on(const Report& report) {
-  std::vector<std::string> notes = report.run.warnings;
+  std::vector<std::string> notes = report.the_case.warnings;
   if (report.outcome.interrupted_by != 0)
     notes.emplace_back(
         "PARTIAL: the run was interrupted, and these are the rounds that had finished");

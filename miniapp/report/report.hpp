@@ -13,7 +13,7 @@
 namespace partita {
 
 struct Report {
-  const Case& run;
+  const Case& the_case;
   Machine machine;
   Outcome outcome;
 };
@@ -48,7 +48,7 @@ std::string describe_machine(const Machine& machine);
 void print_gains(std::ostream& out, const Report& report);
 
 // Its size, what it was read as, and its own settings.
-void print_layout(std::ostream& out, const Case& run);
+void print_layout(std::ostream& out, const Case& the_case);
 
 // Those that failed, or else the others, by their reason.
 void print_skipped(std::ostream& out, const Comparison& comparison, bool failed);

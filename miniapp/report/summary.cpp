@@ -49,7 +49,8 @@ void print_verdicts(std::ostream& out, const Report& report) {
     print_faults(out, comparison);
   }
   if (all_are_right(report))
-    print_paragraph(out, "", what_to_try_next(report.outcome.comparisons, report.run.all_boxes()));
+    print_paragraph(out, "",
+                    what_to_try_next(report.outcome.comparisons, report.the_case.all_boxes()));
 }
 
 std::string meaning_of(const std::string& strategy) {
@@ -76,7 +77,8 @@ std::string meaning_of(KernelKind kernel, const WorkloadChoice& workload) {
 void print_best_times(std::ostream& out, const Report& report) {
   constexpr std::size_t most_columns = 7;
   Names labels;
-  for (const StrategyChoice& strategy : report.run.strategies) labels.push_back(strategy.label);
+  for (const StrategyChoice& strategy : report.the_case.strategies)
+    labels.push_back(strategy.label);
   add_once(labels, name_of(Pattern::box_loop));
   std::vector<std::pair<const Comparison*, KernelKind>> columns;
   for (const Comparison& comparison : report.outcome.comparisons)
@@ -126,7 +128,7 @@ void print_notes(std::ostream& out, const Report& report) {
 }  // namespace
 
 void print_gains(std::ostream& out, const Report& report) {
-  const std::optional<OwnPattern>& own = report.run.own_pattern;
+  const std::optional<OwnPattern>& own = report.the_case.own_pattern;
   std::vector<TableRow> rows{{"time of", "A: a launch", "B: the best usual way", "with Partita's",
                               "gain", "gain", own ? "C: " + own->code + "'s" : "", "gain"},
                              {"one step", "for each box", "without Partita", "library", "over A",
@@ -148,7 +150,7 @@ void write_summary(std::ostream& out, const Report& report) {
   print_gains(out, report);
   print_verdicts(out, report);
   print_best_times(out, report);
-  print_layout(out << '\n', report.run);
+  print_layout(out << '\n', report.the_case);
   out << describe_machine(report.machine)
       << (all_are_right(report) ? "; every answer was checked" : "; some answers were wrong")
       << "; --full says more\n";

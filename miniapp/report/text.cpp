@@ -234,7 +234,7 @@ void write_text(std::ostream& out, const Report& report) {
                       level.verdict.text);
   }
 
-  print_layout(out << '\n', report.run);
+  print_layout(out << '\n', report.the_case);
   out << describe_machine(report.machine) << '\n';
   print_other_notes(out, report);
 

@@ -52,16 +52,17 @@ void write_text(std::ostream& out, const Tuning& tuning) {
       print_paragraph(out, "  WRONG: ", result.name() + ": " + result.check->fault);
     for (const std::string& failure : tuned.failures) print_paragraph(out, "  FAILED: ", failure);
   }
-  print_layout(out << '\n', tuning.run);
+  print_layout(out << '\n', tuning.the_case);
   out << describe_machine(machine()) << '\n';
-  for (const std::string& warning : tuning.run.warnings) print_paragraph(out, "note: ", warning);
+  for (const std::string& warning : tuning.the_case.warnings)
+    print_paragraph(out, "note: ", warning);
 }
 
 void write_json(std::ostream& out, const Tuning& tuning) {
   Json json{{"format", json_format},
             {"partial", tuning.interrupted_by != 0},
             {"machine", json_of(machine())},
-            {"layout", json_of(tuning.run.all_boxes())}};
+            {"layout", json_of(tuning.the_case.all_boxes())}};
   for (const Tuned& tuned : tuning.workloads) {
     Json& entry = json["tuned"].emplace_back(Json{{"workload", tuned.workload->name},
                                                   {"label", tuned.workload->label},
@@ -80,12 +81,12 @@ void write_json(std::ostream& out, const Tuning& tuning) {
 
 void write_tuned_case(std::ostream& out, const Tuning& tuning,
                       const std::filesystem::path& folder) {
-  const Case& run = tuning.run;
+  const Case& the_case = tuning.the_case;
   const auto some_winner = [&](const auto& has) {
     return std::any_of(tuning.workloads.begin(), tuning.workloads.end(),
                        [&](const Tuned& tuned) { return tuned.strategy != nullptr && has(tuned); });
   };
-  Node document = run.resolved;
+  Node document = the_case.resolved;
   auto workload = document.find("workloads")->children.begin();
   for (const Tuned& tuned : tuning.workloads) {
     if (tuned.strategy != nullptr) workload->set("shape", node_of(tuned.shape));
@@ -93,7 +94,7 @@ void write_tuned_case(std::ostream& out, const Tuning& tuning,
   }
 
   if (some_winner([](const Tuned& /*tuned*/) { return true; })) {
-    auto strategy = run.strategies.begin();
+    auto strategy = the_case.strategies.begin();
     document.find("strategies")->children.remove_if([&](Node& entry) {
       const StrategyChoice* choice = &*strategy++;
       entry.set("label", Node::of(choice->label));
@@ -104,7 +105,7 @@ void write_tuned_case(std::ostream& out, const Tuning& tuning,
       if (some_winner([&](const Tuned& tuned) { return tuned.policy == policy; }))
         policies.children.push_back(Node::of(name_of(policy)));
   }
-  rebase_paths(document, std::filesystem::path(run.source).parent_path(), folder);
+  rebase_paths(document, std::filesystem::path(the_case.source).parent_path(), folder);
   if (tuning.interrupted_by != 0) out << "# PARTIAL: the search was interrupted.\n";
   out << "# Tuned on " << describe_machine(machine()) << '\n';
   write_yaml(out, document);

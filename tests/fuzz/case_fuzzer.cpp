@@ -11,11 +11,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::size_t end = text.find('\f');
   const Names overrides = end == std::string::npos ? Names{} : Names{text.substr(end + 1)};
   try {
-    const Case run = resolve_case(parse_yaml(text.substr(0, end), "case"), "nowhere/case",
-                                  overrides, built_in_catalogue());
-    for (const WorkloadChoice& workload : run.workloads) memory_needed(run, workload);
+    const Case the_case = resolve_case(parse_yaml(text.substr(0, end), "case"), "nowhere/case",
+                                       overrides, built_in_catalogue());
+    for (const WorkloadChoice& workload : the_case.workloads) memory_needed(the_case, workload);
     std::ostringstream written;
-    write_yaml(written, run.resolved);
+    write_yaml(written, the_case.resolved);
   } catch (const InputError&) {
   }
   return 0;
