@@ -9,6 +9,7 @@
 
 #include "benchmarks/box_rows.hpp"
 #include "benchmarks/chain_fields.hpp"
+#include "benchmarks/launch_seconds.hpp"
 #include "partita/benchmarking.hpp"
 
 namespace chain_steps {
@@ -25,11 +26,7 @@ void measure(const std::vector<partita::Box>& boxes) {
 
   const auto time = [&](const partita::Plan& plan) {
     constexpr int launches = partita::on_gpu ? 5 : 1;  // to outweigh the fence
-    Kokkos::fence();
-    const partita::Stopwatch stopwatch;
-    for (int n = 0; n < launches; ++n) Step::step({plan}, fields.u, fields.v);
-    Kokkos::fence();
-    return stopwatch.seconds() / launches;
+    return seconds_of_each([&] { Step::step({plan}, fields.u, fields.v); }, launches);
   };
   std::vector<double> one_by_one, together;
   for (int round = 0; round < 11; ++round) {

@@ -1,10 +1,9 @@
 // Times a call beside one Kokkos kernel over a flat array.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <functional>
 
+#include "benchmarks/launch_seconds.hpp"
 #include "partita/partita.hpp"
 #include "partita/tuned_kernels.hpp"
 
@@ -15,13 +14,6 @@ struct Timing {
   double flat;
 };
 
-inline double seconds_of_each(const Work& work, int times) {
-  const Kokkos::Timer timer;
-  for (int n = 0; n < times; ++n) work();
-  Kokkos::fence();
-  return timer.seconds() / times;
-}
-
 // Their samples alternate, so that a noisy machine slows both alike.
 inline Timing time_beside(const Work& call, const Work& flat) {
   constexpr int samples = 7;
@@ -31,14 +23,12 @@ inline Timing time_beside(const Work& call, const Work& flat) {
     return 1 + static_cast<int>(sample_seconds / seconds_of_each(work, 1));
   };
   const int call_times = times_for(call), flat_times = times_for(flat);
-  std::array<double, samples> calls{}, flats{};
+  std::vector<double> calls(samples), flats(samples);
   for (int n = 0; n < samples; ++n) {
     calls[n] = seconds_of_each(call, call_times);
     flats[n] = seconds_of_each(flat, flat_times);
   }
-  std::sort(calls.begin(), calls.end());
-  std::sort(flats.begin(), flats.end());
-  return {calls[samples / 2], flats[samples / 2]};
+  return {partita::median_of(calls), partita::median_of(flats)};
 }
 
 template <class T>

@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "benchmarks/box_rows.hpp"
-#include "benchmarks/step_seconds.hpp"
+#include "benchmarks/launch_seconds.hpp"
 #include "partita/partita.hpp"
 
 template <class Cells>
@@ -35,8 +35,9 @@ void measure(const std::vector<partita::Box>& boxes) {
                      partita::independent(KOKKOS_LAMBDA(partita::Tile b, int i, int j, int k) {
                        gathered[b](i, j, k, 0) = smoothed(near[b], i, j, k);
                      }));
-  const double gather = step_seconds([&] { partita::parallel_for("gather", halo.cells(), step); });
-  const double fill = step_seconds([&] {
+  const double gather =
+      median_of_each([&] { partita::parallel_for("gather", halo.cells(), step); });
+  const double fill = median_of_each([&] {
     halo.fill(u);
     partita::parallel_for("update", halo.cells(), update);
   });

@@ -7,9 +7,9 @@
 
 #include "benchmarks/box_rows.hpp"
 #include "benchmarks/halo_problem.hpp"
+#include "benchmarks/launch_seconds.hpp"
 #include "benchmarks/median_seconds.hpp"
 #include "partita/partita.hpp"
-#include "partita/tuned_kernels.hpp"
 
 namespace {
 
@@ -43,13 +43,9 @@ void measure(const std::vector<partita::Box>& boxes) {
     const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
     for (std::size_t n = 0; n < host.size(); ++n) digest.add(host.data()[n]);
   }
-  constexpr int fills = partita::on_gpu ? 20 : 1;  // in a sample, to outweigh its fence
-  const double fill = median_seconds([&] {
-    for (int n = 0; n < fills; ++n) halo.fill(u);
-    exec.fence();
-  });
+  const double fill = median_of_each([&] { halo.fill(u); }, /*times_on_host=*/1);
   const double build = median_seconds([&] { partita::Halo(exec, boxes, spec); });
-  std::cout << digest.value() << ' ' << fill / fills << ' ' << build << '\n';
+  std::cout << digest.value() << ' ' << fill << ' ' << build << '\n';
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "benchmarks/box_rows.hpp"
+#include "benchmarks/launch_seconds.hpp"
 #include "partita/benchmarking.hpp"
 #include "partita/partita.hpp"
 #include "partita/tuned_kernels.hpp"
@@ -133,11 +134,7 @@ struct Way {
 
   double time() const {
     if (launches > 1) launch();  // so that it does not start from another way's cache
-    Kokkos::fence();
-    const partita::Stopwatch stopwatch;
-    for (int n = 0; n < launches; ++n) launch();
-    Kokkos::fence();
-    return stopwatch.seconds() / launches;
+    return seconds_of_each(launch, launches);
   }
 };
 

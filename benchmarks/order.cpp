@@ -8,7 +8,7 @@
 #include <iostream>
 
 #include "benchmarks/box_rows.hpp"
-#include "benchmarks/step_seconds.hpp"
+#include "benchmarks/launch_seconds.hpp"
 #include "partita/partita.hpp"
 
 using View = PARTITA_IJK_VIEW;
@@ -38,9 +38,9 @@ void measure(const std::vector<partita::Box>& boxes) {
                      partita::independent(KOKKOS_LAMBDA(partita::Tile b, int i, int j, int k) {
                        next[b](i, j, k) = smoothed(near[b], i, j, k);
                      }));
-  std::cout << step_seconds([&] { partita::parallel_for("update", halo.cells(), update); }) << ' '
-            << step_seconds([&] { halo.fill(u); }) << ' '
-            << step_seconds([&] { partita::parallel_for("gather", halo.cells(), step); }) << '\n';
+  std::cout << median_of_each([&] { partita::parallel_for("update", halo.cells(), update); }) << ' '
+            << median_of_each([&] { halo.fill(u); }) << ' '
+            << median_of_each([&] { partita::parallel_for("gather", halo.cells(), step); }) << '\n';
 }
 
 int main(int argc, char** argv) try {
