@@ -2,8 +2,8 @@
 //
 //   partita-chain-benchmark BOXES STEP
 //
-// Checks that the two agree. Prints the median seconds of each over interleaved rounds, and the
-// median of their ratios.
+// Checks that the two agree. Prints the median seconds of each over interleaved rounds, the median
+// of their ratios, and the shape of the chain's tiles.
 #include <iostream>
 #include <map>
 
@@ -20,7 +20,8 @@ void measure(const std::vector<partita::Box>& boxes) {
   const Fields<Step> fields(boxes);
   const partita::Plan fused(Kokkos::DefaultExecutionSpace(), fields.cells);
   const partita::Plan unchained = fused.with_strategy("unchained");
-  Step::step({fused}, fields.u, fields.fused);
+  std::vector<int> tile;
+  Step::step({fused, &tile}, fields.u, fields.fused);
   Step::step({unchained}, fields.u, fields.v);
   if (fields.differing_values() > 0) throw std::runtime_error("the chain's values are wrong");
 
@@ -34,7 +35,8 @@ void measure(const std::vector<partita::Box>& boxes) {
     together.push_back(time(fused));
   }
   std::cout << median_of(one_by_one) << ' ' << median_of(together) << ' '
-            << partita::paired_speedup(one_by_one, together).median << '\n';
+            << partita::paired_speedup(one_by_one, together).median << ' '
+            << partita::tile_text(tile) << '\n';
 }
 
 }  // namespace chain_steps

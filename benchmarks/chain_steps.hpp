@@ -17,10 +17,12 @@ using Field = partita::Pack<Kokkos::View<T****, Kokkos::LayoutLeft, Kokkos::Memo
 // nvcc lets no function return a lambda, so a step hands its chain to this.
 struct Launch {
   partita::Plan plan;
+  std::vector<int>* tile = nullptr;  // where to put the shape that the chain takes
 
   template <class Chain>
   void operator()(const Chain& step) const {
     partita::parallel_for("step", plan, step);
+    if (tile != nullptr) *tile = partita::ChainTasks("step", plan, step).shape().tile;
   }
 };
 

@@ -64,7 +64,7 @@ def time_lambda(program: Path, boxes: Path, *options: str) -> dict[str, float]:
 
 def time_chain(program: Path, boxes: Path, step: str) -> tuple[float, float]:
     """The chain's seconds and its gain, which the program has checked."""
-    _, seconds, gain = output_of(program, boxes, step).split()
+    seconds, gain = output_of(program, boxes, step).split()[1:3]
     return float(seconds), float(gain)
 
 
