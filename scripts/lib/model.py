@@ -13,8 +13,8 @@ from lib.study import Study
 WITH_HALOS = ("stencil", "euler", "step")
 
 
-def forecast(plan: Study, point: Point, **speeds: Optional[float]) -> Report:
-    words = partita.command(point.program, "inspect", plan.case, point.settings)
+def forecast(study: Study, point: Point, **speeds: Optional[float]) -> Report:
+    words = partita.command(point.program, "inspect", study.case, point.settings)
     words += [f"--ranks={point.place['ranks']}"]
     words += [f"--{name.replace('_', '-')}={value}" for name, value in speeds.items() if value]
     found: Report = partita.report(words)["model"]["forecasts"][0]
@@ -40,14 +40,14 @@ class Measured:
         return same_place and self.row["strategy"] == other.row["strategy"]
 
 
-def measure(plan: Study, point: Point, report: Report, rows: list[StudyRow]) -> Iterable[Measured]:
+def measure(study: Study, point: Point, report: Report, rows: list[StudyRow]) -> Iterable[Measured]:
     """`inspect` models a case's first workload that has halos."""
     labels = [entry["label"] for entry in report["workloads"] if entry["workload"] in WITH_HALOS]
     if not labels or not report["case"]["ranks"].get("partitioner"):
         return
     entries = {entry["id"]: entry for entry in report["results"] + report["references"]}
     yardstick = entries.get(f"{labels[0]}/unpartitioned-copy", {}).get("seconds")
-    load = forecast(plan, point)
+    load = forecast(study, point)
     cells = report["layout"]["cells"] / point.place["ranks"]
     for row in (row for row in rows if row["workload"] == labels[0]):
         phases = entries[row["id"]].get("phase_seconds") or {}
@@ -63,9 +63,9 @@ def measure(plan: Study, point: Point, report: Report, rows: list[StudyRow]) -> 
         )
 
 
-def add_to_rows(plan: Study, done: Iterable[tuple[Point, Report, list[StudyRow]]]) -> None:
+def add_to_rows(study: Study, done: Iterable[tuple[Point, Report, list[StudyRow]]]) -> None:
     """Gives each row the speeds that were measured, and the model's time from those of others."""
-    all_measured = [one for entry in done for one in measure(plan, *entry)]
+    all_measured = [one for entry in done for one in measure(study, *entry)]
     for own in all_measured:
         own.row["measured_speeds"] = {"cell_rate": 1 / own.work, "bandwidth": own.bandwidth}
         series = sorted(filter(own.is_in_series_with, all_measured), key=lambda one: one.ranks)
@@ -75,13 +75,13 @@ def add_to_rows(plan: Study, done: Iterable[tuple[Point, Report, list[StudyRow]]
         # Ranks share a node's memory. That slows the part of a step that a plain copy would take.
         slowdown = own.copy / base.copy if own.copy and base.copy else 1
         work = base.work + min(base.copy, base.work) * (slowdown - 1)
-        bandwidth = plan.options["bandwidth"] or next(
+        bandwidth = study.options["bandwidth"] or next(
             (one.bandwidth for one in series if one.bandwidth), None
         )
         own.row["model_seconds"] = forecast(
-            plan,
+            study,
             own.point,
             cell_rate=1 / work,
-            latency=plan.options["latency"],
+            latency=study.options["latency"],
             bandwidth=bandwidth,
         )["predicted_seconds"]
