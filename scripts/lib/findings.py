@@ -10,7 +10,6 @@ from lib.tables import Table, as_seconds, digits
 
 StudyRow = dict[str, Any]
 
-CLEAR_GAIN = 1.02
 SIZE_AXES = ("box", "partitions")
 
 
@@ -68,9 +67,14 @@ def efficiencies(curve: list[StudyRow]) -> list[float]:
     return [rate / rates[0] for rate in rates]
 
 
+def is_clear_gain(speedup: dict[str, float]) -> bool:
+    """The rule of a verdict, in partita/compare/statistics.cpp."""
+    return speedup["low"] > 1.02 and speedup["median"] > 1.05
+
+
 def crossover(curve: list[StudyRow]) -> dict[str, Optional[float]]:
     """The largest boxes at which fusing clearly pays, and the next size, at which it does not."""
-    paying = [row["box_cells"] for row in curve if row["speedup"]["low"] > CLEAR_GAIN]
+    paying = [row["box_cells"] for row in curve if is_clear_gain(row["speedup"])]
     larger = [row["box_cells"] for row in curve if row["box_cells"] > max(paying, default=0)]
     return {"pays_up_to": max(paying, default=None), "stops_by": min(larger, default=None)}
 

@@ -157,7 +157,7 @@ class Findings(InFolder):
     @staticmethod
     def curve(*points):
         return [
-            {"box_cells": cells, "rate": rate, "speedup": {"low": gain}}
+            {"box_cells": cells, "rate": rate, "speedup": {"low": gain, "median": gain}}
             | {"seconds": {"median": 1 / rate}, "workers": 2, "partitions": 1000 / cells}
             for cells, rate, gain in points
         ]
@@ -173,6 +173,13 @@ class Findings(InFolder):
     def test_the_crossover_follows_the_last_clear_gain(self):
         curve = self.curve((1, 1, 9), (10, 1, 1), (100, 1, 1.5), (1000, 1, 1.01))
         self.assertEqual(findings.crossover(curve), {"pays_up_to": 100, "stops_by": 1000})
+
+    def test_a_gain_is_clear_only_where_a_verdict_calls_it_so(self):
+        curve = [
+            {"box_cells": cells, "speedup": {"low": low, "median": median}}
+            for cells, low, median in ((1, 1.021, 1.051), (10, 1.03, 1.049), (100, 1.019, 1.2))
+        ]
+        self.assertEqual(findings.crossover(curve), {"pays_up_to": 1, "stops_by": 10})
 
 
 class Benchmark(InFolder):
