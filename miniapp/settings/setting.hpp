@@ -2,7 +2,6 @@
 // document ends up as the resolved case. Every failure is an InputError with file and line.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <map>
@@ -11,12 +10,6 @@
 #include "miniapp/settings/document.hpp"
 
 namespace partita {
-
-using Names = std::vector<std::string>;
-
-inline void add_once(Names& names, const std::string& name) {
-  if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
-}
 
 class Options;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -7,6 +8,12 @@
 #include <vector>
 
 namespace partita {
+
+using Names = std::vector<std::string>;
+
+inline void add_once(Names& names, const std::string& name) {
+  if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+}
 
 using Scalar = std::variant<std::string, bool, std::int64_t, std::uint64_t, double>;
 
