@@ -5,8 +5,8 @@
 #include "partita/backend/gpu_api.hpp"
 #include "partita/backend/graph_node.hpp"
 #include "partita/halo/field.hpp"
+#include "partita/launch/cells.hpp"
 #include "partita/launch/loop.hpp"
-#include "partita/launch/strided_pointer.hpp"
 #include "partita/launch/team.hpp"
 #include "partita/plan.hpp"
 
@@ -21,10 +21,11 @@ using detail::most_scratch_bytes, detail::scratch_alignment, detail::scratch_lev
 // What a compiler needs to be told: backend/kokkos.hpp.
 using detail::high_product, detail::lesser, detail::vector_lane, detail::vector_length;
 using detail::host_prefetch, detail::keep_loop_scalar, detail::prefetch;
-using detail::in_global_memory, detail::settled, detail::StridedPointer;
+using detail::in_global_memory, detail::settled;
 
 // What a body is given: launch/cells.hpp and launch/team.hpp.
 using detail::Block, detail::Column, detail::FirstCell, detail::ScratchTeam, detail::SingleThread;
+using detail::StridedPointer;
 
 // How a piece of work is divided among threads: launch/tilings.hpp.
 using detail::Axes, detail::Extents, detail::even_part, detail::host_grain;

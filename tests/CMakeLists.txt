@@ -26,8 +26,8 @@ add_library(library_tests OBJECT
 target_link_libraries(library_tests PRIVATE Partita::launch GTest::gmock)
 
 # These run on one rank in the suite, and on several under MPI.
-add_library(rank_tests OBJECT library/flux_register_test.cpp library/gather_test.cpp
-  library/remap_test.cpp library/staggered_test.cpp)
+add_library(rank_tests OBJECT library/exchange_tasks_test.cpp library/flux_register_test.cpp
+  library/gather_test.cpp library/remap_test.cpp library/staggered_test.cpp)
 target_link_libraries(rank_tests PRIVATE Partita::launch GTest::gmock)
 
 add_library(kernel_tests OBJECT

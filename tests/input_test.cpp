@@ -148,6 +148,13 @@ TEST(Input, ErrorsNameFileLineAndCause) {
   }
 }
 
+TEST(Input, TheKeysThatCouldBeMeantAreEachListedOnce) {
+  const TemporaryFolder folder;
+  const std::string file = folder.write("case.yaml", small + "workloads: {euler: {viscosity: 1}}");
+  EXPECT_THAT(partita({"run", file}).errors,
+              HasSubstr("one of: name, label, shape, levels, periodic, buffers, kernel\n"));
+}
+
 TEST(Input, UsageErrorsExitWithTwo) {
   const TemporaryFolder folder;
   const std::string file = folder.write("case.yaml", small);

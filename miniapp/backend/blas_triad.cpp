@@ -1,6 +1,6 @@
 #include "miniapp/backend/blas_triad.hpp"
 
-#include "miniapp/backend/instance.hpp"
+#include "miniapp/backend/machine.hpp"
 
 #if PARTITA_KOKKOS_KERNELS
 #include <KokkosBlas1_update.hpp>

@@ -8,7 +8,6 @@
 
 #include "miniapp/backend/configuration.hpp"
 #include "miniapp/backend/environment.hpp"
-#include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
 #include "miniapp/backend/ranks.hpp"
 

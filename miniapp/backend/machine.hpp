@@ -4,6 +4,7 @@
 
 #include <string>
 #include <vector>
+#include "partita/schedulers.hpp"
 
 namespace partita {
 
@@ -60,5 +61,8 @@ class ProfilingRegion {
   ProfilingRegion(const ProfilingRegion&) = delete;
   ProfilingRegion& operator=(const ProfilingRegion&) = delete;
 };
+
+// The instance that every strategy but `instances` launches on.
+const Instance& main_instance();
 
 }  // namespace partita

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "miniapp/backend/instance.hpp"
+#include "miniapp/backend/machine.hpp"
 
 namespace partita {
 

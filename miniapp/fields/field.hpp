@@ -1,8 +1,8 @@
 // What a step works on: fields, reduced values and flux registers.
 #pragma once
 
-#include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
+#include "miniapp/backend/machine.hpp"
 #include "miniapp/fields/seed.hpp"
 #include "miniapp/fields/storage.hpp"
 #include "miniapp/program/builder.hpp"

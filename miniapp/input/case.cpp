@@ -7,7 +7,7 @@
 
 #include "miniapp/backend/machine.hpp"
 #include "miniapp/input/layout_source.hpp"
-#include "miniapp/strategies/rebuilding.hpp"
+#include "miniapp/strategies/recipes.hpp"
 #include "partitions/text/scanner.hpp"
 
 namespace partita {

@@ -1,7 +1,7 @@
 #include "miniapp/profile/loop_gain.hpp"
 
-#include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
+#include "miniapp/backend/machine.hpp"
 #include "partita/benchmarking.hpp"
 #include "partita/pack.hpp"
 #include "partita/parallel_for.hpp"

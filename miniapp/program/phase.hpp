@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "miniapp/backend/instance.hpp"
+#include "miniapp/backend/machine.hpp"
 #include "miniapp/program/shape.hpp"
 #include "partitions/neighbour_graph.hpp"
 #include "partitions/task_graph.hpp"

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <vector>
 
-#include "miniapp/backend/instance.hpp"
+#include "miniapp/backend/machine.hpp"
 #include "partitions/task_graph.hpp"
 
 namespace partita {

@@ -138,7 +138,7 @@ Setting Options::child(Node& node) const {
 }
 
 std::optional<Setting> Options::find(const std::string& key) {
-  known_.push_back(key);
+  add_once(known_, key);
   Node* node = map_.node_->find(key);
   if (node == nullptr) return std::nullopt;
   return child(*node);

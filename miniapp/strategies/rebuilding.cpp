@@ -1,4 +1,4 @@
-#include "miniapp/strategies/rebuilding.hpp"
+#include "miniapp/strategies/recipes.hpp"
 
 namespace partita {
 namespace {

@@ -60,4 +60,8 @@ StrategyRecipe pattern_recipe(Pattern pattern, int batch = FusedOptions::whole_p
 // boxes. Host reports show it as a reference.
 StrategyRecipe box_loop_recipe(bool is_plain_lambda);
 
+// Throws a strategy's tables and set-up away every `period` steps, as a regrid would, and builds
+// them again inside the timed region. The job's launchers must not be shared.
+StrategyFactory rebuilding(StrategyFactory inner, Tables tables, int period);
+
 }  // namespace partita

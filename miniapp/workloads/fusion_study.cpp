@@ -1,7 +1,7 @@
 #include "miniapp/workloads/fusion_study.hpp"
 
-#include "miniapp/backend/instance.hpp"
 #include "miniapp/backend/kokkos.hpp"
+#include "miniapp/backend/machine.hpp"
 #include "partitions/box.hpp"
 
 namespace partita {

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "partita/launch/strided_pointer.hpp"
+#include "partita/launch/cells.hpp"
 #include "partita/launch/tilings.hpp"
 
 namespace partita::detail {
