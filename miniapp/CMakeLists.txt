@@ -7,7 +7,6 @@ add_library(partita_kernels OBJECT
   fields/cells.cpp
   fields/field.cpp
   fields/mesh.cpp
-  fields/mesh_passes.cpp
   profile/loop_gain.cpp
   program/step.cpp
   program/step_exchanges.cpp

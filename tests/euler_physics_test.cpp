@@ -1,5 +1,5 @@
 // Runs the workload's own steps from other starts, whose outcome is known.
-#include "miniapp/fields/mesh_passes.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/workloads/euler/physics.hpp"
 #include "miniapp/workloads/euler/steps.hpp"
 #include "tests/random_layouts.hpp"

@@ -59,18 +59,24 @@ TEST(Fields, SpareCellsSurroundEveryBox) {
   }
 }
 
-struct SeedOfCell {
-  KOKKOS_FUNCTION double operator()(const SeededCell& cell, int c) const {
-    return seed(cell.i, cell.j, cell.k, c);
-  }
-};
+TEST(Fields, AGhostCellBeyondAPeriodicSideIsSeededAsItsImage) {
+  const Layout layout = even_grid({3, 2, 1}, 2, {3, 2, 1}, {});
+  const Box frame = grown(layout[0].box, 4, 2);
+  const Field<double> field = make_field("u", Storage::in_frames(layout, {frame}, 2));
+  Cells(*field.storage, {{4, 4, 4}, {true, false, false}}).set(field, Seeds{});
+  const std::vector<double> values = download(field.values);
+  for_each_point(frame, [&](const Point& cell) {
+    EXPECT_EQ(values[frame.cells() + offset_in(frame, cell)],
+              seed((cell[0] + 6) % 3, cell[1], 0, 1));
+  });
+}
 
 TEST(Fields, ACheckNamesTheFirstWrongCell) {
   const Layout layout = even_grid({8, 4, 1}, 2, {4, 4, 1}, {});
   const Field<double> field = make_field("u", Storage::compact(layout, 2));
   const Cells cells(*field.storage);
-  cells.seed_field(field, 0);
-  EXPECT_EQ(cells.check(field, SeedOfCell{}).fault, "");
+  cells.set(field, Seeds{});
+  EXPECT_EQ(cells.check(field, Seeds{}).fault, "");
 
   const auto set = [&](const Point& cell, double value) {
     const StoredBlock& block = field.storage->blocks[1];
@@ -79,11 +85,11 @@ TEST(Fields, ACheckNamesTheFirstWrongCell) {
   };
   set({5, 2, 0}, 9);
   set({4, 3, 0}, 9);
-  const std::string fault = cells.check(field, SeedOfCell{}).fault;
+  const std::string fault = cells.check(field, Seeds{}).fault;
   EXPECT_THAT(fault, testing::StartsWith("component 1 is wrong in 2 cells. Cell (5, 2, 0) should"));
   EXPECT_THAT(fault, testing::EndsWith("but is 9"));
   set({6, 0, 0}, std::nan(""));
-  const Check spoilt = cells.check(field, SeedOfCell{});
+  const Check spoilt = cells.check(field, Seeds{});
   EXPECT_THAT(spoilt.fault, testing::HasSubstr("never written"));
   EXPECT_FALSE(spoilt.largest_error.has_value());
 }

@@ -1,25 +1,9 @@
 #include "miniapp/fields/cells.hpp"
 
-#include <limits>
-
 namespace partita {
 namespace {
 
 constexpr std::int64_t run_cells = 8192;
-
-struct SetToSeed {
-  double* values;
-  int component;
-  KOKKOS_FUNCTION void operator()(const SeededCell& cell) const {
-    values[cell.stored] = seed(cell.i, cell.j, cell.k, component);
-  }
-};
-
-struct SetTo {
-  double* values;
-  double value;
-  KOKKOS_FUNCTION void operator()(const SeededCell& cell) const { values[cell.stored] = value; }
-};
 
 template <class T>
 struct WeightedValue {
@@ -40,6 +24,30 @@ std::vector<Cells::Region> own_cells(const Storage& storage) {
   return regions;
 }
 
+// Each frame is cut where it crosses a periodic side.
+std::vector<Cells::Region> frames_of(const Storage& storage, const HaloRules& rules) {
+  const std::vector<Box> domains = storage.layout.whole().domains();
+  std::vector<Cells::Region> regions;
+  for (int b = 0; b < storage.layout.size(); ++b) {
+    const StoredBlock& frame = storage.blocks[b];
+    const Box& domain = domains[storage.layout[b].level];
+    Box period = frame.cells;
+    Point periods{};  // that the frame may reach beyond the domain
+    for (int axis = 0; axis < storage.layout.dimensions(); ++axis) {
+      if (!rules.periodic[axis]) continue;
+      period.lo[axis] = domain.lo[axis];
+      period.hi[axis] = domain.hi[axis];
+      periods[axis] = ceil_div(rules.widest(), domain.extent(axis));
+    }
+    for_each_point(grown({}, periods), [&](const Point& image) {
+      const Point away = product(image, domain.extents());
+      const Box part = intersection(frame.cells, shifted(period, away));
+      if (!part.empty()) regions.push_back({frame, part, negated(away)});
+    });
+  }
+  return regions;
+}
+
 }  // namespace
 
 ExpectedValues::ExpectedValues(const std::vector<double>& values, int components)
@@ -56,13 +64,16 @@ ExpectedValues::ExpectedValues(const std::vector<std::vector<double>>& by_compon
 
 Cells::Cells(const Storage& storage) : Cells(own_cells(storage), storage.components) {}
 
+Cells::Cells(const Storage& in_frames, const HaloRules& rules)
+    : Cells(frames_of(in_frames, rules), in_frames.components) {}
+
 Cells::Cells(const std::vector<Region>& regions, int components) : components_(components) {
   std::vector<Run> runs;
   std::int64_t count = 0;
-  for (const auto& [block, box] : regions) {
+  for (const auto& [block, box, shift] : regions) {
     const Point strides = block.strides(3);
     for (std::int64_t first = 0; first < box.cells(); first += run_cells)
-      runs.push_back({{box.lo[0], box.lo[1], box.lo[2]},
+      runs.push_back({{box.lo[0] + shift[0], box.lo[1] + shift[1], box.lo[2] + shift[2]},
                       box.extent(0),
                       box.extent(1),
                       strides[1],
@@ -75,15 +86,6 @@ Cells::Cells(const std::vector<Region>& regions, int components) : components_(c
     count += box.cells();
   }
   runs_ = upload("cell runs", runs);
-}
-
-void Cells::seed_field(const Field<double>& field, int first_seed) const {
-  for (int c = 0; c < components_; ++c) for_each(c, SetToSeed{field.values.data(), first_seed + c});
-}
-
-void Cells::poison(const Field<double>& field) const {
-  for (int c = 0; c < components_; ++c)
-    for_each(c, SetTo{field.values.data(), std::numeric_limits<double>::quiet_NaN()});
 }
 
 template <class T>

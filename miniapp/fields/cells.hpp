@@ -3,16 +3,35 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 
 #include "miniapp/fields/field.hpp"
 #include "miniapp/workloads/workload.hpp"
+#include "partitions/halo_rules.hpp"
 
 namespace partita {
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 struct SeededCell {
   std::int64_t i, j, k;
   std::int64_t stored;  // its place in a field
   std::int64_t number;  // counting all partitions' cells in order
+};
+
+// Two values that Cells::set can give a cell's component c.
+struct Seeds {
+  int first = 0;  // the seed of component 0
+
+  KOKKOS_FUNCTION double operator()(const SeededCell& cell, int c) const {
+    return seed(cell.i, cell.j, cell.k, first + c);
+  }
+};
+
+struct Poison {
+  KOKKOS_FUNCTION double operator()(const SeededCell& /*cell*/, int /*c*/) const {
+    return not_a_number;
+  }
 };
 
 // Values that were computed on the host: component after component, partition after partition.
@@ -35,16 +54,23 @@ class Cells {
   // The boxes' own cells, in any field that is stored so.
   explicit Cells(const Storage& storage);
 
+  // The same with their ghost cells. One beyond a periodic side has the index of its image.
+  Cells(const Storage& in_frames, const HaloRules& rules);
+
   // Any cells of blocks, such as their ghost cells.
   struct Region {
     StoredBlock block;
     Box cells;
+    Point shift{};  // to the indices that they stand for
   };
   Cells(const std::vector<Region>& regions, int components);
 
-  // Sets field(cell) = seed(cell, first_seed + c) in each component c.
-  void seed_field(const Field<double>& field, int first_seed) const;
-  void poison(const Field<double>& field) const;
+  // Sets field(cell, c) = value(cell, c), for the components that the field has.
+  template <class T, class Value>
+  void set(const Field<T>& field, const Value& value) const {
+    for (int c = field.first; c < field.first + field.count; ++c)
+      for_each(c, Set<T, Value>{field.values.data(), value, c});
+  }
 
   double sum(const Field<double>& field) const;  // of its first component
 
@@ -93,6 +119,17 @@ class Cells {
 
     KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
       Run(runs[thread / lanes]).for_each(thread % lanes, component, Visit(visit));
+    }
+  };
+
+  template <class T, class Value>
+  struct Set {
+    T* values;
+    Value value;
+    int component;
+
+    KOKKOS_FUNCTION void operator()(const SeededCell& cell) const {
+      values[cell.stored] = static_cast<T>(value(cell, component));
     }
   };
 

@@ -120,7 +120,7 @@ class Average : public Workload {
     step.add_kernel("average", task_for_each_box(layout), reading(field_).writing(means),
                     options.staged ? staged_means() : team_means(options));
     program_ = std::move(step).finish();
-    Cells(*field_.storage).seed_field(field_, 0);
+    Cells(*field_.storage).set(field_, Seeds{});
 
     traits_.items = static_cast<double>(layout.cells());
     traits_.bytes = sizeof(double) * traits_.items;

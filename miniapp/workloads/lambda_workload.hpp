@@ -1,7 +1,7 @@
 // A whole workload from a lambda's step and its formula. examples/own_workload.cpp shows how.
 #pragma once
 
-#include "miniapp/fields/mesh_passes.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/program/step.hpp"
 
 namespace partita {
@@ -44,29 +44,20 @@ class LambdaWorkload : public Workload {
   // The ghost cells that the step has to fill start as NaN, and the others keep their start values.
   // To find which are which, it fills the halo while the boxes' own cells are NaN.
   void poison() override {
-    passes_.for_each_cell(Seed{in_.pack, given_.components, true});
-    mesh_.halo(true).fill(in_.pack);
-    passes_.for_each_cell(Seed{in_.pack, given_.components, false});
+    frames_.set(in_, Seeds{});
+    cells_.set(in_, Poison{});
     fence_all();
+    mesh_.halo(true).fill(in_.pack);
+    fence_all();
+    cells_.set(in_, Seeds{});
     Kokkos::deep_copy(out_.values, not_a_number);
     lambda_program_.reset();
   }
 
   Check check() override {
     if (!expected_) expected_.emplace(expected_values(), given_.components);
-    return Cells(*out_.storage).check(out_, *expected_);
+    return cells_.check(out_, *expected_);
   }
-
-  struct Seed {
-    Pack<FieldView<double>> u;
-    int components;
-    bool ghosts;  // seeds those, and makes the own cells NaN; if false, seeds only the own cells
-
-    KOKKOS_FUNCTION void operator()(const ViewCell& cell) const {
-      for (int c = 0; c < components && (ghosts || cell.is_own); ++c)
-        u[cell.b](cell.i, cell.j, cell.k, c) = ghosts && cell.is_own ? not_a_number : cell.seed(c);
-    }
-  };
 
  private:
   std::vector<double> expected_values() const {
@@ -84,7 +75,8 @@ class LambdaWorkload : public Workload {
   Mesh mesh_;
   Field<double> in_ = mesh_.add_field<double>("input", given_.components);
   Field<double> out_ = mesh_.add_field<double>("output", given_.components);
-  MeshPasses passes_{mesh_};
+  Cells cells_{*in_.storage};
+  Cells frames_{*in_.storage, mesh_.rules()};
   std::optional<ExpectedValues> expected_;
 };
 

@@ -74,11 +74,11 @@ class Triad : public Workload {
     traits_.items = static_cast<double>(layout.cells());
     traits_.bytes = triad_cell_bytes * traits_.items;
     traits_.checks = {"every cell against its formula"};
-    cells_.seed_field(b_, 0);
-    cells_.seed_field(c_, 1);
+    cells_.set(b_, Seeds{0});
+    cells_.set(c_, Seeds{1});
   }
 
-  void poison() override { cells_.poison(a_); }
+  void poison() override { cells_.set(a_, Poison{}); }
 
   Check check() override { return cells_.check(a_, ExpectedTriad{}); }
 

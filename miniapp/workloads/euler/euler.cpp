@@ -1,5 +1,5 @@
 // The euler workload: its fields, start and check. The files beside this one hold the kernels.
-#include "miniapp/fields/mesh_passes.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/workloads/euler/oracle.hpp"
 #include "miniapp/workloads/euler/physics.hpp"
 #include "miniapp/workloads/euler/steps.hpp"
@@ -61,18 +61,9 @@ Fields::Fields(Mesh& mesh, bool with_lambda)
 
 namespace {
 
-// Ghost cells that no box fills keep this state, as the boundary condition. A kernel that is timed
-// alone needs a valid state midway too.
-struct SetStart {
-  Pack<FieldView<double>> u;
-  Pack<FieldView<double>> midway;
-  bool spoils_midway;
-
-  KOKKOS_FUNCTION void operator()(const ViewCell& cell) const {
-    State start = start_state([&](int c) { return cell.seed(c); });
-    store(start, u[cell.b], cell.i, cell.j, cell.k);
-    if (spoils_midway && cell.is_own) start = state_of([](int) { return not_a_number; });
-    store(start, midway[cell.b], cell.i, cell.j, cell.k);
+struct StartState {
+  KOKKOS_FUNCTION double operator()(const SeededCell& cell, int component) const {
+    return start_state([&](int c) { return seed(cell.i, cell.j, cell.k, c); })[component];
   }
 };
 
@@ -97,29 +88,33 @@ class Euler : public Workload {
   }
 
   void poison() override {
-    fields_.flux_sums.fluxes.clear();  // a kernel may have been timed alone
-    passes_.for_each_cell(SetStart{fields_.conserved.pack, fields_.midway.pack, true});
+    reseed();
+    cells_.set(fields_.midway, Poison{});
     Kokkos::deep_copy(fields_.dt.value, not_a_number);
     for (const Field<double>& flux : fields_.fluxes) Kokkos::deep_copy(flux.values, not_a_number);
     if (fields_.primitives.storage) Kokkos::deep_copy(fields_.primitives.values, not_a_number);
     for (const Program* program : {&program_, &lambda_program_}) program->reset();
   }
 
+  // Ghost cells that no box fills keep this state, as the boundary condition. A kernel that is
+  // timed alone needs a valid state midway too, and may leave fluxes in the register.
   void reseed() override {
     fields_.flux_sums.fluxes.clear();
-    passes_.for_each_cell(SetStart{fields_.conserved.pack, fields_.midway.pack, false});
+    frames_.set(fields_.conserved, StartState{});
+    frames_.set(fields_.midway, StartState{});
   }
 
   Check check() override {
     if (!expected_)
       expected_.emplace(oracle(mesh_.layout(), mesh_.rules(), mesh_.is_conservative()));
-    return Cells(*fields_.conserved.storage).check(fields_.conserved, *expected_);
+    return cells_.check(fields_.conserved, *expected_);
   }
 
  private:
   Mesh mesh_;
   Fields fields_;
-  MeshPasses passes_{mesh_};
+  Cells cells_{*fields_.conserved.storage};
+  Cells frames_{*fields_.conserved.storage, mesh_.rules()};
   std::optional<ExpectedValues> expected_;
 };
 

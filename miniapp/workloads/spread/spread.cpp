@@ -70,7 +70,7 @@ class Spread : public Workload {
       traits_.notes.emplace_back("a step leaves out the binning, which has a row of its own");
   }
 
-  void poison() override { cells_.poison(field_); }
+  void poison() override { cells_.set(field_, Poison{}); }
 
   Check check() override {
     if (!expected_) {

@@ -70,13 +70,13 @@ class Stencil : public Workload {
   void poison() override {
     for (const auto& [fields, cells] : buffers_) {
       for (const Field<double>& field : fields) Kokkos::deep_copy(field.values, 0.0);
-      cells.poison(fields[1]);
+      cells.set(fields[1], Poison{});
     }
     reseed();
   }
 
   void reseed() override {
-    for (const auto& [fields, cells] : buffers_) cells.seed_field(fields[0], 0);
+    for (const auto& [fields, cells] : buffers_) cells.set(fields[0], Seeds{});
   }
 
   Check check() override {

@@ -14,7 +14,10 @@ class Recorder {
         description_(description),
         all_fields_(mesh.add_field<T>("step fields", description.components())) {
     for (const FieldDescription& field : description.fields)
-      fields_.push_back({{all_fields_.pack, field.first, field.count}});
+      fields_.push_back({{all_fields_.pack, field.first, field.count},
+                         {},
+                         all_fields_.storage,
+                         all_fields_.values});
     for (const ValueDescription& value : description.values) {
       values_.push_back(mesh.add_reduced_value(value.name));
       if (value.reduction == Reduction::sum)
@@ -25,6 +28,7 @@ class Recorder {
   }
 
   const Field<T>& all_fields() const { return all_fields_; }
+  const Field<T>& field(int number) const { return fields_[number]; }
   const std::vector<ReducedValue>& values() const { return values_; }
 
   // What a kernel reads is the stored value times this.

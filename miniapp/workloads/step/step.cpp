@@ -1,27 +1,12 @@
 // The step workload: its start, its check and its yardsticks.
 #include "miniapp/backend/yardsticks.hpp"
-#include "miniapp/fields/mesh_passes.hpp"
+#include "miniapp/fields/cells.hpp"
 #include "miniapp/workloads/recipes.hpp"
 #include "miniapp/workloads/step/oracle.hpp"
 #include "miniapp/workloads/step/recorder.hpp"
 
 namespace partita::step {
 namespace {
-
-template <class T>
-struct SetToSeeds {
-  Pack<FieldView<T>> fields;
-  int first;
-  int count;
-  bool spoils_own_cells;
-
-  KOKKOS_FUNCTION void operator()(const ViewCell& cell) const {
-    const bool spoils = spoils_own_cells && cell.is_own;
-    for (int c = first; c < first + count; ++c)
-      fields[cell.b](cell.i, cell.j, cell.k, c) =
-          static_cast<T>(spoils ? not_a_number : cell.seed(c));
-  }
-};
 
 double value_bytes(const Description& step) {
   return step.single_precision ? sizeof(float) : sizeof(double);
@@ -86,11 +71,9 @@ class DescribedStep : public Workload {
 
   // Values stay between 0 and 6 for ever, so a sample needs no fresh ones.
   void poison() override {
-    for (int n = 0; n < static_cast<int>(description_.fields.size()); ++n) {
-      const FieldDescription& field = description_.fields[n];
-      passes_.for_each_cell(SetToSeeds<T>{recorder_.all_fields().pack, field.first, field.count,
-                                          description_.is_scratch(n)});
-    }
+    frames_.set(recorder_.all_fields(), Seeds{});
+    for (int n = 0; n < static_cast<int>(description_.fields.size()); ++n)
+      if (description_.is_scratch(n)) cells_.set(recorder_.field(n), Poison{});
     for (int n = 0; n < static_cast<int>(description_.values.size()); ++n)
       Kokkos::deep_copy(recorder_.values()[n].value, 1 / recorder_.scale_of(n));
     lambda_program_.reset();
@@ -103,8 +86,7 @@ class DescribedStep : public Workload {
       expected_values_ = expected.values;
     }
     const double tolerance = description_.single_precision ? 3e-5 : cell_tolerance;
-    const Field<T>& all = recorder_.all_fields();
-    Check result = Cells(*all.storage).check(all, *expected_cells_, tolerance);
+    Check result = cells_.check(recorder_.all_fields(), *expected_cells_, tolerance);
     for (int n = 0; n < static_cast<int>(description_.values.size()) && result.fault.empty(); ++n) {
       double stored = 0;
       Kokkos::deep_copy(stored, recorder_.values()[n].value);
@@ -155,7 +137,8 @@ class DescribedStep : public Workload {
   Description description_;
   Mesh mesh_;
   Recorder<T> recorder_{mesh_, description_};
-  MeshPasses passes_{mesh_};
+  Cells cells_{*recorder_.all_fields().storage};
+  Cells frames_{*recorder_.all_fields().storage, mesh_.rules()};
   std::optional<ExpectedValues> expected_cells_;
   std::vector<double> expected_values_;
 };
