@@ -27,6 +27,8 @@ write_basic_package_version_file(PartitaConfigVersion.cmake COMPATIBILITY AnyNew
 install(FILES "${PROJECT_BINARY_DIR}/PartitaConfig.cmake"
   "${PROJECT_BINARY_DIR}/PartitaConfigVersion.cmake" DESTINATION ${config_folder})
 install(DIRECTORY docs examples DESTINATION share/partita)
+# The docs link to headers, and the comparisons with AMReX include two.
+install(DIRECTORY miniapp partita partitions DESTINATION share/partita FILES_MATCHING PATTERN "*.hpp")
 install(FILES CHANGELOG.md CITATION.cff CONTRIBUTING.md README.md DESTINATION share/partita)
 
 if(PARTITA_MINIAPP)
@@ -43,9 +45,6 @@ if(PARTITA_MINIAPP)
   install(DIRECTORY benchmarks inputs DESTINATION share/partita)
   install(DIRECTORY scripts/lib DESTINATION share/partita/scripts
     FILES_MATCHING PATTERN "*.py" PATTERN __pycache__ EXCLUDE)
-  # The comparisons with AMReX include these.
-  install(FILES partitions/box.hpp DESTINATION share/partita/partitions)
-  install(FILES miniapp/fields/seed.hpp DESTINATION share/partita/miniapp/fields)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/links")
   foreach(script benchmark compare report scale)
     set(link "${PROJECT_BINARY_DIR}/links/partita-${script}")

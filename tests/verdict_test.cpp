@@ -154,6 +154,8 @@ TEST(Verdict, TheLibrarysSchedulersCanWinButAreNoUsualWay) {
   EXPECT_EQ(comparison.verdict.lambda.best, "graph/lambda");
   EXPECT_EQ(Contenders(comparison).usual->id, "separate/lambda");
   EXPECT_THAT(comparison.verdict.text, HasSubstr("'graph' is faster still, and docs/tasks.md"));
+  EXPECT_THAT(judged({lambda("graph", 1), lambda("fused", 2), lambda("padded", 1)}).verdict.text,
+              testing::Not(HasSubstr("faster still")));
 }
 
 TEST(Verdict, NamesNothingOnALeadOfTwoPercent) {

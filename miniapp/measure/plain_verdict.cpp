@@ -56,7 +56,8 @@ std::string fastest_that_ran(const Comparison& comparison) {
 
 std::string remark_on(const Contenders& found, const Comparison& comparison) {
   const Result& library = *found.library;
-  if (beats(found.scheduled, &library))
+  if (beats(found.scheduled, &library) &&
+      (!is_in_library(*found.scheduled) || beats(found.scheduled, found.usual)))
     return fmt::format(" The strategy '{}' is faster {}.", found.scheduled->label,
                        is_in_library(*found.scheduled)
                            ? "still, and docs/tasks.md shows how to use it"

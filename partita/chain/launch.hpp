@@ -221,7 +221,7 @@ class ChainLaunch {
       : tables_(chains_of(plan).tables_for(plan, outline.structure, given.shape, limits)),
         memory_(
             memory.reserve(space, tables_.stored_bytes() + tables_.tile_count() * value_bytes())),
-        body_{{placed(given, outline)}, reduction},
+        body_(placed(given, reduction, outline)),
         outputs_(outline.outputs),
         whole_fills_(outline.whole_fills),
         writes_gathered_(outline.writes_gathered),
@@ -247,10 +247,10 @@ class ChainLaunch {
           reinterpret_cast<typename Reduction::Value*>(memory_.data() + tables_.stored_bytes());
   }
 
-  Chain placed(const Chain& given, const ChainOutline& outline) const {
+  Body placed(const Chain& given, const Reduction& reduction, const ChainOutline& outline) const {
     const std::vector<TemporaryPlace> places = tables_.places(outline.structure, memory_.data());
     const Placing placing(outline, places);
-    return given;
+    return Body{March<Chain>{given}, reduction};
   }
 
   template <class Launch, std::size_t... Number>

@@ -1,5 +1,6 @@
 // The order that this program states with PARTITA_IJK_VIEW, and its kernels in that order. The
 // library's own files are built without it, so plans and halos carry it to them.
+// Under it, a halo takes every View as (i, j, k, c), unless the View's pack states another order.
 #pragma once
 
 #include "partita/independent.hpp"

@@ -87,6 +87,9 @@ class Library(InFolder):
         self.write("app.cpp", code_in("README.md", "cpp", "int main"))
         self.configure_with_installation(".")
         self.call(CMAKE, "--build", "build")
+        for page in (self.folder / "moved/share/partita").glob("docs/*.md"):
+            for name in re.findall(r"]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8")):
+                self.assertTrue((page.parent / name).exists(), f"{page.name} links to {name}")
         self.assertEqual(self.call("build/app").stdout.splitlines()[-1], "least: 0.5")
         self.assertRegex(self.call("build/own").stdout, r"(?ms)^pressure: .*^  team-per-row ")
         self.assertRegex(self.call("build/tutorial").stdout, r"(?m)^same\nheat: ")
