@@ -53,6 +53,10 @@ Names left_out_of(const Comparison& comparison) {
   return left_out;
 }
 
+std::string on_level(const Comparison& comparison) {
+  return comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
+}
+
 }  // namespace
 
 std::string describe_machine(const Machine& machine) {
@@ -87,20 +91,18 @@ void print_skipped(std::ostream& out, const Comparison& comparison, bool failed)
   for (const Skipped& skipped : comparison.skipped)
     if (skipped.failed == failed)
       by_reason[skipped.reason].push_back(full_name(skipped.name(), skipped.kernel));
-  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
   for (const auto& [reason, names] : by_reason)
     print_paragraph(out, failed ? "  FAILED:  " : "  skipped: ",
-                    fmt::format("{}{}: {}", fmt::join(names, ", "), where, reason));
+                    fmt::format("{}{}: {}", fmt::join(names, ", "), on_level(comparison), reason));
 }
 
 void print_faults(std::ostream& out, const Comparison& comparison) {
-  const std::string where = comparison.level ? fmt::format(" on level {}", *comparison.level) : "";
   std::map<std::string, Names> ids_by_fault;
   for (const Result* result : comparison.all())
     if (result->wrong()) ids_by_fault[result->check->fault].push_back(result->id);
   for (const auto& [fault, ids] : ids_by_fault)
-    print_paragraph(out,
-                    "  WRONG:   ", fmt::format("{}{}: {}", fmt::join(ids, ", "), where, fault));
+    print_paragraph(out, "  WRONG:   ",
+                    fmt::format("{}{}: {}", fmt::join(ids, ", "), on_level(comparison), fault));
   print_skipped(out, comparison, true);
   for (const Comparison& level : comparison.levels) print_faults(out, level);
 }
